@@ -1,0 +1,3 @@
+from anek.cli.main import main
+
+main(prog_name="anek")

@@ -1,0 +1,1 @@
+"""The command line. Each module is one command, and imports what is slow only when it runs."""

@@ -1,0 +1,61 @@
+"""The `anek` command."""
+
+from importlib import import_module
+from typing import Any
+
+import click
+
+from anek import __version__
+from anek.errors import ExitCode, Refused, Unmeasured
+
+# In the order that --help lists them.
+COMMANDS = {
+    "demo": "demo",
+    "init": "init",
+    "run": "run",
+    "check": "check",
+    "explain": "explain",
+    "compare": "compare",
+    "report": "report",
+    "ui": "ui",
+    "judge": "judge",
+    "calibrate": "calibrate",
+    "audit": "audit",
+    "steps": "steps",
+    "personas": "personas",
+    "prompts": "prompts",
+    "import": "arksim",
+    "schema": "schema",
+    "completion": "completion",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"anek.cli.{COMMANDS[cmd_name]}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (Refused, Unmeasured) as error:
+            from anek.cli.output import print_error
+
+            print_error(error)
+            ctx.exit(ExitCode.REFUSED if isinstance(error, Refused) else ExitCode.ERROR)
+        except KeyboardInterrupt:
+            ctx.exit(ExitCode.INTERRUPTED)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="anek")
+def main() -> None:
+    """Test AI agents with plain Gherkin, in the voice of every kind of user.
+
+    New here? Run `anek demo`, then `anek init`.
+    """

@@ -1,0 +1,107 @@
+"""Flags that several commands share. Each is named as its setting is, and is None if not given."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from anek.config.settings import Settings
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+
+def together(*decorators: Decorator) -> Decorator:
+    def apply(function: Callable[..., Any]) -> Callable[..., Any]:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return apply
+
+
+def value(flag: str, metavar: str, help: str, **more: Any) -> Decorator:
+    return click.option(flag, metavar=metavar, help=help, **more)
+
+
+def switch(flag: str, help: str) -> Decorator:
+    return click.option(flag, is_flag=True, default=None, help=help)
+
+
+def _read_headers(_: click.Context, __: click.Parameter, lines: tuple[str, ...]) -> dict[str, str]:
+    pairs = [line.partition(":") for line in lines]
+    if not all(name.strip() and colon for name, colon, _ in pairs):
+        raise click.BadParameter('write it as "Name: value"')
+    return {name.strip(): text.strip() for name, _, text in pairs}
+
+
+config = click.option(
+    "--config", type=click.Path(), metavar="FILE", help="In place of ./anek.config.yaml."
+)
+results_dir = value("--results-dir", "DIR", "Where runs are saved. [default: anek-results]")
+personas_dir = value("--personas-dir", "DIR", "The folder of personas. [default: personas]")
+offline = click.option(
+    "--offline/--online", default=None, help="Make no model call: use anek.lock, else rule voices."
+)
+
+selection = together(
+    click.argument("paths", nargs=-1, type=click.Path()),
+    value("--tags", "EXPR", 'Only scenarios that match, as in "@smoke and not @slow".'),
+    value("--name", "TEXT", "Only scenarios whose name holds this.", multiple=True),
+    value("--personas", "A,B", "Narrow tagged scenarios; apply to untagged ones.", multiple=True),
+    personas_dir,
+)
+
+connection = together(
+    value("--agent", "URL|NAME", "The agent to test. Repeat it to compare agents.", multiple=True),
+    value("--message-field", "FIELD", "Where the request holds the line. [default: message]"),
+    value("--response-path", "PATH", "Where the reply is: a.b or JSONPath. [default: reply]"),
+    click.option(
+        "--header",
+        "headers",
+        metavar='"NAME: VALUE"',
+        multiple=True,
+        callback=_read_headers,
+        help="A header for every request to the agent.",
+    ),
+    value("--timeout", "SECONDS", "How long one whole reply may take. [default: 60]"),
+    value("--concurrency", "N", "Conversations at the agent at once. [default: 10]"),
+)
+
+models = together(
+    value("--model", "PROVIDER/MODEL", "The model for both voice and judge."),
+    value("--voice-model", "PROVIDER/MODEL", "The model that words the lines."),
+    value("--judge-model", "PROVIDER/MODEL", "The model that judges."),
+    value("--max-cost", "USD", "Stop when model calls have cost this much."),
+    offline,
+)
+
+scoring = together(
+    value("--metrics", "A,B", 'Score these on every trial; "all" for the built-in.', multiple=True),
+    switch("--skip-judged", "Skip the steps that need a judge."),
+)
+
+gates = together(
+    value("--min-pass-rate", "PERCENT", "Of each scenario's repetitions and rows. [default: 100]"),
+    value("--max-persona-gap", "POINTS", "How far a persona may fall below the baseline."),
+    value("--min-win-rate", "PERCENT", "What each later agent needs against the first."),
+    switch("--fail-on-regression", "Fail when a later agent does worse than the first."),
+)
+
+
+def given(flags: dict[str, Any]) -> dict[str, Any]:
+    """The flags that were typed. click gives an empty tuple for a repeatable one that was not."""
+    return {
+        name: list(typed) if isinstance(typed, tuple) else typed
+        for name, typed in flags.items()
+        if typed is not None and typed not in ((), {})
+    }
+
+
+def settings_from(flags: dict[str, Any]) -> "Settings":
+    from anek.config.loading import load_settings
+
+    settings = load_settings(**given(flags))
+    # The last line of defence: every error that the command prints is scrubbed with these.
+    click.get_current_context().meta["secrets"] = settings.secrets
+    return settings

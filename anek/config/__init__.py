@@ -1,0 +1,1 @@
+"""anek.config.yaml, and the flags that override it."""

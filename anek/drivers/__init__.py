@@ -1,0 +1,1 @@
+"""Ways to reach an agent, behind one protocol."""

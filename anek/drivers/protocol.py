@@ -1,0 +1,54 @@
+"""What the engine asks of every driver."""
+
+from collections.abc import Mapping
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+from anek.records import Agent, Span, ToolCall, Usage
+
+MAX_REPLY_BYTES = 10 * 1024 * 1024
+
+Ability = Literal["tools", "context", "first_token", "raw", "headers", "fields", "health"]
+
+
+@dataclass
+class Reply:
+    """One answer of the agent. None means that the driver cannot see it."""
+
+    text: str
+    tool_calls: list[ToolCall] | None = None
+    context: list[str] | None = None
+    usage: Usage | None = None
+    raw: Any = None
+    spans: list[Span] = field(default_factory=list)
+    latency_ms: float = 0
+    """Set by the driver: the agent's time alone."""
+    first_token_ms: float | None = None
+    waited_ms: float = 0
+
+
+class Session(Protocol):
+    async def send(self, message: str) -> Reply:
+        """A reply with text, within one total deadline. Raises AgentFault or Unmeasured."""
+
+
+class Driver(Protocol):
+    """Building one touches no network. It is started once, and gives a session for each trial."""
+
+    @property
+    def agent(self) -> Agent: ...
+
+    def lacks(self, ability: Ability) -> str | None:
+        """None when the driver has the ability; else how to get it, as a hint for the user."""
+
+    def running(self) -> AbstractAsyncContextManager[object]:
+        """Holds what a whole run shares. Slow imports happen here, before anything is timed."""
+
+    def session(
+        self, headers: Mapping[str, str], fields: Mapping[str, Any]
+    ) -> AbstractAsyncContextManager[Session]:
+        """A fresh conversation, with a scenario's own headers and body fields."""
+
+    async def check_health(self, url: str) -> None:
+        """Raises AgentFault unless the URL, or the path relative to the agent, answers 2xx."""

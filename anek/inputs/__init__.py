@@ -1,0 +1,1 @@
+"""Reading what users write: text, YAML, Python files and the bundled defaults."""

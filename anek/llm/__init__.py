@@ -1,0 +1,1 @@
+"""Language models: one protocol, its adapters, and the limits around them."""

@@ -1,0 +1,65 @@
+"""What the voice, the judge and a hosted agent ask of a model."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+from anek.records import Usage
+
+
+@dataclass(frozen=True)
+class ToolSpec:
+    name: str
+    description: str
+    schema: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class ToolRequest:
+    id: str
+    name: str
+    arguments: Any
+
+
+@dataclass(frozen=True)
+class Message:
+    role: Literal["user", "assistant", "tool"]
+    text: str
+    tool_requests: Sequence[ToolRequest] = ()
+    answers: str | None = None
+    """The id of the tool request that a tool message answers."""
+    is_error: bool = False
+    native: Any = None
+    """An assistant message as the provider sent it, to be echoed back with its thinking."""
+
+
+@dataclass(frozen=True)
+class Request:
+    system: str
+    messages: Sequence[Message]
+    max_tokens: int
+    schema: dict[str, Any] | None = None
+    tools: Sequence[ToolSpec] = ()
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Completion:
+    message: Message
+    stop: Literal["end", "tools", "cut_off", "refusal"]
+    usage: Usage
+    waited_ms: float = 0
+    """Time spent queueing and retrying before the attempt that answered."""
+
+
+class Model(Protocol):
+    """A model in one role. It retries by itself, then raises Unmeasured, laid on that role."""
+
+    @property
+    def name(self) -> str:
+        """provider/model"""
+
+    @property
+    def role(self) -> Literal["voice", "judge", "agent"]: ...
+
+    async def complete(self, request: Request) -> Completion: ...

@@ -1,0 +1,1 @@
+"""Collects feature files as pytest tests, when asked to."""

@@ -1,0 +1,162 @@
+"""A whole run: its plan, and whatever has finished."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from pydantic import Field
+
+from anek.records.base import Fault, Record, Status, Usage
+from anek.records.grading import FailureLabel, Grading, Score, Verdict
+from anek.records.plan import Plan, Scenario, Trial
+from anek.records.transcript import Transcript, Turn
+
+FORMAT = 1
+
+
+class Gates(Record):
+    """What a run must reach. Rates and gaps are shares of 1."""
+
+    min_pass_rate: float | None = None
+    max_persona_gap: float | None = None
+    min_win_rate: float | None = None
+    fail_on_regression: bool = False
+    thresholds: dict[str, float] = Field(default_factory=dict)
+    fail_on: list[str] = Field(default_factory=list)
+
+
+class Shard(Record):
+    index: int
+    count: int
+    plan_digest: str
+    """Of the whole plan before it was split. Shards of one run agree on it."""
+    total_trials: int
+
+
+class Header(Record):
+    """The content of run.json."""
+
+    format: int = FORMAT
+    anek_version: str
+    id: str
+    started_at: str
+    flags: dict[str, Any] = Field(default_factory=dict)
+    """The settings given on the command line or to `anek.run`, without secrets."""
+    rerun_flags: list[str] = Field(default_factory=list)
+    """Command-line words that repeat this run's set-up, less its agents and selection."""
+    models: dict[str, str] = Field(default_factory=dict)
+    """Role (voice, judge) to provider/model, for the roles in use."""
+    gates: Gates = Field(default_factory=Gates)
+    shard: Shard | None = None
+    derived_from: list[str] = Field(default_factory=list)
+    """The runs that this one judged again, reran or merged."""
+    plan: Plan
+
+
+class Spend(Usage):
+    role: str
+    model: str
+    calls: int = 0
+
+
+class Ending(Record):
+    """Closes one sitting of a run. A resumed run has several, and a killed one may have none."""
+
+    record: Literal["ending"] = "ending"
+    seconds: float
+    reason: Literal["finished", "interrupted", "fail_fast", "stopped"] = "finished"
+    fault: Fault | None = None
+    """What stopped the run."""
+    spend: list[Spend] = Field(default_factory=list)
+    loop_lag_ms: float | None = None
+    """The 95th percentile of anek's own delay, which latencies include."""
+
+
+class TrialResult(Record):
+    """One planned trial joined with all that is known of it: an entry of results.json."""
+
+    id: str
+    feature: str
+    scenario: str
+    scenario_id: str
+    path: str
+    line: int
+    row: int | None
+    tags: list[str]
+    persona: str
+    agent: str
+    repetition: int
+    status: Status
+    finished: bool
+    """False when the run ended before this trial was graded."""
+    fault: Fault | None
+    steps: list[Verdict]
+    turns: list[Turn]
+    under_load: list[Turn] | None
+    goal_endings: dict[int, str]
+    scores: list[Score]
+    failures: list[FailureLabel]
+    labelled_turns: int
+    judge_usage: Usage | None
+
+
+@dataclass
+class Run:
+    header: Header
+    transcripts: dict[str, Transcript] = field(default_factory=dict)
+    gradings: dict[str, Grading] = field(default_factory=dict)
+    endings: list[Ending] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.scenarios: dict[str, Scenario] = {s.id: s for s in self.header.plan.scenarios}
+
+    def add(self, record: Transcript | Grading | Ending) -> None:
+        """A later record of a trial replaces the earlier one."""
+        if isinstance(record, Transcript):
+            self.transcripts[record.trial] = record
+            self.gradings.pop(record.trial, None)
+        elif isinstance(record, Grading):
+            self.gradings[record.trial] = record
+        else:
+            self.endings.append(record)
+
+    def results(self) -> list[TrialResult]:
+        """Exactly one result for each planned trial, finished or not."""
+        return [self.result(trial) for trial in self.header.plan.trials]
+
+    def result(self, trial: Trial) -> TrialResult:
+        scenario = self.scenarios[trial.scenario_id]
+        transcript = self.transcripts.get(trial.id) or Transcript(trial=trial.id)
+        grading = self.gradings.get(trial.id) or self._unfinished(trial)
+        return TrialResult.model_construct(
+            id=trial.id,
+            feature=scenario.feature,
+            scenario=scenario.name,
+            scenario_id=scenario.id,
+            path=scenario.path,
+            line=scenario.row_line or scenario.line,
+            row=scenario.row,
+            tags=scenario.tags,
+            persona=trial.persona,
+            agent=trial.agent,
+            repetition=trial.repetition,
+            status=grading.status,
+            finished=trial.id in self.gradings,
+            fault=grading.fault,
+            steps=grading.steps,
+            turns=transcript.turns,
+            under_load=transcript.under_load,
+            goal_endings=dict(transcript.goal_endings),
+            scores=grading.scores,
+            failures=grading.failures,
+            labelled_turns=grading.labelled_turns,
+            judge_usage=grading.usage,
+        )
+
+    def _unfinished(self, trial: Trial) -> Grading:
+        ending = self.endings[-1] if self.endings else None
+        if ending and ending.reason == "fail_fast":
+            return Grading(trial=trial.id, status="skipped", steps=[])
+        fault = (ending and ending.fault) or Fault(
+            source="anek", message="the run ended before this trial finished"
+        )
+        return Grading(trial=trial.id, status="error", steps=[], fault=fault)

@@ -1,0 +1,97 @@
+"""Keeps credentials, and text that cannot be encoded, out of everything that anek writes."""
+
+import json
+import re
+from collections.abc import Mapping
+from typing import Any, TypeVar, cast
+from urllib.parse import parse_qsl, quote, quote_plus, unquote, urlsplit
+
+from pydantic import BaseModel
+
+REDACTED = "[redacted]"
+_SECRET_NAME = re.compile(
+    r"key|token|secret|passw|auth(?!or\b)|credential|cookie|signature|jwt|bearer"
+    r"|(?:^|[-_])(?:sig|pat|pwd|pass|code)$",
+    re.IGNORECASE,
+)
+_SURROGATE = re.compile("[\ud800-\udfff]")
+# Fields that hold ids and fixed words: hiding one would make the record unreadable.
+_STRUCTURE = {"id", "trial", "record", "status", "phase", "kind", "source", "voice", "scenario_id"}
+_SHORTEST = 4
+_SHORTEST_INSIDE_WORDS = 8
+
+T = TypeVar("T")
+
+
+def names_a_secret(name: str) -> bool:
+    return bool(_SECRET_NAME.search(name))
+
+
+class Secrets:
+    """The credentials that one run knows of."""
+
+    def __init__(self) -> None:
+        self._values: set[str] = set()
+        self._pattern: re.Pattern[str] | None = None
+
+    def add(self, value: str | None) -> None:
+        if not value or len(value) < _SHORTEST or value in self._values:
+            return
+        self._values |= {value, quote(value, safe=""), quote_plus(value), json.dumps(value)[1:-1]}
+        self._pattern = None
+
+    def add_headers(self, headers: Mapping[str, str]) -> None:
+        for name, value in headers.items():
+            if "cookie" in name.lower():
+                for pair in value.split(";"):
+                    self.add(pair.partition("=")[2].strip())
+            elif names_a_secret(name) or value.lower().startswith(("bearer ", "basic ")):
+                self.add(value.strip().rpartition(" ")[2])
+
+    def add_url(self, url: str) -> None:
+        try:
+            parts = urlsplit(url)
+        except ValueError:
+            return  # Whoever uses the URL refuses it.
+        self.add(unquote(parts.password or parts.username or ""))
+        for name, value in parse_qsl(parts.query):
+            if names_a_secret(name):
+                self.add(value)
+
+    def scrub(self, value: T) -> T:
+        """Text, JSON data or a record without secrets: the same object where it held none."""
+        return cast(T, self._scrub(value))
+
+    def _scrub(self, value: Any) -> Any:
+        if isinstance(value, str):
+            return self._scrub_text(value)
+        if isinstance(value, BaseModel):
+            changes = {
+                name: clean
+                for name, field in vars(value).items()
+                if field and name not in _STRUCTURE and (clean := self._scrub(field)) is not field
+            }
+            return value.model_copy(update=changes) if changes else value
+        if isinstance(value, list):
+            items = [self._scrub(item) for item in value]
+            return value if all(a is b for a, b in zip(items, value, strict=True)) else items
+        if isinstance(value, dict):
+            pairs = {self._scrub(key): self._scrub(item) for key, item in value.items()}
+            return value if pairs == value else pairs
+        return value
+
+    def _scrub_text(self, text: str) -> str:
+        if not text.isascii():
+            text = _SURROGATE.sub("\ufffd", text)
+        if not self._values:
+            return text
+        if self._pattern is None:
+            self._pattern = re.compile(
+                "|".join(
+                    re.escape(secret)
+                    if len(secret) >= _SHORTEST_INSIDE_WORDS
+                    else rf"(?<!\w){re.escape(secret)}(?!\w)"
+                    for secret in sorted(self._values, key=len, reverse=True)
+                )
+            )
+        return self._pattern.sub(REDACTED, text)

@@ -1,0 +1,1 @@
+"""The step vocabulary: the registry and the built-in steps."""
