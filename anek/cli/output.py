@@ -1,0 +1,113 @@
+"""How every command prints, and the flags that ask for report files."""
+
+import json
+import os
+import re
+import sys
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any, TextIO, cast
+
+import click
+
+from anek.cli.options import together, value
+from anek.errors import Refused, Unmeasured, counted
+from anek.report.text import printable
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+_PIPED_WIDTH = 120
+_MOST_PROBLEMS = 200
+_FORMATS = {
+    "json": "Write a copy of results.json.",
+    "html": "Write a copy of the HTML report.",
+    "junit": "Write JUnit XML, for CI.",
+    "markdown": "Write a summary for a pull request or a job.",
+    "csv": "Write a row for each trial, for a spreadsheet.",
+    "sqlite": "Add the run to a SQLite database.",
+    "eee": "Write the Every Eval Ever summary.",
+}
+# What GitHub, Azure and TeamCity would obey in a log: the place where a backslash defuses it.
+_CI_COMMAND = re.compile(r"^([^\S\n]*:)(?=:)|(##(?:vso|teamcity)?)(?=\[)", re.MULTILINE | re.I)
+_TRAILING_SPACES = re.compile(r"(?<! ) +\n")
+_PLAIN_GLYPHS = str.maketrans("✓✗·│─━→›–—×−≥≤", "+x.|-=>>--x-><") | {ord("…"): "..."}
+
+format_options = together(*(value(f"--{name}", "FILE", help) for name, help in _FORMATS.items()))
+
+
+def take_outputs(flags: dict[str, Any]) -> dict[str, Path]:
+    """Pops the format flags, and returns the file for each format that was asked for."""
+    typed = {name: flags.pop(name, None) for name in _FORMATS}
+    return {name: Path(file).expanduser() for name, file in typed.items() if file is not None}
+
+
+class _Stream:
+    """A standard stream that takes any text, and outlives its reader."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+        self.encoding = stream.encoding or "utf-8"
+        self.isatty = stream.isatty
+        self.fileno = stream.fileno
+
+    def write(self, text: str) -> None:
+        text = _TRAILING_SPACES.sub("\n", _CI_COMMAND.sub(r"\1\2\\", text))
+        if not self.encoding.lower().startswith("utf"):
+            text = text.translate(_PLAIN_GLYPHS)
+        try:
+            self._stream.write(text.encode(self.encoding, "backslashreplace").decode(self.encoding))
+            self._stream.flush()
+        except OSError:
+            # Nobody is reading. The run goes on, and Python's last flush must not fail it.
+            with Path(os.devnull).open("w") as nowhere:
+                os.dup2(nowhere.fileno(), self._stream.fileno())
+
+    def flush(self) -> None:
+        """Each write is flushed already."""
+
+
+def console(*, stderr: bool = False) -> "Console":
+    """Prints text as text: no markup, emoji codes or highlighting."""
+    from rich.console import Console
+
+    stream = _Stream(sys.stderr if stderr else sys.stdout)
+    return Console(
+        file=cast(IO[str], stream),
+        markup=False,
+        emoji=False,
+        highlight=False,
+        width=None if stream.isatty() or "COLUMNS" in os.environ else _PIPED_WIDTH,
+        # A CI log may ask for colour, but it cannot be redrawn.
+        force_interactive=None if stream.isatty() else False,
+    )
+
+
+def print_error(error: Refused | Unmeasured) -> None:
+    from dataclasses import replace
+
+    from anek.errors import Problem
+
+    context = click.get_current_context(silent=True)
+    secrets = context.meta.get("secrets") if context else None
+    problems = error.problems if isinstance(error, Refused) else [Problem(str(error))]
+    label = click.style("error:", fg="red", bold=True) if _wants_colour() else "error:"
+    blocks = []
+    for problem in problems[:_MOST_PROBLEMS]:
+        # Scrubbed before str() shortens the source line, which could cut a secret in half.
+        clean = replace(problem, **secrets.scrub(vars(problem))) if secrets else problem
+        blocks.append(f"{label} {printable(str(clean))}")
+    if len(problems) > 1:
+        cut = f" The first {_MOST_PROBLEMS} are shown." if len(problems) > _MOST_PROBLEMS else ""
+        blocks.append(f"{counted(len(problems), 'problem')}.{cut}")
+    _Stream(sys.stderr).write("\n\n".join(blocks) + "\n")
+
+
+def print_json(data: Any) -> None:
+    """Plain JSON data or a record, in ASCII so that any console can show it."""
+    plain = data.model_dump(mode="json") if hasattr(data, "model_dump") else data
+    # JSON has its own way to defuse a CI command, which leaves the value as it was.
+    _Stream(sys.stdout).write(json.dumps(plain, indent=2).replace("##", "#\\u0023") + "\n")
+
+
+def _wants_colour() -> bool:
+    return sys.stderr.isatty() and not os.environ.get("NO_COLOR")

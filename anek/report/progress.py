@@ -1,0 +1,74 @@
+"""Shows that a run is alive: one redrawn line in a terminal, an occasional plain one in a log."""
+
+import threading
+from collections import Counter
+from contextlib import ExitStack
+from time import monotonic
+from typing import Self
+
+from rich.console import Console
+from rich.live import Live
+from rich.text import Text
+
+from anek.records import TrialResult
+from anek.report.text import MARKS, STYLES, duration
+
+LOG_EVERY_SECONDS = 15.0
+_BAR_WIDTH = 20
+
+
+class Progress:
+    """`advance` only counts, since it shares the loop that times the agent. A thread draws."""
+
+    def __init__(self, console: Console) -> None:
+        self._console = console
+        self._counts: Counter[str] = Counter()
+        self._total = self._done_before = 0
+        self._started = monotonic()
+        self._drawing = ExitStack()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._drawing.close()
+
+    def start(self, total: int, done: int = 0) -> None:
+        self._drawing.close()
+        self._counts = Counter(dict.fromkeys(MARKS, 0))
+        self._total, self._done_before, self._started = total, done, monotonic()
+        if self._console.is_interactive:
+            live = Live(console=self._console, get_renderable=self._with_bar, transient=True)
+            self._drawing.enter_context(live)
+            return
+        stopped = threading.Event()
+        logger = threading.Thread(target=self._log_until, args=(stopped,), daemon=True)
+        logger.start()
+        self._drawing.callback(logger.join)
+        self._drawing.callback(stopped.set)
+
+    def advance(self, result: TrialResult) -> None:
+        self._counts[result.status] += 1
+
+    def _log_until(self, stopped: threading.Event) -> None:
+        while not stopped.wait(LOG_EVERY_SECONDS):
+            self._console.print(self._line(), soft_wrap=True)
+
+    def _with_bar(self) -> Text:
+        filled = _BAR_WIDTH * (self._done_before + self._counts.total()) // max(self._total, 1)
+        bar = Text(no_wrap=True, overflow="ellipsis")
+        bar.append("━" * filled, "red" if self._counts["failed"] else "green")
+        bar.append("─" * (_BAR_WIDTH - filled) + " ", "dim")
+        return bar.append_text(self._line())
+
+    def _line(self) -> Text:
+        done, elapsed = self._counts.total(), monotonic() - self._started
+        line = Text(f"{self._done_before + done:,}/{self._total:,} trials")
+        for status, word in (("passed", "passed"), ("failed", "failed"), ("error", "errored")):
+            if self._counts[status]:
+                line.append(f"  {self._counts[status]:,} {word}", STYLES[status])
+        line.append(f"  {duration(max(elapsed, 1))}".replace(".0 s", " s"), "dim")
+        left = self._total - self._done_before - done
+        if done >= 10 and elapsed > 5 and left > 0:
+            line.append(f", about {duration(round(elapsed / done * left) or 1)} left", "dim")
+        return line

@@ -1,0 +1,63 @@
+"""Wording that every report shares."""
+
+import re
+
+from anek.errors import shorten
+
+MARKS = {"passed": "✓", "failed": "✗", "error": "!", "skipped": "-", "not_run": "·"}
+STYLES = {
+    "passed": "green",
+    "failed": "red",
+    "error": "yellow",
+    "skipped": "cyan",
+    "not_run": "dim",
+}
+VOICES = {
+    "as_written": "as written",
+    "model": "reworded by the model",
+    "lock": "reworded from anek.lock",
+    "rules": "reworded by rules",
+    "simulated": "from the simulated user",
+}
+
+# Controls, line separators, overrides of text direction, and what UTF-8 or XML cannot hold.
+_UNPRINTABLE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+
+
+def printable(text: str) -> str:
+    """The text with its control characters spelled out, as in \\x1b. Newlines and tabs stay."""
+    if text.isprintable():
+        return text
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def one_line(text: str, limit: int = 200) -> str:
+    return shorten(" ".join(printable(text[: limit * 8]).split()), limit)
+
+
+def percent(share: float) -> str:
+    """Never rounded to 0% or 100%, which would say none or all."""
+    if 0 < share < 0.001:
+        return "<0.1%"
+    if 0.999 < share < 1:
+        return ">99.9%"
+    return f"{share:.1%}" if 0 < share < 0.01 or 0.99 < share < 1 else f"{share:.0%}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 0.9995:
+        return f"{seconds * 1000:.0f} ms"
+    if seconds < 59.95:
+        return f"{seconds:.1f} s"
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes} min {rest} s" if minutes < 60 else f"{minutes // 60} h {minutes % 60} min"
+
+
+def dollars(amount: float | None) -> str:
+    if amount is None:
+        return "cost unknown"
+    if 0 < amount < 0.0001:
+        return "<$0.0001"
+    return f"${amount:.4f}" if 0 < amount < 0.1 else f"${amount:,.2f}"
