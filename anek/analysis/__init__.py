@@ -1,0 +1,1 @@
+"""What a run means: pure functions from a Run to its Results."""

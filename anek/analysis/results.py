@@ -1,0 +1,193 @@
+"""results.json: the one model that every report reads. Rates are shares of 1.
+
+A sentence that several reports show is worded here, once. It may hold text from users and agents,
+so a report escapes it like any other text.
+"""
+
+from typing import Literal
+
+from pydantic import Field
+
+from anek.analysis.comparison import Change, Comparison, HeadToHead, Side
+from anek.analysis.figures import (
+    AgentRow,
+    Difference,
+    Gate,
+    Interval,
+    Latency,
+    Rate,
+    ScoreRow,
+    Spread,
+    Summary,
+)
+from anek.errors import FaultSource
+from anek.records import (
+    FORMAT,
+    Fault,
+    Record,
+    Severity,
+    Shard,
+    Spend,
+    Status,
+    TrialResult,
+    VoiceKind,
+)
+
+__all__ = [
+    "AgentRow",
+    "Blame",
+    "Cause",
+    "Cell",
+    "Change",
+    "Comparison",
+    "Difference",
+    "Gate",
+    "HeadToHead",
+    "Interval",
+    "LabelGroup",
+    "Latency",
+    "PersonaRow",
+    "Rate",
+    "Results",
+    "ScenarioRow",
+    "ScoreRow",
+    "Side",
+    "Spread",
+    "Summary",
+]
+
+
+class Cell(Record):
+    """The repetitions of one scenario for one persona and agent."""
+
+    persona: str
+    status: Status = Field(description="The worst of its trials: failed, error, skipped, passed.")
+    flaky: bool = Field(description="Some repetitions passed and some failed.")
+    rate: Rate
+    scores: dict[str, Spread] = Field(description="By score name. Empty without --repeat.")
+    trials: list[str] = Field(description="Trial ids, by repetition.")
+
+
+class Blame(Record):
+    """Whom a failing scenario hits. Errors play no part in it."""
+
+    kind: Literal["everyone", "personas", "flaky", "unclear"] = Field(
+        description="unclear: there is too little evidence to tell a persona problem from noise."
+    )
+    personas: list[str] = Field(
+        description="The personas that are singled out, or for another kind all that failed."
+    )
+    label: str = Field(description='A few words, for a table: "fails only for maria_garcia".')
+    message: str = Field(description="The label with its evidence, in a sentence or two.")
+
+
+class ScenarioRow(Record):
+    """One scenario, or one row of an outline or dataset, on one agent: a row of the heatmap."""
+
+    scenario_id: str
+    feature: str
+    title: str = Field(description="Its name, with the row if it has one.")
+    path: str
+    line: int
+    row: int | None
+    agent: str
+    status: Status = Field(description="The worst of its cells.")
+    cells: list[Cell] = Field(description="For the personas that it ran as, in the run's order.")
+    blame: Blame | None = Field(description="Null when no trial failed.")
+
+
+class PersonaRow(Record):
+    """One persona on one agent."""
+
+    persona: str
+    agent: str
+    status: Status = Field(description="The worst of its trials.")
+    rate: Rate
+    turns: int = Field(description="Turns over all of its trials.")
+    failed_steps: int = Field(description="Failed steps over all of its trials.")
+    scores: list[ScoreRow]
+    gap: Difference | None = Field(
+        description="Its pass rate against the baseline's on the same scenarios. "
+        "Null for the baseline, and when the baseline did not run."
+    )
+
+
+class Cause(Record):
+    """Trials that failed, or could not be measured, for one reason. Each is in exactly one."""
+
+    status: Literal["failed", "error"]
+    source: Literal["check"] | FaultSource = Field(description="A check, or whose fault it was.")
+    title: str = Field(description="The step that failed first, or the fault.")
+    message: str = Field(description="What the first of the trials was told.")
+    hint: str | None
+    reach: str = Field(description='As shown: "6 trials in 2 scenarios, as maria_garcia".')
+    allowed: bool = Field(description="Every one is within the allowance of a pass rate.")
+    scenarios: int = Field(description="How many scenarios it hits. A dataset row is one.")
+    personas: list[str]
+    agents: list[str]
+    trials: list[str] = Field(description="Trial ids, in the order of Results.trials.")
+
+
+class LabelGroup(Record):
+    """One failure label that the judge gave one agent, across trials."""
+
+    label: str
+    severity: Severity
+    agent: str
+    turns: int = Field(description="How many turns have the label.")
+    labelled_turns: int = Field(description="How many of the agent's turns the judge looked at.")
+    reason: str = Field(description="The judge's reason in the first of the trials.")
+    quote: str | None = Field(description="Its quote, if that is really in the transcript.")
+    reach: str = Field(description='As shown: "6 trials in 2 scenarios, as maria_garcia".')
+    personas: list[str]
+    trials: list[str] = Field(description="Trial ids, in the order of Results.trials.")
+
+
+class Results(Record):
+    """All that is known of one run."""
+
+    format: int = Field(FORMAT, description="The version of this file's layout.")
+    anek_version: str
+    id: str = Field(description="The run's id, which names its folder.")
+    started_at: str
+    passed: bool = Field(description="True only when the exit code is 0.")
+    exit_code: int = Field(description="0 passed, 1 failed, 3 error, 130 interrupted.")
+    status: Literal["passed", "failed", "error", "interrupted"] = Field(
+        description="The exit code in a word."
+    )
+    headline: str = Field(description='The verdict: "Failed: 18 of 20 trials passed, 2 failed."')
+    notes: list[str] = Field(description="What a reader must know beside the headline.")
+    summary: Summary = Field(description="Counted in trials.")
+    gates: list[Gate] = Field(description="Every gate, those of the comparison included.")
+
+    ending: Literal["finished", "interrupted", "fail_fast", "stopped", "unfinished"] = Field(
+        description="How the last sitting ended. unfinished: it was killed, or is still going."
+    )
+    fault: Fault | None = Field(description="What stopped the run.")
+    seconds: float = Field(description="Over all sittings.")
+    loop_lag_ms: float | None = Field(
+        description="The 95th percentile of anek's own delay, which latencies include."
+    )
+    models: dict[str, str] = Field(description="Role (voice, judge) to provider/model.")
+    voices: dict[VoiceKind, int] = Field(description="How many turns each kind of voice worded.")
+    spend: list[Spend] = Field(description="Model calls, tokens and cost, by role and model.")
+    cost_usd: float | None = Field(description="The sum of spend. Null if a price is unknown.")
+    rerun_flags: list[str] = Field(description="Command-line words that repeat the set-up.")
+    shard: Shard | None
+    derived_from: list[str] = Field(description="Runs that this one judged again, reran or merged.")
+    repeats: int = Field(description="The most repetitions that any trial has.")
+    personas: dict[str, str] = Field(description="Name to description, the baseline first.")
+
+    agents: list[AgentRow] = Field(description="Each agent's rate, scores, latency and usage.")
+    persona_rows: list[PersonaRow] = Field(description="By agent, then persona.")
+    scenarios: list[ScenarioRow] = Field(description="In the plan's order, then by agent.")
+    causes: list[Cause] = Field(description="Failures, then errors, the widest first.")
+    failure_labels: list[LabelGroup] = Field(description="The most severe first, then the widest.")
+    allowed_failures: list[str] = Field(
+        description="Ids of failed trials that a pass rate allows, or that a shard leaves to the "
+        "merged run. They do not fail this run."
+    )
+    comparison: Comparison | None = Field(description="Null with one agent.")
+    trials: list[TrialResult] = Field(
+        description="One for each planned trial, by scenario, persona, agent and repetition."
+    )
