@@ -76,6 +76,11 @@ models = together(
     offline,
 )
 
+wording = together(
+    switch("--fresh", "Reword every line, and update anek.lock."),
+    switch("--frozen", "Refuse to add to anek.lock."),
+)
+
 scoring = together(
     value("--metrics", "A,B", 'Score these on every trial; "all" for the built-in.', multiple=True),
     switch("--skip-judged", "Skip the steps that need a judge."),

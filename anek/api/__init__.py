@@ -1,0 +1,1 @@
+"""What each command does, wired from the parts below. The CLI, the UI and `anek.run` share it."""

@@ -1,0 +1,88 @@
+"""Goes on from a saved run: --resume finishes it, and --failed tries its failures anew."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from anek.api.executing import Sitting
+from anek.api.headers import reopen
+from anek.api.preparing import prepare
+from anek.config.loading import load_settings
+from anek.engine.plan import narrow, without_agent
+from anek.engine.runner import is_settled
+from anek.errors import Problem, Refused, counted
+from anek.records import Plan, Trial
+from anek.store import RunWriter, find_run, load_run
+
+_SELECTING = ("paths", "tags", "name", "personas", "trial", "repeat", "shard")
+_GRADING = ("metrics", "skip_judged", "voice_model", "judge_model", "model")
+_RUN_WIDE_GATES = ("max_persona_gap", "min_win_rate", "fail_on_regression")
+
+
+def locate_run(reference: str | None, flags: Mapping[str, Any]) -> Path:
+    settings = load_settings(flags.get("config"), results_dir=flags.get("results_dir"))
+    return find_run(settings.results_dir, reference)
+
+
+def resume(reference: str | None, flags: Mapping[str, Any]) -> Sitting:
+    folder = locate_run(reference, flags)
+    # Locked before it is read, so that no other sitting can add to it in between.
+    writer = RunWriter(folder)
+    try:
+        run = load_run(folder)
+        settings = reopen(run.header, flags)
+        _refuse_changed_flags(run.header.flags, flags)
+
+        def unsettled(plan: Plan) -> Plan:
+            saved = run.header.plan
+            planned = {trial.id for trial in saved.trials}
+            same = narrow(plan, lambda trial: trial.id in planned)
+            if (
+                same.trials != saved.trials
+                or settings.secrets.scrub(same.scenarios) != saved.scenarios
+            ):
+                message = f"the features, personas or agents have changed since run {run.header.id}"
+                hint = "Undo the change, or start a new run. `anek judge` applies edited checks."
+                raise Refused(Problem(message, hint))
+            return narrow(same, lambda trial: not is_settled(run, trial))
+
+        return Sitting(prepare(settings, revise=unsettled), run, writer)
+    except BaseException:
+        writer.close()
+        raise
+
+
+def rerun_failures(flags: Mapping[str, Any], run_id: str | None) -> Sitting:
+    earlier = load_run(locate_run(None, flags))
+    failed = [
+        trial
+        for trial in earlier.header.plan.trials
+        if earlier.result(trial).status in ("failed", "error")
+    ]
+    if not failed:
+        raise Refused(Problem(f"nothing failed in the latest run, {earlier.header.id}"))
+    ids, turns = {trial.id for trial in failed}, set(map(without_agent, failed))
+    agents = {agent.name for agent in earlier.header.plan.agents}
+
+    def failed_before(trial: Trial) -> bool:
+        return trial.id in ids if trial.agent in agents else without_agent(trial) in turns
+
+    def failures(plan: Plan) -> Plan:
+        plan = narrow(plan, failed_before)
+        gone = len(turns - set(map(without_agent, plan.trials)))
+        if not plan.trials or (gone and not flags.keys() & set(_SELECTING)):
+            message = f"the plan no longer holds {counted(gone, 'failed trial')} of the latest run"
+            raise Refused(Problem(message, "Was a scenario renamed? Run without --failed."))
+        return plan
+
+    settings = reopen(earlier.header, flags, without=("shard", *_RUN_WIDE_GATES))
+    job = prepare(settings, revise=failures)
+    return Sitting.new(job, run_id=run_id, derived_from=[earlier.header.id])
+
+
+def _refuse_changed_flags(saved: Mapping[str, Any], given: Mapping[str, Any]) -> None:
+    fixed = (*_SELECTING, *_GRADING, *_RUN_WIDE_GATES, "min_pass_rate", "save")
+    if changed := [name for name in fixed if name in given and given[name] != saved.get(name)]:
+        names = ", ".join(name.replace("_", "-") for name in changed)
+        hint = "A resumed run keeps its plan, models and gates. To change them, start a new run."
+        raise Refused(Problem(f"--resume cannot change: {names}", hint))

@@ -1,0 +1,105 @@
+"""`anek.run` and `anek.run_async`."""
+
+import asyncio
+import os
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, TypedDict, Unpack
+
+from anek.analysis.analyse import analyse
+from anek.analysis.results import Results
+from anek.api.executing import Sitting
+from anek.api.preparing import prepare
+from anek.api.reporting import check_outputs, write_reports
+from anek.config.loading import load_settings
+from anek.records import TrialResult
+
+PathLike = str | os.PathLike[str]
+
+
+class Options(TypedDict, total=False):
+    """Each is the flag of `anek run` with the same name."""
+
+    config: PathLike
+    tags: str
+    name: str | list[str]
+    personas: str | list[str]
+    personas_dir: PathLike
+    trial: str | list[str]
+    repeat: int
+    shard: str
+    message_field: str
+    response_path: str
+    headers: dict[str, str]
+    timeout: float
+    concurrency: int
+    model: str
+    voice_model: str
+    judge_model: str
+    max_cost: float
+    offline: bool
+    fresh: bool
+    frozen: bool
+    metrics: str | list[str]
+    skip_judged: bool
+    min_pass_rate: float | str
+    max_persona_gap: float | str
+    min_win_rate: float | str
+    fail_on_regression: bool
+    fail_fast: bool
+    results_dir: PathLike
+    save: bool
+
+
+async def run_async(
+    *paths: PathLike,
+    agent: object = None,
+    outputs: Mapping[str, PathLike] | None = None,
+    on_result: Callable[[TrialResult], object] | None = None,
+    **options: Unpack[Options],
+) -> Results:
+    """`anek.run`, on the running event loop."""
+    files = {kind: Path(path) for kind, path in (outputs or {}).items()}
+    check_outputs(files)
+    given = [] if agent is None else agent if isinstance(agent, list | tuple) else [agent]
+    flags: dict[str, Any] = {
+        "paths": [os.fspath(path) for path in paths] or None,
+        "agent": [each for each in given if isinstance(each, str)] or None,
+        **options,
+    }
+    objects: Sequence[object] = [each for each in given if not isinstance(each, str)]
+    sitting = Sitting.new(prepare(load_settings(**flags), objects))
+    await sitting.execute(on_result)
+    results = analyse(sitting.run)
+    write_reports(results, sitting.folder, files)
+    return results
+
+
+def run(
+    *paths: PathLike,
+    agent: object = None,
+    outputs: Mapping[str, PathLike] | None = None,
+    on_result: Callable[[TrialResult], object] | None = None,
+    **options: Unpack[Options],
+) -> Results:
+    """Runs feature files (by default, features/) and returns what results.json holds.
+
+    `agent` is a URL, a name from the config, a function or a class, or a list of these to compare.
+    `outputs` maps a format to a file, as in {"junit": "junit.xml"}. Wrong input raises `Refused`.
+    A failing agent raises nothing: look at `passed`.
+    """
+    work = run_async(*paths, agent=agent, outputs=outputs, on_result=on_result, **options)
+    if not _in_a_loop():
+        return asyncio.run(work)
+    # A notebook has a loop running already, and a thread can have only one.
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(asyncio.run, work).result()
+
+
+def _in_a_loop() -> bool:
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return False
+    return True

@@ -1,0 +1,64 @@
+"""`anek run`."""
+
+from typing import Any
+
+import click
+
+from anek.cli import options
+from anek.cli.output import format_options, take_outputs
+
+
+@click.command("run")
+@options.selection
+@options.value("--trial", "ID", "Only this trial.", multiple=True)
+@options.value("--repeat", "N", "Run each trial N times, each in its own words. [default: 1]")
+@options.connection
+@options.models
+@options.wording
+@options.scoring
+@options.gates
+@options.switch("--fail-fast", "Start no more conversations after the first failure.")
+@options.value("--shard", "I/N", "Run part I of N. `anek report` merges the parts.")
+@options.value(
+    "--resume",
+    "[RUN]",
+    "Finish an interrupted run. [default: the latest]",
+    is_flag=False,
+    flag_value="latest",
+)
+@options.switch("--failed", "Rerun the latest run's failures as a new run.")
+@options.config
+@options.results_dir
+@options.value("--run-id", "ID", "The name to save this run under.")
+@click.option("--no-save", "save", flag_value=False, default=None, help="Save no run.")
+@format_options
+@click.option("-v", "--verbose", is_flag=True, help="Show passing trials too.")
+def command(
+    resume: str | None, failed: bool | None, run_id: str | None, verbose: bool, **flags: Any
+) -> None:
+    """Run feature files against an agent, in each persona's voice.
+
+    PATHS are files, folders or file:line, and features/ by default.
+
+    Exit codes: 0 passed, 1 failed, 2 wrong input, 3 could not be measured, 130 interrupted.
+    """
+    from anek.api import continuing
+    from anek.api.executing import Sitting
+    from anek.api.preparing import prepare
+    from anek.api.reporting import check_outputs
+    from anek.cli.watching import report, watch
+
+    if resume and (failed or run_id):
+        raise click.UsageError("--resume goes with neither --failed nor --run-id.")
+    outputs = take_outputs(flags)
+    check_outputs(outputs)
+    # Loaded even for a saved run, so that a refusal is scrubbed of today's secrets.
+    settings = options.settings_from(flags)
+    if resume:
+        sitting = continuing.resume(resume, options.given(flags))
+    elif failed:
+        sitting = continuing.rerun_failures(options.given(flags), run_id)
+    else:
+        sitting = Sitting.new(prepare(settings), run_id=run_id)
+    watch(sitting)
+    raise SystemExit(report(sitting, outputs, verbose=verbose).exit_code)

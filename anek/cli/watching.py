@@ -1,0 +1,50 @@
+"""Runs a sitting in the terminal: progress while it goes, signals, and the report after."""
+
+import asyncio
+import signal
+from collections.abc import Mapping
+from pathlib import Path
+
+from anek.analysis.analyse import analyse
+from anek.analysis.results import Results
+from anek.api.executing import Sitting
+from anek.api.reporting import write_reports
+from anek.cli.output import console
+from anek.report.progress import Progress
+from anek.report.terminal import print_results
+
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+
+
+def watch(sitting: Sitting) -> None:
+    usual = {number: signal.getsignal(number) for number in _STOP_SIGNALS}
+
+    def restore() -> None:
+        for number, handler in usual.items():
+            signal.signal(number, handler)
+
+    async def execute(progress: Progress) -> None:
+        loop = asyncio.get_running_loop()
+
+        def interrupt(*_: object) -> None:
+            restore()  # A second signal stops at once.
+            loop.call_soon_threadsafe(sitting.interrupt)
+
+        for number in _STOP_SIGNALS:
+            signal.signal(number, interrupt)
+        try:
+            await sitting.execute(progress.advance)
+        finally:
+            restore()
+
+    with Progress(console(stderr=True)) as progress:
+        progress.start(len(sitting.run.header.plan.trials), sitting.settled)
+        asyncio.run(execute(progress))
+
+
+def report(sitting: Sitting, outputs: Mapping[str, Path], *, verbose: bool = False) -> Results:
+    results = analyse(sitting.run)
+    # Printed first: if the disk is full, the terminal is all there is.
+    print_results(console(), results, verbose=verbose, folder=sitting.folder)
+    write_reports(results, sitting.folder, outputs)
+    return results

@@ -1,0 +1,1 @@
+"""Plans trials, holds their conversations and grades them."""

@@ -1,0 +1,188 @@
+"""Holds one trial's conversation. No check runs here, so none can steer it."""
+
+import asyncio
+from collections.abc import Mapping
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, field
+from time import perf_counter
+
+from anek.drivers.protocol import Driver, Reply, Session
+from anek.engine.slots import Halted, Slot, Slots
+from anek.errors import AgentFault, Unmeasured, shorten
+from anek.inputs.python_file import describe_crash
+from anek.personas import Persona
+from anek.records import Action, Fault, Scenario, Step, Transcript, Trial, Turn, VoiceKind
+from anek.steps.remembering import fill, remember
+from anek.voice.simulated_user import SimulatedUser
+from anek.voice.voice import Voice, Wording
+
+
+def spoken_lines(scenario: Scenario) -> tuple[str, ...]:
+    """The lines that the voice rewords."""
+    return tuple(action.text for action in scenario.script.actions if action.kind == "say")
+
+
+@dataclass
+class Stage:
+    """What the conversations of one run share."""
+
+    personas: Mapping[str, Persona]
+    drivers: Mapping[str, Driver]
+    voice: Voice
+    user: SimulatedUser
+    slots: Slots
+    stop: Unmeasured | None = None
+    """The first fault that makes every further conversation pointless."""
+    _health: dict[tuple[str, str], asyncio.Task[str | None]] = field(default_factory=dict)
+
+    async def converse(self, trial: Trial, scenario: Scenario) -> Transcript:
+        """Every fault ends up in the transcript. Raises Halted if it never got to start."""
+        return await _Conversation(self, trial, scenario).hold()
+
+    async def require_health(self, agent: str, url: str) -> None:
+        if (agent, url) not in self._health:
+            self._health[agent, url] = asyncio.create_task(self._ask_health(agent, url))
+        if trouble := await self._health[agent, url]:
+            raise AgentFault(trouble)
+
+    async def _ask_health(self, agent: str, url: str) -> str | None:
+        async with self.slots.free:
+            try:
+                await self.drivers[agent].check_health(url)
+            except AgentFault as fault:
+                return str(fault)
+        return None
+
+
+class _Conversation:
+    def __init__(self, stage: Stage, trial: Trial, scenario: Scenario) -> None:
+        self.stage = stage
+        self.trial = trial
+        self.scenario = scenario
+        self.persona = stage.personas[trial.persona]
+        self.transcript = Transcript(trial=trial.id)
+        self.slot = Slot(stage.slots)
+        self.closing = AsyncExitStack()
+        self.session: Session | None = None
+        self.wordings: list[Wording] | None = None
+        self.started = 0.0
+
+    async def hold(self) -> Transcript:
+        try:
+            for index, step in enumerate(self.scenario.steps):
+                if fault := await self._attempt(step):
+                    self.transcript.fault, self.transcript.fault_step = fault, index
+                    break
+        finally:
+            try:
+                await self.closing.aclose()
+            except Exception as error:
+                message = f"the session could not be closed: {describe_crash(error)}"
+                self.transcript.fault = self.transcript.fault or Fault(
+                    source="anek", message=message
+                )
+            finally:
+                self.slot.give_up()
+        self.transcript.crowded = self.slot.crowded
+        return self.transcript
+
+    async def _attempt(self, step: Step) -> Fault | None:
+        try:
+            if step.kind == "available":
+                self.slot.give_up()
+                await self.stage.require_health(self.trial.agent, step.args["url"])
+            elif step.phase == "when":
+                await self._act(step.action, self.scenario.script.actions[step.action])
+        except AgentFault as fault:
+            return Fault(source="agent", message=str(fault), timed_out=fault.timed_out)
+        except Unmeasured as fault:
+            if fault.stops_run:
+                self.stage.stop = self.stage.stop or fault
+            return Fault(source=fault.source, message=str(fault))
+        except Halted:
+            raise
+        except Exception as error:
+            # One trial's surprise must not cost the others their results.
+            return Fault(source="anek", message=f"anek broke: {describe_crash(error)}")
+        return None
+
+    async def _act(self, index: int, action: Action) -> None:
+        if self.wordings is None:
+            # All lines are worded before a slot is taken, so that no slot waits on the voice.
+            lines = spoken_lines(self.scenario)
+            self.wordings = list(
+                await self.stage.voice.word(self.persona, lines, self.trial.repetition)
+                if lines
+                else ()
+            )
+        remembered = self.transcript.remembered
+        intent = fill(action.text, remembered)
+        if action.kind == "say":
+            wording = self.wordings.pop(0)
+            await self._send(index, intent, fill(wording.text, remembered), wording.voice)
+        elif action.kind == "say_exactly":
+            await self._send(index, intent, intent, "as_written")
+        elif action.kind == "pursue":
+            await self._pursue(index, intent, action.max_turns)
+        elif (found := remember(action.text, self.transcript.turns[-1].reply)) is not None:
+            remembered[action.name or ""] = found
+        else:
+            raise AgentFault(f'nothing in the reply matches "{shorten(action.text, 200)}"')
+
+    async def _pursue(self, index: int, goal: str, max_turns: int) -> None:
+        self.transcript.goal_endings[index] = "out_of_turns"
+        for taken in range(max_turns):
+            self.slot.give_up()
+            move = await self.stage.user.move(
+                self.persona,
+                goal=goal,
+                knows=fill(self.scenario.script.user_knows, self.transcript.remembered),
+                turns=self.transcript.turns,
+                turns_taken=taken,
+                max_turns=max_turns,
+                repetition=self.trial.repetition,
+            )
+            if move.text:
+                await self._send(index, goal, move.text, "simulated")
+            if move.ending:
+                self.transcript.goal_endings[index] = move.ending
+                return
+
+    async def _send(self, index: int, intent: str, text: str, voice: VoiceKind) -> None:
+        await self.slot.take()
+        if self.session is None:
+            self.started = perf_counter()
+            script = self.scenario.script
+            opening = self.stage.drivers[self.trial.agent].session(script.headers, script.fields)
+            self.session = await self.closing.enter_async_context(opening)
+        sent_at = perf_counter()
+
+        def record(reply: Reply, *, complete: bool) -> None:
+            turn = Turn(
+                action=index,
+                intent=intent,
+                sent=text,
+                voice=voice,
+                reply=reply.text,
+                complete=complete,
+                start_ms=round((sent_at - self.started) * 1000, 1),
+                latency_ms=round(reply.latency_ms, 1),
+                first_token_ms=reply.first_token_ms,
+                waited_ms=reply.waited_ms,
+                tool_calls=reply.tool_calls,
+                context=reply.context,
+                usage=reply.usage,
+                spans=reply.spans,
+                raw=reply.raw,
+            )
+            self.transcript.turns.append(turn)
+
+        try:
+            reply = await self.session.send(text)
+            if not reply.text.strip():
+                raise AgentFault("the agent's reply is empty")
+        except (AgentFault, Unmeasured) as fault:
+            partial = fault.partial if isinstance(fault, AgentFault) else ""
+            record(Reply(partial, latency_ms=(perf_counter() - sent_at) * 1000), complete=False)
+            raise
+        record(reply, complete=True)

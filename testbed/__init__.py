@@ -1,0 +1,1 @@
+"""TechCorp Support Bot: a small agent to try anek on."""
