@@ -85,6 +85,8 @@ def prepare(
     shard = None
     if settings.skip_judged:
         _refuse_if_all_skipped(plan, registry)
+    if unscored := grader.run_problems(plan.scenarios):
+        raise Refused(*unscored)
     if settings.shard:
         plan, shard = split(plan, settings)
     if revise:

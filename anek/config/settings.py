@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field, PrivateAttr
 from anek.config.agents import AgentConfig
 from anek.config.providers import ProviderConfig
 from anek.errors import Problem, Refused
-from anek.inputs.validation import Input, TextList
+from anek.inputs.validation import Input, TextList, fold
 from anek.inputs.yaml_file import Document, KeyPath
 from anek.records import Gates
 from anek.secrets import Secrets
@@ -145,13 +145,14 @@ class Settings(Config):
 
     @property
     def gates(self) -> Gates:
+        minimums = self.thresholds.model_extra or {}
         return Gates(
             min_pass_rate=self.min_pass_rate,
             max_persona_gap=self.max_persona_gap,
             min_win_rate=self.min_win_rate,
             fail_on_regression=self.fail_on_regression,
-            thresholds=self.thresholds.model_extra or {},
-            fail_on=self.thresholds.fail_on,
+            thresholds={fold(name): least for name, least in minimums.items()},
+            fail_on=[fold(label) for label in self.thresholds.fail_on],
         )
 
     def require(self, *at: str) -> None:
