@@ -37,15 +37,6 @@ def one_line(text: str, limit: int = 200) -> str:
     return shorten(" ".join(printable(text[: limit * 8]).split()), limit)
 
 
-def percent(share: float) -> str:
-    """Never rounded to 0% or 100%, which would say none or all."""
-    if 0 < share < 0.001:
-        return "<0.1%"
-    if 0.999 < share < 1:
-        return ">99.9%"
-    return f"{share:.1%}" if 0 < share < 0.01 or 0.99 < share < 1 else f"{share:.0%}"
-
-
 def duration(seconds: float) -> str:
     if seconds < 0.9995:
         return f"{seconds * 1000:.0f} ms"

@@ -1,0 +1,95 @@
+"""What `anek report` does: opens saved runs, merges shards, and writes their reports again."""
+
+import hashlib
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+
+from anek import store
+from anek.analysis.analyse import analyse
+from anek.analysis.merge import merge_shards
+from anek.analysis.results import Results
+from anek.api.reporting import RUN_REPORTS, check_outputs, write_reports
+from anek.config.settings import Settings
+from anek.errors import Problem, Refused, Unmeasured
+from anek.inputs.text import shown
+from anek.records import Gates, Run
+
+
+def rebuild_reports(
+    settings: Settings, references: Sequence[str], outputs: Mapping[str, Path]
+) -> Iterator[tuple[Results, Path]]:
+    """The results and folder of each run, once its reports are written. Shards make one run."""
+    check_outputs(outputs)
+    folders = _find_folders(settings.results_dir, references)
+    headers = {folder: store.load_header(folder) for folder in folders}
+    if shard_ids := {header.id for header in headers.values() if header.shard}:
+        # A folder of shards also holds what an earlier merge made of them.
+        parts = [f for f, h in headers.items() if h.shard or set(h.derived_from) != shard_ids]
+        folders = [_merge(settings, parts)]
+    elif len(folders) > 1 and (single := [name for name in outputs if name != "sqlite"]):
+        message = f"--{single[0]} holds one run, and these {len(folders)} are not shards of one"
+        raise Refused(Problem(message, "Name one run, or gather several with --sqlite."))
+    for folder in folders:
+        run = store.load_run(folder)
+        own_gates, run.header.gates = run.header.gates, _with_flags(run.header.gates, settings)
+        results = analyse(run)
+        if own_gates == run.header.gates and _is_stale(folder) and not store.is_running(folder):
+            # A run in a folder that cannot be written can still be read.
+            with suppress(Unmeasured):
+                write_reports(results, folder, {})
+        write_reports(results, None, outputs)
+        yield results, folder
+
+
+def _find_folders(results_dir: Path, references: Sequence[str]) -> list[Path]:
+    folders: list[Path] = []
+    for reference in references or ["latest"]:
+        inside = sorted(Path(reference).rglob(store.HEADER_FILE))
+        folders += [file.parent for file in inside] or [store.find_run(results_dir, reference)]
+    return list({folder.resolve(): folder for folder in folders}.values())
+
+
+def _with_flags(gates: Gates, settings: Settings) -> Gates:
+    """Only flags change a saved run's gates: the config may have moved on since."""
+    typed = settings.flags.keys() & Gates.model_fields.keys()
+    return gates.model_copy(update={name: getattr(settings.gates, name) for name in typed})
+
+
+def _is_stale(folder: Path) -> bool:
+    written = {file.name: file.stat().st_mtime for file in folder.glob("[!.]*")}
+    recorded = written.get(store.RECORDS_FILE, 0)
+    return any(written.get(name, -1) < recorded for name in RUN_REPORTS.values())
+
+
+def _merge(settings: Settings, folders: Sequence[Path]) -> Path:
+    shards = [store.load_run(folder) for folder in folders]
+    gates = _with_flags(shards[0].header.gates, settings)
+    merged = merge_shards(shards, run_id=_merged_id(shards, gates), started_at=store.now())
+    merged.header.gates = gates
+    folder = settings.results_dir / merged.header.id
+    if not folder.exists():
+        _save(merged, folder)
+    return folder
+
+
+def _merged_id(shards: Sequence[Run], gates: Gates) -> str:
+    """The same for the same work, so that merging twice saves one run."""
+    states = sorted((run.header.id, run.header.started_at, len(run.endings)) for run in shards)
+    return f"merged-{hashlib.sha256(repr((states, gates)).encode()).hexdigest()[:12]}"
+
+
+def _save(run: Run, folder: Path) -> None:
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".merging-", dir=folder.parent) as drafts:
+            with closing(store.RunWriter.create(Path(drafts), run.header)) as writer:
+                for records in (run.transcripts.values(), run.gradings.values(), run.endings):
+                    for record in records:
+                        writer.append(record)
+            writer.folder.rename(folder)
+    except OSError as error:
+        hint = "The merged run is saved there. Choose another folder with --results-dir."
+        problem = Problem(f"cannot be written: {error.strerror}", hint, shown(folder.parent))
+        raise Refused(problem) from None

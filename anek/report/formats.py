@@ -1,0 +1,48 @@
+"""Writes results in a named format. A format's code is imported only when it is asked for."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from anek.analysis.results import Results
+from anek.report.files import write_atomically
+
+_MOST_TRIALS_INDENTED = 1000
+
+
+def write_format(results: Results, name: str, path: Path) -> None:
+    """Raises OSError when the file cannot be written."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if name == "sqlite":
+        from anek.report.sqlite import add_to_database
+
+        add_to_database(results, path)
+    else:
+        write_atomically(path, _render(results, name))
+
+
+def _render(results: Results, name: str) -> Iterable[str]:
+    match name:
+        case "json":
+            indent = 2 if len(results.trials) <= _MOST_TRIALS_INDENTED else None
+            return [results.model_dump_json(indent=indent), "\n"]
+        case "html":
+            from anek.report.html import render_html
+
+            return [render_html(results)]
+        case "junit":
+            from anek.report.junit import render_junit
+
+            return render_junit(results)
+        case "markdown":
+            from anek.report.markdown import render_markdown
+
+            return [render_markdown(results)]
+        case "csv":
+            from anek.report.spreadsheet import render_csv
+
+            return render_csv(results)
+        case "eee":
+            from anek.report.eee import render_eee
+
+            return [render_eee(results)]
+    raise ValueError(f"unknown format: {name}")

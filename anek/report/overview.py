@@ -1,0 +1,165 @@
+"""The figures of a run as small tables of text, which the terminal and Markdown both show."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from anek.analysis.results import AgentRow, Gate, Results, ScoreRow
+from anek.analysis.wording import passes, percent, span
+from anek.errors import counted
+from anek.records import Usage
+from anek.report.text import MARKS, VOICES, dollars, duration, one_line
+
+_MOST_ROWS = 40
+_MOST_BLAMED = 10
+_FEWEST_SCENARIOS_FOR_GAPS = 5
+_GATE_MARKS = MARKS | {"deferred": MARKS["skipped"]}
+
+
+@dataclass(frozen=True)
+class Table:
+    """Every cell is one printable line."""
+
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    numeric: Sequence[str] = ()
+    left_out: int = 0
+
+
+def figure_tables(results: Results) -> list[Table]:
+    """Those that apply to this run, the persona table first."""
+    tables = [_personas(results), _repeats(results), _gaps(results)]
+    tables += [_scores(results), _failure_labels(results)]
+    return [_tidy(table, results) for table in tables if table.rows]
+
+
+def blame_lines(results: Results) -> list[tuple[str, str]]:
+    """Each failing scenario and whom it hits. Past a screenful, a count for each finding."""
+    if len(results.personas) == 1 and results.repeats == 1:
+        return []
+    blamed = [(row, row.blame) for row in results.scenarios if row.blame]
+    if len(blamed) <= _MOST_BLAMED:
+        lines = [(row.title + on(results, row.agent), blame.message) for row, blame in blamed]
+    else:
+        counts = Counter(blame.label + on(results, row.agent) for row, blame in blamed)
+        common = counts.most_common(_MOST_BLAMED)
+        lines = [(counted(number, "scenario"), label) for label, number in common]
+        if rest := len(blamed) - sum(number for _, number in common):
+            lines.append((counted(rest, "more scenario"), "see the HTML report"))
+    return [(one_line(subject), one_line(finding, 400)) for subject, finding in lines]
+
+
+def gate_lines(results: Results) -> Iterator[tuple[Gate, str, str]]:
+    """Each gate, with its mark and name, and what was found."""
+    for gate in results.gates:
+        name = f"{_GATE_MARKS[gate.status]} {gate.name}{on(results, gate.agent)}"
+        yield gate, one_line(name), one_line(gate.message, 600)
+
+
+def facts(results: Results) -> Iterator[tuple[str, str]]:
+    """Which voice spoke, how quick the agent was, and what the models cost."""
+    spoke = sorted(results.voices.items(), key=lambda pair: -pair[1])
+    if spoke := [pair for pair in spoke if pair[1]]:
+        yield "Voice", ", ".join(f"{counted(n, 'turn')} {VOICES[kind]}" for kind, n in spoke)
+    for agent in results.agents:
+        if agent.latency:
+            yield "Agent", one_line(f"{agent.name}: {_speed(agent)}", 400)
+    spend = [entry for entry in results.spend if entry.calls]
+    for entry in spend:
+        used = f"{counted(entry.calls, 'call')}, {_tokens(entry)}"
+        yield "Models", one_line(f"{entry.role} {entry.model}: {used}", 400)
+    if len(spend) > 1:
+        yield "Models", f"in all: {dollars(results.cost_usd)}"
+    elif not spend:
+        yield "Models", "no calls, no tokens, $0.00"
+
+
+def on(results: Results, agent: str) -> str:
+    return f" on {agent}" if agent and len(results.agents) > 1 else ""
+
+
+def _personas(results: Results) -> Table:
+    rows = [
+        [
+            *(row.persona, row.agent, f"{MARKS[row.status]} {row.status}", passes(row.rate)),
+            *(f"{row.turns:,}", f"{row.failed_steps:,}"),
+        ]
+        for row in results.persona_rows
+    ]
+    numeric = ["Passed", "Turns", "Failed steps"]
+    return Table("", ["Persona", "Agent", "Status", *numeric], rows, numeric)
+
+
+def _repeats(results: Results) -> Table:
+    rows = [
+        [
+            *(row.persona, row.agent, percent(rate.pass_rate), span(rate.interval)),
+            percent(rate.pass_k[-1]) if len(rate.pass_k) == results.repeats else "",
+        ]
+        for row in results.persona_rows
+        if (rate := row.rate).pass_rate is not None and rate.interval and results.repeats > 1
+    ]
+    numeric = ["Pass rate", "95% interval", f"pass^{results.repeats}"]
+    return Table(f"Over {results.repeats} repeats", ["Persona", "Agent", *numeric], rows, numeric)
+
+
+def _gaps(results: Results) -> Table:
+    gaps = [(row, row.gap) for row in results.persona_rows if row.gap]
+    telling = any(g.difference and g.scenarios >= _FEWEST_SCENARIOS_FOR_GAPS for _, g in gaps)
+    rows = [[row.persona, row.agent, gap.figure, gap.conclusion] for row, gap in gaps if telling]
+    columns = ["Persona", "Agent", "Gap (95% interval)", "Finding"]
+    return Table("Against the baseline", columns, rows)
+
+
+def _scores(results: Results) -> Table:
+    rows = [
+        [score.name, agent.name, *_score_cells(score), f"{score.trials:,}"]
+        for agent in results.agents
+        for score in agent.scores
+    ]
+    columns = ["Score", "Agent", "Mean", "SD", "Scale", "Trials"]
+    return Table("Scores", columns, rows, ["Mean", "SD", "Trials"])
+
+
+def _score_cells(score: ScoreRow) -> list[str]:
+    if score.mean is None:
+        return ["", "", ", ".join(f"{label} {n:,}" for label, n in score.labels.items())]
+    deviation = "" if score.deviation is None else f"{score.deviation:.2f}"
+    return [f"{score.mean:.2f}", deviation, f"{score.low:g} to {score.high:g}"]
+
+
+def _failure_labels(results: Results) -> Table:
+    rows = [
+        [
+            *(group.label, group.agent, group.severity),
+            *(f"{group.turns:,} of {group.labelled_turns:,}", group.reason),
+        ]
+        for group in results.failure_labels
+    ]
+    columns = ["Label", "Agent", "Severity", "Turns", "For example"]
+    return Table("Failure labels", columns, rows, ["Turns"])
+
+
+def _tidy(table: Table, results: Results) -> Table:
+    """Without the column of agents when there is only one."""
+    several = len(results.agents) > 1
+    kept = [place for place, name in enumerate(table.columns) if several or name != "Agent"]
+    return replace(
+        table,
+        columns=[table.columns[place] for place in kept],
+        rows=[[one_line(row[place], 120) for place in kept] for row in table.rows[:_MOST_ROWS]],
+        left_out=max(0, len(table.rows) - _MOST_ROWS),
+    )
+
+
+def _speed(agent: AgentRow) -> str:
+    assert agent.latency
+    middle, slow = (duration(ms / 1000) for ms in (agent.latency.p50_ms, agent.latency.p95_ms))
+    return f"median {middle}, p95 {slow}" + (f", {_tokens(agent.usage)}" if agent.usage else "")
+
+
+def _tokens(usage: Usage) -> str:
+    return (
+        f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out, {dollars(usage.cost_usd)}"
+    )

@@ -1,0 +1,172 @@
+"""One trial told step by step. The terminal, JUnit and Markdown all show these lines."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from anek.analysis.results import Results
+from anek.analysis.wording import percent
+from anek.errors import counted
+from anek.records import FailureLabel, Score, ToolCall, TrialResult, Turn, Verdict
+from anek.report.text import MARKS, STYLES, duration, one_line, printable
+
+_LABEL_WIDTH = 7
+_GOAL_ENDINGS = {
+    "done": "the user was done",
+    "gave_up": "the user gave up",
+    "out_of_turns": "the user ran out of turns",
+}
+
+
+class Line(NamedTuple):
+    """`lead` is a mark or a label, padded to where the text starts. `note` follows the text."""
+
+    lead: str
+    text: str
+    lead_style: str = "dim"
+    style: str = ""
+    note: str = ""
+    whole: bool = False
+    """A command or a path, which wrapping would spoil for copying."""
+
+
+def title(trial: TrialResult) -> str:
+    return trial.scenario if trial.row is None else f"{trial.scenario} [row {trial.row}]"
+
+
+def name(results: Results, trial: TrialResult) -> str:
+    """The scenario, and what tells this trial from its others."""
+    agent = f" on {trial.agent}" if len(results.agents) > 1 else ""
+    repetition = f" #{trial.repetition}" if results.repeats > 1 else ""
+    return f"{title(trial)} as {trial.persona}{agent}{repetition}"
+
+
+def allowance(results: Results) -> str:
+    """Why one of `results.allowed_failures` does not fail the run."""
+    if results.shard:
+        return "The merged run decides whether the pass rate allows this failure."
+    return "The pass rate allows this failure."
+
+
+def failed_steps(trial: TrialResult) -> list[Verdict]:
+    return [step for step in trial.steps if step.status == "failed"]
+
+
+def reason(trial: TrialResult) -> str:
+    """Why the trial did not pass, in a sentence."""
+    if trial.status == "passed":
+        return ""
+    if trial.fault and trial.fault.status == trial.status:
+        blame = "" if trial.fault.source == "agent" else f"{trial.fault.source}: "
+        return blame + trial.fault.message
+    for step in trial.steps:
+        if step.status == trial.status:
+            return f"{step.text}: {step.message}" if step.message else step.text
+    return "not run, after --fail-fast" if trial.status == "skipped" else trial.status
+
+
+def tell(trial: TrialResult, *, most_characters: int) -> list[Line]:
+    """Each text is printable, and cut at `most_characters`."""
+    lines = _steps(trial)
+    if trial.under_load is not None:
+        heading = "First attempt, too slow beside other trials. The one above ran alone."
+        lines += [Line("  ", heading, style="yellow"), *_turns(trial.under_load, "")]
+    lines += map(_failure_label, trial.failures)
+    if trial.scores:
+        lines.append(_detail("scores", _scores(trial.scores)))
+    return [line._replace(text=_cut(line.text, most_characters)) for line in lines]
+
+
+def as_text(lines: Sequence[Line]) -> str:
+    return "\n".join(
+        line.lead + line.text.replace("\n", "\n" + " " * len(line.lead)) + line.note
+        for line in lines
+    )
+
+
+def _steps(trial: TrialResult) -> list[Line]:
+    lines: list[Line] = []
+    told = 0
+    for step in trial.steps:
+        style = {"failed": "bold", "error": "bold", "not_run": "dim"}.get(step.status, "")
+        text = f"{step.keyword.strip()} {step.text}"
+        lines.append(Line(f"{MARKS[step.status]} ", text, STYLES[step.status], style))
+        if step.phase == "when" and step.status != "not_run":
+            # The step that a fault ended also owns the turn that was cut short.
+            turns = trial.turns[told : step.turns_seen if step.status == "passed" else None]
+            told += len(turns)
+            lines += _turns(turns, step.text)
+            if turns and (ending := trial.goal_endings.get(turns[-1].action)):
+                lines.append(_detail("ended", _GOAL_ENDINGS[ending], "dim"))
+        lines += _findings(step)
+    lines += _turns(trial.turns[told:], "")
+    fault = trial.fault
+    if fault and not any(fault.message in step.message for step in trial.steps):
+        mark = f"{MARKS[fault.status]} "
+        lines.append(Line(mark, f"{fault.source}: {fault.message}", STYLES[fault.status]))
+    return lines
+
+
+def _turns(turns: Sequence[Turn], step_text: str) -> Iterator[Line]:
+    for turn in turns:
+        reworded = turn.sent != turn.intent
+        if reworded and turn.voice != "simulated" and turn.intent not in step_text:
+            yield _detail("plain", turn.intent)
+        if reworded or turn.sent not in step_text:
+            yield _detail("typed", turn.sent, "magenta")
+        for call in turn.tool_calls or ():
+            yield _detail("tool", _tool_call(call))
+        time = duration(turn.latency_ms / 1000)
+        if turn.waited_ms:
+            time += f", after waiting {duration(turn.waited_ms / 1000)} as asked"
+        if turn.complete:
+            yield _detail("agent", turn.reply, "cyan", f"  ({time})")
+        elif turn.reply:
+            yield _detail("agent", turn.reply, "cyan", f"  (cut short at {time})")
+
+
+def _tool_call(call: ToolCall) -> str:
+    arguments = "" if call.arguments is None else json.dumps(call.arguments, ensure_ascii=False)
+    outcome = f" failed: {one_line(call.error)}" if call.error else ""
+    return f"{call.name}({one_line(arguments)}){outcome}"
+
+
+def _findings(step: Verdict) -> Iterator[Line]:
+    style = "dim" if step.status in ("passed", "skipped") else STYLES[step.status]
+    if step.judged and step.status in ("passed", "failed"):
+        sure = "" if step.confidence is None else f"  ({percent(step.confidence)} confident)"
+        yield _detail("judge", step.message, style, sure)
+    elif step.message and step.status in ("failed", "error", "skipped"):
+        yield _detail("why", step.message, style)
+    if step.quote and step.quote_found is False:
+        yield _detail("quote", f'"{step.quote}"', "yellow", "  (not in the transcript)")
+    elif step.quote and step.status == "failed":
+        place = f"  (turn {step.quote_turn})" if step.quote_turn else ""
+        yield _detail("quote", f'"{step.quote}"', "italic", place)
+    if step.hint and step.status != "passed":
+        yield _detail("hint", step.hint)
+
+
+def _failure_label(failure: FailureLabel) -> Line:
+    note = f"  ({failure.severity}, turn {failure.turn})"
+    return _detail("label", f"{failure.label}: {failure.reason}".rstrip(": "), "yellow", note)
+
+
+def _scores(scores: Sequence[Score]) -> str:
+    by_metric: dict[str, list[str]] = {}
+    for score in scores:
+        value = score.label or "" if score.value is None else f"{round(score.value, 2):g}"
+        by_metric.setdefault(score.metric, []).append(value)
+    return "; ".join(f"{metric} {', '.join(values)}" for metric, values in by_metric.items())
+
+
+def _detail(label: str, text: str, style: str = "", note: str = "") -> Line:
+    return Line(f"    {label:<{_LABEL_WIDTH}}", text, "dim", style, note)
+
+
+def _cut(text: str, limit: int) -> str:
+    # A reply of many short lines fills a screen as surely as a long one.
+    kept = "\n".join(text[:limit].split("\n")[: limit // 50])
+    if len(kept) == len(text):
+        return printable(text.strip())
+    return f"{printable(kept.strip())}… [{counted(len(text) - len(kept), 'more character')}]"

@@ -1,0 +1,115 @@
+"""A run's results in the terminal: the trials, then the figures, and last the verdict."""
+
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+
+from rich import box
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from anek.analysis.results import Results
+from anek.errors import counted
+from anek.inputs.text import shown
+from anek.records import BASELINE
+from anek.report import overview
+from anek.report.story import Line
+from anek.report.terminal_trials import print_lines, print_trials
+from anek.report.text import MARKS, STYLES, duration, one_line, printable
+
+_STATUS_STYLES = {f"{MARKS[status]} {status}": style for status, style in STYLES.items()}
+_CELL_STYLES = _STATUS_STYLES | {"critical": "bold red", "high": "red", "medium": "yellow"}
+
+
+def print_results(
+    console: Console, results: Results, *, verbose: bool = False, folder: Path | None = None
+) -> None:
+    print_trials(console, results, verbose=verbose)
+    for table in overview.figure_tables(results):
+        _print_table(console, table)
+    print_lines(console, [*_blame(results)])
+    if results.comparison:
+        from anek.report.comparison import print_comparison
+
+        console.print()
+        print_comparison(console, results.comparison, gates=False)
+    print_lines(console, [*_gates(results), *_facts(results, folder), *_verdict(results)])
+
+
+def _print_table(console: Console, table: overview.Table) -> None:
+    drawn = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    drawn.header_style = drawn.border_style = "dim"
+    for name in table.columns:
+        drawn.add_column(
+            name, justify="right" if name in table.numeric else "left", overflow="fold"
+        )
+    for row in table.rows:
+        drawn.add_row(*(Text(cell, _CELL_STYLES.get(cell, "")) for cell in row))
+    print_lines(console, _heading(table.title or "Personas"))
+    console.print(Padding.indent(drawn, 2))
+    if table.left_out:
+        console.print(f"  … and {counted(table.left_out, 'more row')}", style="dim")
+
+
+def _heading(title: str) -> list[Line]:
+    return [Line("", ""), Line("", title, style="bold")]
+
+
+def _blame(results: Results) -> Iterator[Line]:
+    if not (blamed := overview.blame_lines(results)):
+        return
+    yield from _heading("Who it hits")
+    width = max(len(subject) for subject, _ in blamed)
+    for subject, finding in blamed:
+        if width <= 24:
+            yield Line(f"  {subject:<{width}}  ", finding, "", "yellow")
+        else:
+            yield from (Line("  ", subject), Line("    ", finding, style="yellow"))
+
+
+def _gates(results: Results) -> Iterator[Line]:
+    if results.gates:
+        yield from _heading("Gates")
+    for gate, name, message in overview.gate_lines(results):
+        yield Line("  ", name, style=STYLES.get(gate.status, "cyan"))
+        yield Line("    ", message, style="dim" if gate.passed else "")
+
+
+def _facts(results: Results, folder: Path | None) -> Iterator[Line]:
+    facts = list(overview.facts(results))
+    yield Line("", "")
+    for place, (label, text) in enumerate(facts):
+        repeated = place > 0 and facts[place - 1][0] == label
+        yield Line(f"{'' if repeated else label:<9}", text)
+    if folder:
+        report = folder / "report.html"
+        yield Line("Report   ", printable(shown(report if report.exists() else folder)), whole=True)
+        if _has_persona_failures(results):
+            yield Line("Explain  ", printable(_explain_command(folder)), whole=True)
+            yield Line(" " * 9, "finds the words that make a persona fail", style="dim")
+
+
+def _has_persona_failures(results: Results) -> bool:
+    return any(
+        row.blame
+        and row.blame.kind != "everyone"
+        and not any(c.persona == BASELINE and c.status == "failed" for c in row.cells)
+        for row in results.scenarios
+    )
+
+
+def _explain_command(folder: Path) -> str:
+    usual = shown(folder.parent) == "anek-results"
+    return shlex.join(["anek", "explain", folder.name if usual else shown(folder)])
+
+
+def _verdict(results: Results) -> Iterator[Line]:
+    status = "error" if results.status == "interrupted" else results.status
+    style = f"bold {STYLES[status]}"
+    yield Line("", "")
+    for note in results.notes:
+        yield Line("Note: ", one_line(note, 2000), "yellow")
+    time = f"  ({duration(results.seconds)})" if results.seconds else ""
+    yield Line(f"{MARKS[status]} ", one_line(results.headline, 2000), style, style, time)

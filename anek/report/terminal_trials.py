@@ -1,0 +1,130 @@
+"""Chooses which trials the terminal tells in full, and prints them."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from rich.cells import cell_len
+from rich.console import Console
+from rich.segment import Segment, Segments
+from rich.style import Style
+from rich.text import Text
+
+from anek.analysis.results import Cause, Results
+from anek.errors import counted
+from anek.records import TrialResult
+from anek.report import story
+from anek.report.rerun import rerun_command
+from anek.report.story import Line
+from anek.report.text import MARKS, STYLES, one_line
+
+SMALL_RUN = 10
+MOST_FAILURES_TOLD = 20
+MOST_CAUSES_TOLD = 8
+MOST_CAUSES_LISTED = 20
+_CHARACTERS, _VERBOSE_CHARACTERS = 500, 10_000
+_NARROWEST_TEXT = 20
+
+
+def print_trials(console: Console, results: Results, *, verbose: bool) -> None:
+    """Passing trials come first, so that the failures stand next to the verdict."""
+    teller = _Teller(results, _VERBOSE_CHARACTERS if verbose else _CHARACTERS)
+    finished = [trial for trial in results.trials if trial.finished]
+    told = ["passed", "skipped"] if verbose or len(results.trials) <= SMALL_RUN else []
+    if verbose or results.summary.failed <= MOST_FAILURES_TOLD:
+        told.append("failed")
+    if verbose:
+        told.append("error")
+    for status in told:
+        for trial in finished:
+            if trial.status == status:
+                print_lines(console, teller.trial(trial))
+    if "passed" not in told:
+        # A pass that took a second attempt is never left unsaid.
+        retried = [t for t in finished if t.status == "passed" and t.under_load is not None]
+        print_lines(console, [*teller.retried(retried)])
+    grouped = [cause for cause in results.causes if cause.status not in told]
+    print_lines(console, [*teller.causes(grouped)])
+
+
+def print_lines(console: Console, lines: Sequence[Line]) -> None:
+    """Only a terminal gets wrapped text: in a log, a whole line is easier to search."""
+    wraps, width = console.is_terminal, console.width
+    segments = []
+    for line in lines:
+        room = max(width - len(line.lead), _NARROWEST_TEXT)
+        rows = line.text.expandtabs(4).split("\n")
+        if wraps and not line.whole:
+            rows = [piece for row in rows for piece in _wrap(console, row, room)]
+        indent = "\n" + " " * len(line.lead)
+        segments.append(Segment(line.lead, _style(line.lead_style)))
+        for place, row in enumerate(rows):
+            segments += [Segment(indent if place else ""), Segment(row, _style(line.style))]
+        if wraps and line.note and cell_len(rows[-1] + line.note) > room:
+            segments += [Segment(indent), Segment(line.note.lstrip(), _style("dim"))]
+        else:
+            segments.append(Segment(line.note, _style("dim")))
+        segments.append(Segment.line())
+    console.print(Segments(segment for segment in segments if segment.text), crop=False)
+
+
+class _Teller:
+    def __init__(self, results: Results, most_characters: int) -> None:
+        self._results = results
+        self._most_characters = most_characters
+        self._allowed = set(results.allowed_failures)
+
+    def trial(self, trial: TrialResult) -> list[Line]:
+        style = f"bold {STYLES[trial.status]}"
+        name = one_line(story.name(self._results, trial), 400)
+        place = one_line(f"{trial.path}:{trial.line}", 400)
+        lines = [Line("", ""), Line(f"{MARKS[trial.status]} ", name, style, style, f"  {place}")]
+        told = story.tell(trial, most_characters=self._most_characters)
+        lines += [line._replace(lead=f"  {line.lead}") for line in told]
+        if trial.id in self._allowed:
+            lines.append(Line("  ", story.allowance(self._results), style="dim"))
+        if trial.status in ("failed", "error"):
+            lines.append(Line("  rerun: ", rerun_command(self._results, trial), whole=True))
+        return lines
+
+    def retried(self, trials: Sequence[TrialResult]) -> Iterator[Line]:
+        if trials:
+            yield from self.trial(trials[0])
+        if len(trials) > 1:
+            yield _more(f"{counted(len(trials) - 1, 'more trial')} passed only when run alone")
+
+    def causes(self, causes: Sequence[Cause]) -> Iterator[Line]:
+        """One example of each of the widest causes, and a line for each of the next."""
+        by_id = {trial.id: trial for trial in self._results.trials} if causes else {}
+        for place, cause in enumerate(causes[:MOST_CAUSES_LISTED]):
+            example = next((by_id[id] for id in cause.trials if by_id[id].finished), None)
+            if example and place < MOST_CAUSES_TOLD:
+                yield from self.trial(example)
+                if len(cause.trials) > 1:
+                    yield Line("  same:  ", one_line(cause.reach, 400), style=STYLES[cause.status])
+                continue
+            if place <= MOST_CAUSES_TOLD:
+                yield Line("", "")
+            lead, style = f"{MARKS[cause.status]} ", STYLES[cause.status]
+            yield Line(lead, one_line(cause.title, 400), style, note=f"  {one_line(cause.reach)}")
+        if rest := causes[MOST_CAUSES_LISTED:]:
+            trials = counted(sum(len(cause.trials) for cause in rest), "trial")
+            yield _more(f"{counted(len(rest), 'more cause')}, in {trials}")
+        if any(cause.status == "failed" for cause in causes):
+            yield Line("", "")
+            hint = "Failures are grouped by cause. --verbose and the HTML report show every one."
+            yield Line("", hint, style="dim")
+
+
+def _more(what: str) -> Line:
+    return Line("  ", f"… and {what}", style="dim")
+
+
+def _wrap(console: Console, row: str, room: int) -> list[str]:
+    if cell_len(row) <= room:
+        return [row]
+    return [piece.plain.rstrip() for piece in Text(row).wrap(console, room)]
+
+
+@cache
+def _style(words: str) -> Style | None:
+    return Style.parse(words) if words else None
