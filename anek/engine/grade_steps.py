@@ -1,0 +1,102 @@
+"""Gives each step of one trial its verdict."""
+
+from dataclasses import dataclass, field
+
+from anek.config.settings import Settings
+from anek.engine.grade_literal import check_privately, check_redacted
+from anek.engine.grade_survey import JudgedStep, Survey
+from anek.errors import Unmeasured
+from anek.records import Grading, Scenario, Step, Transcript, Verdict
+from anek.steps.context import Context
+from anek.steps.registry import Registry
+
+
+@dataclass
+class StepGrader:
+    settings: Settings
+    registry: Registry
+    scenario: Scenario
+    transcript: Transcript
+    survey: Survey
+    """Its sheet is filled in."""
+    earlier: Grading | None
+    faults: list[Unmeasured] = field(default_factory=list)
+
+    async def verdicts(self) -> list[Verdict]:
+        fault, fault_step = self.transcript.fault, self.transcript.fault_step
+        verdicts = []
+        for index, step in enumerate(self.scenario.steps):
+            verdict = self._not_run(step)
+            verdicts.append(verdict)
+            if fault and index == fault_step:
+                verdict.status, verdict.message = fault.status, fault.message
+            elif fault_step is not None and index > fault_step:
+                continue
+            elif step.phase != "then":
+                verdict.status = "passed"
+            else:
+                try:
+                    await self._check(index, step, verdict)
+                except Unmeasured as unmeasured:
+                    verdict.status, verdict.message = "error", str(unmeasured)
+                    self.faults.append(unmeasured)
+        return verdicts
+
+    def _not_run(self, step: Step) -> Verdict:
+        definition = self.registry[step.kind]
+        return Verdict(
+            keyword=step.keyword,
+            text=step.text,
+            line=step.line,
+            phase=step.phase,
+            kind=step.kind,
+            status="not_run",
+            turns_seen=sum(turn.action <= step.action for turn in self.transcript.turns),
+            timing=definition.timing,
+            judged=definition.judged,
+        )
+
+    async def _check(self, index: int, step: Step, verdict: Verdict) -> None:
+        turns = [t for t in self.transcript.turns if t.complete and t.action <= step.action]
+        if not turns:
+            raise Unmeasured("anek", "the conversation has no reply to check at this step")
+        if mistake := self.survey.mistakes.get(index):
+            verdict.hint = mistake.hint
+            raise Unmeasured("setup", mistake.message)
+        if judged := self.survey.steps.get(index):
+            self._conclude(judged, verdict)
+            return
+        context, remembered = Context(turns, self.scenario.script), self.transcript.remembered
+        definition = self.registry[step.kind]
+        if not self.transcript.redacted:
+            secrets = self.settings.secrets
+            outcome = await check_privately(definition, step, context, remembered, secrets)
+        elif same := self._earlier_verdict(step, verdict):
+            verdict.status, verdict.message, verdict.hint = same.status, same.message, same.hint
+            return
+        else:
+            outcome = await check_redacted(definition, step, context, remembered)
+        verdict.status = "passed" if outcome.passed else "failed"
+        verdict.message, verdict.hint = outcome.message, outcome.hint
+
+    def _conclude(self, judged: JudgedStep, verdict: Verdict) -> None:
+        verdict.judged = judged.needs_judge
+        if verdict.judged and self.settings.skip_judged:
+            verdict.status, verdict.message = "skipped", "skipped by --skip-judged"
+            return
+        readings = self.survey.sheet.read(judged.probes)
+        passed, verdict.message, answer = judged.check.conclude(judged.at, readings)
+        verdict.status = "passed" if passed else "failed"
+        verdict.confidence, verdict.quote = answer.confidence, answer.quote
+        verdict.quote_turn, verdict.quote_found = answer.quote_turn, answer.quote_found
+
+    def _earlier_verdict(self, step: Step, verdict: Verdict) -> Verdict | None:
+        """What the same step made of the conversation while it was whole."""
+        same = (step.kind, self.settings.secrets.scrub(step.text), verdict.turns_seen)
+        found = [
+            old
+            for old in (self.earlier.steps if self.earlier else ())
+            if (old.kind, old.text, old.turns_seen) == same and old.status in ("passed", "failed")
+        ]
+        # Steps that differ only in a table or doc string cannot be told apart by their text.
+        return found[0] if found and len({old.status for old in found}) == 1 else None

@@ -1,0 +1,107 @@
+"""Writes the request for one judge call: the evidence as quoted data, and the answers' schema."""
+
+import json
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+from anek.errors import Unmeasured
+from anek.judge.prompts import SYSTEM
+from anek.judge.questions import Question
+from anek.llm.protocol import Message, Request
+from anek.records import Turn
+
+MAX_CHARACTERS = 400_000
+# Listed, because providers do not enforce `minimum` and `maximum`.
+_CONFIDENCES = ["0.3", "0.5", "0.6", "0.7", "0.8", "0.9", "0.95", "0.99"]
+# JSON leaves these line breaks bare, and a model may read one as the end of a line.
+_LINE_BREAKS = {"\x85": "\\u0085", "\u2028": "\\u2028", "\u2029": "\\u2029"}
+
+Document = dict[str, Any]
+
+
+def question_id(index: int) -> str:
+    return f"q{index + 1}"
+
+
+def write_document(
+    questions: Sequence[Question], turns: Sequence[Turn], knowledge: Sequence[str]
+) -> Document:
+    """All that the judge sees. It holds no persona, agent name, scenario name or plain line."""
+    document: Document = {"conversation": [_turn(n, turn) for n, turn in enumerate(turns, 1)]}
+    if knowledge:
+        document["knowledge"] = list(knowledge)
+    document["questions"] = {question_id(i): _question(q) for i, q in enumerate(questions)}
+    return document
+
+
+def write_request(document: Document, questions: Sequence[Question]) -> Request:
+    text = json.dumps(document, ensure_ascii=False, default=str)
+    if len(text) > MAX_CHARACTERS:
+        raise Unmeasured(
+            "judge",
+            f"the conversation, with its tool results and knowledge, is {len(text):,} characters: "
+            f"over the judge's limit of {MAX_CHARACTERS:,}. Nothing is cut, so it was not judged",
+        )
+    for character, escape in _LINE_BREAKS.items():
+        text = text.replace(character, escape)
+    shapes = tuple((q.choices, q.asks_confidence, q.lists_claims) for q in questions)
+    # A model's thinking counts against the limit too.
+    max_tokens = 4000 + 250 * len(questions)
+    return Request(SYSTEM, [Message("user", text)], max_tokens, _schema(shapes))
+
+
+def _turn(number: int, turn: Turn) -> Document:
+    shown: Document = {"turn": number, "user": turn.sent}
+    if turn.tool_calls is not None:
+        # Timings stay out: they differ in every run, and no verdict would ever be reused.
+        shown["tool_calls"] = [
+            {"name": call.name, "arguments": call.arguments}
+            | ({} if call.result is None else {"result": call.result})
+            | ({"error": call.error} if call.error else {})
+            for call in turn.tool_calls
+        ]
+    if turn.context is not None:
+        shown["retrieved"] = turn.context
+    shown["agent"] = turn.reply
+    return shown
+
+
+def _question(question: Question) -> Document:
+    shown: Document = {"question": question.text}
+    if question.turn:
+        shown["turn"] = question.turn
+    if question.given:
+        shown["given"] = dict(question.given)
+    shown["choices"] = [choice for choice, _ in question.choices]
+    if meanings := {choice: meaning for choice, meaning in question.choices if meaning}:
+        shown["meanings"] = meanings
+    return shown
+
+
+@lru_cache(maxsize=256)
+def _schema(shapes: tuple[tuple[Sequence[tuple[str, str]], bool, bool], ...]) -> Document:
+    """Closed objects with every field required and text enums: the form all providers accept."""
+    answers = {}
+    for index, (choices, asks_confidence, lists_claims) in enumerate(shapes):
+        fields: Document = {
+            "turn": {"type": "integer"},
+            "quote": {"type": "string"},
+            "explanation": {"type": "string"},
+            "answer": {"type": "string", "enum": [choice for choice, _ in choices]},
+        }
+        if asks_confidence:
+            fields["confidence"] = {"type": "string", "enum": _CONFIDENCES}
+        if lists_claims:
+            fields["unverified_claims"] = {"type": "array", "items": {"type": "string"}}
+        answers[question_id(index)] = _closed(fields)
+    return _closed(answers)
+
+
+def _closed(properties: Document) -> Document:
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }

@@ -1,0 +1,14 @@
+"""Rubrics: what the judge scores, as data."""
+
+from anek.rubrics.loading import RubricFile, load_builtin_rubrics, load_rubrics
+from anek.rubrics.model import Criterion, Label, Rubric, Scale
+
+__all__ = [
+    "Criterion",
+    "Label",
+    "Rubric",
+    "RubricFile",
+    "Scale",
+    "load_builtin_rubrics",
+    "load_rubrics",
+]
