@@ -1,0 +1,34 @@
+"""report.html: one file that holds a run and the page that shows it."""
+
+import gzip
+from base64 import b64encode
+from html import escape
+
+from anek.analysis.results import Results
+from anek.report.html_data import BATCH_SIZE, batch, overview
+from anek.report.html_page import WEB, document
+from anek.report.text import printable
+
+
+def render_html(results: Results) -> str:
+    batches = range(-(-len(results.trials) // BATCH_SIZE))
+    body = [
+        f'<div id="page"><noscript>{_without_scripts(results)}</noscript></div>',
+        _block("overview", overview(results)),
+        *(_block(f"batch-{number}", batch(results, number)) for number in batches),
+    ]
+    return document(WEB / "report.js", f"{results.status.title()} · anek run {results.id}", body)
+
+
+def _block(name: str, data: bytes) -> str:
+    """Packed, so that the file can be mailed and no reply can close the element."""
+    packed = b64encode(gzip.compress(data, compresslevel=3, mtime=0)).decode()
+    return f'<script type="application/gzip" id="{name}">{packed}</script>'
+
+
+def _without_scripts(results: Results) -> str:
+    """Mail previews and some CI servers run no script. They still get the verdict."""
+    gates = [f"{gate.name}: {gate.status}. {gate.message}" for gate in results.gates]
+    advice = "Download this file and open it in a browser to see the whole report."
+    lines = (f"<p>{escape(printable(line))}</p>" for line in [*results.notes, *gates, advice])
+    return f"<main><h1>{escape(results.headline)}</h1>{''.join(lines)}</main>"

@@ -1,0 +1,61 @@
+"""A run as the page reads it: an overview first, and whole trials in batches when it needs them."""
+
+from typing import Any
+
+from pydantic_core import to_json
+
+from anek.analysis.results import Results
+from anek.records import TrialResult
+from anek.report.rerun import rerun_command
+from anek.report.story import reason, title
+from anek.report.text import VOICES, one_line
+
+BATCH_SIZE = 200
+
+_CELL: Any = {"scores": True, "trials": True, "rate": {"interval", "pass_k", "failed", "errored"}}
+_NOT_IN_OVERVIEW: Any = {
+    "trials": True,
+    "scenarios": {"__all__": {"cells": {"__all__": _CELL}}},
+    "failure_labels": {"__all__": {"trials"}},
+}
+# A raw reply can be a whole stream of events. It stays in results.json.
+_NOT_IN_TRIAL: Any = {"turns": {"__all__": {"raw"}}, "under_load": {"__all__": {"raw"}}}
+
+
+def row(trial: TrialResult) -> dict[str, Any]:
+    """What the list of trials shows and filters by."""
+    return {
+        "id": trial.id,
+        "title": title(trial),
+        "feature": trial.feature,
+        "scenario_id": trial.scenario_id,
+        "tags": trial.tags,
+        "persona": trial.persona,
+        "agent": trial.agent,
+        "repetition": trial.repetition,
+        "status": trial.status,
+        "reason": one_line(reason(trial)),
+        "slowest_ms": max((round(turn.latency_ms, 1) for turn in trial.turns), default=None),
+        "labels": sorted({failure.label for failure in trial.failures}),
+    }
+
+
+def overview(results: Results) -> bytes:
+    # Joined as text, because Python objects for a large run would take ten times the memory.
+    return b'{"results":%b,"rows":[%b],"batch_size":%d,"voices":%b}' % (
+        to_json(results, exclude=_NOT_IN_OVERVIEW, inf_nan_mode="null"),
+        b",".join(to_json(row(trial)) for trial in results.trials),
+        BATCH_SIZE,
+        to_json(VOICES),
+    )
+
+
+def batch(results: Results, number: int) -> bytes:
+    """Whole trials, in the order of the rows, each with the command that reruns it."""
+    trials = results.trials[number * BATCH_SIZE : (number + 1) * BATCH_SIZE]
+    return b"[%b]" % b",".join(_whole(results, trial) for trial in trials)
+
+
+def _whole(results: Results, trial: TrialResult) -> bytes:
+    fields = to_json(trial, exclude=_NOT_IN_TRIAL, inf_nan_mode="null")
+    return b'%b,"rerun":%b}' % (fields[:-1], to_json(rerun_command(results, trial)))

@@ -1,0 +1,131 @@
+// A trial as a conversation, with each check in its place.
+
+import { el, fill } from "./dom.js";
+import { counted, duration, percent, sentence, spaced } from "./format.js";
+import { notice, statusIcon } from "./widgets.js";
+import { markDifference } from "./word_diff.js";
+
+const GOAL_ENDINGS = {
+  done: "The user was done.",
+  gave_up: "The user gave up.",
+  out_of_turns: "The user ran out of turns.",
+};
+const LONGEST_SHOWN = 4000;
+
+// One block for each step, and a last one for what no step owns, so two trials can line up.
+export function chatBlocks(run, trial) {
+  let told = 0;
+  const exchanges = (upTo) => trial.turns.slice(told, upTo).map((turn) => exchange(run, turn, ++told, trial.failures));
+  const blocks = trial.steps.map((step, index) => {
+    // The step that a fault ended also owns the turn that was cut short.
+    const owns = step.phase === "when" && step.status !== "not_run";
+    const said = owns ? exchanges(step.status === "passed" ? step.turns_seen : undefined) : [];
+    if (!said.length) return el(".block", check(step, run.reviewOf(trial, index)));
+    const last = trial.turns[told - 1];
+    const ending = GOAL_ENDINGS[trial.goal_endings[last.action]];
+    return el(
+      ".block",
+      last.voice === "simulated" && el("p.aside", `Goal: ${last.intent}`),
+      said,
+      ending && el("p.aside", ending),
+      step.status !== "passed" && check(step),
+    );
+  });
+  return [...blocks, el(".block", exchanges(), faultNotice(trial))];
+}
+
+export function exchange(run, turn, place, failures = []) {
+  return el(
+    ".exchange",
+    userMessage(run, turn),
+    (turn.tool_calls ?? []).map(toolCall),
+    turn.context?.length > 0 && folding(`Retrieved ${counted(turn.context.length, "passage")}`, turn.context),
+    agentMessage(turn, place),
+    failures.filter((failure) => failure.turn === place).map(failureLabel),
+  );
+}
+
+// What was sent and, if it was reworded, the plain line, with the difference marked in both.
+export function userWords(turn) {
+  const reworded = turn.sent !== turn.intent && turn.voice !== "simulated";
+  const [plain, sent] = reworded ? markDifference(turn.intent, turn.sent) : [null, turn.sent];
+  return { plain, sent };
+}
+
+function userMessage(run, turn) {
+  const { plain, sent } = userWords(turn);
+  return el(
+    ".message.user",
+    el(".bubble", el("p.said", { dir: "auto" }, sent), plain && el("p.plain", el("span.tag", "Plain line"), plain)),
+    el("p.meta", `User · ${run.voices[turn.voice]}`),
+  );
+}
+
+function agentMessage(turn, place) {
+  const notes = [
+    `Agent · turn ${place}`,
+    turn.complete ? duration(turn.latency_ms) : `cut short at ${duration(turn.latency_ms)}`,
+    turn.waited_ms > 0 && `after waiting ${duration(turn.waited_ms)} as asked`,
+  ];
+  const reply = turn.reply ? longText(turn.reply) : el("p.said.absent", "No reply");
+  return el(".message.agent", el(".bubble", reply), el("p.meta", notes.filter(Boolean).join(" · ")));
+}
+
+function longText(text) {
+  const said = el("p.said", { dir: "auto" }, text.slice(0, LONGEST_SHOWN));
+  const rest = text.slice(LONGEST_SHOWN);
+  function showAll(event) {
+    fill(said, text);
+    event.target.remove();
+  }
+  return [said, rest && el("button.link", { type: "button", onclick: showAll }, `Show ${counted(rest.length, "more character")}`)];
+}
+
+function toolCall(call) {
+  const shown = (value) => (typeof value === "string" ? value : JSON.stringify(value, null, 2));
+  const parts = [["Arguments", call.arguments], ["Result", call.result], ["Error", call.error]];
+  const known = parts.filter(([, value]) => value !== null).map(([name, value]) => `${name}: ${shown(value)}`);
+  return folding(["Tool ", el("code", call.name), call.error && el("strong.failed", " failed")], known);
+}
+
+function folding(summary, texts) {
+  return el("details.folding", el("summary", summary), texts.map((text) => el("pre", text)));
+}
+
+function check(step, review) {
+  const sure = step.confidence !== null && ` · ${percent(step.confidence)} confident`;
+  const judged = step.judged && ["passed", "failed"].includes(step.status);
+  const explained = judged || step.status !== "passed";
+  return el(
+    `.check.${step.status}`,
+    statusIcon(step.status),
+    el(
+      "",
+      el("p.step", el("span.keyword", step.keyword.trim()), " ", step.text),
+      explained && step.message && el("p.finding", judged && el("span.tag", "Judge", sure), step.message),
+      quotation(step, step.quote_turn),
+      step.status !== "passed" && step.hint && el("p.finding", el("span.tag", "Hint"), step.hint),
+      review,
+    ),
+  );
+}
+
+export function quotation({ quote, quote_found }, turn) {
+  const missing = quote_found === false && el("strong.error", "Not in the transcript");
+  return quote && el("blockquote", el("q", quote), " ", missing || (turn ? el("span.muted", `turn ${turn}`) : null));
+}
+
+export const severityTag = (severity) => el(`span.severity.${severity}`, sentence(severity));
+
+function failureLabel(failure) {
+  const heading = el("p", severityTag(failure.severity), " ", el("strong", sentence(spaced(failure.label))));
+  return el(".labelled", heading, el("p.finding", failure.reason), quotation(failure));
+}
+
+function faultNotice({ fault, steps, status, finished }) {
+  if (!finished && status === "skipped") return notice("skipped", "Not run, after --fail-fast.");
+  if (!fault || steps.some((step) => step.message.includes(fault.message))) return null;
+  const agent = fault.source === "agent";
+  const heading = agent ? "The agent failed" : `Not measured (${fault.source})`;
+  return notice(agent ? "failed" : "error", el("strong", heading), el("pre", fault.message));
+}

@@ -1,0 +1,51 @@
+// Numbers and names, worded as the terminal words them.
+
+const GROUPED = new Intl.NumberFormat("en");
+
+export const BASELINE = "neutral_baseline";
+
+export const number = (value) => GROUPED.format(value);
+export const decimal = (value) => number(Number(value.toFixed(2)));
+export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+export const spaced = (name) => name.replaceAll("_", " ");
+export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+export const sum = (values) => values.reduce((total, value) => total + value, 0);
+export const largest = (values) => values.reduce((most, value) => Math.max(most, value), 0);
+
+// Never rounded to 0% or 100%, which would say none or all.
+export function percent(share) {
+  if (share > 0 && share < 0.001) return "<0.1%";
+  if (share > 0.999 && share < 1) return ">99.9%";
+  const nearAnEnd = (share > 0 && share < 0.01) || (share > 0.99 && share < 1);
+  return `${(share * 100).toFixed(nearAnEnd ? 1 : 0)}%`;
+}
+
+export function duration(ms) {
+  if (ms > 0 && ms < 0.5) return "<1 ms";
+  if (ms < 999.5) return `${Math.round(ms)} ms`;
+  if (ms < 59950) return `${(ms / 1000).toFixed(1)} s`;
+  const seconds = Math.round(ms / 1000);
+  const minutes = Math.floor(seconds / 60);
+  return minutes < 60 ? `${minutes} min ${seconds % 60} s` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
+export function dollars(amount) {
+  if (amount === null || amount === undefined) return "unknown";
+  if (amount > 0 && amount < 0.0001) return "<$0.0001";
+  return `$${amount.toFixed(amount > 0 && amount < 0.1 ? 4 : 2)}`;
+}
+
+export function moment(iso) {
+  const date = new Date(iso);
+  return isNaN(date) ? iso : date.toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
+}
+
+export function groupBy(items, keyOf) {
+  const groups = new Map();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (groups.has(key)) groups.get(key).push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}

@@ -1,0 +1,70 @@
+// One run as the page knows it: its results, a row for each trial, and the trials on demand.
+
+import { groupBy } from "./format.js";
+import { address } from "./router.js";
+
+export class Run {
+  #batches = new Map();
+  #texts;
+
+  // `loadBatch(n)` gives the nth batch of whole trials. `base` starts each address of this run.
+  constructor({ results, rows, batch_size, voices }, loadBatch, base = []) {
+    Object.assign(this, { results, rows, voices, loadBatch, base, batchSize: batch_size });
+    rows.forEach((row, index) => (row.index = index));
+    this.byId = new Map(rows.map((row) => [row.id, row]));
+    this.byScenario = groupBy(rows, (row) => row.scenario_id);
+    this.personas = [...new Set(rows.map((row) => row.persona))];
+    this.agents = [...new Set(rows.map((row) => row.agent))];
+    this.repeated = rows.some((row) => row.repetition > 1);
+    // `anek ui` sets this, to draw a person's label under a check.
+    this.reviewOf = () => null;
+  }
+
+  link(path, query) {
+    return address([...this.base, ...path], query);
+  }
+
+  // What tells a trial from the others of its scenario.
+  who({ persona, agent, repetition }) {
+    const parts = [persona, this.agents.length > 1 && agent, this.repeated && `repetition ${repetition}`];
+    return parts.filter(Boolean).join(" · ");
+  }
+
+  async trial(row) {
+    return (await this.#batch(Math.floor(row.index / this.batchSize)))[row.index % this.batchSize];
+  }
+
+  // For each row, all that a search looks through.
+  searchTexts() {
+    return (this.#texts ??= this.#readTexts());
+  }
+
+  async #readTexts() {
+    const texts = [];
+    for (let n = 0; n * this.batchSize < this.rows.length; n++) {
+      for (const trial of await this.loadBatch(n)) texts.push(searchText(trial));
+    }
+    return texts;
+  }
+
+  #batch(n) {
+    if (!this.#batches.has(n)) this.#batches.set(n, this.loadBatch(n));
+    return this.#batches.get(n);
+  }
+}
+
+// Blind to case, accents and the style of quotes, as people are when they type a search.
+export function folded(text) {
+  const plain = text.normalize("NFD").replace(/[\u0300-\u036f]/g, "");
+  return plain.toLowerCase().replace(/[‘’]/g, "'").replace(/[“”]/g, '"');
+}
+
+function searchText(trial) {
+  const parts = [trial.id, trial.feature, trial.scenario, trial.path, trial.persona, trial.agent, ...trial.tags];
+  for (const turn of trial.turns) {
+    parts.push(turn.intent, turn.sent, turn.reply, ...(turn.tool_calls ?? []).map((call) => call.name));
+  }
+  for (const step of trial.steps) parts.push(step.text, step.message);
+  for (const failure of trial.failures) parts.push(failure.label, failure.reason);
+  return folded([...parts, trial.fault?.message].join("\n"));
+}

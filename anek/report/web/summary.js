@@ -1,0 +1,61 @@
+// The first page of a run: the verdict, then the failures, then the figures behind them.
+
+import { comparisonSection } from "./comparison.js";
+import { el } from "./dom.js";
+import { causesSection, labelsSection } from "./failures.js";
+import { counted, duration, moment } from "./format.js";
+import { heatmapSection } from "./heatmap.js";
+import { personasSection } from "./personas.js";
+import { scoresSection } from "./scores.js";
+import { speedSection } from "./speed.js";
+import { verdictSection } from "./verdict.js";
+import { facts, section } from "./widgets.js";
+
+export function summaryView(run) {
+  const { results } = run;
+  const trialLink = (_side, id) => run.link(["trials", id]);
+  const sections = [
+    causesSection(run),
+    results.comparison && comparisonSection(results.comparison, trialLink),
+    personasSection(run),
+    heatmapSection(run),
+    scoresSection(results.agents, results.persona_rows),
+    labelsSection(run),
+    speedSection(results),
+    aboutSection(run),
+  ].filter(Boolean);
+  const verdict = verdictSection(run);
+  const jump = (title, target) => el("button.link", { type: "button", onclick: () => jumpTo(target) }, title);
+  const contents = el(
+    "nav.contents",
+    { "aria-label": "Contents" },
+    jump("Verdict", verdict),
+    sections.map((part) => jump(part.querySelector("h2").textContent, part)),
+  );
+  return el(".summary", el("", verdict, sections), contents);
+}
+
+function jumpTo(target) {
+  target.tabIndex = -1;
+  target.focus({ preventScroll: true });
+  target.scrollIntoView();
+}
+
+function aboutSection({ results, voices }) {
+  const lines = (texts) => texts.length > 0 && texts.map((text) => el("p", text));
+  const agents = results.agents.map(({ name, type, target }) => `${name} (${target && target !== name ? `${type}, ${target}` : type})`);
+  const spoken = Object.entries(results.voices).map(([kind, turns]) => `${counted(turns, "line")} ${voices[kind]}`);
+  const { shard } = results;
+  const about = facts([
+    ["Run", results.id],
+    ["Started", moment(results.started_at)],
+    ["Took", results.seconds > 0 && duration(results.seconds * 1000)],
+    [agents.length > 1 ? "Agents" : "Agent", lines(agents)],
+    ["Voice", lines(spoken)],
+    ["Models", lines(Object.entries(results.models).map(([role, model]) => `${role}: ${model}`))],
+    ["Shard", shard && `${shard.index} of ${shard.count}`],
+    ["Made from", lines(results.derived_from)],
+    ["Version", `anek ${results.anek_version}`],
+  ]);
+  return section("About this run", null, el(".card.padded", about));
+}

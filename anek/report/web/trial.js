@@ -1,0 +1,89 @@
+// One trial: its conversation beside another's, then its scores, time and rerun command.
+
+import { chatBlocks, exchange, quotation } from "./chat.js";
+import { el } from "./dom.js";
+import { listedRows, matchingRows } from "./filters.js";
+import { BASELINE, decimal, number, sentence, spaced } from "./format.js";
+import { onKeys } from "./keys.js";
+import { go, viewSignal } from "./router.js";
+import { waterfallSection } from "./waterfall.js";
+import { copyable, notice, section, select, statusBadge, statusWord, table } from "./widgets.js";
+
+export async function trialView(run, id, { beside, ...query }) {
+  const signal = viewSignal();
+  const row = run.byId.get(id);
+  if (!row) return notice("error", "This run has no such trial.");
+  run.lastOpened = row;
+  const siblings = run.byScenario.get(row.scenario_id).filter((other) => other !== row);
+  const partner = beside ? run.byId.get(beside) : usualPartner(row, siblings);
+  const [trial, other, matching] = await Promise.all([run.trial(row), partner && run.trial(partner), matchingRows(run, query)]);
+  const options = [["none", "Nothing alongside"], ...siblings.map((one) => [one.id, `${run.who(one)} (${statusWord(one.status).toLowerCase()})`])];
+  const choose = (chosen) => go(run.link(["trials", id], { ...query, beside: chosen }));
+  const columns = [trial, other].filter(Boolean).map((one) => chatColumn(run, one, one !== trial));
+  const steps = Math.max(trial.steps.length, other?.steps.length ?? 0);
+  return [
+    trialNavigation(run, row, listedRows(matching, query), query, signal),
+    el(
+      ".trial-head",
+      el("", el("h1", row.title), el("p.muted", trial.feature, " · ", el("code", `${trial.path}:${trial.line}`))),
+      siblings.length > 0 && el("label", "Alongside ", select("Alongside", options, partner?.id, choose)),
+    ),
+    el(other ? ".chats.paired" : ".chats", { style: { "--blocks": steps + 2 } }, columns),
+    trial.under_load && firstAttempt(run, trial.under_load),
+    trial.scores.length > 0 && section("Scores", null, scoreTable(trial.scores)),
+    waterfallSection(trial),
+    section("Run this trial again", null, copyable(trial.rerun)),
+  ];
+}
+
+// The baseline on the same agent, or for the baseline itself the next agent.
+function usualPartner(row, siblings) {
+  const same = siblings.filter((other) => other.repetition === row.repetition);
+  const baselines = same.filter((other) => other.persona === BASELINE);
+  return baselines.find((other) => other.agent === row.agent) ?? same.find((other) => other.persona === row.persona);
+}
+
+function trialNavigation(run, row, rows, query, signal) {
+  const place = rows.indexOf(row);
+  const linkTo = (other) => place >= 0 && other && run.link(["trials", other.id], query);
+  const [list, previous, next] = [run.link(["trials"], query), linkTo(rows[place - 1]), linkTo(rows[place + 1])];
+  onKeys({ j: () => next && go(next), k: () => previous && go(previous), Escape: () => go(list) }, signal);
+  const step = (href, label) => el("a.button", { href: href || null, "aria-disabled": !href && "true" }, label);
+  return el(
+    "nav.trial-nav",
+    { "aria-label": "Other trials" },
+    el("a", { href: list }, "← Trials"),
+    place >= 0 && el("span.muted", `${number(place + 1)} of ${number(rows.length)}`),
+    step(previous, "Previous"),
+    step(next, "Next"),
+  );
+}
+
+function chatColumn(run, trial, alongside) {
+  const who = run.who(trial);
+  const name = alongside ? el("a", { href: run.link(["trials", trial.id]) }, who) : who;
+  const about = run.results.personas[trial.persona];
+  const head = el(".chat-head", el("h2", name), statusBadge(trial.status), el("p.muted", { title: about }, about));
+  return el("article.card.chat", { "aria-label": who }, head, chatBlocks(run, trial));
+}
+
+function firstAttempt(run, turns) {
+  const note = "This attempt failed only on time, while other trials were at the agent. So the trial ran again alone, and the verdict above is from that second attempt.";
+  const chat = el(".card.padded", turns.map((turn, index) => exchange(run, turn, index + 1)));
+  return section("First attempt, under load", note, chat);
+}
+
+function scoreTable(scores) {
+  const rows = scores.map((score) => [
+    el(score.rubric === score.metric ? "strong" : "span", sentence(spaced(score.metric))),
+    score.turn ?? "all",
+    score.value === null ? spaced(score.label ?? "") : [decimal(score.value), el("span.muted", ` / ${score.high}`)],
+    el(
+      ".prose",
+      score.reason,
+      quotation(score),
+      score.unverified_claims.map((claim) => el("p.finding", el("span.tag", "Unverified"), claim)),
+    ),
+  ]);
+  return table(["Metric", ">Turn", ">Score", "Why"], rows);
+}

@@ -1,0 +1,67 @@
+// The verdict, the totals and the gates.
+
+import { el } from "./dom.js";
+import { counted, moment, number, percent, sentence } from "./format.js";
+import { notice, statusBadge, statusIcon, statusWord } from "./widgets.js";
+
+const COUNTS = { passed: "passed", failed: "failed", error: "errored", skipped: "skipped" };
+const GATE_WORDS = { passed: "Met", failed: "Not met", error: "Not measured", deferred: "Left to the merged run" };
+
+export const runStatus = (status) => (status === "interrupted" ? "error" : status);
+export const passes = (rate) => `${number(rate.passed)} of ${number(rate.total - rate.skipped)}`;
+export const bounds = ({ low, high }) => `${percent(low)} to ${percent(high)}`;
+
+export function verdictSection(run) {
+  const { results } = run;
+  const [, word, rest] = results.headline.match(/^([^:]{1,20}): (.*)$/s) ?? [null, results.status, results.headline];
+  const scope = [
+    results.agents.map((agent) => agent.name).join(", "),
+    counted(run.byScenario.size, "scenario"),
+    counted(run.personas.length, "persona"),
+    results.repeats > 1 && counted(results.repeats, "repetition"),
+    moment(results.started_at),
+  ];
+  const status = runStatus(results.status);
+  return el(
+    "section.verdict",
+    el(`h1.${status}`, statusBadge(status, sentence(word))),
+    el("p.headline", sentence(rest)),
+    el("p.muted", scope.filter(Boolean).join(" · ")),
+    statusBar(results.summary),
+    statusKey(results.summary, (status) => run.link(["trials"], { status })),
+    results.notes.map((note) => notice("skipped", note)),
+    gateList(results.gates, results.agents.length > 1),
+  );
+}
+
+export function statusBar(summary) {
+  const parts = Object.entries(COUNTS).filter(([, name]) => summary[name]);
+  const waiting = parts.reduce((left, [, name]) => left - summary[name], summary.total);
+  return el(
+    ".status-bar",
+    { "aria-hidden": "true" },
+    parts.map(([status, name]) => el(`span.${status}`, { style: { "flex-grow": summary[name] } })),
+    waiting > 0 && el("span.waiting", { style: { "flex-grow": waiting } }),
+  );
+}
+
+export function statusKey(summary, linkOf) {
+  const entry = ([status, name]) => {
+    const words = status === "error" ? counted(summary[name], "error") : `${number(summary[name])} ${statusWord(status).toLowerCase()}`;
+    return summary[name] > 0 && el(linkOf ? "a" : "span", { href: linkOf?.(status) }, statusBadge(status, words));
+  };
+  return el("p.status-key", Object.entries(COUNTS).map(entry));
+}
+
+export function gateList(gates, namingAgents) {
+  const line = (gate) => {
+    const status = gate.status === "deferred" ? "skipped" : gate.status;
+    return el(
+      "li",
+      statusIcon(status),
+      el("", el("p.strong", gate.name, namingAgents && el("span.muted", ` · ${gate.agent}`)), el("p.finding", gate.message)),
+      el(`span.outcome.${status}`, GATE_WORDS[gate.status]),
+    );
+  };
+  return gates.length > 0 && el("ul.card.gates", { "aria-label": "Gates" }, gates.map(line));
+}

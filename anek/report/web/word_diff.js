@@ -1,0 +1,45 @@
+// Marks the words in which two lines differ.
+
+import { el } from "./dom.js";
+
+const WORDS = /[\p{L}\p{M}\p{N}'’]+|\s+|[^]/gu;
+const MOST_CELLS = 1_000_000;
+
+// Returns the plain line with what was dropped marked, and the sent line with what was added.
+export function markDifference(plain, sent) {
+  const [before, after] = [plain, sent].map((text) => text.match(WORDS) ?? []);
+  if (before.length * after.length > MOST_CELLS) return [plain, sent];
+  const [keptBefore, keptAfter] = commonWords(before, after);
+  return [markedRuns(before, keptBefore, "del"), markedRuns(after, keptAfter, "ins")];
+}
+
+// The longest common subsequence, as a set of positions in each line. Spaces match nothing.
+function commonWords(before, after) {
+  const same = (i, j) => before[i] === after[j] && before[i].trim() !== "";
+  const longest = Array.from({ length: before.length + 1 }, () => new Uint16Array(after.length + 1));
+  for (let i = before.length - 1; i >= 0; i--) {
+    for (let j = after.length - 1; j >= 0; j--) {
+      longest[i][j] = same(i, j) ? longest[i + 1][j + 1] + 1 : Math.max(longest[i + 1][j], longest[i][j + 1]);
+    }
+  }
+  const kept = [new Set(), new Set()];
+  for (let i = 0, j = 0; i < before.length && j < after.length; ) {
+    if (same(i, j)) {
+      kept[0].add(i++);
+      kept[1].add(j++);
+    } else if (longest[i + 1][j] >= longest[i][j + 1]) i++;
+    else j++;
+  }
+  return kept;
+}
+
+function markedRuns(words, kept, tag) {
+  const changed = (i) => i in words && !kept.has(i) && words[i].trim() !== "";
+  const runs = [];
+  words.forEach((word, i) => {
+    const marked = word.trim() ? changed(i) : changed(i - 1) && changed(i + 1);
+    if (runs.at(-1)?.marked === marked) runs.at(-1).text += word;
+    else runs.push({ marked, text: word });
+  });
+  return runs.map(({ marked, text }) => (marked ? el(tag, text) : text));
+}
