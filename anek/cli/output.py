@@ -11,7 +11,7 @@ import click
 
 from anek.cli.options import together, value
 from anek.errors import Refused, Unmeasured, counted
-from anek.report.text import printable
+from anek.report.text import defuse_ci_commands, printable
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -27,8 +27,6 @@ _FORMATS = {
     "sqlite": "Add the run to a SQLite database.",
     "eee": "Write the Every Eval Ever summary.",
 }
-# What GitHub, Azure and TeamCity would obey in a log: the place where a backslash defuses it.
-_CI_COMMAND = re.compile(r"^([^\S\n]*:)(?=:)|(##(?:vso|teamcity)?)(?=\[)", re.MULTILINE | re.I)
 _TRAILING_SPACES = re.compile(r"(?<! ) +\n")
 _PLAIN_GLYPHS = str.maketrans("✓✗·│─━→›–—×−≥≤", "+x.|-=>>--x-><") | {ord("…"): "..."}
 
@@ -51,7 +49,7 @@ class _Stream:
         self.fileno = stream.fileno
 
     def write(self, text: str) -> None:
-        text = _TRAILING_SPACES.sub("\n", _CI_COMMAND.sub(r"\1\2\\", text))
+        text = _TRAILING_SPACES.sub("\n", defuse_ci_commands(text))
         if not self.encoding.lower().startswith("utf"):
             text = text.translate(_PLAIN_GLYPHS)
         try:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from anek.analysis.results import Results
-from anek.report.files import write_atomically
+from anek.report.files import is_stream, write_atomically
 
 _MOST_TRIALS_INDENTED = 1000
 
@@ -16,6 +16,14 @@ def write_format(results: Results, name: str, path: Path) -> None:
         from anek.report.sqlite import add_to_database
 
         add_to_database(results, path)
+    elif name == "eee":
+        from anek.report.eee import render_eee
+
+        # A record describes one model, so each further agent gets a file beside the first.
+        for number, agent in enumerate(results.agents, 1):
+            beside = number > 1 and not is_stream(path)
+            file = path.with_stem(f"{path.stem}.agent-{number}") if beside else path
+            write_atomically(file, [render_eee(results, agent)])
     else:
         write_atomically(path, _render(results, name))
 
@@ -41,8 +49,4 @@ def _render(results: Results, name: str) -> Iterable[str]:
             from anek.report.spreadsheet import render_csv
 
             return render_csv(results)
-        case "eee":
-            from anek.report.eee import render_eee
-
-            return [render_eee(results)]
     raise ValueError(f"unknown format: {name}")

@@ -88,7 +88,7 @@ def _personas(results: Results) -> Table:
         for row in results.persona_rows
     ]
     numeric = ["Passed", "Turns", "Failed steps"]
-    return Table("", ["Persona", "Agent", "Status", *numeric], rows, numeric)
+    return Table("Personas", ["Persona", "Agent", "Status", *numeric], rows, numeric)
 
 
 def _repeats(results: Results) -> Table:

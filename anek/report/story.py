@@ -48,10 +48,6 @@ def allowance(results: Results) -> str:
     return "The pass rate allows this failure."
 
 
-def failed_steps(trial: TrialResult) -> list[Verdict]:
-    return [step for step in trial.steps if step.status == "failed"]
-
-
 def reason(trial: TrialResult) -> str:
     """Why the trial did not pass, in a sentence."""
     if trial.status == "passed":

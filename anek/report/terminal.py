@@ -47,7 +47,7 @@ def _print_table(console: Console, table: overview.Table) -> None:
         )
     for row in table.rows:
         drawn.add_row(*(Text(cell, _CELL_STYLES.get(cell, "")) for cell in row))
-    print_lines(console, _heading(table.title or "Personas"))
+    print_lines(console, _heading(table.title))
     console.print(Padding.indent(drawn, 2))
     if table.left_out:
         console.print(f"  … and {counted(table.left_out, 'more row')}", style="dim")
@@ -84,8 +84,7 @@ def _facts(results: Results, folder: Path | None) -> Iterator[Line]:
         repeated = place > 0 and facts[place - 1][0] == label
         yield Line(f"{'' if repeated else label:<9}", text)
     if folder:
-        report = folder / "report.html"
-        yield Line("Report   ", printable(shown(report if report.exists() else folder)), whole=True)
+        yield Line("Report   ", printable(shown(folder / "report.html")), whole=True)
         if _has_persona_failures(results):
             yield Line("Explain  ", printable(_explain_command(folder)), whole=True)
             yield Line(" " * 9, "finds the words that make a persona fail", style="dim")

@@ -24,6 +24,8 @@ VOICES = {
 _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
+# What GitHub, Azure and TeamCity would obey in a log: the place where a backslash defuses it.
+_CI_COMMAND = re.compile(r"^([^\S\n]*:)(?=:)|(##(?:vso|teamcity)?)(?=\[)", re.MULTILINE | re.I)
 
 
 def printable(text: str) -> str:
@@ -31,6 +33,11 @@ def printable(text: str) -> str:
     if text.isprintable():
         return text
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def defuse_ci_commands(text: str) -> str:
+    """Turns ::error:: at the start of a line into :\\:error::, and ##[error] into ##\\[error]."""
+    return _CI_COMMAND.sub(r"\1\2\\", text) if "::" in text or "##" in text else text
 
 
 def one_line(text: str, limit: int = 200) -> str:

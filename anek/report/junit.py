@@ -1,0 +1,107 @@
+"""JUnit XML. It holds a failure or an error exactly when the run does not exit 0."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from html import escape
+from typing import NamedTuple
+
+from anek.analysis.results import Gate, Results
+from anek.records import TrialResult
+from anek.report import story
+from anek.report.overview import on
+from anek.report.rerun import rerun_command
+from anek.report.text import defuse_ci_commands, one_line, printable
+
+_MOST_CHARACTERS = 2000
+_ELEMENTS = {"failed": "failure", "error": "error", "skipped": "skipped", "deferred": "skipped"}
+
+
+class _Case(NamedTuple):
+    group: str
+    name: str
+    element: str | None
+    kind: str = ""
+    message: str = ""
+    seconds: float = 0
+    trial: TrialResult | None = None
+
+
+def render_junit(results: Results) -> Iterator[str]:
+    suites = _trial_suites(results)
+    if results.gates:
+        suites[""] = [_gate_case(results, gate) for gate in results.gates]
+    cases = [case for suite in suites.values() for case in suite]
+    if not results.passed and not any(case.element in ("failure", "error") for case in cases):
+        message = " ".join([results.headline, *results.notes])
+        cases.append(_Case("Gates", "The run is complete", "error", results.status, message))
+        suites.setdefault("", []).append(cases[-1])
+
+    yield '<?xml version="1.0" encoding="UTF-8"?>\n'
+    yield f"<testsuites{_attributes(name='anek', **_counts(cases), time=results.seconds)}>\n"
+    for path, suite in suites.items():
+        attributes = _attributes(
+            name=suite[0].group,
+            **_counts(suite),
+            skipped=sum(case.element == "skipped" for case in suite),
+            time=float(sum(case.seconds for case in suite)),
+            timestamp=results.started_at[:19],
+            file=path,
+        )
+        yield f"  <testsuite{attributes}>\n"
+        run = _attributes(name="anek.run", value=results.id)
+        yield f"    <properties><property{run}/></properties>\n"
+        yield from (_render_case(results, case) for case in suite)
+        yield "  </testsuite>\n"
+    yield "</testsuites>\n"
+
+
+def _trial_suites(results: Results) -> dict[str, list[_Case]]:
+    allowed = set(results.allowed_failures)
+    keys = [(t.feature or t.path, story.name(results, t)) for t in results.trials]
+    copies = Counter(keys)
+    suites: dict[str, list[_Case]] = {}
+    for trial, (group, name) in zip(results.trials, keys, strict=True):
+        if copies[group, name] > 1:
+            # CI systems fold cases of one name into one, which could hide a failure.
+            name += f" ({trial.path}:{trial.line})"
+        element, message = _ELEMENTS.get(trial.status), story.reason(trial)
+        if trial.id in allowed:
+            element, message = "skipped", f"{story.allowance(results)} {message}"
+        fault = trial.fault
+        kind = fault.source if fault and fault.status == trial.status else "check"
+        seconds = sum(turn.latency_ms for turn in trial.turns) / 1000
+        case = _Case(group, name, element, kind, message, seconds, trial)
+        suites.setdefault(trial.path, []).append(case)
+    return suites
+
+
+def _gate_case(results: Results, gate: Gate) -> _Case:
+    name = gate.name + on(results, gate.agent)
+    return _Case("Gates", name, _ELEMENTS.get(gate.status), gate.kind, gate.message)
+
+
+def _render_case(results: Results, case: _Case) -> str:
+    start = f"    <testcase{_attributes(classname=case.group, name=case.name)}"
+    start += f' time="{case.seconds:.3f}"'
+    if not case.element:
+        return f"{start}/>\n"
+    body = case.message
+    if trial := case.trial:
+        told = story.as_text(story.tell(trial, most_characters=_MOST_CHARACTERS))
+        body = f"{trial.path}:{trial.line}\n{told}\nrerun: {rerun_command(results, trial)}"
+    # The story stays out of <system-out>, where CI systems obey [[ATTACHMENT|path]].
+    kind = "" if case.element == "skipped" else case.kind
+    attributes = _attributes(message=one_line(case.message, 500), type=kind)
+    text = escape(defuse_ci_commands(printable(body)), quote=False)
+    return f"{start}>\n      <{case.element}{attributes}>{text}</{case.element}>\n    </testcase>\n"
+
+
+def _counts(cases: Sequence[_Case]) -> dict[str, int]:
+    elements = Counter(case.element for case in cases)
+    return {"tests": len(cases), "failures": elements["failure"], "errors": elements["error"]}
+
+
+def _attributes(**values: str | float) -> str:
+    texts = {k: f"{v:.3f}" if isinstance(v, float) else str(v) for k, v in values.items()}
+    pairs = (f' {k}="{escape(printable(v))}"' for k, v in texts.items() if v)
+    return defuse_ci_commands("".join(pairs))
