@@ -1,0 +1,74 @@
+"""Finds and reads persona files."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from anek.config.settings import Settings
+from anek.errors import Problem, Problems, Refused
+from anek.inputs.bundled import bundled
+from anek.inputs.text import MEGABYTE, shown
+from anek.inputs.validation import validate
+from anek.inputs.yaml_file import read_yaml
+from anek.personas.persona import Persona
+from anek.records import BASELINE
+
+
+def load_personas(settings: Settings) -> dict[str, Persona]:
+    """By name. The baseline is always there, and comes first."""
+    found = {persona.name: persona for persona in read_personas(_files_for(settings))}
+    baseline = found.get(BASELINE) or _read(bundled("personas") / f"{BASELINE}.yaml")
+    return {BASELINE: baseline} | dict(sorted(found.items()))
+
+
+def read_personas(paths: Iterable[Path]) -> list[Persona]:
+    """The personas in these files and folders, or a refusal that lists every mistake."""
+    problems = Problems()
+    files: dict[Path, Path] = {}
+    for path in paths:
+        inside = _files_in(path) if path.is_dir() else [path]
+        if not inside:
+            hint = "A persona is a .yaml file. `anek init` writes five to start from."
+            problems.append(Problem("holds no persona", hint, shown(path)))
+        files |= {file.resolve(): file for file in inside}
+    personas: dict[str, Persona] = {}
+    for file in files.values():
+        with problems.gather():
+            persona = _read(file)
+            first = personas.setdefault(persona.name, persona)
+            if first is not persona:
+                message = f'the name "{persona.name}" is taken by {first.path}'
+                problems.append(persona.problem(("name",), message, "Rename one of the two."))
+    problems.refuse_if_any()
+    return list(personas.values())
+
+
+def _files_for(settings: Settings) -> list[Path]:
+    if folder := settings.personas_dir:
+        if not folder.exists():
+            message = f"the folder of personas {shown(folder)} does not exist"
+            hint = "Check personas_dir or --personas-dir."
+            raise Refused(settings.problem(("personas_dir",), message, hint))
+        return [folder]
+    beside_config, here = settings.base / "personas", Path("personas")
+    return _files_in(beside_config) or _files_in(here) or [bundled("personas")]
+
+
+def _files_in(folder: Path) -> list[Path]:
+    """Hidden files are left out: editors and macOS put their own copies there."""
+    return sorted(
+        file
+        for file in folder.rglob("*")
+        if file.suffix.lower() in (".yaml", ".yml")
+        and not file.is_dir()
+        and not any(part.startswith((".", "~$")) for part in file.relative_to(folder).parts)
+    )
+
+
+def _read(file: Path) -> Persona:
+    document = read_yaml(file, limit=MEGABYTE)
+    persona = validate(Persona, document)
+    persona._document = document
+    if persona.name == BASELINE and persona.rules:
+        message = f"{BASELINE} is the control, whose lines are sent as written"
+        raise Refused(persona.problem(("rules",), message, "Remove its rules, or rename it."))
+    return persona

@@ -1,0 +1,1 @@
+"""What the user types: reworded lines, and a simulated user with a goal."""

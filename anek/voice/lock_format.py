@@ -1,0 +1,139 @@
+"""The text of anek.lock: YAML, with one short block for each wording."""
+
+import json
+import re
+from collections.abc import Mapping
+from typing import Annotated, NamedTuple
+
+from pydantic import BeforeValidator, Field
+
+from anek.errors import Problem, Problems, Refused
+from anek.inputs.validation import Input, validate
+from anek.inputs.yaml_file import Document, parse_yaml
+
+LOCK_FORMAT = 1
+HEADER = """\
+# What each persona types for each line. Commit this file, and every run sends the same words.
+# Edit `says` to choose the words yourself. Delete a block to have its line worded again.
+"""
+
+_TEXT = r'"[^"\\\n]*+(?:\\["\\nrt][^"\\\n]*+)*+"'
+# A block exactly as `render` writes it. These are nearly the whole file, and reading them
+# without the YAML parser is many times quicker.
+_UNTOUCHED = re.compile(
+    rf"^- persona: ([\w.-]+@\w+)\n(?:  repetition: ([1-9]\d{{0,8}})\n)?"
+    rf"  line: ({_TEXT})\n  says: ({_TEXT})\n(?=\n*+(?:- |\Z))",
+    re.MULTILINE,
+)
+_UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+_CONFLICT = re.compile(r"^(?:<{7}|={7}|>{7}|\|{7})(?: |$)", re.MULTILINE)
+
+
+class Key(NamedTuple):
+    persona: str
+    """Its name, "@", and a digest of how it writes."""
+    line: str
+    repetition: int
+
+
+class Entry(NamedTuple):
+    says: str
+    comment: str = ""
+    place: int | None = None
+    """Its line in the file."""
+
+
+class _Block(Input):
+    persona: str = Field(pattern=r"^[\w.-]+@\w+$")
+    repetition: int = Field(1, ge=1)
+    line: str
+    says: str
+
+
+class _Lock(Input):
+    format: int
+    wordings: Annotated[list[_Block], BeforeValidator(lambda blocks: blocks or [])] = []
+
+
+def render(entries: Mapping[Key, Entry], blocks: dict[tuple[Key, Entry], str]) -> str:
+    """`blocks` keeps what was rendered before, since a run saves the same entries many times."""
+    parts = [f"{HEADER}format: {LOCK_FORMAT}\nwordings:\n"]
+    for item in sorted(entries.items()):
+        if (block := blocks.get(item)) is None:
+            block = blocks[item] = _block(*item)
+        parts.append(block)
+    return "\n".join(parts)
+
+
+def parse(text: str, path: str) -> dict[Key, Entry]:
+    if not text.strip():
+        return {}
+    if conflict := _CONFLICT.search(text):
+        hint = "Delete the <<<<<<<, ======= and >>>>>>> lines, and keep whole blocks of both sides."
+        line = text.count("\n", 0, conflict.start()) + 1
+        raise Refused(Problem("holds a merge conflict", hint, path, line))
+    found, rest = _take_untouched(text if text.endswith("\n") else f"{text}\n")
+    document = parse_yaml(rest, path)
+    _check_format(document)
+    for at, block in enumerate(validate(_Lock, document).wordings):
+        place = document.lines.get(("wordings", at), 1)
+        found.append((place, Key(block.persona, block.line, block.repetition), block.says))
+    return _gather(sorted(found), document)
+
+
+def _block(key: Key, entry: Entry) -> str:
+    repetition = f"  repetition: {key.repetition}\n" if key.repetition > 1 else ""
+    lines = f"  line: {_quoted(key.line)}\n  says: {_quoted(entry.says)}\n"
+    return f"{entry.comment}- persona: {key.persona}\n{repetition}{lines}"
+
+
+def _quoted(text: str) -> str:
+    """A JSON string is YAML too, once the characters that YAML forbids are escaped."""
+    quoted = json.dumps(text, ensure_ascii=False)
+    return _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", quoted)
+
+
+def _take_untouched(text: str) -> tuple[list[tuple[int, Key, str]], str]:
+    """Those blocks, and the text with blank lines in their place."""
+    found, rest = [], []
+    place, position = 1, 0
+    read = json.JSONDecoder(strict=False).decode
+    for block in _UNTOUCHED.finditer(text):
+        persona, repetition, line, says = block.groups()
+        between, height = text[position : block.start()], 4 if repetition else 3
+        place += between.count("\n")
+        found.append((place, Key(persona, read(line), int(repetition or 1)), read(says)))
+        rest.append(between + "\n" * height)
+        place, position = place + height, block.end()
+    return found, "".join(rest) + text[position:]
+
+
+def _check_format(document: Document) -> None:
+    stated = document.data.get("format") if isinstance(document.data, dict) else None
+    if isinstance(stated, str) and stated.isdecimal() and stated != str(LOCK_FORMAT):
+        message = f"is in format {stated}, which this anek cannot read"
+        raise Refused(document.problem(("format",), message, "Upgrade anek to open it."))
+
+
+def _gather(found: list[tuple[int, Key, str]], document: Document) -> dict[Key, Entry]:
+    entries: dict[Key, Entry] = {}
+    problems = Problems()
+    # A comment stays with the block below it.
+    comments = [
+        (number, f"{line}\n")
+        for number, line in enumerate(document.source, 1)
+        if line.lstrip().startswith("#") and f"{line}\n" not in HEADER.splitlines(keepends=True)
+    ][::-1]
+    for place, key, says in found:
+        comment = ""
+        while comments and (comments[-1][0] < place or place == found[-1][0]):
+            comment += comments.pop()[1].lstrip()
+        first = entries.setdefault(key, Entry(says, comment, place))
+        if not says.strip():
+            hint = "Write what the persona types, or delete the block to have it worded again."
+            problems.append(Problem('"says" is empty', hint, document.path, place))
+        elif first.says != says:
+            message = f"this block and the one on line {first.place} word the same line two ways"
+            problems.append(Problem(message, "Delete one of the two.", document.path, place))
+    problems.refuse_if_any()
+    return entries

@@ -1,0 +1,75 @@
+"""Tells the words of a line that a rule voice may change from those that it must leave."""
+
+import re
+from collections.abc import Container, Sequence
+from typing import NamedTuple
+
+from anek.voice.facts import find_facts
+from anek.voice.tokens import Token, folded, is_everyday, tokenise
+
+_QUOTED = re.compile(
+    r'```.{0,5000}?```|`[^`\n]{1,200}`|(?<!\w)"[^"\n]{1,200}"|“[^“”\n]{1,200}”', re.S
+)
+_PARTS_OF_FACTS = "W1oMDRrc"
+_INSIDE_NAMES = {"of", "the", "and", "with", "de", "la", "&", "-", ":"}
+# Words that start a sentence and never a name, as in "Is Visa accepted?"
+_OPENERS = re.compile(
+    r"i|i'\w+|is|are|was|do|does|did|can|could|would|why|what|when|where|how|my|please|hi|hello"
+    r"|dear|yes|no|thanks|send|pay|call|tell|use|to|from|for|in|at|on"
+)
+
+
+class Piece(NamedTuple):
+    gap: str
+    """The white space before it."""
+    text: str
+    opens: bool
+    """It starts a sentence."""
+    fixed: bool
+    """It is part of a fact, a name or a quotation, so no rule applies."""
+    ordinary: bool
+    """It is a known word, so it may be mistyped or change case. Any other could be a name."""
+    swapped: bool = False
+
+
+def split_ordinary(line: str, vocabulary: Container[str]) -> list[Piece]:
+    tokens = tokenise(line)
+    gaps = [
+        line[before.end : token.start] for before, token in zip(tokens, tokens[1:], strict=False)
+    ]
+    gaps.insert(0, "")
+    opens = [
+        not at or tokens[at - 1].text in ".?!" or "\n" in gaps[at] for at in range(len(tokens))
+    ]
+    known = [is_everyday(token.text) or folded(token.text) in vocabulary for token in tokens]
+    fixed = _in_names(tokens, opens, known)
+    covered = bytearray(len(line))
+    spans = [(fact[0].start, fact[-1].end) for fact in find_facts(tokens)]
+    for start, end in spans + [quoted.span() for quoted in _QUOTED.finditer(line)]:
+        covered[start:end] = b"\1" * (end - start)
+    pieces = []
+    for at, token in enumerate(tokens):
+        stays = fixed[at] or bool(covered[token.start]) or token.kind in _PARTS_OF_FACTS
+        pieces.append(Piece(gaps[at], token.text, opens[at], stays, known[at] and not stays))
+    return pieces
+
+
+def _in_names(tokens: Sequence[Token], opens: Sequence[bool], known: Sequence[bool]) -> list[bool]:
+    """Capitalised words that do not just start a sentence, and the small words between them."""
+    words = [folded(token.text) for token in tokens]
+    capital = [
+        token.text[0].isupper() and not token.text.isupper() and not word.startswith("i'")
+        for token, word in zip(tokens, words, strict=True)
+    ]
+    capital += [False] * 3
+    named = [False] * len(tokens)
+    for at, word in enumerate(words):
+        linked = capital[at + 1] and not opens[at + 1]
+        if capital[at]:
+            named[at] = not opens[at] or (linked and not _OPENERS.fullmatch(word))
+        elif at and named[at - 1] and word in _INSIDE_NAMES:
+            named[at] = linked or (capital[at + 2] and words[at + 1] in _INSIDE_NAMES)
+        elif at + 1 < len(tokens) and word == "new":
+            # Place names that are typed in lower case often start so.
+            named[at] = words[at + 1].isalpha() and not known[at + 1]
+    return named
