@@ -1,0 +1,55 @@
+"""One agent over all of its trials: its rate, scores, latency and usage."""
+
+from collections.abc import Sequence
+from math import fsum
+
+from anek.analysis.figures import AgentRow, Latency
+from anek.analysis.paired import mean
+from anek.analysis.rates import overall_rate, tally
+from anek.analysis.scores import Scores
+from anek.analysis.trials import grouped
+from anek.records import Agent, TrialResult, Turn, Usage
+
+
+def agent_row(agent: Agent, trials: Sequence[TrialResult], scores: Scores) -> AgentRow:
+    cells = grouped(trials, lambda trial: (trial.scenario_id, trial.persona))
+    turns = [turn for trial in trials for turn in trial.turns]
+    usages = [turn.usage for turn in turns if turn.usage]
+    return AgentRow(
+        **dict(agent),
+        rate=overall_rate([(scenario, tally(own)) for (scenario, _), own in cells.items()]),
+        scores=scores.rows(trials),
+        latency=_latency([turn for turn in turns if turn.complete]),
+        usage=total_usage(usages) if usages else None,
+    )
+
+
+def total_usage(usages: Sequence[Usage]) -> Usage:
+    """One unknown price makes the whole cost unknown."""
+    costs = [usage.cost_usd for usage in usages if usage.cost_usd is not None]
+    return Usage(
+        input_tokens=sum(usage.input_tokens for usage in usages),
+        output_tokens=sum(usage.output_tokens for usage in usages),
+        cost_usd=fsum(costs) if len(costs) == len(usages) else None,
+    )
+
+
+def _latency(turns: Sequence[Turn]) -> Latency | None:
+    if not turns:
+        return None
+    times = sorted([turn.latency_ms for turn in turns])
+    firsts = sorted([turn.first_token_ms for turn in turns if turn.first_token_ms is not None])
+    return Latency(
+        turns=len(times),
+        mean_ms=mean(times),
+        p50_ms=_percentile(times, 0.5),
+        p95_ms=_percentile(times, 0.95),
+        max_ms=times[-1],
+        first_token_p50_ms=_percentile(firsts, 0.5) if firsts else None,
+    )
+
+
+def _percentile(ordered: Sequence[float], share: float) -> float:
+    below, part = divmod(share * (len(ordered) - 1), 1)
+    low = ordered[int(below)]
+    return low + part * (ordered[int(below) + 1] - low) if part else low

@@ -1,0 +1,107 @@
+"""From a Run to its Results."""
+
+from collections import Counter
+from collections.abc import Sequence
+from math import fsum
+
+from anek.analysis.agents import total_usage
+from anek.analysis.allowances import pass_rate_gates
+from anek.analysis.causes import causes, label_groups, worst_label_first
+from anek.analysis.compare import compare_entrants, entrants_of
+from anek.analysis.comparison_gates import without_rival
+from anek.analysis.gaps import persona_rows
+from anek.analysis.gates import failure_label_gate, in_shard, persona_gap_gate, threshold_gates
+from anek.analysis.headline import EXIT_CODES, headline, notes, run_status
+from anek.analysis.pairing import Entrant
+from anek.analysis.rates import summarise, tally
+from anek.analysis.results import Gate, LabelGroup, PersonaRow, Results
+from anek.analysis.scenarios import scenario_rows
+from anek.analysis.scores import Scores
+from anek.analysis.trials import grouped, ordered_results, personas_of
+from anek.records import Gates, Run, Spend
+
+
+def analyse(run: Run) -> Results:
+    header, ending = run.header, run.endings[-1] if run.endings else None
+    trials = ordered_results(run)
+    personas, scores = personas_of(run), Scores(trials)
+    entrants = entrants_of(run, trials, scores)
+
+    rows: list[PersonaRow] = []
+    labels: list[LabelGroup] = []
+    gates: list[Gate] = []
+    allowed: list[str] = []
+    for entrant in entrants:
+        own_rows = persona_rows(entrant.trials, list(personas), scores)
+        own_labels = sorted(label_groups(entrant.trials), key=worst_label_first)
+        rate_gates, own_allowed = pass_rate_gates(
+            entrant.trials, run.scenarios, header.gates.min_pass_rate, sharded=bool(header.shard)
+        )
+        rows += own_rows
+        labels += own_labels
+        gates += rate_gates + _quality_gates(header.gates, entrant, own_rows, own_labels)
+        allowed += own_allowed
+
+    comparison = compare_entrants(entrants, header.gates) if len(entrants) > 1 else None
+    if entrants:
+        gates += comparison.gates if comparison else without_rival(entrants[0].label, header.gates)
+    if header.shard:
+        gates = [in_shard(gate) for gate in gates]
+
+    summary = summarise(tally(trials))
+    status = run_status(run, trials, gates, summary.failed - len(allowed))
+    spend = _spend(run)
+    lags = [own.loop_lag_ms for own in run.endings if own.loop_lag_ms is not None]
+    return Results(
+        anek_version=header.anek_version,
+        id=header.id,
+        started_at=header.started_at,
+        passed=status == "passed",
+        exit_code=EXIT_CODES[status],
+        status=status,
+        headline=headline(status, summary, gates, len(allowed)),
+        notes=notes(run, trials),
+        summary=summary,
+        gates=gates,
+        ending=ending.reason if ending else "unfinished",
+        fault=ending.fault if ending else None,
+        seconds=fsum(own.seconds for own in run.endings),
+        loop_lag_ms=max(lags, default=None),
+        models=header.models,
+        voices=dict(Counter([turn.voice for trial in trials for turn in trial.turns])),
+        spend=spend,
+        cost_usd=total_usage(spend).cost_usd,
+        rerun_flags=header.rerun_flags,
+        shard=header.shard,
+        derived_from=header.derived_from,
+        repeats=max([trial.repetition for trial in trials], default=1),
+        personas=personas,
+        agents=[entrant.row for entrant in entrants],
+        persona_rows=rows,
+        scenarios=scenario_rows(trials, scores),
+        causes=causes(trials, set(allowed)),
+        failure_labels=sorted(labels, key=worst_label_first),
+        allowed_failures=allowed,
+        comparison=comparison,
+        trials=trials,
+    )
+
+
+def _quality_gates(
+    asked: Gates, entrant: Entrant, rows: Sequence[PersonaRow], labels: Sequence[LabelGroup]
+) -> list[Gate]:
+    gates = []
+    if asked.max_persona_gap is not None:
+        gates.append(persona_gap_gate(asked.max_persona_gap, rows, entrant.trials))
+    for metric, limit in asked.thresholds.items():
+        gates += threshold_gates(metric, limit, entrant.trials, entrant.scores)
+    return gates + [failure_label_gate(name, labels, entrant.trials) for name in asked.fail_on]
+
+
+def _spend(run: Run) -> list[Spend]:
+    """Added up over the sittings of a resumed or merged run."""
+    spent = (spend for ending in run.endings for spend in ending.spend if spend.calls)
+    return [
+        Spend(role=role, model=model, calls=sum(s.calls for s in own), **dict(total_usage(own)))
+        for (role, model), own in grouped(spent, lambda spend: (spend.role, spend.model)).items()
+    ]

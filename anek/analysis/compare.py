@@ -1,0 +1,125 @@
+"""Compares the agents of one run, or two runs."""
+
+from collections.abc import Sequence
+from itertools import combinations, product
+
+from anek.analysis.agents import agent_row
+from anek.analysis.comparison import Comparison, HeadToHead, Side
+from anek.analysis.comparison_gates import comparison_gates, without_rival
+from anek.analysis.figures import Gate
+from anek.analysis.gates import in_shard
+from anek.analysis.head_to_head import head_to_head
+from anek.analysis.pairing import Entrant
+from anek.analysis.scores import Scores
+from anek.analysis.trials import grouped, ordered_results
+from anek.analysis.wording import listed
+from anek.errors import ExitCode
+from anek.records import Gates, Run, TrialResult
+
+
+def entrants_of(run: Run, trials: Sequence[TrialResult], scores: Scores) -> list[Entrant]:
+    """The run's agents that have trials, each labelled with its name."""
+    by_agent = grouped(trials, lambda trial: trial.agent)
+    return [
+        Entrant(agent.name, run, agent_row(agent, own, scores), own, scores)
+        for agent in run.header.plan.agents
+        if (own := by_agent.get(agent.name))
+    ]
+
+
+def compare_agents(run: Run, gates: Gates) -> Comparison:
+    """The run has trials of two or more agents."""
+    return compare_entrants(_entrants(run), gates)
+
+
+def compare_entrants(entrants: Sequence[Entrant], gates: Gates) -> Comparison:
+    """Two or more agents of one run, each against each. The gates hold the rest to the first."""
+    matches = list(combinations(entrants, 2))
+    duels = [head_to_head(first, second, tests=len(matches)) for first, second in matches]
+    held_to = [
+        gate for duel in duels[: len(entrants) - 1] for gate in comparison_gates(duel, gates)
+    ]
+    if entrants[0].run.header.shard:
+        held_to = [in_shard(gate) for gate in held_to]
+    return _comparison(entrants, duels, held_to, _ranking(entrants, duels))
+
+
+def compare_runs(first: Run, second: Run, gates: Gates) -> Comparison:
+    """Each agent against its namesake, or if the runs share no name, against all of the other's."""
+    earlier, later = _entrants(first), _entrants(second)
+    everyone = list(product(earlier, later))
+    matches = [(a, b) for a, b in everyone if a.label == b.label] or everyone
+    _label_apart(earlier, later)
+    duels = [head_to_head(a, b, tests=len(matches)) for a, b in matches]
+    held_to = [gate for duel in duels for gate in comparison_gates(duel, gates)]
+    conclusion = " ".join(duel.conclusion for duel in duels)
+    if not duels:
+        conclusion = "The runs cannot be compared: one has no trials."
+        held_to = without_rival(second.header.id, gates, conclusion)
+    return _comparison([*earlier, *later], duels, held_to, conclusion)
+
+
+def _entrants(run: Run) -> list[Entrant]:
+    trials = ordered_results(run)
+    return entrants_of(run, trials, Scores(trials))
+
+
+def _label_apart(earlier: Sequence[Entrant], later: Sequence[Entrant]) -> None:
+    """An agent that is in both runs is known by its run."""
+    shared = {entrant.label for entrant in earlier} & {entrant.label for entrant in later}
+    same_id = len({entrant.run.header.id for entrant in [*earlier, *later]}) == 1
+    for entrants, place in ((earlier, "first"), (later, "second")):
+        for entrant in entrants:
+            run = f"{place} run" if same_id else entrant.run.header.id
+            if entrant.label in shared:
+                entrant.label = run if len(entrants) == 1 else f"{entrant.label} ({run})"
+
+
+def _comparison(
+    entrants: Sequence[Entrant], duels: list[HeadToHead], gates: list[Gate], conclusion: str
+) -> Comparison:
+    rates: dict[tuple[str, str], float] = {}
+    for duel in duels:
+        if duel.win_rate is not None:
+            rates[duel.second, duel.first] = duel.win_rate
+            rates[duel.first, duel.second] = 1 - duel.win_rate
+    statuses = {gate.status for gate in gates}
+    code = ExitCode.PASSED
+    if "failed" in statuses:
+        code = ExitCode.FAILED
+    elif "error" in statuses or not duels or any(duel.finding == "no_data" for duel in duels):
+        code = ExitCode.ERROR
+    met = {label for duel in duels for label in (duel.first, duel.second)}
+    return Comparison(
+        passed=code == ExitCode.PASSED,
+        exit_code=code,
+        conclusion=conclusion,
+        sides=[Side(**dict(e.row), label=e.label, run=e.run.header.id) for e in entrants],
+        head_to_heads=duels,
+        matrix=[[rates.get((a.label, b.label)) for b in entrants] for a in entrants],
+        gates=gates,
+        notes=[
+            f"{entrant.label} is only in run {entrant.run.header.id}, so it was not compared."
+            for entrant in entrants
+            if entrant.label not in met
+        ],
+    )
+
+
+def _ranking(entrants: Sequence[Entrant], duels: Sequence[HeadToHead]) -> str:
+    if len(duels) == 1:
+        return duels[0].conclusion
+    beaten: dict[str, list[str]] = {entrant.label: [] for entrant in entrants}
+    for duel in duels:
+        if duel.finding == "better":
+            beaten[duel.second].append(duel.first)
+        elif duel.finding == "worse":
+            beaten[duel.first].append(duel.second)
+    winners = sorted(filter(beaten.get, beaten), key=lambda label: -len(beaten[label]))
+    sentences = [f"{label} is better than {listed(beaten[label])}." for label in winners]
+    if level := [duel for duel in duels if duel.finding == "no_difference"]:
+        which = listed([f"{duel.first} against {duel.second}" for duel in level], most=3)
+        whole = len(level) == len(duels)
+        where = f"among {listed(list(beaten))}" if whole else f"for {which}"
+        sentences.append(f"No detectable difference {where}.")
+    return " ".join(sentences + [duel.conclusion for duel in duels if duel.finding == "no_data"])

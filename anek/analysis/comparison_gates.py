@@ -1,0 +1,75 @@
+"""--min-win-rate and --fail-on-regression: the gates on a later side against the first."""
+
+from anek.analysis.comparison import HeadToHead
+from anek.analysis.figures import Gate, GateStatus
+from anek.analysis.gates import gate, left_open
+from anek.analysis.proportions import TOLERANCE
+from anek.analysis.wording import beside, listed, percent, span
+from anek.errors import counted
+from anek.records import Gates
+
+_NO_REGRESSION = "No regression"
+
+
+def comparison_gates(duel: HeadToHead, asked: Gates) -> list[Gate]:
+    if duel.win_rate is None:
+        return without_rival(duel.second, asked, duel.conclusion)
+    gates = []
+    if asked.min_win_rate is not None:
+        gates.append(_win_rate_gate(duel, duel.win_rate, asked.min_win_rate))
+    if asked.fail_on_regression:
+        gates.append(_regression_gate(duel))
+    return gates
+
+
+def without_rival(
+    agent: str, asked: Gates, why: str = "There is no second agent to compare. Add an --agent."
+) -> list[Gate]:
+    gates = []
+    if (limit := asked.min_win_rate) is not None:
+        gates.append(gate("win_rate", _win_rate_name(limit), agent, "error", why, limit))
+    if asked.fail_on_regression:
+        gates.append(gate("regression", _NO_REGRESSION, agent, "error", why, 0))
+    return gates
+
+
+def _win_rate_gate(duel: HeadToHead, win_rate: float, limit: float) -> Gate:
+    pairs = duel.wins + duel.ties + duel.losses
+    at_best = (win_rate * pairs + duel.unmeasured) / (pairs + duel.unmeasured)
+    status: GateStatus = "error" if duel.unmeasured else "passed"
+    if at_best < limit - TOLERANCE:
+        status = "failed"
+    message = (
+        f"The win rate against {duel.first} is {beside(win_rate * 100, limit * 100)}% "
+        f"({span(duel.interval)}).{_left_out(duel)}"
+    )
+    return gate("win_rate", _win_rate_name(limit), duel.second, status, message, limit, win_rate)
+
+
+def _regression_gate(duel: HeadToHead) -> Gate:
+    signs = []
+    if failing := duel.newly_failing:
+        which = listed([f'"{change.title}" as {change.persona}' for change in failing], most=3)
+        signs.append(f"Newly failing against {duel.first}: {which}.")
+    if duel.finding == "worse":
+        signs.append(f"Worse overall: win rate {percent(duel.win_rate)} ({span(duel.interval)}).")
+    elif duel.pass_rate.finding == "worse":
+        signs.append(f"Worse overall: pass rate {duel.pass_rate.figure}.")
+    status: GateStatus = "failed" if signs else "error" if duel.unmeasured else "passed"
+    message = " ".join(signs) or (
+        f"Nothing newly fails, and it is not detectably worse than {duel.first}."
+    )
+    if duel.newly_flaky:
+        message += f" Newly flaky: {len(duel.newly_flaky):,}."
+    message += _left_out(duel)
+    return gate("regression", _NO_REGRESSION, duel.second, status, message, 0, len(failing))
+
+
+def _left_out(duel: HeadToHead) -> str:
+    unpaired = len(duel.only_first) + len(duel.only_second)
+    alone = f" {counted(unpaired, 'trial')} had no counterpart." if unpaired else ""
+    return left_open(duel.unmeasured, "pair") + alone
+
+
+def _win_rate_name(limit: float) -> str:
+    return f"Win rate at least {limit * 100:g}%"

@@ -1,0 +1,164 @@
+"""The gates on one agent's persona gaps, scores and failure labels.
+
+A gate fails only if it would fail however its errors had turned out, and it never passes on part
+of its data. Between the two, it is an error.
+"""
+
+import re
+from collections.abc import Sequence
+from math import fsum
+
+from anek.analysis.causes import SEVERITIES
+from anek.analysis.figures import Gate, GateKind, GateStatus
+from anek.analysis.gaps import kindest_gaps
+from anek.analysis.proportions import TOLERANCE
+from anek.analysis.results import LabelGroup, PersonaRow
+from anek.analysis.scores import Metric, Scores
+from anek.analysis.trials import incomplete, unknown
+from anek.analysis.wording import beside, listed
+from anek.errors import counted
+from anek.records import BASELINE, TrialResult
+
+
+def gate(
+    kind: GateKind,
+    name: str,
+    agent: str,
+    status: GateStatus,
+    message: str,
+    limit: float | None = None,
+    measured: float | None = None,
+) -> Gate:
+    return Gate(
+        kind=kind,
+        name=name,
+        agent=agent,
+        status=status,
+        passed=status == "passed",
+        limit=limit,
+        measured=measured,
+        message=message,
+    )
+
+
+def in_shard(whole_run: Gate) -> Gate:
+    """Only a failure label can be ruled on from part of a run."""
+    if whole_run.kind == "failure_label":
+        return whole_run
+    message = "Applied when `anek report` merges the shards."
+    return gate(
+        whole_run.kind, whole_run.name, whole_run.agent, "deferred", message, whole_run.limit
+    )
+
+
+def left_open(errors: int, noun: str = "trial") -> str:
+    return f" {counted(errors, noun)} could not be measured." if errors else ""
+
+
+def persona_gap_gate(
+    limit: float, rows: Sequence[PersonaRow], trials: Sequence[TrialResult]
+) -> Gate:
+    name, agent = f"Persona gap at most {limit * 100:g} points", trials[0].agent
+    errors = sum(map(unknown, trials))
+    drops = [
+        (-gap.difference, gap) for row in rows if (gap := row.gap) and gap.difference is not None
+    ]
+    if not drops:
+        message = f"No scenario was measured both as {BASELINE} and as another persona."
+        return gate("persona_gap", name, agent, "error", message + left_open(errors), limit)
+    drops.sort(key=lambda pair: -pair[0])
+    over = [(drop, gap) for drop, gap in drops if drop > limit + TOLERANCE]
+    kindest = kindest_gaps(trials) if errors and over else {gap.name: gap for _, gap in over}
+    unpaired = [row.persona for row in rows if row.gap and row.gap.difference is None]
+
+    status: GateStatus = "error" if errors or unpaired else "passed"
+    if any(-(kindest[gap.name].difference or 0) > limit + TOLERANCE for _, gap in over):
+        status = "failed"
+    below = [
+        f"{gap.name} is {beside(drop * 100, limit * 100)} points below the baseline over "
+        f"{counted(gap.scenarios, 'scenario')}"
+        + ("" if gap.finding == "worse" else " (which could be noise)")
+        for drop, gap in over or drops[:1]
+        if drop > TOLERANCE
+    ]
+    message = f"{listed(below, 3)}." if below else "No persona is below the baseline."
+    if unpaired:
+        message += f" No scenario was measured both as the baseline and as {listed(unpaired)}."
+    widest = max(0, drops[0][0])
+    return gate("persona_gap", name, agent, status, message + left_open(errors), limit, widest)
+
+
+def threshold_gates(
+    asked: str, limit: float, trials: Sequence[TrialResult], scores: Scores
+) -> list[Gate]:
+    """One for each metric of that name: two rubrics can share the name of a criterion."""
+    metrics = {
+        name: metric
+        for metric, name in scores.names.items()
+        if _folded(asked) in (_folded(metric.metric), _folded(metric.qualified))
+    }
+    if not metrics:
+        return [_unscored(asked, limit, trials)]
+    return [_threshold_gate(name, m, limit, trials, scores) for name, m in metrics.items()]
+
+
+def failure_label_gate(
+    asked: str, groups: Sequence[LabelGroup], trials: Sequence[TrialResult]
+) -> Gate:
+    """A severity stands for the labels that are at least that severe."""
+    wanted = _folded(asked)
+    severities = next((SEVERITIES[: i + 1] for i, s in enumerate(SEVERITIES) if s == wanted), ())
+    found = [g for g in groups if g.severity in severities or _folded(g.label) == wanted]
+    name = f"No {wanted} failure" + (" or worse" if len(severities) > 1 else "")
+    looked_at = sum(trial.labelled_turns for trial in trials)
+    errors = sum(map(incomplete, trials))
+    turns = sum(group.turns for group in found)
+    status: GateStatus
+    if found:
+        each = listed([f"{group.label} on {group.turns:,}" for group in found])
+        status, message = "failed", f"Found {each} of {counted(looked_at, 'turn')}."
+    elif looked_at:
+        status, message = "error" if errors else "passed", f"None in {counted(looked_at, 'turn')}."
+    else:
+        status, message = "error", "The judge labelled no turn."
+    measured = turns if looked_at or found else None
+    message += left_open(errors)
+    return gate("failure_label", name, trials[0].agent, status, message, 0, measured)
+
+
+def _threshold_gate(
+    name: str, metric: Metric, limit: float, trials: Sequence[TrialResult], scores: Scores
+) -> Gate:
+    whole = [trial for trial in trials if not incomplete(trial)]
+    errors = len(trials) - len(whole)
+    values = [own[metric] for trial in whole if metric in (own := scores.of(trial))]
+    if not values:
+        return _unscored(name, limit, trials)
+    # An agent must not raise its mean by crashing on the hard questions.
+    unscored = [trial for trial in whole if metric not in scores.of(trial)]
+    not_asked = {trial.scenario_id for trial in unscored if not trial.fault}
+    crashed = sum(trial.scenario_id not in not_asked for trial in unscored)
+    total, size = fsum([*values, metric.low * crashed]), len(values) + crashed
+
+    status: GateStatus = "error" if errors else "passed"
+    if (total + metric.high * errors) / (size + errors) < limit - TOLERANCE:
+        status = "failed"
+    message = f"The mean is {beside(total / size, limit)} over {counted(size, 'trial')}"
+    if crashed:
+        message += f", counting {crashed:,} in which the agent broke down as {metric.low:g}"
+    message += "." + left_open(errors)
+    title = _threshold_name(name, limit)
+    return gate("threshold", title, trials[0].agent, status, message, limit, total / size)
+
+
+def _unscored(name: str, limit: float, trials: Sequence[TrialResult]) -> Gate:
+    message = "No trial has this score." + left_open(sum(map(incomplete, trials)))
+    return gate("threshold", _threshold_name(name, limit), trials[0].agent, "error", message, limit)
+
+
+def _threshold_name(metric: str, limit: float) -> str:
+    return f"Mean {metric} at least {limit:g}"
+
+
+def _folded(name: str) -> str:
+    return re.sub(r"[\s_-]+", "_", name.strip().casefold())

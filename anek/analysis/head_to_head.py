@@ -1,0 +1,161 @@
+"""One side against another, on the trials that both have."""
+
+from collections.abc import Mapping, Sequence
+
+from anek.analysis.changes import changes
+from anek.analysis.comparison import HeadToHead
+from anek.analysis.figures import Difference, Finding
+from anek.analysis.paired import (
+    FEW_SCENARIOS,
+    bootstrap_win_rate,
+    finding_of,
+    mean,
+    paired_difference,
+)
+from anek.analysis.pairing import Entrant, Pair, Pairing, pair_up
+from anek.analysis.proportions import TOLERANCE
+from anek.analysis.scores import Metric
+from anek.analysis.trials import grouped, held, incomplete, personas_of
+from anek.analysis.wording import listed, percent, span, title
+from anek.errors import counted
+from anek.records import TrialResult
+
+ScorePairs = Mapping[Metric, tuple[float, float]]
+
+
+def head_to_head(first: Entrant, second: Entrant, *, tests: int) -> HeadToHead:
+    """`tests` is how many head-to-heads the comparison has."""
+    pairing = pair_up(first, second)
+    pairs = pairing.pairs
+    scored = [_shared_scores(first, second, pair) for pair in pairs]
+    outcomes = [_outcome(pair, own) for pair, own in zip(pairs, scored, strict=True)]
+    by_scenario = grouped(zip(pairs, outcomes, strict=True), lambda item: item[0][1].scenario_id)
+    shares = [mean([outcome for _, outcome in own]) for own in by_scenario.values()]
+    win_rate = mean(shares) if shares else None
+    interval = bootstrap_win_rate(shares, tests=tests) if shares else None
+    finding = finding_of(interval, level=0.5)
+    figures = (
+        f"win rate {percent(win_rate)} ({span(interval)}) over {counted(len(shares), 'scenario')}"
+    )
+    by_persona = grouped(pairs, lambda pair: pair[1].persona)
+    return HeadToHead(
+        first=first.label,
+        second=second.label,
+        basis="pass" if not any(scored) else "score" if all(scored) else "mixed",
+        scenarios=len(shares),
+        wins=outcomes.count(1),
+        ties=outcomes.count(0.5),
+        losses=outcomes.count(0),
+        win_rate=win_rate,
+        interval=interval,
+        finding=finding,
+        conclusion=_conclusion(first.label, second.label, finding, figures, len(shares)),
+        pass_rate=_pass_rates("pass rate", pairs, tests),
+        by_criterion=_by_criterion(second, pairs, scored, tests),
+        by_persona=[
+            _pass_rates(persona, by_persona[persona], tests * len(by_persona))
+            for persona in personas_of(second.run)
+            if persona in by_persona
+        ],
+        **changes(pairing.cells)._asdict(),
+        unmeasured=pairing.unmeasured,
+        skipped=pairing.skipped,
+        only_first=[trial.id for trial in pairing.only_first],
+        only_second=[trial.id for trial in pairing.only_second],
+        notes=_notes(first, second, pairing),
+    )
+
+
+def _shared_scores(first: Entrant, second: Entrant, pair: Pair) -> ScorePairs:
+    before, after = first.scores.of(pair[0]), second.scores.of(pair[1])
+    # A conversation that broke off, or was half judged, has scores for only some of its turns.
+    if not before or not after or any(trial.fault or incomplete(trial) for trial in pair):
+        return {}
+    return {metric: (value, after[metric]) for metric, value in before.items() if metric in after}
+
+
+def _outcome(pair: Pair, scores: ScorePairs) -> float:
+    """1 if the second won, 0 if it lost, and 0.5 for a tie. Passing settles a tie on score."""
+    lead = 0.0
+    if scores:
+        deciding = [metric for metric in scores if metric.metric == metric.rubric] or scores
+        lead = mean([m.share(scores[m][1]) - m.share(scores[m][0]) for m in deciding])
+    if abs(lead) < TOLERANCE:
+        lead = bool(held(pair[1])) - bool(held(pair[0]))
+    return 1 if lead > 0 else 0 if lead < 0 else 0.5
+
+
+def _pass_rates(name: str, pairs: Sequence[Pair], tests: int) -> Difference:
+    outcomes = [(b.scenario_id, float(bool(held(a))), float(bool(held(b)))) for a, b in pairs]
+    return paired_difference(name, _scenario_means(outcomes), tests=tests)
+
+
+def _by_criterion(
+    second: Entrant, pairs: Sequence[Pair], scored: Sequence[ScorePairs], tests: int
+) -> list[Difference]:
+    values: dict[Metric, list[tuple[str, float, float]]] = {}
+    for (_, trial), scores in zip(pairs, scored, strict=True):
+        for metric, both in scores.items():
+            values.setdefault(metric, []).append((trial.scenario_id, *both))
+    return [
+        paired_difference(
+            name,
+            _scenario_means(values[metric]),
+            tests=tests * len(values),
+            scale=metric.high - metric.low,
+        )
+        for metric, name in second.scores.names.items()
+        if metric in values
+    ]
+
+
+def _scenario_means(values: Sequence[tuple[str, float, float]]) -> list[tuple[float, float]]:
+    return [
+        (mean([value[1] for value in own]), mean([value[2] for value in own]))
+        for own in grouped(values, lambda value: value[0]).values()
+    ]
+
+
+def _conclusion(first: str, second: str, finding: Finding, figures: str, scenarios: int) -> str:
+    if finding == "no_data":
+        return f"{second} cannot be compared with {first}: no trial was measured on both."
+    if finding != "no_difference":
+        return f"{second} is {finding} than {first}: {figures}."
+    few = " So few can show only a large difference." if scenarios < FEW_SCENARIOS else ""
+    return f"No detectable difference between {second} and {first}: {figures}.{few}"
+
+
+def _notes(first: Entrant, second: Entrant, pairing: Pairing) -> list[str]:
+    notes = [
+        _unpaired(entrant.label, own)
+        for entrant, own in ((first, pairing.only_first), (second, pairing.only_second))
+        if own
+    ]
+    if pairing.unmeasured:
+        notes.append(f"Left out: {counted(pairing.unmeasured, 'pair')} with an error on one side.")
+    if pairing.skipped:
+        notes.append(f"Left out: {counted(pairing.skipped, 'pair')} that --skip-judged skipped.")
+    if pairing.edited:
+        notes.append(f"The steps of {counted(pairing.edited, 'scenario')} differ between the runs.")
+    if first.run is not second.run:
+        reworded = sum(_reworded(pair) for pair in pairing.pairs)
+        if reworded:
+            notes.append(f"The persona's words differ in {counted(reworded, 'pair')}.")
+        judges = [entrant.run.header.models.get("judge") for entrant in (first, second)]
+        if all(judges) and judges[0] != judges[1]:
+            notes.append(f"The runs had different judges: {judges[0]} and {judges[1]}.")
+    return notes
+
+
+def _unpaired(label: str, trials: Sequence[TrialResult]) -> str:
+    titles = listed(list(dict.fromkeys(f'"{title(trial)}"' for trial in trials)), most=3)
+    failed = sum(trial.status == "failed" for trial in trials)
+    among = f", {failed:,} of them failed" if failed else ""
+    return f"Unpaired: {counted(len(trials), 'trial')} that only {label} has{among} ({titles})."
+
+
+def _reworded(pair: Pair) -> bool:
+    return any(
+        before.intent == after.intent and before.sent != after.sent and after.voice != "simulated"
+        for before, after in zip(pair[0].turns[:1], pair[1].turns[:1], strict=False)
+    )

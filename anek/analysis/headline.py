@@ -1,0 +1,92 @@
+"""A run's exit code, and the sentences that go with it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Literal
+
+from anek.analysis.figures import Gate, Summary
+from anek.analysis.trials import incomplete
+from anek.analysis.wording import listed
+from anek.errors import ExitCode, counted
+from anek.records import Run, TrialResult
+
+RunStatus = Literal["passed", "failed", "error", "interrupted"]
+
+EXIT_CODES: dict[RunStatus, ExitCode] = {
+    "passed": ExitCode.PASSED,
+    "failed": ExitCode.FAILED,
+    "error": ExitCode.ERROR,
+    "interrupted": ExitCode.INTERRUPTED,
+}
+_WORDS: dict[RunStatus, str] = {
+    "passed": "Passed",
+    "failed": "Failed",
+    "error": "Not fully measured",
+    "interrupted": "Interrupted",
+}
+_GATE_WORDS = {"failed": "failed", "error": "could not be measured", "deferred": "deferred"}
+
+
+def run_status(
+    run: Run, trials: Sequence[TrialResult], gates: Sequence[Gate], unallowed_failures: int
+) -> RunStatus:
+    ending = run.endings[-1] if run.endings else None
+    statuses = {gate.status for gate in gates}
+    if ending and ending.reason == "interrupted":
+        return "interrupted"
+    if unallowed_failures or "failed" in statuses:
+        return "failed"
+    stopped = ending and (ending.fault or ending.reason == "stopped")
+    # More shards than trials leaves some shards with nothing to do, which is no fault.
+    empty = not trials and not run.header.shard
+    if stopped or empty or "error" in statuses or any(map(incomplete, trials)):
+        return "error"
+    return "passed"
+
+
+def headline(status: RunStatus, summary: Summary, gates: Sequence[Gate], allowed: int) -> str:
+    if not summary.total:
+        return "Nothing ran: there are no trials."
+    if status == "passed" and not summary.counted:
+        return f"Skipped: no trial was fully checked, {summary.skipped:,} skipped."
+    parts = [f"{summary.passed:,} of {counted(summary.counted, 'trial')} passed"]
+    if summary.failed:
+        deferred = any(gate.kind == "pass_rate" and gate.status == "deferred" for gate in gates)
+        share = "" if allowed == summary.failed else f"{allowed:,} "
+        excuse = "left to the merged run" if deferred else "within the allowance"
+        parts.append(f"{summary.failed:,} failed" + (f" ({share}{excuse})" if allowed else ""))
+    if summary.errored:
+        parts.append(counted(summary.errored, "error"))
+    if summary.skipped:
+        parts.append(f"{summary.skipped:,} more skipped")
+    by_status: Counter[str] = Counter(gate.status for gate in gates)
+    unmet = [
+        f"{counted(by_status[own], 'gate')} {words}"
+        for own, words in _GATE_WORDS.items()
+        if by_status[own]
+    ]
+    return f"{_WORDS[status]}: {', '.join(parts)}{'; ' if unmet else ''}{listed(unmet)}."
+
+
+def notes(run: Run, trials: Sequence[TrialResult]) -> list[str]:
+    ending, shard = run.endings[-1] if run.endings else None, run.header.shard
+    unfinished = sum([not trial.finished for trial in trials])
+    skipped = sum([trial.status == "skipped" and trial.finished for trial in trials])
+    partly = sum([trial.status == "failed" and incomplete(trial) for trial in trials])
+    found = []
+    if ending and ending.fault:
+        found.append(f"The run stopped: {ending.fault.message}")
+    if unfinished and ending and ending.reason == "fail_fast":
+        found.append(f"--fail-fast left {counted(unfinished, 'trial')} unfinished.")
+    elif unfinished:
+        found.append(f"{counted(unfinished, 'trial')} did not finish. `anek run --resume` goes on.")
+    if skipped:
+        found.append(f"--skip-judged left judged steps unchecked in {counted(skipped, 'trial')}.")
+    if partly:
+        found.append(f"In {counted(partly, 'failed trial')}, something also went unmeasured.")
+    if shard:
+        found.append(
+            f"This is shard {shard.index} of {shard.count}, with {len(trials):,} of "
+            f"{counted(shard.total_trials, 'trial')}. `anek report` merges the shards."
+        )
+    return found

@@ -1,0 +1,121 @@
+"""Differences between two sides, with the scenario as the unit.
+
+Trials of one scenario pass and fail together, so counting each as evidence names false winners.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from math import fsum, sqrt
+from statistics import NormalDist
+
+from anek.analysis.figures import Difference, Finding, Interval
+from anek.analysis.proportions import ALPHA, TOLERANCE
+from anek.analysis.student import t_critical
+
+RESAMPLES = 10_000
+FEW_SCENARIOS = 10
+
+_CONCLUSIONS: dict[Finding, str] = {
+    "better": "Better",
+    "worse": "Worse",
+    "no_difference": "No detectable difference",
+    "no_data": "Not measured on both sides",
+}
+
+
+def mean(values: Sequence[float]) -> float:
+    # fsum is exact, so the order of the values cannot change a result.
+    return fsum(values) / len(values)
+
+
+def paired_difference(
+    name: str, pairs: Sequence[tuple[float, float]], *, tests: int = 1, scale: float | None = None
+) -> Difference:
+    """`pairs` holds (reference, value) for each scenario: pass rates, or scores of that scale."""
+    reference = value = difference = interval = None
+    figure = "n/a"
+    if pairs:
+        reference, value = (mean(side) for side in zip(*pairs, strict=True))
+        differences = [second - first for first, second in pairs]
+        difference = mean(differences)
+        # Scores seldom swing from end to end, so the largest swing seen stands in for that.
+        swing = 1 if scale is None else max(scale / 4, *map(abs, differences))
+        low, high = _t_interval(differences, swing, ALPHA / tests)
+        bound = 1 if scale is None else scale
+        interval = _around(difference, max(low, -bound), min(high, bound))
+        figure = _figure(difference, interval, points=scale is None)
+    finding = finding_of(interval, level=0)
+    few = finding == "no_difference" and len(pairs) < FEW_SCENARIOS
+    return Difference(
+        name=name,
+        unit="rate" if scale is None else "score",
+        scenarios=len(pairs),
+        reference=reference,
+        value=value,
+        difference=difference,
+        interval=interval,
+        finding=finding,
+        figure=figure,
+        conclusion=_CONCLUSIONS[finding] + (" (few scenarios)" if few else ""),
+    )
+
+
+def bootstrap_win_rate(shares: Sequence[float], *, tests: int = 1) -> Interval:
+    """`shares` holds each scenario's win rate."""
+    import numpy
+
+    weights = _padded(shares, level=0.5, swing=0.5)
+    values = sorted(weights)
+    size = len(shares) + 2
+    draws = numpy.random.default_rng(0).multinomial(
+        size, [weights[value] / size for value in values], RESAMPLES
+    )
+    # Plain percentiles are too narrow for few scenarios, so they are widened to match t.
+    tail = NormalDist().cdf(-sqrt(size / (size - 1)) * t_critical(ALPHA / tests, size - 1))
+    means = numpy.sort(draws @ numpy.array(values)) / size
+    cut = int(tail * RESAMPLES)
+    return _around(mean(shares), float(means[cut]), float(means[-1 - cut]))
+
+
+def finding_of(interval: Interval | None, *, level: float) -> Finding:
+    if interval is None:
+        return "no_data"
+    if interval.low > level + TOLERANCE:
+        return "better"
+    return "worse" if interval.high < level - TOLERANCE else "no_difference"
+
+
+def _padded(values: Sequence[float], *, level: float, swing: float) -> dict[float, float]:
+    """The weight of each value, with two made-up scenarios: one level, and half of one each way.
+
+    Without them, a few scenarios that happen to agree would give an interval of no width.
+    """
+    weights: dict[float, float] = dict(Counter(values))
+    for value, weight in ((level - swing, 0.5), (level, 1), (level + swing, 0.5)):
+        weights[value] = weights.get(value, 0) + weight
+    return weights
+
+
+def _t_interval(values: Sequence[float], swing: float, alpha: float) -> tuple[float, float]:
+    weights = _padded(values, level=0, swing=swing).items()
+    size = len(values) + 2
+    centre = fsum(value * weight for value, weight in weights) / size
+    variance = fsum((value - centre) ** 2 * weight for value, weight in weights) / (size - 1)
+    half = t_critical(alpha, size - 1) * sqrt(variance / size)
+    return centre - half, centre + half
+
+
+def _around(estimate: float, low: float, high: float) -> Interval:
+    return Interval(low=min(low, estimate), high=max(high, estimate))
+
+
+def _figure(difference: float, interval: Interval, *, points: bool) -> str:
+    def signed(value: float) -> str:
+        if abs(value) < TOLERANCE:
+            return "0"
+        if points:
+            return f"{value * 100:+.{0 if abs(value) >= 0.015 else 1}f}"
+        return f"{value:+.2f}"
+
+    unit = " points" if points else ""
+    return f"{signed(difference)}{unit} ({signed(interval.low)} to {signed(interval.high)})"
