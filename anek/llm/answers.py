@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any, NoReturn, TypeVar
 
 from anek.errors import Unmeasured, counted, shorten
-from anek.llm.protocol import Completion, Message, Model, Request
+from anek.llm.protocol import Completion, Message, Model, Request, blame
 from anek.records import Usage
 
 _TAGS = "think|thinking|thought|reasoning"
@@ -40,7 +40,7 @@ async def ask(
             asked = replace(asked, messages=[*request.messages, said, Message("user", correction)])
     tries = counted(attempts, "attempt")
     message = f"the {model.role} model {model.name} gave no usable answer in {tries}: {why}"
-    raise Unmeasured("setup" if model.role == "agent" else model.role, message)
+    raise Unmeasured(blame(model.role), message)
 
 
 def total(usages: Iterable[Usage]) -> Usage:

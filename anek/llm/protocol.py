@@ -4,7 +4,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
+from anek.errors import FaultSource
 from anek.records import Usage
+
+Role = Literal["voice", "judge", "agent"]
+Stop = Literal["end", "tools", "cut_off", "refusal"]
+
+
+def blame(role: Role) -> FaultSource:
+    """When the provider of a hosted agent breaks, that says nothing about the agent."""
+    return "setup" if role == "agent" else role
 
 
 @dataclass(frozen=True)
@@ -41,12 +50,14 @@ class Request:
     schema: dict[str, Any] | None = None
     tools: Sequence[ToolSpec] = ()
     options: Mapping[str, Any] = field(default_factory=dict)
+    timeout: float | None = None
+    """Seconds that one attempt may take, queueing apart. Past it, `complete` raises TimeoutError."""
 
 
 @dataclass(frozen=True)
 class Completion:
     message: Message
-    stop: Literal["end", "tools", "cut_off", "refusal"]
+    stop: Stop
     usage: Usage
     waited_ms: float = 0
     """Time spent queueing and retrying before the attempt that answered."""
@@ -60,6 +71,6 @@ class Model(Protocol):
         """provider/model"""
 
     @property
-    def role(self) -> Literal["voice", "judge", "agent"]: ...
+    def role(self) -> Role: ...
 
     async def complete(self, request: Request) -> Completion: ...

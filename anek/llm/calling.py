@@ -1,0 +1,106 @@
+"""The one retry policy, around whichever API a model speaks."""
+
+import asyncio
+import random
+import re
+from collections import Counter
+from dataclasses import replace
+from time import perf_counter
+
+from anek.errors import counted
+from anek.llm.failures import CallFailed, Cause, body_of
+from anek.llm.pace import MAX_PAUSE_SECONDS
+from anek.llm.protocol import Request
+from anek.llm.routes import Route
+from anek.llm.throttle import Throttle
+from anek.llm.wire import Answer, Dialect, Wire
+
+FIRST_BACKOFF_SECONDS = 0.5
+# The throttle gives up on a provider that takes nothing long before a call is turned away 50 times.
+_ATTEMPTS = {
+    Cause.RATE: 50,
+    Cause.BUSY: 4,
+    Cause.PASSING: 4,
+    Cause.UNREACHABLE: 4,
+    Cause.TIMEOUT: 2,
+}
+FOR_GOOD = (Cause.KEY, Cause.MODEL, Cause.CREDIT, Cause.ADDRESS)
+
+
+class Caller:
+    """Calls one model, for all the roles that use it."""
+
+    def __init__(self, route: Route, wire: Wire, throttle: Throttle) -> None:
+        self.wire = wire
+        self.throttle = throttle
+        self._speaks_chat = route.provider.api == "openai"
+        self._dialect = Dialect("schema", route.provider.token_field)
+        self._broken: CallFailed | None = None
+
+    async def call(self, request: Request) -> tuple[Answer, float]:
+        """The answer, and the seconds that the attempt which got it took. Raises CallFailed."""
+        ticket = next(self.throttle.tickets)
+        failures: Counter[Cause] = Counter()
+        dialect, keep = self._dialect, True
+        while True:
+            try:
+                async with self.throttle.turn(ticket):
+                    started = perf_counter()
+                    answer = await self._attempt(request, dialect)
+            except CallFailed as failure:
+                failures[failure.cause] += 1
+                if other := self._another_dialect(failure, request, dialect, failures):
+                    # Groq's word for one answer that missed the schema, which the next may not.
+                    keep = keep and not re.search("(generate|validate) JSON", str(failure))
+                    dialect = other
+                else:
+                    await self._wait_or_raise(failure, failures)
+                continue
+            if keep and (failures[Cause.FORMAT] or failures[Cause.TOKEN_FIELD]):
+                self._dialect = dialect
+            return answer, perf_counter() - started
+
+    async def _attempt(self, request: Request, dialect: Dialect) -> Answer:
+        if self._broken:
+            raise CallFailed(self._broken.cause, str(self._broken))
+        async with asyncio.timeout(request.timeout):
+            exchange = await self.wire.send(request, dialect)
+        try:
+            return self.wire.read(body_of(exchange))
+        except ValueError as error:
+            raise CallFailed(Cause.PASSING, f"sent an answer that is unusable: {error}") from None
+        except CallFailed as failure:
+            if failure.cause is Cause.RATE and (failure.wait or 0) > MAX_PAUSE_SECONDS:
+                message = f"asks for a wait of {failure.wait:,.0f} s, and {failure}"
+                self._broken = CallFailed(Cause.CREDIT, message)
+                raise self._broken from None
+            if failure.cause in FOR_GOOD:
+                self._broken = failure
+            raise
+
+    def _another_dialect(
+        self, failure: CallFailed, request: Request, dialect: Dialect, failures: Counter[Cause]
+    ) -> Dialect | None:
+        if failure.cause is Cause.FORMAT and request.schema and dialect.json_mode != "prompt":
+            has_object_mode = self._speaks_chat and dialect.json_mode == "schema"
+            return replace(dialect, json_mode="object" if has_object_mode else "prompt")
+        if (
+            failure.cause is Cause.TOKEN_FIELD
+            and self._speaks_chat
+            and failures[failure.cause] == 1
+        ):
+            older = dialect.token_field == "max_tokens"
+            return replace(dialect, token_field="max_completion_tokens" if older else "max_tokens")
+        return None
+
+    async def _wait_or_raise(self, failure: CallFailed, failures: Counter[Cause]) -> None:
+        tries = failures[failure.cause]
+        if tries >= _ATTEMPTS.get(failure.cause, 1):
+            if failures.total() == 1 or failure.cause not in (*_ATTEMPTS, Cause.GIVEN_UP):
+                raise failure
+            after = counted(failures.total(), "attempt")
+            raise CallFailed(failure.cause, f"failed {after}, and at the last {failure}")
+        if failure.cause is not Cause.RATE:
+            backoff = FIRST_BACKOFF_SECONDS * 2 ** (tries - 1) * random.uniform(0.75, 1.25)
+            asked = failure.wait
+            await asyncio.sleep(backoff if asked is None else min(asked, MAX_PAUSE_SECONDS))

@@ -1,0 +1,102 @@
+"""Sorts a provider's errors by what to do next."""
+
+import json
+import re
+from enum import Enum, auto
+from typing import Any
+
+from anek.llm.retry_after import retry_after
+from anek.llm.wire import Exchange
+
+_BAD_KEY = re.compile(r"api[ _]key[ _](not valid|invalid|expired)|(invalid|valid) api[ _]key", re.I)
+_NO_CREDIT = re.compile(r"insufficient_quota|enforced_spend_limit_reached|credit balance", re.I)
+_NO_MODEL = re.compile(
+    r"model_not_found|decommissioned|DeploymentNotFound|(unknown|invalid|no such) model"
+    r"|model identifier is invalid|model\b.{0,80}\b(not found|does not exist)",
+    re.I,
+)
+_FORMAT = re.compile(r"response.?format|json.?(schema|object|mode)|output_config\.format", re.I)
+_SCHEMA = re.compile(r"schema|grammar|structured.output|json_validate_failed|output_config:", re.I)
+_TOKEN_FIELD = re.compile(
+    r"(unsupported|unrecognized|unknown|extra|unexpected).{0,80}max_(completion_)?tokens"
+    r"|max_(completion_)?tokens.{0,60}(not supported|unsupported|not permitted)",
+    re.I,
+)
+
+
+class Cause(Enum):
+    RATE = auto()
+    BUSY = auto()
+    PASSING = auto()
+    """It may well work next time."""
+    UNREACHABLE = auto()
+    TIMEOUT = auto()
+    FORMAT = auto()
+    """The server will not take the schema."""
+    TOKEN_FIELD = auto()
+    REQUEST = auto()
+    """This request is wrong, but others may not be."""
+    KEY = auto()
+    MODEL = auto()
+    CREDIT = auto()
+    ADDRESS = auto()
+    GIVEN_UP = auto()
+
+
+class CallFailed(Exception):
+    """The message follows the model's name. It is neither scrubbed nor shortened yet."""
+
+    def __init__(self, cause: Cause, message: str, wait: float | None = None) -> None:
+        super().__init__(message)
+        self.cause = cause
+        self.wait = wait
+
+
+def body_of(exchange: Exchange) -> dict[str, Any]:
+    """The JSON of a good response. Raises CallFailed for any other."""
+    text = exchange.body.decode(errors="replace")
+    try:
+        body = json.loads(text)
+    except (ValueError, RecursionError):
+        body = None
+    status = exchange.status
+    # Google wraps its errors in a list.
+    wrapped = body[0] if isinstance(body, list) and body else body
+    error = wrapped.get("error") if isinstance(wrapped, dict) else None
+    if 200 <= status < 300 and not error:
+        if isinstance(body, dict):
+            return body
+        raise CallFailed(Cause.PASSING, f"answered with something other than JSON: {text}")
+    if status < 300:
+        # Gateways put the status of the model behind them in a body that comes with a 200.
+        code = error.get("code") if isinstance(error, dict) else None
+        status = code if isinstance(code, int) and code >= 400 else 502
+    said = error.get("message") if isinstance(error, dict) else error
+    detail = said if isinstance(said, str) else text
+    message = f"answered {status}: {detail}" if detail.strip() else f"answered {status}"
+    # What the model wrote is no evidence of what went wrong.
+    if isinstance(error, dict):
+        text = json.dumps(error | {"failed_generation": None})
+    raise CallFailed(_cause(status, text[:4000]), message, retry_after(exchange.headers))
+
+
+def _cause(status: int, text: str) -> Cause:
+    if status == 402 or _NO_CREDIT.search(text):
+        return Cause.CREDIT
+    if status in (429, 529):
+        # OpenAI's words for one request that is larger than a whole minute's allowance.
+        return Cause.REQUEST if "Request too large" in text else Cause.RATE
+    if status in (401, 403) or (status == 400 and _BAD_KEY.search(text)):
+        return Cause.KEY
+    if status < 400 or status == 405:
+        return Cause.ADDRESS
+    if _FORMAT.search(text) or (status < 500 and _SCHEMA.search(text)):
+        return Cause.FORMAT
+    if status == 503:
+        return Cause.BUSY
+    # 499 is a cancelled request, 498 Groq's lack of capacity, and the last a botched tool call.
+    if status >= 498 or status in (408, 409) or "tool_use_failed" in text:
+        return Cause.PASSING
+    if status == 404 or _NO_MODEL.search(text):
+        return Cause.MODEL
+    return Cause.TOKEN_FIELD if _TOKEN_FIELD.search(text) else Cause.REQUEST

@@ -1,0 +1,114 @@
+"""The models of one run. Choosing one imports no SDK and touches no network."""
+
+from urllib.parse import urlsplit
+
+from anek.config.settings import Settings
+from anek.errors import Problem, Refused
+from anek.llm.budget import Budget
+from anek.llm.calling import Caller
+from anek.llm.prices import cost_of
+from anek.llm.protocol import Model, Role
+from anek.llm.providers import BUILT_IN, BY_URL, DEFAULT_MODELS, variable
+from anek.llm.readiness import obstacle, unknown_price
+from anek.llm.role import RoleModel
+from anek.llm.routes import Route, find_route
+from anek.llm.throttle import Throttle
+from anek.llm.wire import Tokens, Wire
+from anek.records import Spend
+
+# Local servers are given keys such as "none" and "ollama", which are also ordinary words.
+_SHORTEST_REAL_KEY = 8
+
+
+class Models:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._budget = Budget(settings.max_cost) if settings.max_cost else None
+        self._models: dict[tuple[Role, str], RoleModel] = {}
+        self._callers: dict[str, Caller] = {}
+        self._throttles: dict[str, Throttle] = {}
+        keys = [name for known in (*BUILT_IN.values(), BY_URL) for name in known.key_variables]
+        for name in (*keys, "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"):
+            if len(key := variable(name) or "") >= _SHORTEST_REAL_KEY:
+                settings.secrets.add(key)
+        for known in BUILT_IN.values():
+            settings.secrets.add_url(variable(known.url_variable) or "")
+
+    def model(self, role: Role, spec: str | None = None, *, at: tuple[str, ...] = ()) -> Model:
+        """The role's own setting, else `model`, else Claude. `at` is where a spec was written."""
+        if not spec:
+            settings = self._settings
+            own = {"voice": settings.voice_model, "judge": settings.judge_model}.get(role)
+            spec = own or settings.model or DEFAULT_MODELS[role]
+            at = ("model",) if role == "agent" or (settings.model and not own) else ()
+        if (role, spec) not in self._models:
+            self._models[role, spec] = RoleModel(
+                role,
+                find_route(self._settings, spec, at or (f"{role}_model",)),
+                secrets=self._settings.secrets,
+                budget=self._budget,
+                connect=self._connect,
+            )
+        return self._models[role, spec]
+
+    def route(self, model: Model) -> Route:
+        return next(known.route for known in self._models.values() if known is model)
+
+    def unavailable(self, model: Model) -> Problem | None:
+        """Why the model cannot be called, and which setting mends that."""
+        route = self.route(model)
+        if problem := obstacle(self._settings, route, model.role) or self._key_in_doubt(route):
+            return problem
+        if self._budget and cost_of(route, Tokens(1, 1)) is None:
+            return unknown_price(route, model.role)
+        return None
+
+    def prepare(self, model: Model) -> None:
+        """Does the slow imports now, so that none lands in an agent's latency. Raises Refused."""
+        self._connect(model)
+
+    def spend(self) -> list[Spend]:
+        return [model.spend.model_copy() for model in self._models.values() if model.spend.calls]
+
+    async def aclose(self) -> None:
+        self._throttles.clear()
+        while self._callers:
+            await self._callers.popitem()[1].wire.aclose()
+
+    def _connect(self, model: Model) -> Caller:
+        route = self.route(model)
+        if route.spec not in self._callers:
+            if problem := self.unavailable(model):
+                raise Refused(problem)
+            cost_of(route, Tokens(1, 1))  # Loads the price list.
+            throttle = self._throttles.setdefault(
+                route.provider_name, Throttle(route.config.concurrency, route.config.timeout)
+            )
+            self._callers[route.spec] = Caller(route, self._open_wire(route, model), throttle)
+        return self._callers[route.spec]
+
+    def _open_wire(self, route: Route, model: Model) -> Wire:
+        try:
+            if route.provider.api == "openai":
+                from anek.llm.chat import ChatWire
+
+                return ChatWire(route)
+            from anek.llm.claude import ClaudeWire
+
+            return ClaudeWire(route)
+        except Exception as error:
+            # A cloud SDK with no credentials or region, a bad proxy, a missing CA file.
+            message = f"the {model.role} model {model.name} cannot be set up: {error}"
+            hint = {
+                "bedrock": "Set AWS credentials, and AWS_REGION or providers.bedrock.region.",
+                "vertex": "Set GOOGLE_APPLICATION_CREDENTIALS, and providers.vertex.project.",
+            }.get(route.provider.api)
+            raise Refused(Problem(self._settings.secrets.scrub(message), hint)) from None
+
+    def _key_in_doubt(self, route: Route) -> Problem | None:
+        routes = [model.route for model in self._models.values()]
+        hosts = {urlsplit(r.provider_name)[:2] for r in routes if r.provider is BY_URL}
+        if route.provider is not BY_URL or not route.key or len(hosts) == 1:
+            return None
+        message = f"{route.key_setting} is set, but the models are on {len(hosts)} servers"
+        return Problem(message, "Name each server, with its own api_key, under providers:.")

@@ -1,0 +1,29 @@
+"""What tokens cost: by the config where it says, else by the list that genai-prices ships."""
+
+from anek.llm.routes import Route, public
+from anek.llm.wire import Tokens
+
+
+def cost_of(route: Route, tokens: Tokens) -> float | None:
+    """US dollars. None when the price is unknown."""
+    if price := route.price:
+        return (tokens.sent * price.input + tokens.made * price.output) / 1_000_000
+    # A server without TLS is on no price list, so a run on a local model never loads the list.
+    if not route.provider.price_list and not (route.url or "").startswith("https://"):
+        return None
+    from genai_prices import Usage, calc_price
+
+    usage = Usage(
+        input_tokens=tokens.sent,
+        output_tokens=tokens.made,
+        cache_read_tokens=min(tokens.cache_read, tokens.sent),
+        cache_write_tokens=tokens.cache_written,
+    )
+    try:
+        if route.provider.price_list:
+            found = calc_price(usage, route.model_id, provider_id=route.provider.price_list)
+        else:
+            found = calc_price(usage, route.model_id, provider_api_url=public(route.url or ""))
+    except LookupError:
+        return None
+    return float(found.total_price)

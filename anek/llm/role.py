@@ -1,0 +1,121 @@
+"""A model in one role: it keeps secrets in, counts what is spent, and lays the blame."""
+
+import json
+from collections.abc import Callable
+from contextlib import nullcontext
+from dataclasses import replace
+from time import perf_counter
+
+from anek.errors import Refused, Unmeasured, shorten
+from anek.llm.budget import Budget
+from anek.llm.calling import FOR_GOOD, Caller
+from anek.llm.failures import CallFailed, Cause
+from anek.llm.prices import cost_of
+from anek.llm.protocol import Completion, Request, Role, blame
+from anek.llm.routes import Route
+from anek.llm.wire import Tokens
+from anek.records import Spend, Usage
+from anek.secrets import Secrets
+
+# After this many calls in a row have used up their retries, the provider is down.
+FAILURES_THAT_STOP_A_RUN = 20
+
+
+class RoleModel:
+    def __init__(
+        self,
+        role: Role,
+        route: Route,
+        *,
+        secrets: Secrets,
+        budget: Budget | None,
+        connect: Callable[["RoleModel"], Caller],
+    ) -> None:
+        self.role: Role = role
+        self.route = route
+        self.name = secrets.scrub(route.name)
+        self.spend = Spend(role=role, model=self.name, cost_usd=0)
+        self._options = route.options
+        self._secrets = secrets
+        self._budget = budget
+        self._connect = connect
+        self._failed_in_a_row = 0
+
+    async def complete(self, request: Request) -> Completion:
+        try:
+            caller = self._connect(self)
+        except Refused as refusal:
+            raise Unmeasured(blame(self.role), str(refusal), stops_run=True) from None
+        started = perf_counter()
+        request = self._as_sent(request)
+        at_most = cost_of(self.route, _most_tokens(request)) or 0 if self._budget else 0
+        async with self._budget.holding(at_most) if self._budget else nullcontext():
+            try:
+                answer, seconds = await caller.call(request)
+            except CallFailed as failure:
+                self._charge(at_most if failure.cause is Cause.TIMEOUT else 0)
+                raise self._unmeasured(failure, request, caller) from None
+            except TimeoutError:
+                # A provider bills for an answer that nobody waited for.
+                self._charge(at_most)
+                raise
+            self._failed_in_a_row = 0
+            usage = self._count(answer.tokens)
+            self._charge(at_most if usage.cost_usd is None else usage.cost_usd)
+        waited_ms = max(0, perf_counter() - started - seconds) * 1000
+        return Completion(answer.message, answer.stop, usage, waited_ms)
+
+    def _as_sent(self, request: Request) -> Request:
+        options = {**self._options, **request.options}
+        limit = options.pop("max_completion_tokens", options.pop("max_tokens", request.max_tokens))
+        request = replace(request, options=options, max_tokens=limit)
+        if self.role == "agent":
+            return request
+        scrub = self._secrets.scrub
+        messages = [replace(message, text=scrub(message.text)) for message in request.messages]
+        system, schema = scrub(request.system), scrub(request.schema)
+        return replace(request, system=system, messages=messages, schema=schema)
+
+    def _count(self, tokens: Tokens | None) -> Usage:
+        usage = Usage()
+        if tokens:
+            cost = cost_of(self.route, tokens)
+            usage = Usage(input_tokens=tokens.sent, output_tokens=tokens.made, cost_usd=cost)
+        spend = self.spend
+        spend.calls += 1
+        spend.input_tokens += usage.input_tokens
+        spend.output_tokens += usage.output_tokens
+        if spend.cost_usd is not None:
+            spend.cost_usd = None if usage.cost_usd is None else spend.cost_usd + usage.cost_usd
+        return usage
+
+    def _charge(self, cost: float) -> None:
+        if self._budget:
+            self._budget.charge(cost)
+
+    def _unmeasured(self, failure: CallFailed, request: Request, caller: Caller) -> Unmeasured:
+        route, cause = self.route, failure.cause
+        address = route.provider.url_variable or "its base URL"
+        hint = {
+            Cause.KEY: f"{'Check' if route.key else 'Set'} {route.key_setting}.",
+            Cause.MODEL: f"Check {route.setting}, and {address} if you set it.",
+            Cause.ADDRESS: f"Check {address}.",
+            Cause.UNREACHABLE: f"Check {route.setting}, and that the server is running.",
+            Cause.CREDIT: "Check the account's credit and limits.",
+            Cause.TIMEOUT: "A slow server needs a longer timeout under providers: in the config.",
+        }.get(cause, "")
+        stops = cause in FOR_GOOD or (cause is Cause.UNREACHABLE and not caller.throttle.answers)
+        if cause is not Cause.REQUEST:
+            self._failed_in_a_row += 1
+            stops = stops or self._failed_in_a_row >= FAILURES_THAT_STOP_A_RUN
+        elif named := [option for option in request.options if option in str(failure)]:
+            hint, stops = f'Check the option "{named[0]}" in the config.', True
+        said = shorten(" ".join(self._secrets.scrub(str(failure)).split()), 400).rstrip(".")
+        message = f"the {self.role} model {self.name} {said}. {hint}".strip()
+        return Unmeasured(blame(self.role), message, stops_run=stops)
+
+
+def _most_tokens(request: Request) -> Tokens:
+    """Generous: a token is seldom under three characters, and JSON spells wide ones with six."""
+    parts = [request.system, request.messages, request.schema, request.tools]
+    return Tokens(len(json.dumps(parts, default=vars)) // 3 + 200, request.max_tokens)

@@ -1,0 +1,71 @@
+"""What the two APIs have in common: one request out, and one answer or one failure back."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol
+from urllib.parse import urlsplit
+
+from anek.llm.protocol import Message, Request, Stop
+
+# The deadline for an answer is the caller's, since only it knows whether the server is queueing.
+CONNECT_SECONDS = 20
+MAX_ANSWER_BYTES = 10 * 1024 * 1024
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """How to ask a model. It changes when the server turns a request down for its form."""
+
+    json_mode: Literal["schema", "object", "prompt"]
+    token_field: str
+
+
+@dataclass(frozen=True)
+class Tokens:
+    sent: int
+    """With those read from the provider's cache or written to it."""
+    made: int
+    cache_read: int = 0
+    cache_written: int = 0
+
+
+@dataclass(frozen=True)
+class Exchange:
+    status: int
+    headers: Mapping[str, str]
+    body: bytes
+
+
+@dataclass(frozen=True)
+class Answer:
+    message: Message
+    stop: Stop
+    tokens: Tokens | None
+
+
+class Wire(Protocol):
+    """One API. Building it does all the slow work; it never retries and follows no redirect."""
+
+    async def send(self, request: Request, dialect: Dialect) -> Exchange:
+        """Raises CallFailed when no response came."""
+
+    def read(self, body: dict[str, Any]) -> Answer:
+        """Raises ValueError when the body is not an answer."""
+
+    async def aclose(self) -> None: ...
+
+
+def system_prompt(request: Request, dialect: Dialect, *, enforced: bool) -> str:
+    """Many servers ignore a schema, or apply it without showing it to the model."""
+    if not request.schema or (enforced and dialect.json_mode == "schema"):
+        return request.system
+    schema = json.dumps(request.schema, ensure_ascii=False, separators=(",", ":"))
+    return (
+        f"{request.system}\n\nAnswer with one JSON object that fits this schema:\n{schema}".strip()
+    )
+
+
+def is_on_this_machine(url: str | None) -> bool:
+    """A proxy from the environment would look for such a server on its own machine."""
+    return urlsplit(url or "").hostname in ("localhost", "127.0.0.1", "::1")
