@@ -1,0 +1,137 @@
+"""A2A 1.0 and 0.3 on the wire: the card, the requests and the results."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import quote
+from uuid import uuid4
+
+from anek.drivers.call import Call
+from anek.drivers.paths import ReplyPath
+from anek.drivers.templates import with_fields
+from anek.errors import Unmeasured
+
+CARD_PATHS = (".well-known/agent-card.json", ".well-known/agent.json")
+_STREAMING = ReplyPath("capabilities.streaming")
+_RPC, _REST = "JSONRPC", "HTTP+JSON"
+_WRAPPERS = ("task", "message", "statusUpdate", "artifactUpdate")
+
+
+def is_card(data: Any) -> bool:
+    return isinstance(data, dict) and bool(
+        data.get("supportedInterfaces") or ("url" in data and "capabilities" in data)
+    )
+
+
+@dataclass
+class Interface:
+    """Where and how a card says to talk."""
+
+    url: str
+    is_legacy: bool
+    """Protocol 0.3."""
+    is_rest: bool
+    streams: bool
+    tenant: str = ""
+
+    def send(self, text: str, ids: dict[str, str], fields: Mapping[str, Any]) -> Call:
+        message: dict[str, Any] = {"messageId": str(uuid4()), **ids}
+        if self.is_legacy:
+            message |= {
+                "kind": "message",
+                "role": "user",
+                "parts": [{"kind": "text", "text": text}],
+            }
+            params = {"message": message, "configuration": {"blocking": True}}
+            method = "message/stream" if self.streams else "message/send"
+        else:
+            params = {"message": message | {"role": "ROLE_USER", "parts": [{"text": text}]}}
+            method = "SendStreamingMessage" if self.streams else "SendMessage"
+        params = with_fields(params, fields)
+        if self.is_rest:
+            return self._rest("POST", "message:stream" if self.streams else "message:send", params)
+        return self._rpc(method, params)
+
+    def get_task(self, task_id: str) -> Call:
+        if self.is_rest:
+            return self._rest("GET", f"tasks/{quote(task_id, safe='')}", None)
+        return self._rpc("tasks/get" if self.is_legacy else "GetTask", {"id": task_id})
+
+    def _rpc(self, method: str, params: dict[str, Any]) -> Call:
+        params = params | ({"tenant": self.tenant} if self.tenant else {})
+        body = {"jsonrpc": "2.0", "id": str(uuid4()), "method": method, "params": params}
+        return Call("POST", self.url, {} if self.is_legacy else {"A2A-Version": "1.0"}, body)
+
+    def _rest(self, method: str, path: str, body: Any) -> Call:
+        url = "/".join(filter(None, (self.url.rstrip("/"), quote(self.tenant, safe=""), path)))
+        return Call(method, url, {"A2A-Version": "1.0"}, body)
+
+
+def choose_interface(card: dict[str, Any]) -> Interface:
+    """The first that anek speaks, with 1.0 before 0.3."""
+    offers = [
+        (one.get("url"), one.get("protocolBinding"), one.get("protocolVersion"), one.get("tenant"))
+        for one in _objects(card.get("supportedInterfaces"))
+    ]
+    legacy = [{"url": card.get("url"), "transport": card.get("preferredTransport") or _RPC}]
+    for one in legacy + _objects(card.get("additionalInterfaces")):
+        offers.append((one.get("url"), one.get("transport"), "0.3", None))
+    usable = []
+    for url, binding, version, tenant in offers:
+        is_legacy = str(version).startswith("0.")
+        if isinstance(url, str) and (binding == _RPC or (binding == _REST and not is_legacy)):
+            streams = True in _STREAMING.find(card)
+            usable.append(Interface(url, is_legacy, binding == _REST, streams, str(tenant or "")))
+    if not usable:
+        offered = ", ".join(sorted({str(binding) for url, binding, *_ in offers if url}))
+        message = (
+            f"the agent card offers {offered or 'nothing'}. anek speaks {_RPC}, and {_REST} in 1.0"
+        )
+        raise Unmeasured("setup", message)
+    return min(usable, key=lambda interface: interface.is_legacy)
+
+
+@dataclass
+class Progress:
+    """What the results of one message add up to."""
+
+    context_id: str = ""
+    task_id: str = ""
+    state: str = ""
+    """`completed`, `input_required` and so on; `message` for a reply with no task."""
+    status_text: str = ""
+    history_text: str = ""
+    artifacts: dict[str, str] = field(default_factory=dict)
+
+    def take(self, data: Any) -> None:
+        result = data.get("result", data) if isinstance(data, dict) else None
+        if not isinstance(result, dict):
+            return
+        result = next((result[k] for k in _WRAPPERS if isinstance(result.get(k), dict)), result)
+        self.context_id = str(result.get("contextId") or self.context_id)
+        if "parts" in result:
+            self.state, self.status_text = "message", _text(result)
+            return
+        if isinstance(status := result.get("status"), dict):
+            self.task_id = str(result.get("taskId") or result.get("id") or self.task_id)
+            state = str(status.get("state")).lower().removeprefix("task_state_")
+            self.state, self.status_text = state.replace("-", "_"), _text(status.get("message"))
+        for last in _objects(result.get("history"))[-1:]:
+            self.history_text = _text(last) if "agent" in str(last.get("role")).lower() else ""
+        for artifact in _objects(result.get("artifacts")) + _objects([result.get("artifact")]):
+            key = str(artifact.get("artifactId"))
+            is_more = result.get("append") is True
+            self.artifacts[key] = (self.artifacts.get(key, "") if is_more else "") + _text(artifact)
+
+
+def _objects(value: Any) -> list[dict[str, Any]]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def _text(holder: Any) -> str:
+    """The text parts of a message or an artifact, or else its data parts as JSON."""
+    parts = _objects(holder.get("parts")) if isinstance(holder, dict) else []
+    texts = [part["text"] for part in parts if isinstance(part.get("text"), str)]
+    data = [json.dumps(part["data"], ensure_ascii=False) for part in parts if part.get("data")]
+    return "".join(texts) if texts else "\n".join(data)

@@ -1,0 +1,214 @@
+"""HTTP for every driver. Importing it is slow, so that happens as a run starts."""
+
+import json
+import ssl
+from collections.abc import AsyncIterator, Callable
+from contextlib import aclosing
+from dataclasses import replace
+from functools import cached_property
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode, urljoin
+from urllib.request import getproxies
+
+import httpx
+
+from anek import __version__
+from anek.config.agents import Tls
+from anek.drivers.addresses import check_url, is_loopback, public_url, same_origin
+from anek.drivers.call import Call, check_headers, merge_headers
+from anek.drivers.events import Event, cut_short, read_event
+from anek.drivers.faults import BadStatus, dropped, redirected, unreachable
+from anek.drivers.streams import splitter_for
+from anek.drivers.templates import as_text
+from anek.drivers.timing import Stopwatch
+from anek.drivers.tls import load_tls
+from anek.errors import AgentFault, Unmeasured
+from anek.secrets import Secrets
+
+USER_AGENT = f"anek/{__version__}"
+MAX_REDIRECTS = 5
+# Servers close idle connections after as little as 2 s, and a request that meets the close
+# cannot be sent again.
+_LIMITS = httpx.Limits(keepalive_expiry=1)
+# Compression holds a stream back, and lets a small body unpack far past the size limit.
+_HEADERS = {"User-Agent": USER_AGENT, "Accept-Encoding": "identity"}
+_FIRST_REQUEST_IMPORTS = ("httpcore", "anyio._backends._asyncio", "encodings.idna")
+
+Take = Callable[[Event], object]
+"""Gets each event, and returns something true to stop reading."""
+
+
+class Network:
+    """What the connections of one agent share."""
+
+    def __init__(self, tls: Tls | None, base: Path, secrets: Secrets) -> None:
+        self.secrets = secrets
+        self._tls = tls or Tls()
+        self._base = base
+        self.context = self._new_context(identify=True)
+        self.has_proxy = bool(getproxies().keys() - {"no"})
+
+    def connect(self, *, anonymous: bool = False) -> "Connection":
+        return Connection(self, self.anonymous_context if anonymous else self.context)
+
+    @cached_property
+    def anonymous_context(self) -> ssl.SSLContext:
+        return self._new_context(identify=False) if self._tls.cert_file else self.context
+
+    def _new_context(self, *, identify: bool) -> ssl.SSLContext:
+        try:
+            context = httpx.create_ssl_context()
+        except OSError as error:
+            raise Unmeasured("setup", f"SSL_CERT_FILE cannot be loaded: {error}") from None
+        load_tls(context, self._tls, self._base, identify=identify)
+        return context
+
+    @staticmethod
+    def warm_up() -> None:
+        """Does now what httpx would do inside the first timed request."""
+        anyio = import_module("anyio")
+        for module in _FIRST_REQUEST_IMPORTS:
+            import_module(module)
+        for name in ("connect_tcp", "fail_after", "Lock", "Event", "CancelScope", "EndOfStream"):
+            getattr(anyio, name)
+
+
+class Connection:
+    """The cookies and sockets of one conversation. One large pool would cost far more CPU."""
+
+    def __init__(self, network: Network, context: ssl.SSLContext) -> None:
+        self._network = network
+        self._secrets = network.secrets
+        self._context = context
+        self._clients: dict[bool, httpx.AsyncClient] = {}
+        self._cookies = httpx.Cookies().jar
+
+    async def aclose(self) -> None:
+        for client in self._clients.values():
+            await client.aclose()
+
+    def cookie_header(self, url: str) -> dict[str, str]:
+        request = httpx.Request("GET", url, cookies=self._cookies)
+        return {"Cookie": request.headers["cookie"]} if "cookie" in request.headers else {}
+
+    async def fetch(self, call: Call, watch: Stopwatch) -> Event:
+        """The answer to a call that is not a turn of the conversation."""
+        events: list[Event] = []
+        await self.exchange(call, watch, events.append)
+        return events[0] if events else read_event("", streamed=False)
+
+    async def exchange(self, call: Call, watch: Stopwatch, take: Take) -> None:
+        """Sends the call once, and again only where the server says that it took no action."""
+        try:
+            response = await self._open(call, watch)
+            try:
+                await self._read(response, call, watch, take)
+            finally:
+                await response.aclose()
+        except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
+            raise unreachable(error, public_url(call.url, self._secrets)) from None
+        except httpx.DecodingError as error:
+            raise AgentFault(f"the reply cannot be decompressed: {error}") from None
+        except (httpx.InvalidURL, httpx.LocalProtocolError, UnicodeError) as error:
+            raise Unmeasured("setup", f"the request cannot be sent: {error}") from None
+        except (httpx.HTTPError, OSError):
+            raise dropped(call.url) from None
+
+    async def _open(self, call: Call, watch: Stopwatch) -> httpx.Response:
+        before, redirects = watch.elapsed, 0
+
+        async def start_clock(step: str, _: object) -> None:
+            if step == "http11.send_request_headers.started":
+                watch.rewind(before)
+
+        while True:
+            client = self._client_for(call.url)
+            request = client.build_request(
+                call.method, call.url, **_encode(call), extensions={"trace": start_clock}
+            )
+            response = await client.send(request, stream=True)
+            status = response.status_code
+            if status in call.accept_statuses or not (status == 429 or response.is_redirect):
+                return response
+            await response.aclose()
+            if status == 429:
+                await watch.back_off(response.headers)
+            elif (redirects := redirects + 1) > MAX_REDIRECTS:
+                raise BadStatus(status, "", self._secrets, hint="It redirects in a loop.")
+            else:
+                call = self._follow(call, status, response.headers.get("location", ""))
+
+    def _follow(self, call: Call, status: int, location: str) -> Call:
+        """Only within the origin, so that no credential and no conversation leaves it."""
+        try:
+            target = urljoin(call.url, location)
+            check_url(target)
+        except ValueError:
+            raise BadStatus(status, "", self._secrets, hint="It redirects to no URL.") from None
+        if not same_origin(call.url, target) or not (call.method == "GET" or status in (307, 308)):
+            raise redirected(status, public_url(target, self._secrets), self._secrets)
+        return replace(call, url=target)
+
+    def _client_for(self, url: str) -> httpx.AsyncClient:
+        # Reading the environment costs more than the rest of a client, so only where it matters.
+        proxied = self._network.has_proxy and not is_loopback(url)
+        if proxied not in self._clients:
+            try:
+                self._clients[proxied] = httpx.AsyncClient(
+                    verify=self._context,
+                    cookies=self._cookies,
+                    timeout=None,
+                    limits=_LIMITS,
+                    trust_env=proxied,
+                )
+            except (ImportError, ValueError) as error:
+                raise Unmeasured("setup", f"the proxy setting cannot be used: {error}") from None
+        return self._clients[proxied]
+
+    async def _read(
+        self, response: httpx.Response, call: Call, watch: Stopwatch, take: Take
+    ) -> None:
+        async def chunks() -> AsyncIterator[bytes]:
+            async for chunk in response.aiter_bytes():
+                watch.count(len(chunk))
+                yield chunk
+
+        accepted = response.is_success or response.status_code in call.accept_statuses
+        if accepted and (split := splitter_for(response.headers.get("content-type", ""))):
+            async with aclosing(split(chunks())) as events:
+                async for event, closed in events:
+                    if not (closed or event.is_done or isinstance(event.data, dict)):
+                        raise cut_short(event, self._secrets)
+                    if take(event):
+                        break
+            watch.stop()
+            return
+        body = b"".join([chunk async for chunk in chunks()])
+        watch.stop()
+        text = body.decode(response.encoding or "utf-8", "replace").removeprefix("\ufeff")
+        if not accepted:
+            raise BadStatus(response.status_code, text, self._secrets)
+        take(read_event(text, streamed=False))
+
+
+def _encode(call: Call) -> dict[str, Any]:
+    content, described = None, {}
+    if call.as_form:
+        fields = {name: as_text(value) for name, value in call.body.items()}
+        content = urlencode(fields, errors="replace")
+        described = {"Content-Type": "application/x-www-form-urlencoded"}
+    elif call.body is not None:
+        content, described = json.dumps(call.body), {"Content-Type": "application/json"}
+    headers = sendable(merge_headers(_HEADERS, described, call.headers))
+    return {"content": content, "headers": [(k.encode(), v.encode()) for k, v in headers.items()]}
+
+
+def sendable(headers: dict[str, str]) -> dict[str, str]:
+    """A scenario's header or a fetched token is known only now."""
+    try:
+        check_headers(headers)
+    except ValueError as error:
+        raise Unmeasured("setup", str(error)) from None
+    return headers

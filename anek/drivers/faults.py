@@ -1,0 +1,75 @@
+"""Words a failed request so that the user knows what to do."""
+
+import socket
+import ssl
+from collections.abc import Iterator
+from http.client import responses
+
+from anek.drivers.events import excerpt
+from anek.errors import AgentFault
+from anek.secrets import Secrets
+
+_CREDENTIALS = (
+    'Check the credentials: --header "Authorization: Bearer ...", or headers in the config.'
+)
+_SHAPE = "If it wants another request, set --message-field, or body in the config."
+_HINTS = {
+    400: _SHAPE,
+    401: _CREDENTIALS,
+    403: _CREDENTIALS,
+    404: "Check the path of the URL.",
+    405: "Check the path of the URL, and method in the config.",
+    415: _SHAPE,
+    422: _SHAPE,
+}
+
+
+class BadStatus(AgentFault):
+    def __init__(self, status: int, body: str, secrets: Secrets, *, hint: str = "") -> None:
+        said = f": {excerpt(body, secrets)}" if body.strip() else "."
+        title = f"{status} {responses.get(status, '')}".strip()
+        super().__init__(
+            f"the agent answered {title}{said} {hint or _HINTS.get(status, '')}".strip()
+        )
+        self.status = status
+        self.body = body
+
+
+def redirected(status: int, shown_target: str, secrets: Secrets) -> BadStatus:
+    hint = f"It redirects to {shown_target}. If you trust that address, use it as the URL."
+    return BadStatus(status, "", secrets, hint=hint)
+
+
+def unreachable(error: BaseException, shown_url: str) -> AgentFault:
+    """The connection was never made."""
+    why, hint = str(error) or type(error).__name__, "Check the URL and any proxy setting."
+    for cause in _causes(error):
+        if isinstance(cause, ConnectionRefusedError):
+            why, hint = "connection refused", "Start the agent, or check the host and port."
+        elif isinstance(cause, socket.gaierror):
+            why, hint = "the host name is not known", "Check its spelling."
+        elif isinstance(cause, ssl.SSLCertVerificationError):
+            why = f"its certificate is not trusted ({cause.verify_message})"
+            hint = "For a private CA, set tls.ca_file in the agent's config."
+        elif isinstance(cause, ssl.SSLError) and cause.reason:
+            why = f"TLS failed ({cause.reason})"
+            hint = "Check that it speaks TLS, and set tls.cert_file if it wants a certificate."
+    return AgentFault(f"could not connect to {shown_url}: {why}. {hint}")
+
+
+def dropped(shown_url: str) -> AgentFault:
+    """The connection ended after the request had gone out."""
+    message = (
+        "the connection closed before the reply was complete. The message may have arrived, "
+        "so it was not sent again. Look in the agent's log."
+    )
+    if shown_url.startswith(("https", "wss")):
+        message += " If the agent wants a client certificate, set tls.cert_file."
+    return AgentFault(message)
+
+
+def _causes(error: BaseException) -> Iterator[BaseException]:
+    yield error
+    inner = error.exceptions[0] if isinstance(error, BaseExceptionGroup) else None
+    if cause := inner or error.__cause__ or error.__context__:
+        yield from _causes(cause)

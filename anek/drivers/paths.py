@@ -1,0 +1,103 @@
+"""Finds values in a reply, by a dotted path or by JSONPath."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+WHOLE = "$"
+TEXT_KEYS = (
+    *("reply", "answer", "response", "text", "content", "output", "delta", "token", "chunk"),
+    *("completion", "result", "message", "page_content"),
+)
+_INDEX = re.compile(r"\[(-?\d+)\]")
+_JSONPATH_ONLY = re.compile(r"[\[\]*?]|\.\.")
+
+
+class ReplyPath:
+    """`a.0.b` and `a[0].b` are walked here. A key applied to a list applies to each item."""
+
+    def __init__(self, text: str) -> None:
+        """Raises ValueError for a path that cannot be read."""
+        self.text = text.strip()
+        dotted = re.sub(r"^\$?(\.(?!\.)|$)", "", _INDEX.sub(r".\1", self.text))
+        self._keys = dotted.split(".") if dotted else []
+        self._query = _compile(self.text) if _JSONPATH_ONLY.search(dotted) else None
+        if not self.text or (self._query is None and not all(self._keys)):
+            raise ValueError("it has an empty part")
+
+    @property
+    def is_whole(self) -> bool:
+        return not self._keys
+
+    def find(self, data: Any) -> list[Any]:
+        """Every value at the path. A null is no value."""
+        found = [data]
+        if self._query is not None:
+            # The library would parse a string as JSON.
+            found = self._query.findall(data) if isinstance(data, dict | list) else []
+        elif self._keys and isinstance(data, dict) and self.text in data:
+            found = [data[self.text]]
+        else:
+            for key in self._keys:
+                found = [child for parent in found for child in _children(parent, key)]
+        return [value for value in found if value is not None]
+
+    def items(self, data: Any) -> list[Any]:
+        """The values at the path, with a list counted as its items."""
+        lists = (value if isinstance(value, list) else [value] for value in self.find(data))
+        return [item for items in lists for item in items if item is not None]
+
+    def word(self, data: Any) -> str | int | None:
+        """An id or a token. A number stays a number, as the server will want it back."""
+        values = self.find(data)
+        return next((v for v in values if type(v) in (str, int) and v != ""), None)
+
+
+def _compile(text: str) -> Any:
+    import jsonpath
+
+    try:
+        return jsonpath.compile(text if text.startswith(("$", "[", ".")) else f"$.{text}")
+    except jsonpath.JSONPathError as error:
+        raise ValueError(str(error).splitlines()[0]) from None
+
+
+def _children(parent: Any, key: str) -> list[Any]:
+    if isinstance(parent, dict):
+        return [parent[key]] if key in parent else []
+    if not isinstance(parent, list):
+        return []
+    if key.removeprefix("-").isdecimal():
+        return [parent[int(key)]] if -len(parent) <= int(key) < len(parent) else []
+    return [item[key] for item in parent if isinstance(item, dict) and key in item]
+
+
+def text_in(item: Any) -> str:
+    """The text of one bubble or passage: itself, or its usual field."""
+    if isinstance(item, dict):
+        return next((item[k] for k in TEXT_KEYS if isinstance(item.get(k), str) and item[k]), "")
+    return str(item) if type(item) in (str, int, float) else ""
+
+
+def walk(data: Any, at: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:
+    """Each value with the keys that lead to it. Positions in lists are left out."""
+    yield at, data
+    for item in data if isinstance(data, list) else [data]:
+        if isinstance(item, dict):
+            for key, value in item.items():
+                yield from walk(value, (*at, str(key)))
+
+
+def guess_text_path(data: Any, *, unlike: str | None = None) -> str | None:
+    """The path that most looks like a reply. `unlike` is the line sent, which some bots echo."""
+    ranked = []
+    for at, value in walk(data):
+        texts = value if isinstance(value, list) else [value]
+        if at and texts and all(isinstance(text, str) and text for text in texts):
+            last = at[-1].lower()
+            rank = next((i for i, key in enumerate(TEXT_KEYS) if key in last), len(TEXT_KEYS))
+            is_prose = any(" " in text for text in texts)
+            is_named = rank < len(TEXT_KEYS) and not re.search(r"(id|type|[a-z]_token)$", last)
+            if value != unlike and (is_named or is_prose):
+                ranked.append((not is_named, not is_prose, len(at), rank, ".".join(at)))
+    return min(ranked)[-1] if ranked else None

@@ -1,0 +1,185 @@
+"""`type: python`, and an object given to anek.run: an agent in anek's own process."""
+
+import asyncio
+import inspect
+from collections.abc import AsyncIterable, Callable, Iterator, Mapping
+from contextlib import aclosing, contextmanager, nullcontext, suppress
+from copy import deepcopy
+from typing import Any
+from uuid import uuid4
+
+from anek.config.settings import Settings
+from anek.drivers.protocol import Ability, Reply
+from anek.drivers.python_reply import PythonReply
+from anek.drivers.python_target import Signature, read_signature, read_target, responder_of
+from anek.drivers.timing import Stopwatch, timed
+from anek.drivers.worker import Worker
+from anek.errors import AgentFault, Problem, Refused, Unmeasured
+from anek.inputs.python_file import describe_crash
+from anek.records import Agent
+
+_CLOSE_SECONDS = 5
+
+
+class PythonDriver:
+    def __init__(
+        self, name: str, target: object, shown: str, timeout: float, settings: Settings
+    ) -> None:
+        self.agent = Agent(name=name, type="python", target=shown)
+        self.timeout, self.secrets, self.given = timeout, settings.secrets, target
+        try:
+            self.target = read_target(target)
+        except ValueError as error:
+            raise Refused(Problem(f"the agent {shown} {error}.")) from None
+
+    def lacks(self, ability: Ability) -> str | None:
+        if ability == "health":
+            return "A python agent has no URL. Remove the step, or test the agent over HTTP."
+        if (signature := self.target.signature) is None:
+            return None
+        if ability in ("headers", "fields") and ability not in signature.extras:
+            return f'Give the agent\'s function a parameter named "{ability}".'
+        if ability in ("tools", "context", "raw") and signature.returns_text:
+            return "Have the agent return anek.Reply(text, tool_calls=..., context=..., raw=...)."
+        if ability == "first_token" and signature.returns_text:
+            return "Have the agent yield its reply in pieces."
+        return None
+
+    def running(self) -> nullcontext[None]:
+        return nullcontext()
+
+    def session(
+        self, headers: Mapping[str, str], fields: Mapping[str, Any]
+    ) -> "aclosing[PythonSession]":
+        return aclosing(PythonSession(self, headers, fields))
+
+    async def check_health(self, url: str) -> None:
+        raise Unmeasured("setup", str(self.lacks("health")))
+
+
+class PythonSession:
+    def __init__(
+        self, driver: PythonDriver, headers: Mapping[str, str], fields: Mapping[str, Any]
+    ) -> None:
+        self._driver = driver
+        self._history: list[dict[str, str]] = []
+        self._extras: dict[str, Any] = {
+            "history": self._history,
+            "session_id": str(uuid4()),
+            "headers": dict(headers),
+            "fields": dict(fields),
+        }
+        self._agent: Any = driver.given
+        self._signature: Signature | None = None
+        self._worker: Worker | None = None
+        self._is_idle = False
+
+    async def send(self, message: str) -> Reply:
+        self._is_idle = False
+        signature = self._signature = self._signature or await self._build()
+        named = {name: deepcopy(self._extras[name]) for name in signature.extras}
+        line = [] if signature.line_keyword else [message]
+        named |= {signature.line_keyword: message} if signature.line_keyword else {}
+        respond = responder_of(self._agent)
+        async with timed(self._driver.timeout) as watch:
+            reply = PythonReply(watch, self._driver.secrets)
+            with _blaming_the_agent():
+                await self._read(lambda: respond(*line, **named), signature, watch, reply)
+            whole = watch.finish(reply.whole())
+        self._is_idle = True
+        self._history.append({"role": "user", "content": message})
+        self._history.append({"role": "assistant", "content": whole.text})
+        return whole
+
+    async def _read(
+        self, call: Callable[[], Any], signature: Signature, watch: Stopwatch, reply: PythonReply
+    ) -> None:
+        def start() -> Any:
+            watch.rewind(0)
+            answer = call()
+            if isinstance(answer, Iterator):
+                return drain(answer)
+            watch.stop()
+            return answer
+
+        def drain(pieces: Iterator[Any]) -> PythonReply:
+            for piece in pieces:
+                if self._worker is None:  # The trial is over, and nobody is listening.
+                    break
+                reply.take_piece(piece)
+            watch.stop()
+            return reply
+
+        answer = start() if signature.is_async else await self._in_thread(start)
+        if inspect.isawaitable(answer):
+            answer = await answer
+            watch.stop()
+        if isinstance(answer, Iterator):
+            await self._in_thread(lambda: drain(answer))
+        elif isinstance(answer, AsyncIterable):
+            async for piece in answer:
+                reply.take_piece(piece)
+            watch.stop()
+        elif answer is not reply:
+            reply.take_whole(answer)
+
+    async def _build(self) -> Signature:
+        target = self._driver.target
+        if make := target.make:
+            # Async code expects to be built where its loop runs.
+            on_loop = inspect.iscoroutinefunction(make) or (
+                target.signature and target.signature.is_async
+            )
+            async with timed(self._driver.timeout):
+                with _blaming_the_agent():
+                    made = make() if on_loop else await self._in_thread(make)
+                    self._agent = await made if inspect.isawaitable(made) else made
+        if target.signature:
+            return target.signature
+        shown = self._driver.agent.target
+        try:
+            signature = read_signature(responder_of(self._agent))
+        except ValueError as error:
+            message = f"{shown} takes no line, so it should return the agent. Its result {error}."
+            raise Unmeasured("setup", message, stops_run=True) from None
+        for name in ("headers", "fields"):
+            if self._extras[name] and name not in signature.extras:
+                message = f'the scenario sets {name}, but {shown} has no parameter named "{name}"'
+                raise Unmeasured("setup", message)
+        return signature
+
+    async def _in_thread(self, job: Callable[[], Any]) -> Any:
+        self._worker = self._worker or Worker()
+        return await self._worker.run(job)
+
+    async def aclose(self) -> None:
+        try:
+            if self._is_idle and self._agent is not self._driver.given:
+                # The replies are in, so a fault in tidying up changes no verdict.
+                with suppress(AgentFault, TimeoutError), _blaming_the_agent():
+                    async with asyncio.timeout(_CLOSE_SECONDS):
+                        await self._close_agent()
+        finally:
+            if self._worker:
+                self._worker.close()
+                self._worker = None
+
+    async def _close_agent(self) -> None:
+        close = getattr(self._agent, "aclose", None) or getattr(self._agent, "close", None)
+        if callable(close):
+            closed = close() if inspect.iscoroutinefunction(close) else await self._in_thread(close)
+            if inspect.isawaitable(closed):
+                await closed
+
+
+@contextmanager
+def _blaming_the_agent() -> Iterator[None]:
+    try:
+        yield
+    except (AgentFault, Unmeasured):
+        raise
+    except (Exception, SystemExit, asyncio.CancelledError) as error:
+        task = asyncio.current_task()
+        if isinstance(error, asyncio.CancelledError) and task and task.cancelling():
+            raise
+        raise AgentFault(f"the agent raised {describe_crash(error)}") from None

@@ -1,0 +1,86 @@
+"""Reads tool calls in the shapes that agents and frameworks report them."""
+
+import json
+from typing import Any
+
+from anek.drivers.events import excerpt, read_event
+from anek.drivers.templates import as_text
+from anek.errors import Unmeasured
+from anek.records import ToolCall
+from anek.secrets import Secrets
+
+_KEYS = {
+    "id": ("tool_call_id", "toolCallId", "tool_use_id", "call_id", "id"),
+    "name": ("name", "tool", "tool_name", "toolName", "function"),
+    "arguments": ("arguments", "args", "input", "tool_input", "parameters", "params"),
+    "result": ("result", "output", "response", "observation", "content"),
+    "error": ("error",),
+    "duration_ms": ("duration_ms", "durationMs", "latency_ms", "elapsed_ms"),
+}
+
+
+class ToolCallReader:
+    """A stream may send one call in pieces: its arguments bit by bit, and its result later."""
+
+    def __init__(self, secrets: Secrets) -> None:
+        self._secrets = secrets
+        self._calls: list[dict[str, Any]] = []
+        self._known: dict[tuple[str, str], dict[str, Any]] = {}
+
+    def take(self, item: Any) -> None:
+        fields = _flatten(item)
+        piece = {
+            field: value
+            for field, keys in _KEYS.items()
+            if (value := next((fields[k] for k in keys if fields.get(k) is not None), "")) != ""
+        }
+        call = self._call_for(piece, fields.get("index"))
+        if "name" not in call and not isinstance(piece.get("name"), str):
+            shown = excerpt(json.dumps(item), self._secrets)
+            raise Unmeasured(
+                "setup",
+                f"a tool call of the agent has no name: {shown}. "
+                'Point tool_calls_path at objects with "name" and "arguments".',
+            )
+        if isinstance(call.get("arguments"), str) and isinstance(piece.get("arguments"), str):
+            piece["arguments"] = call["arguments"] + piece["arguments"]
+        call.update(piece)
+
+    def _call_for(self, piece: dict[str, Any], index: Any) -> dict[str, Any]:
+        keys = [
+            (k, str(v)) for k, v in (("id", piece.get("id")), ("index", index)) if v is not None
+        ]
+        call = self._known.get(keys[0]) if keys else None
+        if not keys and self._calls and "arguments" not in piece and piece.keys() - {"name"}:
+            last = self._calls[-1]  # A result with no id belongs to the call that awaits one.
+            call = None if last.keys() & {"result", "error"} else last
+        if call is None or piece.get("name", call["name"]) != call["name"]:
+            call = {}
+            self._calls.append(call)
+        self._known.update(dict.fromkeys(keys, call))
+        return call
+
+    def ids(self) -> list[str]:
+        """Empty for a call that came with none."""
+        return [str(call.get("id", "")) for call in self._calls]
+
+    def calls(self) -> list[ToolCall]:
+        return [_record(call) for call in self._calls]
+
+
+def _flatten(item: Any) -> dict[str, Any]:
+    if not isinstance(item, dict):
+        return {"name": item}
+    inner = item.get("function")
+    return item | {"function": None} | inner if isinstance(inner, dict) else item
+
+
+def _record(call: dict[str, Any]) -> ToolCall:
+    arguments, duration = call.get("arguments"), call.get("duration_ms")
+    return ToolCall(
+        name=call["name"],
+        arguments=read_event(arguments).data if isinstance(arguments, str) else arguments,
+        result=call.get("result"),
+        error=as_text(call["error"]) if call.get("error") else None,
+        duration_ms=duration if isinstance(duration, int | float) else None,
+    )
