@@ -64,7 +64,7 @@ class ClaudeWire:
         await self._client.close()
 
     async def _rehearse(self) -> None:
-        """A call that goes nowhere, so that the SDK loads its code and finds its credentials now."""
+        """A call that goes nowhere, so that the SDK loads its code and credentials now."""
         nowhere = httpx2.MockTransport(lambda _: httpx2.Response(200, json={}))
         async with _new_client(self._route, httpx2.AsyncClient(transport=nowhere)) as client:
             fields = self._write(Request("", [Message("user", ".")], 1), Dialect("schema", ""))

@@ -51,7 +51,7 @@ class Request:
     tools: Sequence[ToolSpec] = ()
     options: Mapping[str, Any] = field(default_factory=dict)
     timeout: float | None = None
-    """Seconds that one attempt may take, queueing apart. Past it, `complete` raises TimeoutError."""
+    """Seconds that one attempt may take, queueing apart. Past it comes a TimeoutError."""
 
 
 @dataclass(frozen=True)
