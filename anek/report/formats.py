@@ -1,12 +1,12 @@
 """Writes results in a named format. A format's code is imported only when it is asked for."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from anek.analysis.results import Results
 from anek.report.files import is_stream, write_atomically
 
-_MOST_TRIALS_INDENTED = 1000
+_MOST_TRIALS_INDENTED = 500
 
 
 def write_format(results: Results, name: str, path: Path) -> None:
@@ -31,8 +31,7 @@ def write_format(results: Results, name: str, path: Path) -> None:
 def _render(results: Results, name: str) -> Iterable[str]:
     match name:
         case "json":
-            indent = 2 if len(results.trials) <= _MOST_TRIALS_INDENTED else None
-            return [results.model_dump_json(indent=indent), "\n"]
+            return _render_json(results)
         case "html":
             from anek.report.html import render_html
 
@@ -50,3 +49,14 @@ def _render(results: Results, name: str) -> Iterable[str]:
 
             return render_csv(results)
     raise ValueError(f"unknown format: {name}")
+
+
+def _render_json(results: Results) -> Iterator[str]:
+    """A large run is written a trial to a line, so that its whole text is never in memory."""
+    if len(results.trials) <= _MOST_TRIALS_INDENTED:
+        yield results.model_dump_json(indent=2) + "\n"
+        return
+    yield results.model_dump_json(exclude={"trials"}).removesuffix("}") + ',"trials":['
+    for place, trial in enumerate(results.trials):
+        yield (",\n" if place else "\n") + trial.model_dump_json()
+    yield "\n]}\n"

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from anek.analysis.agents import total_usage
 from anek.analysis.results import AgentRow, Gate, Results, ScoreRow
 from anek.analysis.wording import passes, percent, span
 from anek.errors import counted
@@ -11,7 +12,8 @@ from anek.records import Usage
 from anek.report.text import MARKS, VOICES, dollars, duration, one_line
 
 _MOST_ROWS = 40
-_MOST_BLAMED = 10
+_MOST_BLAMED = 12
+_MOST_BLAMED_IN_FULL = 3
 _FEWEST_SCENARIOS_FOR_GAPS = 5
 _GATE_MARKS = MARKS | {"deferred": MARKS["skipped"]}
 
@@ -40,7 +42,11 @@ def blame_lines(results: Results) -> list[tuple[str, str]]:
         return []
     blamed = [(row, row.blame) for row in results.scenarios if row.blame]
     if len(blamed) <= _MOST_BLAMED:
-        lines = [(row.title + on(results, row.agent), blame.message) for row, blame in blamed]
+        in_full = len(blamed) <= _MOST_BLAMED_IN_FULL
+        lines = [
+            (row.title + on(results, row.agent), blame.message if in_full else blame.label)
+            for row, blame in blamed
+        ]
     else:
         counts = Counter(blame.label + on(results, row.agent) for row, blame in blamed)
         common = counts.most_common(_MOST_BLAMED)
@@ -65,14 +71,9 @@ def facts(results: Results) -> Iterator[tuple[str, str]]:
     for agent in results.agents:
         if agent.latency:
             yield "Agent", one_line(f"{agent.name}: {_speed(agent)}", 400)
-    spend = [entry for entry in results.spend if entry.calls]
-    for entry in spend:
-        used = f"{counted(entry.calls, 'call')}, {_tokens(entry)}"
-        yield "Models", one_line(f"{entry.role} {entry.model}: {used}", 400)
-    if len(spend) > 1:
-        yield "Models", f"in all: {dollars(results.cost_usd)}"
-    elif not spend:
-        yield "Models", "no calls, no tokens, $0.00"
+    if results.models:
+        yield "Models", one_line(", ".join(map(" ".join, results.models.items())), 400)
+    yield from _spend(results)
 
 
 def on(results: Results, agent: str) -> str:
@@ -153,13 +154,30 @@ def _tidy(table: Table, results: Results) -> Table:
     )
 
 
+def _spend(results: Results) -> Iterator[tuple[str, str]]:
+    if not results.spend:
+        yield "Cost", "$0.00: no model calls, 0 tokens"
+        return
+    calls = counted(sum(entry.calls for entry in results.spend), "model call")
+    yield "Usage", f"{calls}, {_tokens(total_usage(results.spend))}"
+    cost = _price(results.cost_usd)
+    if len(results.spend) > 1 and any(entry.cost_usd for entry in results.spend):
+        cost += f" ({', '.join(f'{own.role} {_price(own.cost_usd)}' for own in results.spend)})"
+    yield "Cost", cost
+
+
+def _price(amount: float | None) -> str:
+    return "unknown" if amount is None else dollars(amount)
+
+
 def _speed(agent: AgentRow) -> str:
     assert agent.latency
     middle, slow = (duration(ms / 1000) for ms in (agent.latency.p50_ms, agent.latency.p95_ms))
-    return f"median {middle}, p95 {slow}" + (f", {_tokens(agent.usage)}" if agent.usage else "")
+    parts = [f"median {middle}", f"p95 {slow}"]
+    if usage := agent.usage:
+        parts += [_tokens(usage), *([dollars(usage.cost_usd)] if usage.cost_usd else [])]
+    return ", ".join(parts)
 
 
 def _tokens(usage: Usage) -> str:
-    return (
-        f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out, {dollars(usage.cost_usd)}"
-    )
+    return f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out"

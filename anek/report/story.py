@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from anek.analysis.results import Results
-from anek.analysis.wording import percent
+from anek.analysis.wording import percent, title
 from anek.errors import counted
 from anek.records import FailureLabel, Score, ToolCall, TrialResult, Turn, Verdict
 from anek.report.text import MARKS, STYLES, duration, one_line, printable
@@ -28,10 +28,6 @@ class Line(NamedTuple):
     note: str = ""
     whole: bool = False
     """A command or a path, which wrapping would spoil for copying."""
-
-
-def title(trial: TrialResult) -> str:
-    return trial.scenario if trial.row is None else f"{trial.scenario} [row {trial.row}]"
 
 
 def name(results: Results, trial: TrialResult) -> str:

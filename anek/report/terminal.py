@@ -19,6 +19,7 @@ from anek.report.story import Line
 from anek.report.terminal_trials import print_lines, print_trials
 from anek.report.text import MARKS, STYLES, duration, one_line, printable
 
+_WIDEST_SUBJECT = 40
 _STATUS_STYLES = {f"{MARKS[status]} {status}": style for status, style in STYLES.items()}
 _CELL_STYLES = _STATUS_STYLES | {"critical": "bold red", "high": "red", "medium": "yellow"}
 
@@ -63,7 +64,7 @@ def _blame(results: Results) -> Iterator[Line]:
     yield from _heading("Who it hits")
     width = max(len(subject) for subject, _ in blamed)
     for subject, finding in blamed:
-        if width <= 24:
+        if width <= _WIDEST_SUBJECT:
             yield Line(f"  {subject:<{width}}  ", finding, "", "yellow")
         else:
             yield from (Line("  ", subject), Line("    ", finding, style="yellow"))
@@ -86,8 +87,8 @@ def _facts(results: Results, folder: Path | None) -> Iterator[Line]:
     if folder:
         yield Line("Report   ", printable(shown(folder / "report.html")), whole=True)
         if _has_persona_failures(results):
-            yield Line("Explain  ", printable(_explain_command(folder)), whole=True)
-            yield Line(" " * 9, "finds the words that make a persona fail", style="dim")
+            why = "  # finds the words at fault"
+            yield Line("Next     ", printable(_explain_command(folder)), note=why, whole=True)
 
 
 def _has_persona_failures(results: Results) -> bool:

@@ -100,7 +100,8 @@ class _Teller:
             if example and place < MOST_CAUSES_TOLD:
                 yield from self.trial(example)
                 if len(cause.trials) > 1:
-                    yield Line("  same:  ", one_line(cause.reach, 400), style=STYLES[cause.status])
+                    reach = f"Like this one: {one_line(cause.reach, 400)}"
+                    yield Line("  ", reach, style=f"bold {STYLES[cause.status]}")
                 continue
             if place <= MOST_CAUSES_TOLD:
                 yield Line("", "")
