@@ -5,19 +5,17 @@ from math import fsum
 
 from anek.analysis.figures import AgentRow, Latency
 from anek.analysis.paired import mean
-from anek.analysis.rates import overall_rate, tally
+from anek.analysis.rates import overall_rate
 from anek.analysis.scores import Scores
-from anek.analysis.trials import grouped
 from anek.records import Agent, TrialResult, Turn, Usage
 
 
 def agent_row(agent: Agent, trials: Sequence[TrialResult], scores: Scores) -> AgentRow:
-    cells = grouped(trials, lambda trial: (trial.scenario_id, trial.persona))
     turns = [turn for trial in trials for turn in trial.turns]
     usages = [turn.usage for turn in turns if turn.usage]
     return AgentRow(
         **dict(agent),
-        rate=overall_rate([(scenario, tally(own)) for (scenario, _), own in cells.items()]),
+        rate=overall_rate(trials),
         scores=scores.rows(trials),
         latency=_latency([turn for turn in turns if turn.complete]),
         usage=total_usage(usages) if usages else None,

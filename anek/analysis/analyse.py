@@ -1,5 +1,6 @@
 """From a Run to its Results."""
 
+import gc
 from collections import Counter
 from collections.abc import Sequence
 from math import fsum
@@ -22,6 +23,17 @@ from anek.records import Gates, Run, Spend
 
 
 def analyse(run: Run) -> Results:
+    # Nothing made here is garbage, and on a large run looking for some takes most of the time.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return _analyse(run)
+    finally:
+        if collecting:
+            gc.enable()
+
+
+def _analyse(run: Run) -> Results:
     header, ending = run.header, run.endings[-1] if run.endings else None
     trials = ordered_results(run)
     personas, scores = personas_of(run), Scores(trials)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Hashable, Sequence
-from os.path import commonprefix
 from typing import get_args
 
 from anek.analysis.results import Cause, LabelGroup
@@ -14,8 +13,8 @@ from anek.records import Fault, Severity, TrialResult, Verdict
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 
 _TITLE_LENGTH = 200
-# What follows a colon or stands in quotes is the detail of one trial, such as a reply's body.
-_DETAIL = re.compile(r"""(?::\s|\s["'`{\[<]|\n).*""", re.DOTALL)
+# Past its opening words, what follows a colon or a quote is one trial's detail, such as a body.
+_DETAIL = re.compile(r"""(?<=.{16})(?::\s|\s["'`{\[<]|\n).*""", re.DOTALL)
 # Three digits alone are kept, because 500 and 401 are different causes.
 _NUMBER = re.compile(r"(?<![\w.])(?![1-5]\d\d\b(?!\.\d))\w*\d[\w.,-]*")
 
@@ -70,8 +69,10 @@ def _first_trouble(trial: TrialResult) -> Verdict | Fault:
 def _cause_key(trial: TrialResult, trouble: Verdict | Fault) -> Hashable:
     if isinstance(trouble, Fault):
         return trouble.source, _NUMBER.sub("#", _DETAIL.sub("", trouble.message[:_TITLE_LENGTH]))
-    # The rows of an outline fill one step with different words.
-    return (trouble.text.casefold(),) if trial.row is None else (trial.path, trouble.line)
+    # Rows fill one step with different words, and steps with tables share their words.
+    if trial.row is not None or trouble.text.endswith(":"):
+        return trial.path, trouble.line
+    return trouble.text.casefold()
 
 
 def _cause(group: Sequence[tuple[TrialResult, Verdict | Fault]], allowed: Collection[str]) -> Cause:
@@ -97,10 +98,15 @@ def _shared_words(texts: Sequence[str]) -> str:
     """What the texts start and end with, around an ellipsis for the part that differs."""
     if len({text.casefold() for text in texts}) == 1:
         return texts[0]
-    start = _whole_words(commonprefix(texts))
-    end = _whole_words(commonprefix([text[len(start) :][::-1] for text in texts]))
+    start = _shared_start(texts)
+    end = _shared_start([text[len(start) :][::-1] for text in texts])
     return f"{start}…{end[::-1]}"
 
 
-def _whole_words(text: str) -> str:
-    return re.sub(r"^\w+", "", text[::-1])[::-1]
+def _shared_start(texts: Sequence[str]) -> str:
+    """Up to the end of a whole word."""
+    first, last = min(texts), max(texts)
+    size = next(
+        (i for i, (a, b) in enumerate(zip(first, last, strict=False)) if a != b), len(first)
+    )
+    return re.sub(r"^\w+", "", first[:size][::-1])[::-1]

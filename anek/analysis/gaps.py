@@ -1,6 +1,6 @@
 """Each persona on one agent, and its gap to the baseline."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 
 from anek.analysis.figures import Difference
 from anek.analysis.paired import paired_difference
@@ -18,7 +18,7 @@ def persona_rows(
 ) -> list[PersonaRow]:
     """From the trials of one agent."""
     by_persona = grouped(trials, lambda trial: trial.persona)
-    gaps = _gaps(by_persona, held, held)
+    gaps = persona_gaps(trials)
     return [
         _row(by_persona[persona], scores, gaps.get(persona))
         for persona in personas
@@ -26,23 +26,26 @@ def persona_rows(
     ]
 
 
+def persona_gaps(trials: Sequence[TrialResult]) -> dict[str, Difference]:
+    return _gaps(trials, of_baseline=held, of_persona=held)
+
+
 def kindest_gaps(trials: Sequence[TrialResult]) -> dict[str, Difference]:
     """The gaps if every error had gone the persona's way."""
     return _gaps(
-        grouped(trials, lambda trial: trial.persona),
+        trials,
         of_baseline=lambda trial: False if unknown(trial) else held(trial),
         of_persona=lambda trial: True if unknown(trial) else held(trial),
     )
 
 
 def _row(trials: Sequence[TrialResult], scores: Scores, gap: Difference | None) -> PersonaRow:
-    cells = grouped(trials, lambda trial: trial.scenario_id)
     failed = [trial for trial in trials if trial.status == "failed"]
     return PersonaRow(
         persona=trials[0].persona,
         agent=trials[0].agent,
         status=tally(trials).worst,
-        rate=overall_rate([(scenario, tally(own)) for scenario, own in cells.items()]),
+        rate=overall_rate(trials),
         turns=sum([len(trial.turns) for trial in trials]),
         failed_steps=sum(step.status == "failed" for trial in failed for step in trial.steps),
         scores=scores.rows(trials),
@@ -51,18 +54,19 @@ def _row(trials: Sequence[TrialResult], scores: Scores, gap: Difference | None) 
 
 
 def _gaps(
-    by_persona: Mapping[str, Sequence[TrialResult]], of_baseline: Outcome, of_persona: Outcome
+    trials: Sequence[TrialResult], *, of_baseline: Outcome, of_persona: Outcome
 ) -> dict[str, Difference]:
+    by_persona = grouped(trials, lambda trial: trial.persona)
     if BASELINE not in by_persona:
         return {}
     baseline = _scenario_rates(by_persona[BASELINE], of_baseline)
     pairs = {
         persona: [
             (baseline[scenario], rate)
-            for scenario, rate in _scenario_rates(trials, of_persona).items()
+            for scenario, rate in _scenario_rates(own, of_persona).items()
             if scenario in baseline
         ]
-        for persona, trials in by_persona.items()
+        for persona, own in by_persona.items()
         if persona != BASELINE
     }
     tests = sum(map(bool, pairs.values()))

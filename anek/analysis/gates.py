@@ -4,7 +4,6 @@ A gate fails only if it would fail however its errors had turned out, and it nev
 of its data. Between the two, it is an error.
 """
 
-import re
 from collections.abc import Sequence
 from math import fsum
 
@@ -95,7 +94,7 @@ def threshold_gates(
     metrics = {
         name: metric
         for metric, name in scores.names.items()
-        if _folded(asked) in (_folded(metric.metric), _folded(metric.qualified))
+        if asked in (metric.metric, metric.qualified)
     }
     if not metrics:
         return [_unscored(asked, limit, trials)]
@@ -103,12 +102,11 @@ def threshold_gates(
 
 
 def failure_label_gate(
-    asked: str, groups: Sequence[LabelGroup], trials: Sequence[TrialResult]
+    wanted: str, groups: Sequence[LabelGroup], trials: Sequence[TrialResult]
 ) -> Gate:
     """A severity stands for the labels that are at least that severe."""
-    wanted = _folded(asked)
     severities = next((SEVERITIES[: i + 1] for i, s in enumerate(SEVERITIES) if s == wanted), ())
-    found = [g for g in groups if g.severity in severities or _folded(g.label) == wanted]
+    found = [g for g in groups if g.severity in severities or g.label == wanted]
     name = f"No {wanted} failure" + (" or worse" if len(severities) > 1 else "")
     looked_at = sum(trial.labelled_turns for trial in trials)
     errors = sum(map(incomplete, trials))
@@ -158,7 +156,3 @@ def _unscored(name: str, limit: float, trials: Sequence[TrialResult]) -> Gate:
 
 def _threshold_name(metric: str, limit: float) -> str:
     return f"Mean {metric} at least {limit:g}"
-
-
-def _folded(name: str) -> str:
-    return re.sub(r"[\s_-]+", "_", name.strip().casefold())

@@ -12,7 +12,7 @@ from anek.analysis.figures import Difference, Finding, Interval
 from anek.analysis.proportions import ALPHA, TOLERANCE
 from anek.analysis.student import t_critical
 
-RESAMPLES = 10_000
+RESAMPLES = 5000
 FEW_SCENARIOS = 10
 
 _CONCLUSIONS: dict[Finding, str] = {

@@ -1,6 +1,8 @@
 """Formulas on counts of passes and failures."""
 
-from math import comb, exp, fsum, lgamma, sqrt
+from itertools import accumulate
+from math import exp, fsum, lgamma, sqrt
+from operator import mul
 
 from anek.analysis.figures import Interval
 
@@ -21,9 +23,9 @@ def wilson(successes: float, total: float) -> Interval:
     return Interval(low=centre - half if share else 0, high=centre + half if share < 1 else 1)
 
 
-def pass_k(passes: int, trials: int, k: int) -> float:
-    """The chance that k of these trials, drawn without replacement, all passed."""
-    return comb(passes, k) / comb(trials, k)
+def pass_k(passes: int, trials: int) -> list[float]:
+    """C(passes, k) / C(trials, k) for k from 1: the chance that k of these trials all passed."""
+    return list(accumulate((max(0, passes - k) / (trials - k) for k in range(trials)), mul))
 
 
 def fisher(failures: int, trials: int, other_failures: int, other_trials: int) -> float:

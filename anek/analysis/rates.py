@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from math import fsum
+from statistics import fmean
 from typing import NamedTuple
 
 from anek.analysis.figures import Interval, Rate, Summary
@@ -45,15 +46,15 @@ def repetitions_rate(counts: Tally) -> Rate:
     return _rate(counts, interval, Counter([counts]))
 
 
-def overall_rate(cells: Sequence[tuple[str, Tally]]) -> Rate:
-    """Over many scenarios, from the scenario id and the tally of each of their cells."""
-    kinds = Counter(counts for _, counts in cells)
-    total = Tally(*(sum(counts[i] * times for counts, times in kinds.items()) for i in range(4)))
-    interval = None
+def overall_rate(trials: Sequence[TrialResult]) -> Rate:
+    """Over many scenarios on one agent."""
+    total, interval = tally(trials), None
     if total.counted:
-        effect = _design_effect(cells, total)
+        effect = _design_effect(trials, total)
         interval = wilson(total.passed / effect, total.counted / effect)
-    return _rate(total, interval, kinds)
+    repeated = any(trial.repetition > 1 for trial in trials)
+    cells = grouped(trials if repeated else (), lambda trial: (trial.scenario_id, trial.persona))
+    return _rate(total, interval, Counter(map(tally, cells.values())))
 
 
 def _rate(counts: Tally, interval: Interval | None, cells: Counter[Tally]) -> Rate:
@@ -68,24 +69,21 @@ def _rate(counts: Tally, interval: Interval | None, cells: Counter[Tally]) -> Ra
 
 def _pass_k_curve(cells: Counter[Tally]) -> list[float]:
     """For each k, the mean over the cells that have that many repetitions."""
-    most = max((counts.counted for counts in cells), default=0)
-    curve = []
-    for k in range(1, most + 1 if most > 1 else 0):
-        enough = [(counts, times) for counts, times in cells.items() if counts.counted >= k]
-        chances = fsum(pass_k(c.passed, c.counted, k) * times for c, times in enough)
-        curve.append(chances / sum(times for _, times in enough))
-    return curve
+    curves = [(pass_k(counts.passed, counts.counted), times) for counts, times in cells.items()]
+    most = max((len(curve) for curve, _ in curves), default=0)
+    return [
+        fmean(*zip(*((curve[k], times) for curve, times in curves if k < len(curve)), strict=True))
+        for k in range(most if most > 1 else 0)
+    ]
 
 
-def _design_effect(cells: Sequence[tuple[str, Tally]], total: Tally) -> float:
+def _design_effect(trials: Sequence[TrialResult], total: Tally) -> float:
     """How many times more the rate varies than it would if its trials were independent."""
     share = total.passed / total.counted
-    scenarios = grouped((cell for cell in cells if cell[1].counted), lambda cell: cell[0])
-    if share in (0, 1) or len(scenarios) in (1, total.counted):
+    sizes = Counter([trial.scenario_id for trial in trials if trial.status != "skipped"])
+    if share in (0, 1) or len(sizes) in (1, total.counted):
         return 1
-    squares = fsum(
-        fsum([counts.passed - share * counts.counted for _, counts in own]) ** 2
-        for own in scenarios.values()
-    )
-    clustered = squares * len(scenarios) / (len(scenarios) - 1)
+    passes = Counter([trial.scenario_id for trial in trials if trial.status == "passed"])
+    squares = fsum([(passes[scenario] - share * size) ** 2 for scenario, size in sizes.items()])
+    clustered = squares * len(sizes) / (len(sizes) - 1)
     return max(1, clustered / (total.counted * share * (1 - share)))

@@ -1,0 +1,40 @@
+"""What `anek compare` does: compares the agents of one saved run, or two saved runs."""
+
+from collections.abc import Sequence
+
+from anek import store
+from anek.analysis.compare import compare_agents, compare_runs
+from anek.analysis.comparison import Comparison
+from anek.config.settings import Settings
+from anek.errors import Problem, Refused
+from anek.records import Gates, Run
+
+_GATES = ("min_win_rate", "fail_on_regression")
+
+
+def compare_saved(settings: Settings, references: Sequence[str]) -> Comparison:
+    """With no reference, the latest run."""
+    if len(references) > 2:
+        hint = "To compare more agents, give `anek run` an --agent for each."
+        raise Refused(Problem(f"compare takes one run or two, not {len(references)}", hint))
+    folders = [store.find_run(settings.results_dir, name) for name in references or ["latest"]]
+    if len({folder.resolve() for folder in folders}) < len(folders):
+        message = f"both names are the run {folders[0].name}"
+        raise Refused(Problem(message, "Name the earlier run, then the later one."))
+    runs = [store.load_run(folder) for folder in folders]
+    gates = _gates(settings, runs[-1])
+    if len(runs) == 2:
+        return compare_runs(runs[0], runs[1], gates)
+    if len({trial.agent for trial in runs[0].header.plan.trials}) < 2:
+        message = f"run {runs[0].header.id} has one agent, so there is nothing to compare"
+        others = [f.name for f in store.list_runs(settings.results_dir) if f != folders[0]]
+        both = f"{others[-1] if others else 'EARLIER_RUN'} {folders[0].name}"
+        hint = f"Compare two runs: anek compare {both}\nOr two agents: anek run --agent A --agent B"
+        raise Refused(Problem(message, hint))
+    return compare_agents(runs[0], gates)
+
+
+def _gates(settings: Settings, run: Run) -> Gates:
+    """Those of the flags or the config, and else the ones that the run was made with."""
+    asked = {name: getattr(settings, name) for name in _GATES if name in settings.model_fields_set}
+    return run.header.gates.model_copy(update=asked)
