@@ -16,8 +16,8 @@ export class Run {
     this.personas = [...new Set(rows.map((row) => row.persona))];
     this.agents = [...new Set(rows.map((row) => row.agent))];
     this.repeated = rows.some((row) => row.repetition > 1);
-    // `anek ui` sets this, to draw a person's label under a check.
-    this.reviewOf = () => null;
+    // `anek ui` sets these, to show a person's labels under each check and in the summary.
+    this.reviewOf = this.moreSections = () => null;
   }
 
   link(path, query) {

@@ -16,6 +16,7 @@ export function summaryView(run) {
   const trialLink = (_side, id) => run.link(["trials", id]);
   const sections = [
     causesSection(run),
+    run.moreSections(),
     results.comparison && comparisonSection(results.comparison, trialLink),
     personasSection(run),
     heatmapSection(run),

@@ -1,0 +1,35 @@
+"""The `anek` command as the UI starts it. It is interrupted when its standard input closes.
+
+The server closes that pipe to cancel, and the system closes it however the server dies.
+"""
+
+import os
+import signal
+import sys
+import threading
+import time
+
+GRACE_SECONDS = 30
+
+
+def _interrupt_when_closed(lifeline: int) -> None:
+    os.read(lifeline, 1)
+    if sys.platform == "win32":
+        signal.raise_signal(signal.SIGINT)
+        time.sleep(GRACE_SECONDS)
+        os._exit(130)
+    os.kill(os.getpid(), signal.SIGINT)
+    time.sleep(GRACE_SECONDS)
+    os.killpg(os.getpid(), signal.SIGKILL)
+
+
+if __name__ == "__main__":
+    from anek.cli.main import main
+
+    lifeline = os.dup(0)
+    # The user's own code must neither wait on the pipe nor hand it on.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    # A server that was started in the background passes on an ignored SIGINT.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    threading.Thread(target=_interrupt_when_closed, args=(lifeline,), daemon=True).start()
+    main(prog_name="anek")

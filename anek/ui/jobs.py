@@ -1,0 +1,86 @@
+"""Work that the page starts. It runs in its own process, so serving never adds to a latency."""
+
+import subprocess
+import sys
+import tempfile
+import threading
+
+from fastapi import HTTPException
+
+from anek.store import new_run_id
+from anek.ui.child import GRACE_SECONDS
+
+_MOST_OUTPUT_BYTES = 200_000
+
+
+class Job:
+    def __init__(self, command: str, words: list[str]) -> None:
+        self.id = new_run_id()
+        self.command = command
+        # A file, since a full pipe would stall the run.
+        self._errors = tempfile.TemporaryFile()  # noqa: SIM115  closed with the server
+        self._process = subprocess.Popen(
+            [
+                sys.executable,
+                "-P",
+                "-Xutf8",
+                "-m",
+                "anek.ui.child",
+                command,
+                f"--run-id={self.id}",
+                *words,
+            ],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=self._errors,
+            # Ctrl-C in the terminal must reach it once, through the server, and not twice.
+            start_new_session=True,
+        )
+
+    @property
+    def exit_code(self) -> int | None:
+        """None while it runs."""
+        return self._process.poll()
+
+    def error_output(self) -> str:
+        self._errors.seek(0)
+        data = self._errors.read(_MOST_OUTPUT_BYTES)
+        # Cut at a line, so that no secret is left in half where scrubbing would miss it.
+        whole = data if len(data) < _MOST_OUTPUT_BYTES else data.rpartition(b"\n")[0]
+        return whole.decode(errors="replace").strip()
+
+    def cancel(self) -> None:
+        if self._process.stdin:
+            self._process.stdin.close()
+
+    def end(self) -> None:
+        self.cancel()
+        try:
+            self._process.wait(GRACE_SECONDS + 1)
+        except subprocess.TimeoutExpired:
+            self._process.kill()
+        self._errors.close()
+
+
+class Jobs(dict[str, Job]):
+    """By the id of the run that each one makes."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._starting = threading.Lock()
+
+    def running(self) -> Job | None:
+        return next((job for job in list(self.values()) if job.exit_code is None), None)
+
+    def start(self, command: str, words: list[str]) -> Job:
+        with self._starting:
+            if busy := self.running():
+                # Two at once would slow the agent down, and fail each other's time checks.
+                raise HTTPException(409, f"Run {busy.id} is still going. Cancel it, or wait.")
+            job = Job(command, words)
+            self[job.id] = job
+        return job
+
+    def end(self) -> None:
+        for job in self.values():
+            job.end()

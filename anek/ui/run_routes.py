@@ -1,0 +1,78 @@
+"""The REST API for reading, comparing and labelling saved runs."""
+
+from typing import Annotated
+from urllib.parse import quote
+
+from fastapi import APIRouter, HTTPException, Path, Response
+from fastapi.responses import HTMLResponse
+from pydantic import BaseModel, ConfigDict, Field
+
+from anek import store
+from anek.analysis.compare import compare_runs
+from anek.analysis.results import Comparison
+from anek.records import Gates, Label
+from anek.report.html import render_html
+from anek.report.html_data import BATCH_SIZE, batch, overview
+from anek.ui.project import Project
+from anek.ui.saved_runs import RunEntry, SavedRuns
+
+
+class NewLabel(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    trial: str = Field(description="The trial's id.")
+    step: int = Field(ge=0, description="The index of a Then step in its steps, from 0.")
+    passed: bool = Field(description="Your own verdict.")
+    note: str = Field("", max_length=2000)
+
+
+def run_routes(project: Project, runs: SavedRuns) -> APIRouter:
+    router = APIRouter(tags=["runs"])
+
+    @router.get("/runs")
+    def list_runs() -> list[RunEntry]:
+        """The newest first."""
+        return runs.entries()
+
+    @router.get("/runs/{run_id}")
+    def show_run(run_id: str) -> Response:
+        """`results` is results.json without its trials, and `rows` has a line for each trial."""
+        return Response(overview(runs.results(run_id)), media_type="application/json")
+
+    @router.get("/runs/{run_id}/batches/{number}")
+    def show_trials(run_id: str, number: Annotated[int, Path(ge=0)]) -> Response:
+        """Whole trials, `batch_size` at a time in the order of `rows`, each with `rerun`."""
+        results = runs.results(run_id)
+        if number * BATCH_SIZE >= len(results.trials):
+            raise HTTPException(404, "The run has no such batch.")
+        return Response(batch(results, number), media_type="application/json")
+
+    @router.get("/runs/{run_id}/report.html", response_class=HTMLResponse)
+    def download_report(run_id: str) -> Response:
+        saving = {"Content-Disposition": f'attachment; filename="anek-{quote(run_id)}.html"'}
+        return HTMLResponse(render_html(runs.results(run_id)), headers=saving)
+
+    @router.get("/runs/{run_id}/labels")
+    def list_labels(run_id: str) -> list[Label]:
+        """The latest label of each step."""
+        return store.load_labels(runs.folder(run_id))
+
+    @router.post("/runs/{run_id}/labels", status_code=201)
+    def add_label(run_id: str, new: NewLabel) -> Label:
+        """Overrules or confirms a verdict. The run's own result does not change."""
+        trials = runs.results(run_id).trials
+        steps = next((trial.steps for trial in trials if trial.id == new.trial), [])
+        step = steps[new.step] if new.step < len(steps) else None
+        if not step or step.phase != "then" or step.status not in ("passed", "failed"):
+            raise HTTPException(404, "The run has no verdict on that step of that trial.")
+        label = project.secrets.scrub(Label(**new.model_dump(), at=store.now()))
+        store.add_label(runs.folder(run_id), label)
+        return label
+
+    @router.get("/compare")
+    def compare(first: str, second: str) -> Comparison:
+        """The second run against the first, as `anek compare FIRST SECOND --json` gives it."""
+        earlier, later = (store.load_run(runs.folder(run_id)) for run_id in (first, second))
+        return compare_runs(earlier, later, Gates())
+
+    return router

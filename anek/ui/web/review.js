@@ -1,0 +1,59 @@
+// A person's own verdict on a check, which stands beside anek's.
+
+import { el, fill } from "../../report/web/dom.js";
+import { moment } from "../../report/web/format.js";
+import { statusIcon } from "../../report/web/widgets.js";
+import { post } from "./api.js";
+import { problemNotice } from "./forms.js";
+
+const verdictWord = (passed) => (passed ? "passed" : "failed");
+
+// Returns the function that draws the label, or the way to add one, under a step.
+export function reviewer(runId, labels) {
+  return (trial, index) => {
+    const step = trial.steps[index];
+    if (step.phase !== "then" || !["passed", "failed"].includes(step.status)) return null;
+    const box = el(".review");
+    const label = () => labels.findLast((one) => one.trial === trial.id && one.step === index);
+
+    function show() {
+      const own = label();
+      const open = el("button.link", { type: "button", onclick: edit }, own ? "Change" : "Overrule");
+      fill(box, own && labelLine(own, step), open);
+      return open;
+    }
+
+    function edit() {
+      const note = el("input", { "aria-label": "Why", placeholder: "Why? (optional)", maxlength: 2000, value: label()?.note });
+      const problem = el("");
+      async function save(event) {
+        event.preventDefault();
+        try {
+          const passed = event.submitter.value === "passed";
+          labels.push(await post(["runs", runId, "labels"], { trial: trial.id, step: index, passed, note: note.value.trim() }));
+          show().focus();
+        } catch (error) {
+          fill(problem, problemNotice(error.message));
+        }
+      }
+      const opposite = verdictWord(step.status !== "passed");
+      const buttons = [
+        el("button.primary", { value: opposite }, `Mark as ${opposite}`),
+        el("button", { value: step.status }, `Confirm ${step.status}`),
+        el("button", { type: "button", onclick: () => show().focus() }, "Cancel"),
+      ];
+      const onkeydown = (event) => event.key === "Escape" && (event.stopPropagation(), show().focus());
+      fill(box, el("form", { onsubmit: save, onkeydown }, note, buttons), problem);
+      note.focus();
+    }
+
+    show();
+    return box;
+  };
+}
+
+function labelLine({ passed, note, at }, step) {
+  const word = verdictWord(passed);
+  const what = word === step.status ? `Confirmed as ${word}` : `Overruled: marked as ${word}`;
+  return el("p.own-label", { title: moment(at) }, statusIcon(word), el("span", el("strong", what), note && ` · ${note}`));
+}

@@ -1,0 +1,49 @@
+// A saved run: the report's own views, with what only a server can add.
+
+import { el } from "../../report/web/dom.js";
+import { counted, moment } from "../../report/web/format.js";
+import { address } from "../../report/web/router.js";
+import { Run } from "../../report/web/run.js";
+import { runView } from "../../report/web/run_view.js";
+import { section, table } from "../../report/web/widgets.js";
+import { apiAddress, get } from "./api.js";
+import { reviewer } from "./review.js";
+
+let opened;
+
+// A run can grow, by going on or by --resume, so it is kept only while the reader stays in it.
+export function leaveRun() {
+  opened = null;
+}
+
+async function openRun(id) {
+  const [overview, labels] = await Promise.all([get(["runs", id]), get(["runs", id, "labels"])]);
+  const run = new Run(overview, (n) => get(["runs", id, "batches", n]), ["runs", id]);
+  run.reviewOf = reviewer(id, labels);
+  run.moreSections = () => reviewedSection(run, labels);
+  return { id, run };
+}
+
+export async function savedRunView(id, path, query) {
+  const { run } = opened?.id === id ? opened : (opened = await openRun(id));
+  const actions = el(
+    ".actions",
+    run.results.ending === "unfinished" && el("a", { href: address(["live", id]) }, "Follow"),
+    el("a", { href: address(["compare"], { second: id }) }, "Compare"),
+    el("a", { href: address(["judge", id]) }, "Judge again"),
+    el("a", { href: apiAddress(["runs", id, "report.html"]), download: true }, "Download"),
+  );
+  return runView(run, path, query, actions);
+}
+
+function reviewedSection(run, labels) {
+  const known = labels.filter((label) => run.byId.has(label.trial));
+  const latest = [...new Map(known.map((label) => [`${label.trial} ${label.step}`, label])).values()];
+  const rows = latest.map(({ trial, passed, note, at }) => {
+    const row = run.byId.get(trial);
+    const link = el("a", { href: run.link(["trials", trial]) }, row.title);
+    return [[link, el("p.muted", run.who(row))], passed ? "passed" : "failed", note, moment(at)];
+  });
+  const note = `${counted(rows.length, "check")} that a person marked. The run’s result stands; anek calibrate measures the judge against these.`;
+  return rows.length > 0 && section("Reviewed", note, table(["Trial", "Marked as", "Why", ">When"], rows));
+}

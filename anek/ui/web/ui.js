@@ -1,0 +1,40 @@
+// The start of `anek ui`: its top bar, and the view for each address.
+
+import { el } from "../../report/web/dom.js";
+import { address, startRouter } from "../../report/web/router.js";
+import { drawShell } from "../../report/web/shell.js";
+import { compareView } from "./compare_runs.js";
+import { featureListView, featureView } from "./features.js";
+import { liveView } from "./live.js";
+import { judgeView, newRunView } from "./new_run.js";
+import { personaListView } from "./persona_list.js";
+import { runListView } from "./run_list.js";
+import { leaveRun, savedRunView } from "./saved_run.js";
+
+const PLACES = { runs: "Runs", features: "Features", personas: "Personas" };
+const placeLinks = Object.entries(PLACES).map(([place, label]) => el("a", { href: address([place]), "data-place": place }, label));
+
+function viewAt([place, id, ...rest], query) {
+  const current = place in PLACES ? place : "runs";
+  for (const link of placeLinks) link.ariaCurrent = link.dataset.place === current ? "page" : null;
+  if (place === "runs" && id) return savedRunView(id, rest, query);
+  leaveRun();
+  switch (place) {
+    case "live":
+      return liveView(id);
+    case "new":
+      return newRunView(query);
+    case "judge":
+      return judgeView(id);
+    case "compare":
+      return compareView(query);
+    case "features":
+      return id ? featureView(id) : featureListView();
+    case "personas":
+      return personaListView();
+    default:
+      return runListView();
+  }
+}
+
+startRouter(drawShell(el("nav.places", { "aria-label": "anek" }, placeLinks)), viewAt);
