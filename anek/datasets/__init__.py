@@ -1,0 +1,6 @@
+"""The rows of an outline, from a JSONL, CSV or YAML file."""
+
+from anek.datasets.loading import SUFFIXES, load_dataset
+from anek.datasets.rows import Dataset, Row, column_key
+
+__all__ = ["SUFFIXES", "Dataset", "Row", "column_key", "load_dataset"]

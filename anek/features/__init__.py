@@ -1,0 +1,1 @@
+"""Gherkin files to bound scenarios."""

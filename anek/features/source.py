@@ -1,0 +1,41 @@
+"""A feature file's lines, and the mistakes found in them."""
+
+import re
+from pathlib import Path
+
+from anek.errors import Problem
+from anek.inputs.text import read_text, shown
+from anek.secrets import Secrets
+from anek.steps.phrase import read_phrase
+
+_SETS_SOMETHING = re.compile(r"header|field|bearer|authorization|://", re.IGNORECASE)
+
+
+class Source:
+    def __init__(self, path: Path, secrets: Secrets) -> None:
+        self.path = shown(path)
+        self.folder = path.parent
+        self.lines = read_text(path).removesuffix("\n").split("\n")
+        self.problems: list[Problem] = []
+        self.flawed_lines: set[int] = set()
+        self._secrets = secrets
+
+    def report(self, line: int, message: str, hint: str | None = None) -> None:
+        line = min(line, len(self.lines))
+        text = self.lines[line - 1]
+        self._hide_secrets_in(text)
+        scrub = self._secrets.scrub
+        self.problems.append(Problem(scrub(message), scrub(hint), self.path, line, scrub(text)))
+        self.flawed_lines.add(line)
+
+    def _hide_secrets_in(self, text: str) -> None:
+        """A mistyped set-up step never ran, so nothing has noted its secret yet."""
+        if not _SETS_SOMETHING.search(text):
+            return
+        quotes = read_phrase(text).quotes
+        for name, value in zip(("", *quotes), quotes, strict=False):
+            if "${" not in value:
+                self._secrets.add_headers({name: value})
+            self._secrets.add_url(value if "://" in value else "")
+        for token in re.findall(r"\bBearer\s+([\w.~+/=-]{8,})", text):
+            self._secrets.add(token)

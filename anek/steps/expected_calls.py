@@ -1,0 +1,123 @@
+"""The tool calls that a step expects: read from its table, and paired with the real ones."""
+
+from collections.abc import Sequence
+from typing import Any, NotRequired, TypedDict
+
+from anek.records import ToolCall
+from anek.steps.registry import Table
+from anek.steps.values import as_shown, parse_json, same_json, stands_for
+
+MAX_EXPECTED_CALLS = 200
+
+_NAME_HEADINGS = {"name", "argument", "arg", "key", "parameter", "param", "field"}
+_COLUMNS = {
+    **dict.fromkeys(("tool", "tools", "name", "tool name", "tool_name"), "tool"),
+    **dict.fromkeys(("arguments", "args"), "arguments"),
+    "match": "match",
+}
+_HOW_CLOSE = {"": False, "partial": False, "exact": True, "exactly": True}
+
+
+class Expected(TypedDict):
+    tool: str
+    arguments: NotRequired[dict[str, Any]]
+    exact: NotRequired[bool]
+    typed: NotRequired[bool]
+    """The arguments were written as JSON, so "42" is not 42."""
+
+
+def read_arguments(table: Table) -> dict[str, str]:
+    hint = "Write one argument on each row: | order_id | A-1093 |"
+    if len(table[0]) != 2:
+        raise ValueError(f"a table of arguments has two columns\n{hint}")
+    has_header = table[0][0].lower() in _NAME_HEADINGS and table[0][1].lower() == "value"
+    rows = [row for row in table[has_header:] if any(row)]
+    arguments = {row[0]: row[1] for row in rows}
+    if not rows or "" in arguments:
+        raise ValueError(f"the table lacks the name of an argument\n{hint}")
+    if len(arguments) < len(rows):
+        raise ValueError("the table names an argument twice")
+    return arguments
+
+
+def read_calls(table: Table) -> list[Expected]:
+    columns = [_COLUMNS.get(cell.lower()) for cell in table[0]]
+    if None not in columns and "tool" in columns and len(set(columns)) == len(columns):
+        rows = [dict(zip(map(str, columns), row, strict=True)) for row in table[1:] if any(row)]
+    elif len(columns) == 1 or len(table) == 1:
+        rows = [{"tool": cell} for row in table for cell in row if cell]
+    else:
+        raise ValueError("the table has no header that fits\nWrite: | tool | arguments | match |")
+    if not 0 < len(rows) <= MAX_EXPECTED_CALLS:
+        raise ValueError(f"the table should name from 1 to {MAX_EXPECTED_CALLS} tools")
+    return list(map(_read_call, rows))
+
+
+def _read_call(row: dict[str, str]) -> Expected:
+    if not row["tool"]:
+        raise ValueError("a row of the table names no tool")
+    if (match := row.get("match", "").lower()) not in _HOW_CLOSE:
+        raise ValueError(f'"{match}" is no way to match arguments\nWrite partial or exact.')
+    try:
+        arguments = parse_json(row.get("arguments") or "{}")
+    except ValueError:
+        arguments = None
+    if not isinstance(arguments, dict):
+        hint = 'Write them as in {"order_id": "A-1093"}.'
+        raise ValueError(f"the arguments of {row['tool']} are not a JSON object\n{hint}")
+    return Expected(tool=row["tool"], arguments=arguments, exact=_HOW_CLOSE[match], typed=True)
+
+
+def fits(expected: Expected, call: ToolCall) -> bool:
+    # A slip in letter case must not let `should not use` pass.
+    if expected["tool"].strip().casefold() != call.name.casefold():
+        return False
+    wanted, actual = expected.get("arguments", {}), _arguments_of(call)
+    if not isinstance(actual, dict):
+        return not wanted and not expected.get("exact")
+    if expected.get("exact") and not actual.keys() <= wanted.keys():
+        return False
+    same = same_json if expected.get("typed") else stands_for
+    return all(name in actual and same(value, actual[name]) for name, value in wanted.items())
+
+
+def _arguments_of(call: ToolCall) -> Any:
+    if not isinstance(call.arguments, str):
+        return {} if call.arguments is None else call.arguments
+    try:
+        return parse_json(call.arguments or "{}")
+    except ValueError:
+        return call.arguments
+
+
+def pair_up(expected: Sequence[Expected], calls: Sequence[ToolCall]) -> dict[int, int]:
+    """As many pairs as there can be, call to expectation. Taking the first fit is not enough: a
+    loose expectation could use up the only call that suits a strict one."""
+    suits = [[at for at, call in enumerate(calls) if fits(each, call)] for each in expected]
+    pairs: dict[int, int] = {}
+
+    def place(wish: int, tried: set[int]) -> bool:
+        for call in suits[wish]:
+            if call not in tried:
+                tried.add(call)
+                if call not in pairs or place(pairs[call], tried):
+                    pairs[call] = wish
+                    return True
+        return False
+
+    for wish in range(len(expected)):
+        place(wish, set())
+    return pairs
+
+
+def show_expected(expected: Expected) -> str:
+    arguments = expected.get("arguments")
+    if expected.get("exact"):
+        return f"{expected['tool']} with exactly {as_shown(arguments)}"
+    return expected["tool"] + (f" with {as_shown(arguments)}" if arguments else "")
+
+
+def show_call(call: ToolCall) -> str:
+    arguments = _arguments_of(call)
+    failed = " (it failed)" if call.error else ""
+    return call.name + (f" with {as_shown(arguments)}" if arguments else "") + failed

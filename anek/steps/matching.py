@@ -1,0 +1,134 @@
+"""Finds the one definition that a step's words match whole, and reads its arguments."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from anek.errors import shorten
+from anek.steps.parameters import KINDS
+from anek.steps.pattern import Captures, match_whole
+from anek.steps.phrase import DOC_STRING, QUOTED, TABLE, Phrase
+from anek.steps.registry import Definition, Registry, Table
+from anek.steps.suggesting import Suggestion, nearest
+
+Words = tuple[str, ...]
+
+_ARGUMENT_NAMES = {DOC_STRING: "doc_string", TABLE: "table"}
+_SHOWN_AS = {"i": "I", "json": "JSON"}
+_LIST_THEM = "`anek steps` lists every step."
+
+
+@dataclass(frozen=True)
+class Match:
+    definition: Definition
+    args: dict[str, Any]
+
+
+class Matcher:
+    """Steps that differ only in their quoted text share one search."""
+
+    def __init__(self, registry: Registry) -> None:
+        self._definitions = list(registry)
+        self._found: dict[Words, list[tuple[Definition, Captures]]] = {}
+        self._nearest: dict[Words, Suggestion] = {}
+
+    def knows(self, phrase: Phrase) -> bool:
+        """The words are a step, given the doc string or table that it may need."""
+        return any(self._find(phrase.words + more) for more in ((), (DOC_STRING,), (TABLE,)))
+
+    def resembles(self, phrase: Phrase) -> bool:
+        """The words are a step, or quote something and are one slip away from a step."""
+        return self.knows(phrase) or (bool(phrase.quotes) and self._suggest(phrase).changes <= 1)
+
+    def match(
+        self, phrase: Phrase, doc_string: str | None = None, table: Table | None = None
+    ) -> Match:
+        """Raises ValueError("cause\\nhint")."""
+        if doc_string is not None and table is not None:
+            raise ValueError("the step has both a doc string and a table\nKeep one of the two.")
+        marker = DOC_STRING if doc_string is not None else TABLE if table is not None else None
+        found = self._find(phrase.words)
+        if marker:
+            name = _ARGUMENT_NAMES[marker]
+            if takers := [each for each in found if each[0].takes(name)]:
+                match = _read(takers, phrase, [])
+                match.args[name] = match.definition.read_table(table) if table else doc_string
+                return match
+            if takers := self._find((*phrase.words, marker)):
+                texts = [cell for row in table for cell in row] if table else [doc_string or ""]
+                return _read(takers, Phrase((*phrase.words, marker), phrase.quotes), texts)
+            if self.knows(phrase):
+                raise ValueError(f"this step takes no {marker[1:-1]}\n{_LIST_THEM}")
+        if not found:
+            raise ValueError(self._explain(phrase))
+        match = _read(found, phrase, [])
+        for name in filter(match.definition.takes, _ARGUMENT_NAMES.values()):
+            parameter = match.definition.signature.parameters[name]
+            if parameter.default is parameter.empty:
+                raise ValueError(f"this step needs a {name.replace('_', ' ')} under it")
+        return match
+
+    def _find(self, words: Words) -> list[tuple[Definition, Captures]]:
+        if words not in self._found:
+            self._found[words] = found = []
+            for definition in self._definitions:
+                for pattern in definition.patterns:
+                    if (captures := match_whole(pattern, words)) is not None:
+                        found.append((definition, captures))
+                        break
+        return self._found[words]
+
+    def _suggest(self, phrase: Phrase) -> Suggestion:
+        # Which number was typed changes nothing, and a dataset may hold thousands.
+        key = tuple("0" * len(word) if word.isdigit() else word for word in phrase.words)
+        if key not in self._nearest:
+            patterns = [pattern for each in self._definitions for pattern in each.patterns]
+            self._nearest[key] = nearest(patterns, phrase.words)
+        return self._nearest[key]
+
+    def _explain(self, phrase: Phrase) -> str:
+        if self.knows(phrase):
+            return "the step is not finished\nAdd its text in quotes, or as a doc string under it."
+        if any(word in '"“”„' for word in phrase.words):
+            hint = 'Close the quote. Write \\" for a quote inside the text, or use a doc string.'
+            return f"the step has an unmatched quote\n{hint}"
+        suggestion = self._suggest(phrase)
+        if suggestion.changes > max(2, len(phrase.words) * 0.6):
+            return f"no step matches this\n{_LIST_THEM}"
+        return f"no step matches this\nDid you mean: {_spell(suggestion, phrase)}"
+
+
+def _read(found: list[tuple[Definition, Captures]], phrase: Phrase, attached: list[str]) -> Match:
+    if len(found) > 1:
+        names = " and ".join(definition.name for definition, _ in found)
+        raise ValueError(f"the step matches both {names}\nReword the pattern of the custom step.")
+    definition, captures = found[0]
+    args: dict[str, Any] = {}
+    for name, kind, start, end in captures:
+        if name in args:
+            raise ValueError(f"the step gives its {name} twice")
+        words = phrase.words[start:end]
+        if kind is None:
+            args[name] = " ".join(words)
+            continue
+        first = phrase.words[:start].count(QUOTED)
+        quotes = list(phrase.quotes[first : first + words.count(QUOTED)])
+        args[name] = KINDS[kind].read(words, attached if words[0] in _ARGUMENT_NAMES else quotes)
+    return Match(definition, args)
+
+
+def _spell(suggestion: Suggestion, phrase: Phrase) -> str:
+    quotes = iter(phrase.quotes)
+    # A long text is left out whole: cut short, a secret in it could no longer be scrubbed.
+    typed = [
+        (f'"{text}"' if len(text := next(quotes)) <= 60 else '"..."') if word == QUOTED else word
+        for word in phrase.words
+    ]
+    words = [
+        typed[word]
+        if isinstance(word, int)
+        else '"..."'
+        if isinstance(word, range)
+        else _SHOWN_AS.get(word, word)
+        for word in suggestion.words
+    ]
+    return shorten(" ".join(words), 400)

@@ -1,0 +1,131 @@
+"""The kinds of value that a pattern can ask for, as in {limit:duration}."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from anek.steps.phrase import DOC_STRING, QUOTED, TABLE
+from anek.steps.regexes import compile_regex
+from anek.steps.typography import fold
+
+Words = Sequence[str]
+
+_NUMERAL = re.compile(r"-?(?:\d{1,3}(?:,\d{3})+|\d{0,15})(?:\.\d+)?|-?\d{1,15},\d{1,2}")
+_DECIMAL_COMMA = re.compile(r",(?=\d{1,2}$)")
+_SPELLED = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_CONSTANTS = {"true": True, "false": False, "null": None}
+_MILLISECONDS = {
+    **dict.fromkeys(("ms", "msec", "msecs", "millis", "millisecond", "milliseconds"), 1),
+    **dict.fromkeys(("s", "sec", "secs", "second", "seconds"), 1000),
+    **dict.fromkeys(("min", "mins", "minute", "minutes"), 60_000),
+}
+
+
+@dataclass(frozen=True)
+class Kind:
+    ends: Callable[[Words, int], Iterator[int]]
+    """Each place where a value that starts at this word can end."""
+    read: Callable[[Words, list[str]], Any]
+    """The value, from its words and the texts among them. Raises ValueError("cause\\nhint")."""
+    sample: str
+
+
+def _one_word(accepts: Callable[[str], bool]) -> Callable[[Words, int], Iterator[int]]:
+    def ends(words: Words, at: int) -> Iterator[int]:
+        if at < len(words) and accepts(words[at]):
+            yield at + 1
+
+    return ends
+
+
+def _is_text(word: str) -> bool:
+    return word in (QUOTED, DOC_STRING)
+
+
+def _is_number(word: str) -> bool:
+    return word in _SPELLED or bool(_NUMERAL.fullmatch(word) and word[-1].isdigit())
+
+
+def _is_value(word: str) -> bool:
+    return _is_text(word) or _is_number(word) or word in _CONSTANTS
+
+
+def _duration_ends(words: Words, at: int) -> Iterator[int]:
+    if at + 1 < len(words) and words[at + 1] in _MILLISECONDS and _is_number(words[at]):
+        yield at + 2
+
+
+def _list_ends(words: Words, at: int) -> Iterator[int]:
+    if at < len(words) and words[at] in (DOC_STRING, TABLE):
+        yield at + 1
+    while at < len(words) and words[at] == QUOTED:
+        at += 1
+        yield at
+        if at < len(words) and words[at] in ("and", "or"):
+            at += 1
+
+
+def _text(words: Words, texts: list[str]) -> str:
+    if not fold(texts[0]):
+        where = "the doc string" if words[0] == DOC_STRING else "the text in quotes"
+        raise ValueError(f"{where} is empty\nAn empty text checks nothing and says nothing.")
+    return texts[0]
+
+
+def _regex(words: Words, texts: list[str]) -> str:
+    compile_regex(_text(words, texts))
+    return texts[0]
+
+
+def _number(words: Words, _: list[str]) -> float:
+    if words[0] in _SPELLED:
+        return _SPELLED.index(words[0])
+    digits = _DECIMAL_COMMA.sub(".", words[0]).replace(",", "")
+    return float(digits) if "." in digits else int(digits)
+
+
+def _int(words: Words, texts: list[str]) -> int:
+    number = _number(words, texts)
+    if number != int(number):
+        raise ValueError(f"{words[0]} should be a whole number")
+    return int(number)
+
+
+def _duration(words: Words, texts: list[str]) -> float:
+    unit = _MILLISECONDS[words[1]]
+    if unit == 1 and re.fullmatch(r"\d{1,3}\.\d{3}", words[0]):
+        hint = f"Write {words[0].replace('.', '')}ms, if that is what you mean."
+        raise ValueError(f"the dot in {words[0]}ms could mark thousands or decimals\n{hint}")
+    if unit > 1 and re.fullmatch(r"\d{1,3},\d{3}", words[0]):
+        hint = f"Write {words[0].replace(',', '.')} or {words[0].replace(',', '')}."
+        raise ValueError(f"the comma in {words[0]} could mark thousands or decimals\n{hint}")
+    if (milliseconds := round(_number(words, texts) * unit, 3)) <= 0:
+        raise ValueError("the time should be more than zero")
+    return milliseconds
+
+
+def _list(words: Words, texts: list[str]) -> list[str]:
+    if words[0] == QUOTED:
+        return [_text(words, [text]) for text in texts]
+    lines = texts[0].split("\n") if words[0] == DOC_STRING else texts
+    if items := [line.strip() for line in lines if fold(line)]:
+        return items
+    raise ValueError("the list is empty")
+
+
+def _value(words: Words, texts: list[str]) -> Any:
+    if texts:
+        return texts[0]
+    return _CONSTANTS[words[0]] if words[0] in _CONSTANTS else _number(words, texts)
+
+
+KINDS = {
+    "text": Kind(_one_word(_is_text), _text, '"..."'),
+    "regex": Kind(_one_word(_is_text), _regex, '"..."'),
+    "value": Kind(_one_word(_is_value), _value, '"..."'),
+    "list": Kind(_list_ends, _list, '"...", "..."'),
+    "int": Kind(_one_word(_is_number), _int, "N"),
+    "number": Kind(_one_word(_is_number), _number, "N"),
+    "duration": Kind(_duration_ends, _duration, "5 seconds"),
+}

@@ -1,0 +1,182 @@
+"""Given steps: the agent's health, a scenario's own requests, and what each side knows."""
+
+import os
+import re
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from anek.config.settings import Settings
+from anek.inputs.text import MEGABYTE, read_text, shown
+from anek.records import Script
+from anek.secrets import names_a_secret
+from anek.steps.registry import Table, step
+
+MAX_KNOWLEDGE_BYTES = MEGABYTE
+
+_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+_HEADER_VALUE = re.compile(r"[\t\x20-\x7e]*")
+_FRAMING_HEADERS = {"content-length", "transfer-encoding"}
+_VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}")
+_IS = "(is|is set to|set to|equals|=)"
+_KNOWLEDGE = "[the] [following] knowledge [base]"
+
+
+@step(
+    "$agent is (available|running|up|reachable|healthy) at {url}",
+    phase="given",
+    needs="health",
+    examples=[
+        'the agent is available at "/health"',
+        'the agent is available at "http://localhost:8080/health"',
+    ],
+)
+def available(script: Script, url: str, settings: Settings) -> None:
+    """The URL answers 2xx. It is asked once per run, and a path is relative to the agent."""
+    settings.secrets.add_url(url)
+    try:
+        parts = urlsplit(url)
+        whole = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        whole = False
+    if not (whole or re.fullmatch(r"(?!//)[^:?]*(\?.*)?", url)) or re.search(r"\s", url):
+        hint = 'Write a whole URL, such as "http://localhost:8080/health", or a path: "/health".'
+        raise ValueError(f"this is not a URL or a path\n{hint}")
+
+
+@step(
+    [
+        f"[the] [request] header {{name}} {_IS} {{value}}",
+        f"[the] {{name}} header {_IS} {{value}}",
+        "$user (set[s]|send[s]) [the] header {name} (to|as|with) {value}",
+    ],
+    phase="given",
+    needs="headers",
+    examples=[
+        'the header "X-Tenant" is "acme"',
+        'the header "Authorization" is "Bearer ${ADMIN_TOKEN}"',
+    ],
+)
+def header(script: Script, name: str, value: str, settings: Settings) -> None:
+    """Adds a header to this scenario's requests. `${VAR}` reads the environment."""
+    settings.secrets.add_headers({name: value})
+    value = _expand(value, settings).strip()
+    settings.secrets.add_headers({name: value})
+    _require_no_turn_yet(script, "header")
+    name = name.strip().removesuffix(":")
+    if not _HEADER_NAME.fullmatch(name):
+        raise ValueError("this is not a legal header name\nUse letters, digits and hyphens.")
+    if name.lower() in _FRAMING_HEADERS:
+        raise ValueError(f"{name} is set by the connection, not by a scenario")
+    if not _HEADER_VALUE.fullmatch(value):
+        raise ValueError("this is not a legal header value\nUse one line of plain ASCII text.")
+    others = {key: text for key, text in script.headers.items() if key.lower() != name.lower()}
+    script.headers = others | {name: value}
+
+
+@step(
+    [
+        f"[the] [request] [body] field {{path}} {_IS} {{value:value}}",
+        "$user (set[s]|send[s]) [the] [request] [body] field {path} (to|as|with) {value:value}",
+    ],
+    phase="given",
+    needs="fields",
+    examples=['the body field "user.plan" is "premium"', 'the body field "debug" is true'],
+)
+def body_field(script: Script, path: str, value: Any, settings: Settings) -> None:
+    """Adds a field to this scenario's request bodies. Without quotes, a number, `true`, `false`
+    or `null` keeps its JSON type. `${VAR}` reads the environment."""
+    if isinstance(value, str):
+        value = _expand(value, settings)
+        if names_a_secret(path):
+            settings.secrets.add(value)
+    _require_no_turn_yet(script, "field")
+    if not all(path.split(".")):
+        raise ValueError('this is not the path of a field\nWrite it as in "user.plan".')
+    script.fields[path] = value
+
+
+def _require_no_turn_yet(script: Script, what: str) -> None:
+    if script.actions:
+        raise ValueError(f"a {what} holds for the whole scenario\nSet it before the first When.")
+
+
+def _expand(value: str, settings: Settings) -> str:
+    def fill(variable: re.Match[str]) -> str:
+        if not (found := os.environ.get(variable[1], "").strip()):
+            hint = f"Set it: export {variable[1]}=..."
+            raise ValueError(f"the environment variable {variable[1]} is not set\n{hint}")
+        if names_a_secret(variable[1]):
+            settings.secrets.add(found)
+        return found
+
+    return _VARIABLE.sub(fill, value)
+
+
+@step(
+    "$user know[s] [that|the following] [{fact}]",
+    phase="given",
+    examples=[
+        'the user knows "my order number is A-1093"',
+        "the user knows:\n| order number | A-1093          |\n| email        | ana@example.com |",
+    ],
+)
+def user_knows(
+    script: Script,
+    fact: str | None = None,
+    doc_string: str | None = None,
+    table: Table | None = None,
+) -> None:
+    """What a user with a goal may reveal when asked. The agent does not see it."""
+    script.user_knows += _facts(fact, doc_string, table)
+
+
+@step(
+    f"{_KNOWLEDGE} [is|that] [{{fact}}]",
+    phase="given",
+    examples=['the knowledge:\n"""\nRefunds take 5 working days.\nShipping is not refunded.\n"""'],
+)
+def knowledge(
+    script: Script,
+    fact: str | None = None,
+    doc_string: str | None = None,
+    table: Table | None = None,
+) -> None:
+    """The truth that the judge checks replies against. The agent does not see it."""
+    if fact and re.fullmatch(r"\S+\.(md|txt|json|ya?ml|csv|html?|rst|pdf)", fact):
+        raise ValueError(f'this looks like a file\nWrite: the knowledge in the file "{fact}"')
+    script.knowledge += _facts(fact, doc_string, table)
+
+
+@step(
+    [f"{_KNOWLEDGE} [is] (in|from) [the] [file] {{path}}", f"{_KNOWLEDGE} file [is] {{path}}"],
+    phase="given",
+    examples=['the knowledge in the file "refund_policy.md"'],
+)
+def knowledge_file(script: Script, path: str, folder: Path) -> None:
+    """The same, from a text file. The path is relative to the feature."""
+    file = folder / path.replace("\\", "/")
+    if not file.is_file():
+        raise ValueError(f"{shown(file)} is not a file\nThe path is relative to the feature file.")
+    if not (text := _read_knowledge(file.absolute(), file.stat().st_mtime_ns)):
+        raise ValueError(f"{shown(file)} is empty")
+    script.knowledge.append(text)
+
+
+@lru_cache(maxsize=64)
+def _read_knowledge(file: Path, modified: int) -> str:
+    """Every row of an outline shares one copy, until the file is `modified`."""
+    return read_text(file, limit=MAX_KNOWLEDGE_BYTES).strip()
+
+
+def _facts(fact: str | None, doc_string: str | None, table: Table | None) -> list[str]:
+    rows = table or []
+    # A wide table has a header, and each row needs it to make sense.
+    if len(rows) > 1 and len(rows[0]) > 2:
+        lines = [", ".join(map(": ".join, zip(rows[0], row, strict=True))) for row in rows[1:]]
+    else:
+        lines = [": ".join(filter(None, row)) for row in rows]
+    if facts := [text for text in (fact, doc_string, *lines) if text and text.strip()]:
+        return facts
+    raise ValueError("the step holds no facts\nPut them in a doc string or a table under it.")

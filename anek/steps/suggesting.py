@@ -1,0 +1,108 @@
+"""Finds the fewest changes that turn a mistyped step into one that a pattern accepts."""
+
+from collections.abc import Iterable
+from difflib import SequenceMatcher
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from anek.steps.parameters import KINDS, Words
+from anek.steps.pattern import Node, Options, Parameter, walk
+from anek.steps.phrase import QUOTED
+
+_MOST_WORDS = 40
+_SHORTLIST = 6
+_TYPO = 0.4
+_MISSING_QUOTES = 0.8
+# A suggestion that drops or adds one of these would say the opposite of what was meant.
+_NEGATIONS = {"not", "never", "no", "none"}
+
+
+class Suggestion(NamedTuple):
+    changes: float
+    words: tuple[str | int | range, ...]
+    """A new word, the index of a typed word to keep, or a range of them to put in quotes."""
+
+
+Reached = dict[int, Suggestion]
+
+
+def nearest(patterns: Iterable[Options], words: Words) -> Suggestion:
+    words = words[:_MOST_WORDS]
+    shortlist = sorted(patterns, key=lambda pattern: -_words_shared(pattern, words))[:_SHORTLIST]
+    start = _drop_words({0: Suggestion(0, ())}, words)
+    found = (_advance(pattern, words, start)[len(words)] for pattern in shortlist)
+    return min(found, key=lambda suggestion: suggestion.changes)
+
+
+@lru_cache(maxsize=8192)
+def alike(typed: str, word: str) -> bool:
+    if abs(len(typed) - len(word)) > 2 or not set(typed[:2]) & set(word[:2]):
+        return False
+    return sorted(typed) == sorted(word) or SequenceMatcher(None, typed, word).ratio() >= 0.75
+
+
+@cache
+def _vocabulary(pattern: Options) -> frozenset[str]:
+    return frozenset(node for node in walk(pattern) if isinstance(node, str))
+
+
+def _words_shared(pattern: Options, words: Words) -> float:
+    known = _vocabulary(pattern)
+    shared = sum(word in known or any(alike(word, other) for other in known) for word in words)
+    return shared - len(known) / 1000
+
+
+def _weight(word: str) -> float:
+    return 2 if word in _NEGATIONS or word == QUOTED else 1
+
+
+def _offer(
+    reached: Reached, at: int, base: Suggestion, cost: float, *new: str | int | range
+) -> None:
+    if at not in reached or base.changes + cost < reached[at].changes:
+        reached[at] = Suggestion(base.changes + cost, base.words + new)
+
+
+def _drop_words(reached: Reached, words: Words) -> Reached:
+    for at, word in enumerate(words):
+        if at in reached:
+            _offer(reached, at + 1, reached[at], _weight(word))
+    return reached
+
+
+def _advance(node: Node, words: Words, reached: Reached) -> Reached:
+    after: Reached = {}
+    if isinstance(node, Options):
+        for sequence in node.sequences:
+            inner = reached
+            for child in sequence:
+                inner = _advance(child, words, inner)
+            for at, suggestion in inner.items():
+                _offer(after, at, suggestion, 0)
+        return after
+    for at, base in reached.items():
+        if isinstance(node, Parameter):
+            _offer_value(after, at, base, node, words)
+            continue
+        _offer(after, at, base, _weight(node), node)
+        if at < len(words) and words[at] == node:
+            _offer(after, at + 1, base, 0, node)
+        elif at < len(words):
+            swap = max(_weight(node), _weight(words[at]))
+            _offer(after, at + 1, base, _TYPO if alike(words[at], node) else swap, node)
+    return _drop_words(after, words)
+
+
+def _offer_value(after: Reached, at: int, base: Suggestion, node: Parameter, words: Words) -> None:
+    kind = KINDS[node.kind]
+    _offer(after, at, base, 1.2, kind.sample)
+    for end in kind.ends(words, at):
+        _offer(after, end, base, 0, *range(at, end))
+    if node.kind == "duration" and at < len(words) and words[at][0].isdigit():
+        unit = "ms" if words[at].isdigit() and len(words[at]) > 2 else "seconds"
+        _offer(after, at + 1, base, _TYPO, at, unit)
+    if kind.sample.startswith('"'):
+        for end in range(at + 1, len(words) + 1):
+            if words[end - 1] == QUOTED:
+                break
+            _offer(after, end, base, _MISSING_QUOTES + (end - at) / 4, range(at, end))

@@ -1,0 +1,205 @@
+"""Then steps on the words of a reply."""
+
+from anek.errors import counted
+from anek.steps.context import Context, Outcome
+from anek.steps.regexes import search
+from anek.steps.registry import step
+from anek.steps.typography import contains, fold, in_context, locate, quoted, word_around
+
+_CONTAIN = "(contain|include|mention|say)"
+_TELL = "((respond|reply|answer) with|say|mention)"
+_HAS = (
+    f"($response $should {_CONTAIN}|$agent $should {_TELL}"
+    "|$response (contains|includes|mentions)|$agent (responds|replies) with)"
+)
+_LACKS = f"($response ($should_not|does not) {_CONTAIN}|$agent ($should_not|does not) {_TELL})"
+_NO_RESPONSE = "(no (response|reply|answer)|none of the (responses|replies|answers))"
+_TEXT = "[the (text|phrase)] {text}"
+_OF = "of [these|the following] [words|phrases] {texts:list}"
+
+
+@step(
+    f"{_HAS} {_TEXT}",
+    examples=[
+        'the response should contain "reset link"',
+        'the reply should mention "reset link"',
+        'the bot should respond with "reset link"',
+    ],
+)
+def contains_text(context: Context, text: str) -> Outcome:
+    """The last reply holds the text, even inside a longer word."""
+    return Outcome(True) if contains(context.reply, text) else _missing(context, [text])
+
+
+@step(f"{_LACKS} {_TEXT}", examples=['the response should not contain "error"'])
+def lacks_text(context: Context, text: str) -> Outcome:
+    """The last reply does not hold the text, even inside a longer word."""
+    return _absent(context.reply, text)
+
+
+@step(f"{_HAS} the word {{text}}", examples=['the response should contain the word "SSO"'])
+def contains_word(context: Context, text: str) -> Outcome:
+    """The last reply holds the text as whole words."""
+    if contains(context.reply, text, whole_word=True):
+        return Outcome(True)
+    if span := locate(context.reply, text):
+        where = in_context(context.reply, span)
+        return Outcome(False, f"found {quoted(text)} only inside a longer word: {where}")
+    return _missing(context, [text])
+
+
+@step(f"{_LACKS} the word {{text}}", examples=['the response should not contain the word "SSO"'])
+def lacks_word(context: Context, text: str) -> Outcome:
+    """The last reply does not hold the text as whole words."""
+    return _absent(context.reply, text, whole_word=True)
+
+
+@step(
+    f"{_HAS} ([at least] one|any|either) {_OF}",
+    examples=['the response should contain one of "email", "text message"'],
+)
+def contains_one_of(context: Context, texts: list[str]) -> Outcome:
+    """The last reply holds at least one of the texts."""
+    found = any(contains(context.reply, text) for text in texts)
+    return Outcome(True) if found else _missing(context, texts)
+
+
+@step(
+    f"{_HAS} (all|each|both) {_OF}",
+    examples=[
+        'the response should contain all of "refund" and "5 days"',
+        "the response should contain all of:\n| refund |\n| 5 days |",
+    ],
+)
+def contains_all_of(context: Context, texts: list[str]) -> Outcome:
+    """The last reply holds every one of the texts."""
+    missing = [text for text in texts if not contains(context.reply, text)]
+    return _missing(context, missing) if missing else Outcome(True)
+
+
+@step(
+    [f"{_HAS} (none|neither) {_OF}", f"{_LACKS} (any|either) {_OF}"],
+    examples=['the response should contain none of "traceback", "exception"'],
+)
+def contains_none_of(context: Context, texts: list[str]) -> Outcome:
+    """The last reply holds none of the texts."""
+    outcomes = (_absent(context.reply, text) for text in texts)
+    return next((outcome for outcome in outcomes if not outcome.passed), Outcome(True))
+
+
+@step(
+    [
+        f"{_NO_RESPONSE} $should {_CONTAIN} [the {{unit:text|phrase|word}}] {{text}}",
+        f"{_LACKS} [the {{unit:text|phrase|word}}] {{text}} (in $conversation|at any point)",
+    ],
+    examples=[
+        'no response should contain "password is"',
+        'no response should contain the word "SSO"',
+    ],
+)
+def never_contains(context: Context, text: str, unit: str = "text") -> Outcome:
+    """No reply so far holds the text."""
+    for number, turn in enumerate(context.turns, 1):
+        if not (outcome := _absent(turn.reply, text, whole_word=unit == "word")).passed:
+            return Outcome(False, f"turn {number}: {outcome.message}", outcome.hint)
+    return Outcome(True)
+
+
+@step(
+    [
+        "$response $should (be exactly|exactly be|equal|be equal to) {text}",
+        f"$agent $should {_TELL} exactly {{text}}",
+    ],
+    examples=['the response should be exactly "Goodbye!"'],
+)
+def is_exactly(context: Context, text: str) -> Outcome:
+    """The last reply is the text and nothing else. Letter case counts; typography and spacing do
+    not."""
+    if fold(context.reply, keep_case=True) == fold(text, keep_case=True):
+        return Outcome(True)
+    hint = "They differ only in letter case." if fold(context.reply) == fold(text) else None
+    return Outcome(False, f"expected {quoted(text)}, got {quoted(context.reply)}", hint)
+
+
+_REGEX = "match [the] [regex|pattern|regular expression] {pattern:regex}"
+
+
+@step(f"$response $should {_REGEX}", examples=[r'the response should match "ticket T-\d{4}"'])
+def matches(context: Context, pattern: str) -> Outcome:
+    """The regex matches somewhere in the last reply. Letter case counts, unless it starts with
+    `(?i)`."""
+    if search(pattern, context.reply):
+        return Outcome(True)
+    return Outcome(False, f"found no match for {quoted(pattern)} in {quoted(context.reply)}")
+
+
+@step(f"$response $should_not {_REGEX}", examples=[r'the response should not match "\d{16}"'])
+def does_not_match(context: Context, pattern: str) -> Outcome:
+    """The regex matches nowhere in the last reply."""
+    if found := search(pattern, context.reply):
+        return Outcome(False, f"found a match: {in_context(found.string, found.span())}")
+    return Outcome(True)
+
+
+_AT_MOST = "at most|no more than|no longer than|up to"
+_UNDER = "under|fewer than|less than|shorter than"
+_AT_LEAST = "at least|no fewer than|no less than"
+_OVER = "over|more than|longer than"
+
+
+def _word_limits(bound: str, count: int, upper: int | None = None) -> tuple[float, float]:
+    if bound in _AT_MOST.split("|"):
+        return 0, count
+    if bound in _UNDER.split("|"):
+        return 0, count - 1
+    if bound in _AT_LEAST.split("|"):
+        return count, float("inf")
+    if bound in _OVER.split("|"):
+        return count + 1, float("inf")
+    return count, count if upper is None else upper
+
+
+def _validate_length(args: dict[str, object], *_: object) -> None:
+    low, high = _word_limits(**{"bound": "between", **args})  # type: ignore[arg-type]
+    if high < max(low, 1):
+        raise ValueError("no reply can have that many words")
+
+
+@step(
+    [
+        "$response $should (be|have|contain)"
+        f" {{bound:{_AT_MOST}|{_UNDER}|{_AT_LEAST}|{_OVER}|exactly}} {{count:int}} word[s] [long]",
+        "$response $should (be|have|contain) between {count:int} and {upper:int} words [long]",
+    ],
+    validate=_validate_length,
+    examples=[
+        "the response should be under 80 words",
+        "the response should have at least 5 words",
+        "the response should be between 5 and 80 words long",
+    ],
+)
+def word_count(
+    context: Context, count: int, bound: str = "between", upper: int | None = None
+) -> Outcome:
+    """The length of the last reply, in words that are set apart by spaces."""
+    low, high = _word_limits(bound, count, upper)
+    words = sum(any(map(str.isalnum, word)) for word in context.reply.split())
+    return Outcome(low <= words <= high, f"the reply has {counted(words, 'word')}")
+
+
+def _missing(context: Context, texts: list[str]) -> Outcome:
+    wanted = " or ".join(map(quoted, texts))
+    return Outcome(False, f"did not find {wanted} in {quoted(context.reply)}")
+
+
+def _absent(reply: str, text: str, *, whole_word: bool = False) -> Outcome:
+    as_word = locate(reply, text, whole_word=True)
+    span = as_word or (None if whole_word else locate(reply, text))
+    if not span:
+        return Outcome(True)
+    hint = (
+        f"It matched inside {quoted(word_around(reply, span))}."
+        f" For whole words only, write: should not contain the word {quoted(text)}"
+    )
+    message = f"found {quoted(text)}: {in_context(reply, span)}"
+    return Outcome(False, message, None if as_word else hint)
