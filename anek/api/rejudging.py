@@ -1,0 +1,147 @@
+"""What `anek judge` does: grades a saved run's conversations again, as a new run."""
+
+from collections.abc import Mapping, Sequence
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from anek.api.continuing import locate_run
+from anek.api.headers import new_header, reopen
+from anek.config.settings import Settings
+from anek.engine.grade_saved import Judging, Regrading
+from anek.errors import Problem, Problems, Refused
+from anek.features.loading import load_scenarios
+from anek.inputs.text import shown
+from anek.records import Run, Scenario, Shard, Transcript
+from anek.steps.registry import Registry, load_registry
+from anek.store import RunWriter, is_running, load_run
+
+# A run that put off its judging must not put it off again here.
+WITHOUT_A_JUDGE = ("skip_judged", "offline")
+_RUN_AGAIN = "Undo that, or use `anek run`. Or pass --saved-steps, to ignore the feature files."
+
+
+def rejudge(
+    reference: str | None,
+    flags: Mapping[str, Any],
+    *,
+    run_id: str | None = None,
+    saved_steps: bool = False,
+) -> tuple[Regrading, list[str]]:
+    """The work, ready to execute, and the feature files that are gone."""
+    old = _open(locate_run(reference, flags))
+    settings = reopen(old.header, flags, without=WITHOUT_A_JUDGE)
+    registry = load_registry(settings)
+    saved = old.header.plan.scenarios
+    paths = [] if saved_steps else list(dict.fromkeys(scenario.path for scenario in saved))
+    present = [path for path in paths if Path(path).is_file()]
+    scenarios = _as_edited(saved, present, settings, registry)
+    refuse_unknown_steps(scenarios, registry)
+    judging = Judging(settings, registry, scenarios)
+    checks = [step for scenario in scenarios for step in scenario.steps if step.phase == "then"]
+    if settings.skip_judged and all(registry[step.kind].judged for step in checks):
+        raise Refused(Problem("--skip-judged leaves nothing to check", "Leave it out."))
+
+    models = {role: name for role, name in old.header.models.items() if role != "judge"}
+    header = new_header(
+        settings,
+        old.header.plan.model_copy(update={"scenarios": scenarios}),
+        models=models | ({"judge": judging.model.name} if judging.calls_model else {}),
+        run_id=run_id,
+        derived_from=[old.header.id],
+        shard=old.header.shard and _regraded(old.header.shard, settings, judging.model.name),
+    )
+    transcripts = [
+        _renumbered(
+            old.transcripts[t.id], old.scenarios[t.scenario_id], judging.scenarios[t.scenario_id]
+        )
+        for t in old.header.plan.trials
+        if t.id in old.transcripts
+    ]
+    writer = RunWriter.create(settings.results_dir, header) if settings.save else None
+    regrading = Regrading(judging, Run(header), transcripts, old.gradings, writer)
+    return regrading, [path for path in paths if path not in present]
+
+
+def refuse_unknown_steps(scenarios: Sequence[Scenario], registry: Registry) -> None:
+    hint = "List the file that defines it under plugins:, in the config."
+    if problems := [
+        Problem(f'the saved step "{step.kind}" is no longer defined', hint, s.path, step.line)
+        for s in scenarios
+        for step in s.steps
+        if step.kind not in registry
+    ]:
+        raise Refused(*problems)
+
+
+def _open(folder: Path) -> Run:
+    if is_running(folder):
+        raise Refused(Problem("this run is still going", "Wait for it to end.", shown(folder)))
+    run = load_run(folder)
+    if not run.transcripts:
+        hint = "Finish it first: anek run --resume"
+        raise Refused(Problem("this run holds no conversation to judge", hint, shown(folder)))
+    return run
+
+
+def _as_edited(
+    saved: Sequence[Scenario], paths: list[str], settings: Settings, registry: Registry
+) -> list[Scenario]:
+    """Each saved scenario as its file has it now, where the conversation would be the same."""
+    if not paths:
+        return list(saved)
+    whole_files = settings.model_copy(update={"paths": paths, "tags": None, "name": []})
+    current = {scenario.id: scenario for scenario in load_scenarios(whole_files, registry, None)}
+    saved_ids = {scenario.id for scenario in saved}
+    renamed: dict[tuple[str, str], list[Scenario]] = {}
+    for scenario in current.values():
+        if scenario.id not in saved_ids:
+            renamed.setdefault((scenario.path, _talk(scenario, settings)), []).append(scenario)
+
+    problems, scenarios = Problems(), []
+    for old in saved:
+        talk = _talk(old, settings)
+        matches = [current[old.id]] if old.id in current else renamed.get((old.path, talk), [])
+        if old.path not in paths:
+            scenarios.append(old)
+        elif len(matches) != 1:
+            message = f'"{old.name}", or a row of it, is no longer in this file'
+            problems.append(Problem(message, _RUN_AGAIN, old.path))
+        elif _talk(matches[0], settings) != talk:
+            message = (
+                f'the When steps or set-up of "{old.name}" have changed, '
+                "so its saved conversations no longer fit"
+            )
+            problems.append(Problem(message, _RUN_AGAIN, old.path, matches[0].line))
+        else:
+            # The trials keep their ids, so that the two runs can be compared.
+            scenarios.append(matches[0].model_copy(update={"id": old.id}))
+    problems.refuse_if_any()
+    return scenarios
+
+
+def _talk(scenario: Scenario, settings: Settings) -> str:
+    """All of a scenario that reaches the agent. The knowledge reaches only the judge."""
+    steps = [scenario.steps[index] for index in _talking_steps(scenario)]
+    asked = [step.args if step.kind == "available" else None for step in steps]
+    script = scenario.script.model_dump(exclude={"knowledge"})
+    return repr(settings.secrets.scrub([script, asked]))
+
+
+def _talking_steps(scenario: Scenario) -> list[int]:
+    steps = enumerate(scenario.steps)
+    return [index for index, step in steps if step.phase == "when" or step.kind == "available"]
+
+
+def _renumbered(transcript: Transcript, old: Scenario, new: Scenario) -> Transcript:
+    """Added or removed Then steps move the step at which a conversation broke off."""
+    if transcript.fault_step is None:
+        return transcript
+    moved = dict(zip(_talking_steps(old), _talking_steps(new), strict=True))
+    return transcript.model_copy(update={"fault_step": moved.get(transcript.fault_step, 0)})
+
+
+def _regraded(shard: Shard, settings: Settings, judge: str) -> Shard:
+    """Shards that are judged again merge with each other, and not with those that were not."""
+    how = f"{shard.plan_digest}{judge}{sorted(settings.metrics)}{settings.skip_judged}"
+    return shard.model_copy(update={"plan_digest": sha256(how.encode()).hexdigest()[:16]})

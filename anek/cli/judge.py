@@ -1,0 +1,52 @@
+"""`anek judge`."""
+
+from typing import Any
+
+import click
+
+from anek.cli import options
+from anek.cli.output import console, format_options, take_outputs
+
+judge_model = options.together(
+    options.value("--judge-model", "PROVIDER/MODEL", "The model that judges."),
+    options.value("--model", "PROVIDER/MODEL", "The same as --judge-model."),
+    options.value("--max-cost", "USD", "Stop when model calls have cost this much."),
+    click.option("--offline/--online", default=None, help="Use only cached verdicts."),
+)
+
+
+@click.command("judge")
+@click.argument("run", required=False)
+@judge_model
+@options.scoring
+@click.option("--saved-steps", is_flag=True, help="Use the run's own steps, not the files' now.")
+@options.gates
+@options.config
+@options.results_dir
+@options.value("--run-id", "ID", "The name to save the new run under.")
+@click.option("--no-save", "save", flag_value=False, default=None, help="Save no run.")
+@format_options
+@click.option("-v", "--verbose", is_flag=True, help="Show passing trials too.")
+def command(
+    run: str | None, run_id: str | None, saved_steps: bool, verbose: bool, **flags: Any
+) -> None:
+    """Grade a saved run again, without calling the agent.
+
+    Takes the Then steps and rubrics as they are now, and writes a new run. RUN is an id or a
+    folder, and the latest run by default.
+    """
+    from anek.api.rejudging import rejudge
+    from anek.api.reporting import check_outputs
+    from anek.cli.watching import report, watch
+    from anek.report.text import printable
+
+    outputs = take_outputs(flags)
+    check_outputs(outputs)
+    # Loaded so that a refusal is scrubbed of today's secrets.
+    options.settings_from(flags)
+    regrading, gone = rejudge(run, options.given(flags), run_id=run_id, saved_steps=saved_steps)
+    for path in gone:
+        note = f"{printable(path)} is gone, so its saved steps are used."
+        console(stderr=True).print(note, soft_wrap=True)
+    watch(regrading)
+    raise SystemExit(report(regrading, outputs, verbose=verbose).exit_code)
