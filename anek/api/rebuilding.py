@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
+from typing import Any
 
 from anek import store
 from anek.analysis.analyse import analyse
@@ -53,8 +54,12 @@ def _find_folders(results_dir: Path, references: Sequence[str]) -> list[Path]:
 
 def _with_flags(gates: Gates, settings: Settings) -> Gates:
     """Only flags change a saved run's gates: the config may have moved on since."""
-    typed = settings.flags.keys() & Gates.model_fields.keys()
-    return gates.model_copy(update={name: getattr(settings.gates, name) for name in typed})
+    typed = {name: getattr(settings.gates, name) for name in _gate_flags(settings)}
+    return gates.model_copy(update=typed)
+
+
+def _gate_flags(settings: Settings) -> dict[str, Any]:
+    return {name: value for name, value in settings.flags.items() if name in Gates.model_fields}
 
 
 def _is_stale(folder: Path) -> bool:
@@ -68,6 +73,7 @@ def _merge(settings: Settings, folders: Sequence[Path]) -> Path:
     gates = _with_flags(shards[0].header.gates, settings)
     merged = merge_shards(shards, run_id=_merged_id(shards, gates), started_at=store.now())
     merged.header.gates = gates
+    merged.header.flags |= _gate_flags(settings)
     folder = settings.results_dir / merged.header.id
     if not folder.exists():
         _save(merged, folder)

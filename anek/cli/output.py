@@ -1,16 +1,19 @@
 """How every command prints, and the flags that ask for report files."""
 
+import errno
+import io
 import json
 import os
 import re
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, TextIO, cast
 
 import click
 
 from anek.cli.options import together, value
-from anek.errors import Refused, Unmeasured, counted
+from anek.errors import Problem, Refused, Unmeasured, counted
 from anek.report.text import defuse_ci_commands, printable
 
 if TYPE_CHECKING:
@@ -42,8 +45,9 @@ def take_outputs(flags: dict[str, Any]) -> dict[str, Path]:
 class _Stream:
     """A standard stream that takes any text, and outlives its reader."""
 
-    def __init__(self, stream: TextIO) -> None:
-        self._stream = stream
+    def __init__(self, stream: TextIO | None) -> None:
+        # Python has None for a stream that was closed before it started.
+        self._stream = stream = stream or io.StringIO()
         self.encoding = stream.encoding or "utf-8"
         self.isatty = stream.isatty
         self.fileno = stream.fileno
@@ -55,10 +59,12 @@ class _Stream:
         try:
             self._stream.write(text.encode(self.encoding, "backslashreplace").decode(self.encoding))
             self._stream.flush()
-        except OSError:
-            # Nobody is reading. The run goes on, and Python's last flush must not fail it.
+        except OSError as error:
+            # Mostly, nobody is reading. The run goes on, and Python's last flush must not fail it.
             with Path(os.devnull).open("w") as nowhere:
                 os.dup2(nowhere.fileno(), self._stream.fileno())
+            if error.errno == errno.ENOSPC and self._stream is sys.stdout:
+                raise Unmeasured("anek", f"the output was lost: {error.strerror}") from None
 
     def flush(self) -> None:
         """Each write is flushed already."""
@@ -81,14 +87,12 @@ def console(*, stderr: bool = False) -> "Console":
 
 
 def print_error(error: Refused | Unmeasured) -> None:
-    from dataclasses import replace
-
-    from anek.errors import Problem
-
     context = click.get_current_context(silent=True)
     secrets = context.meta.get("secrets") if context else None
     problems = error.problems if isinstance(error, Refused) else [Problem(str(error))]
-    label = click.style("error:", fg="red", bold=True) if _wants_colour() else "error:"
+    stream = _Stream(sys.stderr)
+    coloured = stream.isatty() and not os.environ.get("NO_COLOR")
+    label = click.style("error:", fg="red", bold=True) if coloured else "error:"
     blocks = []
     for problem in problems[:_MOST_PROBLEMS]:
         # Scrubbed before str() shortens the source line, which could cut a secret in half.
@@ -97,7 +101,7 @@ def print_error(error: Refused | Unmeasured) -> None:
     if len(problems) > 1:
         cut = f" The first {_MOST_PROBLEMS} are shown." if len(problems) > _MOST_PROBLEMS else ""
         blocks.append(f"{counted(len(problems), 'problem')}.{cut}")
-    _Stream(sys.stderr).write("\n\n".join(blocks) + "\n")
+    stream.write("\n\n".join(blocks) + "\n")
 
 
 def print_json(data: Any) -> None:
@@ -105,7 +109,3 @@ def print_json(data: Any) -> None:
     plain = data.model_dump(mode="json") if hasattr(data, "model_dump") else data
     # JSON has its own way to defuse a CI command, which leaves the value as it was.
     _Stream(sys.stdout).write(json.dumps(plain, indent=2).replace("##", "#\\u0023") + "\n")
-
-
-def _wants_colour() -> bool:
-    return sys.stderr.isatty() and not os.environ.get("NO_COLOR")
