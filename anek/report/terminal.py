@@ -29,7 +29,7 @@ def print_results(
 ) -> None:
     print_trials(console, results, verbose=verbose)
     for table in overview.figure_tables(results):
-        _print_table(console, table)
+        print_table(console, table)
     print_lines(console, [*_blame(results)])
     if results.comparison:
         from anek.report.comparison import print_comparison
@@ -39,7 +39,7 @@ def print_results(
     print_lines(console, [*_gates(results), *_facts(results, folder), *_verdict(results)])
 
 
-def _print_table(console: Console, table: overview.Table) -> None:
+def print_table(console: Console, table: overview.Table) -> None:
     drawn = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     drawn.header_style = drawn.border_style = "dim"
     for name in table.columns:

@@ -34,7 +34,7 @@ def read(project, name):
 
 
 def failing_scenario(project):
-    project.scenario('When the user says "hi"', 'Then the response should contain "reset"')
+    project.scenario('When the user says "hi"', 'Then the response should contain "refund"')
 
 
 def test_markup_in_a_reply_is_text_in_every_format(project, bot):
@@ -120,7 +120,7 @@ def test_a_cp1252_console_shows_marks_and_spells_out_an_emoji(project, saved):
     assert "x Then the response should contain" in output and "Traceback" not in output
 
 
-@pytest.mark.parametrize(("reply", "code"), [("reset", 0), ("no", 1)])
+@pytest.mark.parametrize(("reply", "code"), [("refund", 0), ("no", 1)])
 def test_a_closed_pipe_changes_neither_the_exit_code_nor_the_files(project, bot, reply, code):
     failing_scenario(project)
     reader, writer = os.pipe()
