@@ -47,7 +47,7 @@ def load_dataset(path: Path, wanted: Sequence[str]) -> Dataset:
 
 def _read_json(text: str, dataset: Dataset) -> None:
     # Decimal keeps 42.50 as it was typed.
-    decoder = json.JSONDecoder(parse_float=Decimal, strict=False, object_pairs_hook=_object)
+    decoder = json.JSONDecoder(parse_float=Decimal, strict=False, object_pairs_hook=unique_keys)
     hint = 'Each line is one object, as in {"question": "...", "answer": "..."}.'
     at, line, counted_to = 0, 1, 0
     while (gap := _BETWEEN_ROWS.match(text, at)) and (start := gap.end()) < len(text):
@@ -68,7 +68,7 @@ def _read_json(text: str, dataset: Dataset) -> None:
                 dataset.report(line, "the row is not an object", hint)
 
 
-def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for key, value in pairs:
         if key in found:

@@ -15,6 +15,7 @@ from anek.records import Script, Step
 from anek.steps.matching import Match, Matcher
 from anek.steps.registry import Definition, Table
 from anek.steps.remembering import REMEMBERED
+from anek.steps.setup import UnsetVariable
 from anek.steps.suggesting import alike
 
 _ONLY_A_PLACEHOLDER = re.compile(r"<\w[\w -]*>")
@@ -31,11 +32,13 @@ class Bound:
     script: Script = field(default_factory=Script)
     steps: list[Step] = field(default_factory=list)
     mistakes: list[Mistake] = field(default_factory=list)
+    unset: list[Mistake] = field(default_factory=list)
 
     def note(self, line: int, error: ValueError | Refused) -> None:
         if isinstance(error, ValueError):
             message, _, hint = str(error).partition("\n")
-            self.mistakes.append(Mistake(line, message, hint or None))
+            kept = self.unset if isinstance(error, UnsetVariable) else self.mistakes
+            kept.append(Mistake(line, message, hint or None))
             return
         for problem in error.problems:
             place = ":".join(str(part) for part in (problem.path, problem.line) if part)
@@ -89,7 +92,8 @@ class Binder:
         if row is None or not template.varies:
             if template not in self._unvarying:
                 match = self.matcher.match(template.phrase, written.doc_string, written.table)
-                _refuse_lone_placeholder(match)
+                if template.phrase.quotes:
+                    _refuse_lone_placeholder(match)
                 attachment = _show(written.doc_string, written.table)
                 self._unvarying[template] = _Matched(match, written.text, attachment)
             return self._unvarying[template]

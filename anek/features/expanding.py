@@ -26,6 +26,8 @@ class Located(NamedTuple):
     scenario: Scenario
     written: WrittenScenario
     row_set: RowSet | None
+    unset: list[Problem]
+    """Environment variables that it lacks, which matter only if it is selected."""
 
 
 class Expander:
@@ -56,7 +58,7 @@ class Expander:
             for mistake in bound.mistakes:
                 self._report(written, mistake)
             self._require_a_check(written, bound)
-            yield Located(self._scenario(written, tagged, bound), written, None)
+            yield Located(self._scenario(written, tagged, bound), written, None, self._unset(bound))
 
     def _outline(
         self, written: WrittenScenario, background: list[Template], steps: list[Template]
@@ -72,10 +74,11 @@ class Expander:
                 bound = self.binder.bind(background, steps, row.values)
                 for mistake in bound.mistakes:
                     failed[mistake.line, mistake.message].append((row, mistake))
-                self._require_a_check(written, bound)
+                if number == 1:
+                    self._require_a_check(written, bound)
                 row_line = None if row_set.dataset else row.line
                 scenario = self._scenario(written, tagged, bound, row, number, row_line)
-                yield Located(scenario, written, row_set)
+                yield Located(scenario, written, row_set, self._unset(bound))
             self._report_rows(written, row_set, list(failed.values()))
         if not number:
             self._report_without_rows(written, background, steps)
@@ -106,10 +109,11 @@ class Expander:
             steps=bound.steps,
         )
 
+    def _unset(self, bound: Bound) -> list[Problem]:
+        return [self.source.problem(*mistake) for mistake in bound.unset]
+
     def _has_flaw(self, written: WrittenScenario) -> bool:
-        flawed = self.source.flawed_lines
-        spans = (written.lines, *written.shared_lines)
-        return bool(flawed) and any(line in flawed for span in spans for line in span)
+        return self.source.lost_any_of(written.lines, *written.shared_lines)
 
     def _report(self, written: WrittenScenario, mistake: Mistake) -> None:
         # A line that could not be read has been reported, and is what left these steps short.
@@ -120,7 +124,7 @@ class Expander:
     def _require_a_check(self, written: WrittenScenario, bound: Bound) -> None:
         if bound.mistakes or any(step.phase == "then" for step in bound.steps):
             return
-        if written.line not in self.source.flawed_lines and not self._has_flaw(written):
+        if not self._has_flaw(written):
             lacks = "Then step, so it checks nothing" if written.steps else "steps"
             hint = 'Add a check, such as: Then the response should contain "..."'
             self.source.report(written.line, f"the scenario has no {lacks}", hint)
@@ -128,9 +132,7 @@ class Expander:
     def _refuse_placeholders_in(self, background: list[Template], row: Row) -> None:
         for template in background:
             for name in template.names:
-                if column_key(name) in row.values and (
-                    template.step.line not in self.source.flawed_lines
-                ):
+                if column_key(name) in row.values:
                     message = f"<{name}> is not filled in inside a background"
                     self.source.report(template.step.line, message, "Move it into the outline.")
 

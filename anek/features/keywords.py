@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from difflib import SequenceMatcher
 from functools import cache
 from typing import NamedTuple, cast
 
@@ -59,11 +60,7 @@ class Keywords:
 
     def mistyped_title(self, text: str) -> Opening | None:
         """The title that was meant by `Scenario Refund` or `Senario: Refund`."""
-        head, colon, rest = text.partition(":")
-        for role, keyword in self._titles:
-            if colon and alike(head.strip().lower(), keyword.lower()):
-                return Opening(role, keyword, rest.strip(), exact=False)
-        return _mistyped(text, self._titles)
+        return _mistyped(text.replace(":", ": ", 1), self._titles)
 
     def mistyped_step(self, text: str) -> Opening | None:
         return _mistyped(text, [pair for pair in self._steps if pair[1] != "* "])
@@ -80,12 +77,27 @@ def _loosely(keyword: str) -> str:
 
 def _mistyped(text: str, keywords: list[tuple[str, str]]) -> Opening | None:
     words = text.split()
+    guesses = []
     for role, keyword in keywords:
-        count = len(keyword.split())
-        typed = " ".join(words[:count]).rstrip(":;,.").lower()
-        if alike(typed, keyword.strip().lower()):
-            return Opening(role, keyword, " ".join(words[count:]).lstrip("-–; "), exact=False)
-    for role, keyword in keywords:
-        if text.startswith(keyword.strip()) and len(keyword) > 2:
-            return Opening(role, keyword, text[len(keyword.strip()) :].strip(), exact=False)
-    return None
+        plain = keyword.strip().lower()
+        for count in {1, len(plain.split())}:
+            typed = " ".join(words[:count]).rstrip(":;,.").lower()
+            rest = " ".join(words[count:]).lstrip("-–:; ")
+            if alike(typed, plain):
+                shared = len(typed) * SequenceMatcher(None, typed, plain).ratio()
+                guesses.append((shared, Opening(role, keyword, rest, exact=False)))
+        if len(plain) > 1 and text.startswith(keyword.strip()):
+            guesses.append((0, Opening(role, keyword, text[len(plain) :].strip(), exact=False)))
+    return max(guesses, key=lambda guess: guess[0])[1] if guesses else None
+
+
+def likeliest_language(lines: list[str]) -> str | None:
+    """Of the languages in which a line opens a feature, the one that explains most lines."""
+    texts = [line.strip() for line in lines[:200]]
+    heads = {text.partition(":")[0] for text in texts if ":" in text}
+    codes = [code for code, dialect in DIALECTS.items() if heads.intersection(dialect["feature"])]
+
+    def explained(code: str) -> int:
+        return sum(keywords_of(code).opening(text) is not None for text in texts)
+
+    return max(codes, key=explained, default=None)

@@ -23,27 +23,30 @@ def load_scenarios(
     with problems.gather():
         chosen = Filter(settings.tags, settings.name)
     matcher = Matcher(registry)
-    scenarios: list[Scenario] = []
+    located: list[Located] = []
     for path, lines in find_files(settings.paths, problems).items():
         with problems.gather():
             source = Source(path, settings.secrets)
             expander = Expander(source, matcher, settings, persona_names)
-            found = list(islice(expander.scenarios(), MAX_SCENARIOS + 1 - len(scenarios)))
+            found = list(islice(expander.scenarios(), MAX_SCENARIOS + 1 - len(located)))
             if source.problems:
                 raise Refused(*sorted(source.problems, key=lambda each: _order(each, source)))
-            if len(found) + len(scenarios) > MAX_SCENARIOS:
+            if len(found) + len(located) > MAX_SCENARIOS:
                 message = f"brings the run past the limit of {MAX_SCENARIOS:,} scenarios and rows"
                 raise Refused(Problem(message, "Run fewer files at once.", source.path))
-            scenarios += _on_lines(found, lines, source)
+            located += _on_lines(found, lines, source)
     problems.refuse_if_any()
-    return chosen.apply(scenarios)
+    scenarios = chosen.apply([each.scenario for each in located])
+    unset = {each.scenario.id: each.unset for each in located if each.unset}
+    Problems(problem for each in scenarios for problem in unset.get(each.id, ())).refuse_if_any()
+    return scenarios
 
 
 def _order(problem: Problem, source: Source) -> tuple[bool, str, int]:
     return problem.path != source.path, problem.path or "", problem.line or 0
 
 
-def _on_lines(found: list[Located], lines: set[int] | None, source: Source) -> Iterator[Scenario]:
+def _on_lines(found: list[Located], lines: set[int] | None, source: Source) -> Iterator[Located]:
     for line in sorted(lines or ()):
         if not any(is_on_line(each, line) for each in found):
             starts = list(dict.fromkeys(str(each.written.line) for each in found))
@@ -51,4 +54,4 @@ def _on_lines(found: list[Located], lines: set[int] | None, source: Source) -> I
             raise Refused(Problem("no scenario is on this line", hint, source.path, line))
     for each in found:
         if lines is None or any(is_on_line(each, line) for line in lines):
-            yield each.scenario
+            yield each

@@ -116,7 +116,7 @@ def _take_out(source: Source, lines: list[str], number: int) -> None:
     language = next((line[12:] for line in lines if line.startswith("# language: ")), "en")
     if opening := keywords_of(language).opening(text):
         role = opening.role
-    source.report(number, "this line is out of place", _MISPLACED.get(role, _MISPLACED["other"]))
+    source.drop(number, "this line is out of place", _MISPLACED.get(role, _MISPLACED["other"]))
     lines[number - 1] = ""
 
 

@@ -11,7 +11,7 @@ from gherkin.dialect import DIALECTS
 from gherkin.gherkin_line import GherkinLine
 
 from anek.errors import did_you_mean
-from anek.features.keywords import TITLES, Opening, keywords_of
+from anek.features.keywords import TITLES, Opening, keywords_of, likeliest_language
 from anek.features.source import Source
 from anek.steps.matching import Matcher
 from anek.steps.phrase import read_phrase
@@ -52,7 +52,7 @@ class _Proofreader:
         while self.number < len(self.lines):
             self.number += 1
             text = self.lines[self.number - 1].strip().lstrip(_INVISIBLE).strip()
-            if len(text) > MAX_LINE_LENGTH:
+            if len(text) > MAX_LINE_LENGTH and text[0] != "#":
                 self.refuse(f"the line is over the limit of {MAX_LINE_LENGTH:,} characters")
             elif not text:
                 self.mend("")
@@ -76,7 +76,7 @@ class _Proofreader:
         self.lines[self.number - 1] = text
 
     def refuse(self, message: str, hint: str | None = None) -> None:
-        self.source.report(self.number, message, hint)
+        self.source.drop(self.number, message, hint)
         self.mend("")
 
     def comment(self, text: str) -> None:
@@ -107,9 +107,10 @@ class _Proofreader:
         if len(tags) < len(typed):
             hint = f"Write: {' '.join(tags)}"
             if "dataset:" in text.lower() and "," in hint:
-                hint, tags = "Rename the file, so that its name has no space.", ["@renamed"]
+                hint = "Rename the file, so that its name has no space."
+                return self.refuse("a tag cannot hold a space", hint)
             self.source.report(self.number, "a tag cannot hold a space", hint)
-        self.mend(" ".join(tags))
+        return self.mend(" ".join(tags))
 
     def title(self, opening: Opening) -> None:
         if stray := _STRAY_TAG.search(opening.rest):
@@ -124,11 +125,9 @@ class _Proofreader:
     def give_up(self) -> None:
         feature = self.keywords.usual("feature")
         hint = f'Start the file with a line such as "{feature}: Password reset".'
-        text = self.source.lines[self.number - 1].strip()
-        for code in DIALECTS:
-            if any(text.startswith(f"{word}:") for word in DIALECTS[code]["feature"]):
-                hint = f'If it is in {_language_name(code)}, put "# language: {code}" on line 1.'
-                break
+        code = likeliest_language(self.source.lines)
+        if code and keywords_of(code) is not self.keywords:
+            hint = f'If it is in {_language_name(code)}, put "# language: {code}" on line 1.'
         self.refuse(f'the file has no "{feature}:" line above this one', hint)
         self.lines, self.number = [], 0
 
@@ -268,6 +267,7 @@ class _Proofreader:
             hint = f"Put {fence} on a line of its own, above and below the text."
             self.source.report(opened, f"text on the line of {fence} would be lost", hint)
             if _FENCE.search(text, 3):
+                self.source.dropped_lines.add(opened)
                 return self.mend("")
         self.mend_fence(fence)
         while self.number < len(self.lines):

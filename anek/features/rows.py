@@ -34,18 +34,15 @@ def row_sets(
     own = dataset_tags(scenario.tags)
     if not own and not scenario.examples:
         own = dataset_tags(scenario.inherited_tags)[-1:]
-    if (
-        not own
-        and not scenario.examples
-        and not any(n in source.flawed_lines for n in scenario.lines)
-    ):
+    with_tags = range(scenario.lines.start - 1, scenario.lines.stop)
+    if not own and not scenario.examples and not source.lost_any_of(with_tags):
         hint = 'Add an "Examples:" table under its steps, or a @dataset:FILE tag above it.'
         source.report(scenario.line, "the outline has no rows to run", hint)
     for examples in scenario.examples:
         tags = dataset_tags(examples.tags)
         if len(examples.rows) > 1:
             yield from _from_table(source, examples, templates)
-        elif not (tags or own or source.flawed_lines.intersection(examples.lines)):
+        elif not (tags or own or source.lost_any_of(examples.lines)):
             hint = "Add a header row of column names, and a row of values under it."
             source.report(examples.line, "these examples have no rows to run", hint)
         for tag in tags:

@@ -72,7 +72,7 @@ def _features_under(folder: Path, seen: set[Path]) -> Iterator[Path]:
 
 def is_on_line(located: Located, line: int) -> bool:
     """A row's line picks that row, and any other line all that it stands over."""
-    scenario, written, row_set = located
+    scenario, written, row_set, _ = located
     if any(line in span for span in written.shared_lines):
         return True
     examples = next((each for each in written.examples if line in each.lines), None)

@@ -17,16 +17,27 @@ class Source:
         self.folder = path.parent
         self.lines = read_text(path).removesuffix("\n").split("\n")
         self.problems: list[Problem] = []
-        self.flawed_lines: set[int] = set()
+        self.dropped_lines: set[int] = set()
         self._secrets = secrets
 
-    def report(self, line: int, message: str, hint: str | None = None) -> None:
+    def problem(self, line: int, message: str, hint: str | None = None) -> Problem:
         line = min(line, len(self.lines))
         text = self.lines[line - 1]
         self._hide_secrets_in(text)
         scrub = self._secrets.scrub
-        self.problems.append(Problem(scrub(message), scrub(hint), self.path, line, scrub(text)))
-        self.flawed_lines.add(line)
+        return Problem(scrub(message), scrub(hint), self.path, line, scrub(text))
+
+    def report(self, line: int, message: str, hint: str | None = None) -> None:
+        self.problems.append(self.problem(line, message, hint))
+
+    def drop(self, line: int, message: str, hint: str | None = None) -> None:
+        """Reports a line that is left out. What then seems to be missing is no new mistake."""
+        self.report(line, message, hint)
+        self.dropped_lines.add(line)
+
+    def lost_any_of(self, *spans: range) -> bool:
+        dropped = self.dropped_lines
+        return bool(dropped) and any(not dropped.isdisjoint(span) for span in spans)
 
     def _hide_secrets_in(self, text: str) -> None:
         """A mistyped set-up step never ran, so nothing has noted its secret yet."""

@@ -91,10 +91,23 @@ class Matcher:
         if any(word in '"“”„' for word in phrase.words):
             hint = 'Close the quote. Write \\" for a quote inside the text, or use a doc string.'
             return f"the step has an unmatched quote\n{hint}"
-        suggestion = self._suggest(phrase)
-        if suggestion.changes > max(2, len(phrase.words) * 0.6):
-            return f"no step matches this\n{_LIST_THEM}"
-        return f"no step matches this\nDid you mean: {_spell(suggestion, phrase)}"
+        suggestion = self._as_list(phrase) or self._suggest(phrase)
+        hints = []
+        if suggestion.changes <= max(1.5, len(phrase.words) * 0.4):
+            hints.append(f"Did you mean: {_spell(suggestion, phrase)}")
+        if "should" in phrase.words and not phrase.quotes and suggestion.changes >= 1:
+            hints.append('For a check in your own words: the response should satisfy "..."')
+        return "\n".join(["no step matches this", *(hints or [_LIST_THEM])])
+
+    def _as_list(self, phrase: Phrase) -> Suggestion | None:
+        """`contain "a" or "b"` means one of them, and `contain "a" and "b"` all."""
+        if len(phrase.quotes) < 2:
+            return None
+        words, first = phrase.words, phrase.words.index(QUOTED)
+        for word in ("one" if "or" in words else "all", "any"):
+            if self._find((*words[:first], word, "of", *words[first:])):
+                return Suggestion(1, (*range(first), word, "of", *range(first, len(words))))
+        return None
 
 
 def _read(found: list[tuple[Definition, Captures]], phrase: Phrase, attached: list[str]) -> Match:

@@ -23,6 +23,10 @@ _IS = "(is|is set to|set to|equals|=)"
 _KNOWLEDGE = "[the] [following] knowledge [base]"
 
 
+class UnsetVariable(ValueError):
+    """Refuses only a run that selects the scenario."""
+
+
 @step(
     "$agent is (available|running|up|reachable|healthy) at {url}",
     phase="given",
@@ -106,7 +110,7 @@ def _expand(value: str, settings: Settings) -> str:
     def fill(variable: re.Match[str]) -> str:
         if not (found := os.environ.get(variable[1], "").strip()):
             hint = f"Set it: export {variable[1]}=..."
-            raise ValueError(f"the environment variable {variable[1]} is not set\n{hint}")
+            raise UnsetVariable(f"the environment variable {variable[1]} is not set\n{hint}")
         if names_a_secret(variable[1]):
             settings.secrets.add(found)
         return found

@@ -10,7 +10,7 @@ from anek.steps.pattern import Node, Options, Parameter, walk
 from anek.steps.phrase import QUOTED
 
 _MOST_WORDS = 40
-_SHORTLIST = 6
+_SHORTLIST = 8
 _TYPO = 0.4
 _MISSING_QUOTES = 0.8
 # A suggestion that drops or adds one of these would say the opposite of what was meant.

@@ -21,7 +21,7 @@ from anek.steps.registry import step
 _MOST_CALLS_SHOWN = 10
 _USE = "(use|call|invoke|have (used|called))"
 _TOOL = "([the] tool {tool}|[the] {tool} tool)"
-_SCOPE = "[(in|during|over|on|at) [the] [whole|entire] {scope:conversation|any point|any turn|last turn}]"
+_SCOPE = "[(in|during|on|at) [the] [whole] {scope:conversation|any point|any turn|last turn}]"
 _WITH = "[{how:with|with exactly|with only} [these|the|the following] [arguments|parameters]]"
 _THESE = "[these|the|the following] tools"
 _ORDER = "{mode:in order|in this order|in that order|in any order}"
@@ -40,7 +40,7 @@ def _validate_arguments(args: dict[str, Any], *_: object) -> None:
     examples=[
         'the agent should use the tool "lookup_order"',
         'the agent should use the tool "lookup_order" in the conversation',
-        'the agent should use the tool "refund" with:\n| order_id | A-1093 |\n| amount   | 42.5   |',
+        'the agent should use the tool "refund" with:\n| order  | A-1093 |\n| amount | 42.5   |',
         'the agent should use the tool "lookup_order" with exactly:\n| order_id | A-1093 |',
     ],
 )

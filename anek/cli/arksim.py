@@ -1,0 +1,38 @@
+"""`anek import`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from anek.cli import options
+
+
+@click.command("import")
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option(
+    "--output",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="The feature to write. [default: features/NAME.feature]",
+)
+@click.option(
+    "--max-turns", default=5, metavar="N", help="Turns that each user may take. [default: 5]"
+)
+@options.personas_dir
+@options.config
+def command(file: Path, output: Path | None, max_turns: int, **flags: Any) -> None:
+    """Turn ArkSim's scenarios.json into a feature and personas."""
+    from anek.api.arksim import import_arksim
+    from anek.cli.output import console
+    from anek.errors import counted
+    from anek.inputs.text import shown
+    from anek.report.text import printable
+
+    done = import_arksim(options.settings_from(flags), file, output, max_turns)
+    lines = [f"Wrote {counted(done.scenarios, 'scenario')} to {shown(done.feature)}."]
+    if done.personas:
+        folder = shown(done.personas[0].parent)
+        lines.append(f"Wrote {counted(len(done.personas), 'persona')} to {folder}.")
+    lines += [*done.notes, "Next: anek check"]
+    console().print(printable("\n".join(lines)), soft_wrap=True)
