@@ -51,9 +51,9 @@ def _blocks(results: Results) -> Iterator[str]:
     yield _list("This run", [*overview.facts(results), ("Time", duration(results.seconds))])
     if results.causes:
         yield "### What went wrong"
-    by_id = {trial.id: trial for trial in results.trials}
-    for cause in results.causes[:_MOST_CAUSES]:
-        yield _cause(results, cause, by_id[cause.trials[0]])
+    causes = results.causes[:_MOST_CAUSES]
+    for cause, example in zip(causes, story.examples(results, causes), strict=True):
+        yield _cause(results, cause, example)
     if rest := len(results.causes[_MOST_CAUSES:]):
         yield f"_The HTML report has {counted(rest, 'more cause')}._"
 
@@ -77,12 +77,12 @@ def _comparison(comparison: Comparison) -> Iterator[str]:
         yield _list(f"{pair.second} against {pair.first}", lines, level=4)
 
 
-def _cause(results: Results, cause: Cause, example: TrialResult) -> str:
+def _cause(results: Results, cause: Cause, example: TrialResult | None) -> str:
     allowed = f" {story.allowance(results)}" if cause.allowed else ""
     heading = (
         f"**{MARKS[cause.status]}** {_inline(cause.title)}<br>{_inline(cause.reach)}.{allowed}"
     )
-    if not example.finished:
+    if not example:
         return heading
     name = one_line(f"{story.name(results, example)} ({example.path}:{example.line})", 400)
     told = story.as_text(story.tell(example, most_characters=_MOST_CHARACTERS))
@@ -104,7 +104,7 @@ def _table(table: overview.Table) -> str:
     lines = [f"| {' | '.join(row)} |" for row in (table.columns, rule, *cells)]
     if table.left_out:
         lines += ["", f"_The HTML report has {counted(table.left_out, 'more row')}._"]
-    return "\n".join([f"### {table.title}", "", *lines])
+    return "\n".join([f"### {_inline(table.title)}", "", *lines])
 
 
 def _inline(text: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from anek.analysis.agents import total_usage
-from anek.analysis.results import AgentRow, Gate, Results, ScoreRow
+from anek.analysis.results import AgentRow, Gate, Latency, PersonaRow, Results, ScoreRow
 from anek.analysis.wording import passes, percent, span
 from anek.errors import counted
 from anek.records import Usage
@@ -30,10 +30,13 @@ class Table:
 
 
 def figure_tables(results: Results) -> list[Table]:
-    """Those that apply to this run, the persona table first."""
-    tables = [_personas(results), _repeats(results), _gaps(results)]
-    tables += [_scores(results), _failure_labels(results)]
-    return [_tidy(table, results) for table in tables if table.rows]
+    """Those that apply to this run, for each agent: its URL would not fit in a column."""
+    return [
+        _tidy(table, on(results, agent.name))
+        for build in (_personas, _repeats, _gaps, _scores, _failure_labels)
+        for agent in results.agents
+        if (table := build(results, agent)).rows
+    ]
 
 
 def blame_lines(results: Results) -> list[tuple[str, str]]:
@@ -70,7 +73,7 @@ def facts(results: Results) -> Iterator[tuple[str, str]]:
         yield "Voice", ", ".join(f"{counted(n, 'turn')} {VOICES[kind]}" for kind, n in spoke)
     for agent in results.agents:
         if agent.latency:
-            yield "Agent", one_line(f"{agent.name}: {_speed(agent)}", 400)
+            yield "Agent", one_line(f"{agent.name}: {_speed(agent.latency, agent.usage)}", 400)
     if results.models:
         yield "Models", one_line(", ".join(map(" ".join, results.models.items())), 400)
     yield from _spend(results)
@@ -80,47 +83,46 @@ def on(results: Results, agent: str) -> str:
     return f" on {agent}" if agent and len(results.agents) > 1 else ""
 
 
-def _personas(results: Results) -> Table:
+def _persona_rows(results: Results, agent: AgentRow) -> list[PersonaRow]:
+    return [row for row in results.persona_rows if row.agent == agent.name]
+
+
+def _personas(results: Results, agent: AgentRow) -> Table:
     rows = [
         [
-            *(row.persona, row.agent, f"{MARKS[row.status]} {row.status}", passes(row.rate)),
+            *(row.persona, f"{MARKS[row.status]} {row.status}", passes(row.rate)),
             *(f"{row.turns:,}", f"{row.failed_steps:,}"),
         ]
-        for row in results.persona_rows
+        for row in _persona_rows(results, agent)
     ]
     numeric = ["Passed", "Turns", "Failed steps"]
-    return Table("Personas", ["Persona", "Agent", "Status", *numeric], rows, numeric)
+    return Table("Personas", ["Persona", "Status", *numeric], rows, numeric)
 
 
-def _repeats(results: Results) -> Table:
+def _repeats(results: Results, agent: AgentRow) -> Table:
     rows = [
         [
-            *(row.persona, row.agent, percent(rate.pass_rate), span(rate.interval)),
-            percent(rate.pass_k[-1]) if len(rate.pass_k) == results.repeats else "",
+            *(row.persona, percent(row.rate.pass_rate), span(row.rate.interval)),
+            percent(row.rate.pass_k[-1] if len(row.rate.pass_k) == results.repeats else None),
         ]
-        for row in results.persona_rows
-        if (rate := row.rate).pass_rate is not None and rate.interval and results.repeats > 1
+        for row in _persona_rows(results, agent)
+        if row.rate.pass_k
     ]
     numeric = ["Pass rate", "95% interval", f"pass^{results.repeats}"]
-    return Table(f"Over {results.repeats} repeats", ["Persona", "Agent", *numeric], rows, numeric)
+    return Table(f"Over {results.repeats} repeats", ["Persona", *numeric], rows, numeric)
 
 
-def _gaps(results: Results) -> Table:
-    gaps = [(row, row.gap) for row in results.persona_rows if row.gap]
-    telling = any(g.difference and g.scenarios >= _FEWEST_SCENARIOS_FOR_GAPS for _, g in gaps)
-    rows = [[row.persona, row.agent, gap.figure, gap.conclusion] for row, gap in gaps if telling]
-    columns = ["Persona", "Agent", "Gap (95% interval)", "Finding"]
-    return Table("Against the baseline", columns, rows)
+def _gaps(results: Results, agent: AgentRow) -> Table:
+    gaps = [row.gap for row in _persona_rows(results, agent) if row.gap]
+    telling = any(gap.difference and gap.scenarios >= _FEWEST_SCENARIOS_FOR_GAPS for gap in gaps)
+    rows = [[gap.name, gap.figure, gap.conclusion] for gap in gaps if telling]
+    return Table("Persona gaps", ["Persona", "Against the baseline", "Finding"], rows)
 
 
-def _scores(results: Results) -> Table:
-    rows = [
-        [score.name, agent.name, *_score_cells(score), f"{score.trials:,}"]
-        for agent in results.agents
-        for score in agent.scores
-    ]
-    columns = ["Score", "Agent", "Mean", "SD", "Scale", "Trials"]
-    return Table("Scores", columns, rows, ["Mean", "SD", "Trials"])
+def _scores(_: Results, agent: AgentRow) -> Table:
+    rows = [[score.name, *_score_cells(score), f"{score.trials:,}"] for score in agent.scores]
+    numeric = ["Mean", "SD", "Trials"]
+    return Table("Scores", ["Score", "Mean", "SD", "Scale", "Trials"], rows, numeric)
 
 
 def _score_cells(score: ScoreRow) -> list[str]:
@@ -130,26 +132,20 @@ def _score_cells(score: ScoreRow) -> list[str]:
     return [f"{score.mean:.2f}", deviation, f"{score.low:g} to {score.high:g}"]
 
 
-def _failure_labels(results: Results) -> Table:
+def _failure_labels(results: Results, agent: AgentRow) -> Table:
     rows = [
-        [
-            *(group.label, group.agent, group.severity),
-            *(f"{group.turns:,} of {group.labelled_turns:,}", group.reason),
-        ]
+        [group.label, group.severity, f"{group.turns:,} of {group.labelled_turns:,}", group.reason]
         for group in results.failure_labels
+        if group.agent == agent.name
     ]
-    columns = ["Label", "Agent", "Severity", "Turns", "For example"]
-    return Table("Failure labels", columns, rows, ["Turns"])
+    return Table("Failure labels", ["Label", "Severity", "Turns", "For example"], rows, ["Turns"])
 
 
-def _tidy(table: Table, results: Results) -> Table:
-    """Without the column of agents when there is only one."""
-    several = len(results.agents) > 1
-    kept = [place for place, name in enumerate(table.columns) if several or name != "Agent"]
+def _tidy(table: Table, whose: str) -> Table:
     return replace(
         table,
-        columns=[table.columns[place] for place in kept],
-        rows=[[one_line(row[place], 120) for place in kept] for row in table.rows[:_MOST_ROWS]],
+        title=one_line(table.title + whose),
+        rows=[[one_line(cell, 120) for cell in row] for row in table.rows[:_MOST_ROWS]],
         left_out=max(0, len(table.rows) - _MOST_ROWS),
     )
 
@@ -170,11 +166,10 @@ def _price(amount: float | None) -> str:
     return "unknown" if amount is None else dollars(amount)
 
 
-def _speed(agent: AgentRow) -> str:
-    assert agent.latency
-    middle, slow = (duration(ms / 1000) for ms in (agent.latency.p50_ms, agent.latency.p95_ms))
+def _speed(latency: Latency, usage: Usage | None) -> str:
+    middle, slow = (duration(ms / 1000) for ms in (latency.p50_ms, latency.p95_ms))
     parts = [f"median {middle}", f"p95 {slow}"]
-    if usage := agent.usage:
+    if usage:
         parts += [_tokens(usage), *([dollars(usage.cost_usd)] if usage.cost_usd else [])]
     return ", ".join(parts)
 

@@ -67,8 +67,12 @@ class Progress:
         for status, word in (("passed", "passed"), ("failed", "failed"), ("error", "errored")):
             if self._counts[status]:
                 line.append(f"  {self._counts[status]:,} {word}", STYLES[status])
-        line.append(f"  {duration(max(elapsed, 1))}".replace(".0 s", " s"), "dim")
+        line.append(f"  {_clock(elapsed)}", "dim")
         left = self._total - self._done_before - done
         if done >= 10 and elapsed > 5 and left > 0:
-            line.append(f", about {duration(round(elapsed / done * left) or 1)} left", "dim")
+            line.append(f", about {_clock(elapsed / done * left + 1)} left", "dim")
         return line
+
+
+def _clock(seconds: float) -> str:
+    return f"{int(seconds)} s" if seconds < 60 else duration(seconds)

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from anek.analysis.results import Results
+from anek.analysis.results import Cause, Results
 from anek.analysis.wording import percent, title
 from anek.errors import counted
 from anek.records import FailureLabel, Score, ToolCall, TrialResult, Turn, Verdict
@@ -42,6 +42,15 @@ def allowance(results: Results) -> str:
     if results.shard:
         return "The merged run decides whether the pass rate allows this failure."
     return "The pass rate allows this failure."
+
+
+def examples(results: Results, causes: Sequence[Cause]) -> Iterator[TrialResult | None]:
+    """For each cause, a finished trial: one that fails the run, if there is one."""
+    allowed = set(results.allowed_failures)
+    finished = {trial.id: trial for trial in results.trials if trial.finished}
+    for cause in causes:
+        trials = (finished[id] for id in cause.trials if id in finished)
+        yield min(trials, key=lambda trial: trial.id in allowed, default=None)
 
 
 def reason(trial: TrialResult) -> str:

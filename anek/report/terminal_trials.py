@@ -94,9 +94,9 @@ class _Teller:
 
     def causes(self, causes: Sequence[Cause]) -> Iterator[Line]:
         """One example of each of the widest causes, and a line for each of the next."""
-        by_id = {trial.id: trial for trial in self._results.trials} if causes else {}
-        for place, cause in enumerate(causes[:MOST_CAUSES_LISTED]):
-            example = next((by_id[id] for id in cause.trials if by_id[id].finished), None)
+        listed = causes[:MOST_CAUSES_LISTED]
+        for place, example in enumerate(story.examples(self._results, listed)):
+            cause = listed[place]
             if example and place < MOST_CAUSES_TOLD:
                 yield from self.trial(example)
                 if len(cause.trials) > 1:

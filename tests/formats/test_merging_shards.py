@@ -59,6 +59,16 @@ def test_a_run_wide_gate_that_each_shard_defers_fails_the_merge(project, shard):
     assert project.results["passed"] is True
 
 
+def test_a_merged_run_can_be_judged_again(project, shard):
+    for index in (1, 2, 3):
+        shard(index)
+    project.anek("report", "jobs")
+    merged = project.results
+    assert project.anek("judge", merged["id"]).code == 1
+    assert project.results["derived_from"] == [merged["id"]]
+    assert verdicts(project.results) == verdicts(merged)
+
+
 def test_merging_twice_saves_one_run(project, shard):
     for index in (1, 2, 3):
         shard(index, "--results-dir", "anek-results")

@@ -1,6 +1,7 @@
 import csv
 import json
 import re
+import shutil
 import sqlite3
 from contextlib import closing
 from functools import cache
@@ -152,7 +153,8 @@ def test_a_reused_run_id_does_not_erase_the_earlier_run(project, saved):
     folder = saved(run)
     project.anek("report", "--sqlite", "runs.db")
     run.header.started_at = "2027-02-01T00:00:00.000+00:00"
-    (folder / "run.json").write_text(run.header.model_dump_json())
+    shutil.rmtree(folder)
+    saved(run)
     for _ in range(2):
         project.anek("report", "--sqlite", "runs.db")
     assert query("SELECT count(*), count(DISTINCT run_id) FROM trials") == [(2, 2)]

@@ -117,6 +117,14 @@ def test_many_failures_are_grouped_and_capped(project, saved):
     assert len(output.splitlines()) < 200
 
 
+def test_the_example_of_a_cause_is_a_failure_that_counts(project, saved):
+    def outcome(trial, _):
+        return "passed" if trial.persona == BASELINE and trial.repetition > 1 else "failed"
+
+    saved(make_run(1, repeat=6, outcome=outcome, gates=Gates(min_pass_rate=0.5)))
+    assert re.findall("--personas (\\S+)", project.anek("report").output) == ["maria_garcia"]
+
+
 def test_a_huge_reply_is_cut_and_says_so(project, saved):
     run, transcript, _ = one_failure()
     transcript.turns[0].reply = "a\n" * 500_000
@@ -141,8 +149,8 @@ def test_each_kind_of_figure_appears_and_fits_80_columns():
     results = analyse(run)
     print_results(console, results)
     lines = screen.getvalue().splitlines()
-    titles = ["Personas", "Over 3 repeats", "Against the baseline", "Scores", "Failure labels"]
-    assert {*titles, "Who it hits", "Gates"} <= set(lines)
+    titles = ["Personas", "Over 3 repeats", "Persona gaps", "Scores", "Failure labels"]
+    assert {*(f"{title} on new" for title in titles), "Who it hits", "Gates"} <= set(lines)
     assert results.comparison.conclusion in " ".join(screen.getvalue().split())
     assert max(cell_len(line) for line in lines if "rerun: " not in line) <= 80
 
