@@ -9,6 +9,7 @@ from anek.analysis.comparison_gates import comparison_gates, without_rival
 from anek.analysis.figures import Gate
 from anek.analysis.gates import in_shard
 from anek.analysis.head_to_head import head_to_head
+from anek.analysis.paired import FEW_SCENARIOS
 from anek.analysis.pairing import Entrant
 from anek.analysis.scores import Scores
 from anek.analysis.trials import grouped, ordered_results
@@ -121,5 +122,6 @@ def _ranking(entrants: Sequence[Entrant], duels: Sequence[HeadToHead]) -> str:
         which = listed([f"{duel.first} against {duel.second}" for duel in level], most=3)
         whole = len(level) == len(duels)
         where = f"among {listed(list(beaten))}" if whole else f"for {which}"
-        sentences.append(f"No detectable difference {where}.")
+        few = " (few scenarios)" if all(duel.scenarios < FEW_SCENARIOS for duel in level) else ""
+        sentences.append(f"No detectable difference {where}{few}.")
     return " ".join(sentences + [duel.conclusion for duel in duels if duel.finding == "no_data"])

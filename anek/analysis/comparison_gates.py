@@ -3,7 +3,7 @@
 from anek.analysis.comparison import HeadToHead
 from anek.analysis.figures import Gate, GateStatus
 from anek.analysis.gates import gate, left_open
-from anek.analysis.proportions import TOLERANCE
+from anek.analysis.proportions import ALPHA, TOLERANCE, sign_test
 from anek.analysis.wording import beside, listed, percent, span
 from anek.errors import counted
 from anek.records import Gates
@@ -55,6 +55,9 @@ def _regression_gate(duel: HeadToHead) -> Gate:
         signs.append(f"Worse overall: win rate {percent(duel.win_rate)} ({span(duel.interval)}).")
     elif duel.pass_rate.finding == "worse":
         signs.append(f"Worse overall: pass rate {duel.pass_rate.figure}.")
+    # A few scenarios cannot show that an agent is worse at large, but can that it is on them.
+    elif sign_test(duel.losses, duel.wins) < ALPHA / 2:
+        signs.append(f"Worse on these scenarios: lost {duel.losses:,} pairs, won {duel.wins:,}.")
     status: GateStatus = "failed" if signs else "error" if duel.unmeasured else "passed"
     message = " ".join(signs) or (
         f"Nothing newly fails, and it is not detectably worse than {duel.first}."

@@ -73,17 +73,18 @@ def persona_gap_gate(
     status: GateStatus = "error" if errors or unpaired else "passed"
     if any(-(kindest[gap.name].difference or 0) > limit + TOLERANCE for _, gap in over):
         status = "failed"
-    below = [
-        f"{gap.name} is {beside(drop * 100, limit * 100)} points below the baseline over "
-        f"{counted(gap.scenarios, 'scenario')}"
-        + ("" if gap.finding == "worse" else " (which could be noise)")
-        for drop, gap in over or drops[:1]
-        if drop > TOLERANCE
-    ]
-    message = f"{listed(below, 3)}." if below else "No persona is below the baseline."
+    widest, gap = max(0, drops[0][0]), drops[0][1]
+    message = "No persona is below the baseline."
+    if widest > TOLERANCE:
+        doubt = "" if gap.finding == "worse" else ", which could be noise"
+        message = (
+            f"{gap.name} is {beside(widest * 100, limit * 100)} points below the baseline over "
+            f"{counted(gap.scenarios, 'scenario')}{doubt}."
+        )
+    if others := [f"{own.name} ({beside(drop * 100, limit * 100)})" for drop, own in over[1:]]:
+        message += f" Also over the limit: {listed(others)}."
     if unpaired:
         message += f" No scenario was measured both as the baseline and as {listed(unpaired)}."
-    widest = max(0, drops[0][0])
     return gate("persona_gap", name, agent, status, message + left_open(errors), limit, widest)
 
 

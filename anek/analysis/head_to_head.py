@@ -38,6 +38,10 @@ def head_to_head(first: Entrant, second: Entrant, *, tests: int) -> HeadToHead:
         f"win rate {percent(win_rate)} ({span(interval)}) over {counted(len(shares), 'scenario')}"
     )
     by_persona = grouped(pairs, lambda pair: pair[1].persona)
+    changed = changes(pairing.cells)
+    conclusion = _conclusion(first.label, second.label, finding, figures, len(shares))
+    if broken := len({change.scenario_id for change in changed.newly_failing}):
+        conclusion += f" Newly failing: {counted(broken, 'scenario')}."
     return HeadToHead(
         first=first.label,
         second=second.label,
@@ -49,7 +53,7 @@ def head_to_head(first: Entrant, second: Entrant, *, tests: int) -> HeadToHead:
         win_rate=win_rate,
         interval=interval,
         finding=finding,
-        conclusion=_conclusion(first.label, second.label, finding, figures, len(shares)),
+        conclusion=conclusion,
         pass_rate=_pass_rates("pass rate", pairs, tests),
         by_criterion=_by_criterion(second, pairs, scored, tests),
         by_persona=[
@@ -57,7 +61,7 @@ def head_to_head(first: Entrant, second: Entrant, *, tests: int) -> HeadToHead:
             for persona in personas_of(second.run)
             if persona in by_persona
         ],
-        **changes(pairing.cells)._asdict(),
+        **changed._asdict(),
         unmeasured=pairing.unmeasured,
         skipped=pairing.skipped,
         only_first=[trial.id for trial in pairing.only_first],

@@ -1,7 +1,7 @@
 """Formulas on counts of passes and failures."""
 
 from itertools import accumulate
-from math import exp, fsum, lgamma, sqrt
+from math import exp, fsum, lgamma, log, sqrt
 from operator import mul
 
 from anek.analysis.figures import Interval
@@ -36,6 +36,12 @@ def fisher(failures: int, trials: int, other_failures: int, other_trials: int) -
         exp(_log_comb(trials, own) + _log_comb(other_trials, failed - own) - ways)
         for own in range(failures, min(trials, failed) + 1)
     )
+
+
+def sign_test(losses: int, wins: int) -> float:
+    """The chance of at least that many losses, if each pair were decided by a coin."""
+    pairs = losses + wins
+    return fsum(exp(_log_comb(pairs, own) - pairs * log(2)) for own in range(losses, pairs + 1))
 
 
 def _log_comb(n: int, k: int) -> float:
