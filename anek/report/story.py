@@ -74,7 +74,7 @@ def tell(trial: TrialResult, *, most_characters: int) -> list[Line]:
         lines += [Line("  ", heading, style="yellow"), *_turns(trial.under_load, "")]
     lines += map(_failure_label, trial.failures)
     if trial.scores:
-        lines.append(_detail("scores", _scores(trial.scores)))
+        lines.append(Line("scores: ", _scores(trial.scores)))
     return [line._replace(text=_cut(line.text, most_characters)) for line in lines]
 
 
@@ -149,8 +149,9 @@ def _findings(step: Verdict) -> Iterator[Line]:
 
 
 def _failure_label(failure: FailureLabel) -> Line:
+    text = f"{failure.label}: {failure.reason}" if failure.reason else failure.label
     note = f"  ({failure.severity}, turn {failure.turn})"
-    return _detail("label", f"{failure.label}: {failure.reason}".rstrip(": "), "yellow", note)
+    return Line("label: ", text, style="yellow", note=note)
 
 
 def _scores(scores: Sequence[Score]) -> str:
