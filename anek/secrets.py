@@ -17,6 +17,8 @@ _SECRET_NAME = re.compile(
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # Fields that hold ids and fixed words: hiding one would make the record unreadable.
 _STRUCTURE = {"id", "trial", "record", "status", "phase", "kind", "source", "voice", "scenario_id"}
+_LONG = 4096
+_MOST_REMEMBERED = 16
 _SHORTEST = 4
 _SHORTEST_INSIDE_WORDS = 8
 
@@ -33,15 +35,19 @@ class Secrets:
     def __init__(self) -> None:
         self._values: set[str] = set()
         self._pattern: re.Pattern[str] | None = None
+        self._long: dict[str, str] = {}
 
     def add(self, value: str | None) -> None:
         if not value or len(value) < _SHORTEST or value in self._values:
             return
         self._values |= {value, quote(value, safe=""), quote_plus(value), json.dumps(value)[1:-1]}
         self._pattern = None
+        self._long.clear()
 
     def add_headers(self, headers: Mapping[str, str]) -> None:
         for name, value in headers.items():
+            if "{{" in value or "${" in value:
+                continue  # A template: what fills it is added when it is known.
             if "cookie" in name.lower():
                 for pair in value.split(";"):
                     self.add(pair.partition("=")[2].strip())
@@ -64,7 +70,7 @@ class Secrets:
 
     def _scrub(self, value: Any) -> Any:
         if isinstance(value, str):
-            return self._scrub_text(value)
+            return self._scrub_text(value) if len(value) < _LONG else self._scrub_long(value)
         if isinstance(value, BaseModel):
             changes = {
                 name: clean
@@ -79,6 +85,14 @@ class Secrets:
             pairs = {self._scrub(key): self._scrub(item) for key, item in value.items()}
             return value if pairs == value else pairs
         return value
+
+    def _scrub_long(self, text: str) -> str:
+        """The rows of an outline share their knowledge, so a long text tends to come again."""
+        if text not in self._long:
+            if len(self._long) >= _MOST_REMEMBERED:
+                self._long.clear()
+            self._long[text] = self._scrub_text(text)
+        return text if self._long[text] == text else self._long[text]
 
     def _scrub_text(self, text: str) -> str:
         if not text.isascii():

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from filelock import FileLock, Timeout
 from pydantic import Field, TypeAdapter, ValidationError
@@ -59,7 +59,7 @@ class RunWriter:
             folder.mkdir()
             writer = cls(folder)
             draft = folder / f"{HEADER_FILE}.part"
-            draft.write_text(header.model_dump_json(exclude_none=True), encoding="utf-8")
+            draft.write_text(_pack(header), encoding="utf-8")
             draft.replace(folder / HEADER_FILE)
         return writer
 
@@ -121,10 +121,10 @@ def load_header(folder: Path) -> Header:
         if data["format"] > FORMAT:
             message = f"was saved in format {data['format']}, by a later anek"
             raise Refused(Problem(message, "Upgrade anek to open it.", shown(file)))
-        return Header.model_validate(data)
+        return _unpack(data)
     except OSError as error:
         raise Refused(Problem(f"cannot be read: {error.strerror}", path=shown(file))) from None
-    except (ValueError, KeyError, TypeError, RecursionError):
+    except (ValueError, LookupError, TypeError, RecursionError):
         raise Refused(Problem("is damaged, or is not a saved run", path=shown(file))) from None
 
 
@@ -181,6 +181,24 @@ def load_labels(folder: Path) -> list[Label]:
             problem = Problem("this label is damaged", "Delete the line.", shown(file), number)
             raise Refused(problem) from None
     return list(latest.values())
+
+
+def _pack(header: Header) -> str:
+    """Each text of knowledge stands once, though 10,000 rows may share it."""
+    scripts = [scenario.script for scenario in header.plan.scenarios]
+    texts = {text: place for place, text in enumerate({t: 0 for s in scripts for t in s.knowledge})}
+    apart = {"plan": {"scenarios": {"__all__": {"script": {"knowledge"}}}}}
+    data = header.model_dump(mode="json", exclude_none=True, exclude=apart)
+    for saved, script in zip(data["plan"]["scenarios"], scripts, strict=True):
+        saved["script"]["knowledge"] = [texts[text] for text in script.knowledge]
+    return json.dumps(data | {"knowledge": list(texts)}, ensure_ascii=False)
+
+
+def _unpack(data: dict[str, Any]) -> Header:
+    for scenario in data["plan"]["scenarios"]:
+        script = scenario["script"]
+        script["knowledge"] = [data["knowledge"][place] for place in script["knowledge"]]
+    return Header.model_validate(data)
 
 
 @cache

@@ -16,7 +16,7 @@ from anek.store import RunWriter, find_run, load_run
 
 _SELECTING = ("paths", "tags", "name", "personas", "trial", "repeat", "shard")
 _GRADING = ("metrics", "skip_judged", "voice_model", "judge_model", "model")
-_RUN_WIDE_GATES = ("max_persona_gap", "min_win_rate", "fail_on_regression")
+_GATES = ("min_pass_rate", "max_persona_gap", "min_win_rate", "fail_on_regression")
 
 
 def locate_run(reference: str | None, flags: Mapping[str, Any]) -> Path:
@@ -75,13 +75,14 @@ def rerun_failures(flags: Mapping[str, Any], run_id: str | None) -> Sitting:
             raise Refused(Problem(message, "Was a scenario renamed? Run without --failed."))
         return plan
 
-    settings = reopen(earlier.header, flags, without=("shard", *_RUN_WIDE_GATES))
+    settings = reopen(earlier.header, flags, without=("shard",))
+    settings.drop_comparing_gates()
     job = prepare(settings, revise=failures)
     return Sitting.new(job, run_id=run_id, derived_from=[earlier.header.id])
 
 
 def _refuse_changed_flags(saved: Mapping[str, Any], given: Mapping[str, Any]) -> None:
-    fixed = (*_SELECTING, *_GRADING, *_RUN_WIDE_GATES, "min_pass_rate", "save")
+    fixed = (*_SELECTING, *_GRADING, *_GATES, "save")
     if changed := [name for name in fixed if name in given and given[name] != saved.get(name)]:
         names = ", ".join(name.replace("_", "-") for name in changed)
         hint = "A resumed run keeps its plan, models and gates. To change them, start a new run."

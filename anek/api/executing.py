@@ -8,20 +8,26 @@ from typing import Self
 
 from anek.api.headers import new_header
 from anek.api.preparing import Job
+from anek.engine.converse import Stage
+from anek.engine.grade import Grader
 from anek.engine.runner import Runner, is_settled
+from anek.llm.models import Models
+from anek.llm.protocol import Model
 from anek.records import Run, TrialResult
 from anek.store import RunWriter
 
 
 @asynccontextmanager
-async def started(job: Job) -> AsyncIterator[None]:
-    """Starts the job's models and drivers. All that is slow to load does so before any timing."""
+async def started(
+    models: Models, called: Sequence[Model], stage: Stage, grader: Grader
+) -> AsyncIterator[None]:
+    """Starts the models and drivers. All that is slow to load does so before any timing."""
     async with AsyncExitStack() as stack:
-        stack.callback(job.grader.close)
-        stack.push_async_callback(job.models.aclose)
-        for model in job.called_models:
-            job.models.prepare(model)
-        for driver in job.stage.drivers.values():
+        stack.callback(grader.close)
+        stack.push_async_callback(models.aclose)
+        for model in called:
+            models.prepare(model)
+        for driver in stage.drivers.values():
             await stack.enter_async_context(driver.running())
         yield
 
@@ -77,7 +83,7 @@ class Sitting:
         )
 
         async def run_trials() -> None:
-            async with started(job):
+            async with started(job.models, job.called_models, job.stage, job.grader):
                 await runner.run_trials()
 
         self._trials = asyncio.create_task(run_trials())

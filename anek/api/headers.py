@@ -13,6 +13,7 @@ from anek.store import new_run_id, now
 _REPEATED_FLAGS = (
     "config",
     "personas_dir",
+    "rubrics_dir",
     "message_field",
     "response_path",
     "timeout",

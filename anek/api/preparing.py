@@ -67,7 +67,7 @@ def prepare(
         personas = load_personas(settings)
         chosen_personas(settings, personas)
     with (problems if must_be_ready or settings.agent else unready).gather():
-        _refuse_redacted(settings)
+        refuse_redacted(settings)
         drivers = choose_drivers(settings, models, agents)
     with problems.gather():
         voice_model = models.model("voice")
@@ -87,6 +87,8 @@ def prepare(
         _refuse_if_all_skipped(plan, registry)
     if unscored := grader.run_problems(plan.scenarios):
         raise Refused(*unscored)
+    if settings.trial:
+        settings.drop_comparing_gates()
     if settings.shard:
         plan, shard = split(plan, settings)
     if revise:
@@ -103,14 +105,20 @@ def prepare(
     return job
 
 
-def _refuse_redacted(settings: Settings) -> None:
+def refuse_redacted(settings: Settings) -> None:
     """A saved run and its rerun command keep no secrets, so those have to be given again."""
     flags = [
         f'--header "{name}: ..."' for name, text in settings.headers.items() if REDACTED in text
     ]
     flags += ["--agent URL" for agent in settings.agent if REDACTED in agent]
+    specs = {
+        "model": settings.model,
+        "voice-model": settings.voice_model,
+        "judge-model": settings.judge_model,
+    }
+    flags += [f"--{name} MODEL" for name, spec in specs.items() if REDACTED in (spec or "")]
     if flags:
-        message = "a secret for the agent was not saved with the run"
+        message = "a secret was not saved with the run"
         raise Refused(Problem(message, f"Give it again: {' '.join(flags)}"))
 
 

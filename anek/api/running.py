@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, TypedDict, Unpack
+from typing import Any, Literal, TypedDict, Unpack, get_args
 
 from anek.analysis.analyse import analyse
 from anek.analysis.results import Results
@@ -13,9 +13,11 @@ from anek.api.executing import Sitting
 from anek.api.preparing import prepare
 from anek.api.reporting import check_outputs, write_reports
 from anek.config.loading import load_settings
+from anek.errors import Problem, Refused, did_you_mean
 from anek.records import TrialResult
 
 PathLike = str | os.PathLike[str]
+Format = Literal["json", "html", "junit", "markdown", "csv", "sqlite", "eee"]
 
 
 class Options(TypedDict, total=False):
@@ -26,6 +28,7 @@ class Options(TypedDict, total=False):
     name: str | list[str]
     personas: str | list[str]
     personas_dir: PathLike
+    rubrics_dir: PathLike
     trial: str | list[str]
     repeat: int
     shard: str
@@ -55,12 +58,16 @@ class Options(TypedDict, total=False):
 async def run_async(
     *paths: PathLike,
     agent: object = None,
-    outputs: Mapping[str, PathLike] | None = None,
+    outputs: Mapping[Format, PathLike] | None = None,
     on_result: Callable[[TrialResult], object] | None = None,
     **options: Unpack[Options],
 ) -> Results:
     """`anek.run`, on the running event loop."""
-    files = {kind: Path(path) for kind, path in (outputs or {}).items()}
+    files: dict[str, Path] = {kind: Path(path) for kind, path in (outputs or {}).items()}
+    if unknown := next((kind for kind in files if kind not in get_args(Format)), None):
+        raise Refused(
+            Problem(f'"{unknown}" is not a report format', did_you_mean(unknown, get_args(Format)))
+        )
     check_outputs(files)
     given = [] if agent is None else agent if isinstance(agent, list | tuple) else [agent]
     flags: dict[str, Any] = {
@@ -79,7 +86,7 @@ async def run_async(
 def run(
     *paths: PathLike,
     agent: object = None,
-    outputs: Mapping[str, PathLike] | None = None,
+    outputs: Mapping[Format, PathLike] | None = None,
     on_result: Callable[[TrialResult], object] | None = None,
     **options: Unpack[Options],
 ) -> Results:

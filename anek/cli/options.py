@@ -44,6 +44,16 @@ offline = click.option(
     "--offline/--online", default=None, help="Make no model call: use anek.lock, else rule voices."
 )
 
+header = click.option(
+    "--header",
+    "headers",
+    metavar='"NAME: VALUE"',
+    multiple=True,
+    callback=_read_headers,
+    help="A header for every request to the agent.",
+)
+timeout = value("--timeout", "SECONDS", "How long one whole reply may take. [default: 60]")
+
 selection = together(
     click.argument("paths", nargs=-1, type=click.Path()),
     value("--tags", "EXPR", 'Only scenarios that match, as in "@smoke and not @slow".'),
@@ -56,15 +66,8 @@ connection = together(
     value("--agent", "URL|NAME", "The agent to test. Repeat it to compare agents.", multiple=True),
     value("--message-field", "FIELD", "Where the request holds the line. [default: message]"),
     value("--response-path", "PATH", "Where the reply is: a.b or JSONPath. [default: reply]"),
-    click.option(
-        "--header",
-        "headers",
-        metavar='"NAME: VALUE"',
-        multiple=True,
-        callback=_read_headers,
-        help="A header for every request to the agent.",
-    ),
-    value("--timeout", "SECONDS", "How long one whole reply may take. [default: 60]"),
+    header,
+    timeout,
     value("--concurrency", "N", "Conversations at the agent at once. [default: 10]"),
 )
 
@@ -83,6 +86,7 @@ wording = together(
 
 scoring = together(
     value("--metrics", "A,B", 'Score these on every trial; "all" for the built-in.', multiple=True),
+    value("--rubrics-dir", "DIR", "The folder of rubrics. [default: rubrics]"),
     switch("--skip-judged", "Skip the steps that need a judge."),
 )
 

@@ -10,13 +10,14 @@ from anek.analysis.results import Results
 from anek.api.executing import Sitting
 from anek.api.reporting import write_reports
 from anek.cli.output import console
+from anek.engine.grade_saved import Regrading
 from anek.report.progress import Progress
 from anek.report.terminal import print_results
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
-def watch(sitting: Sitting) -> None:
+def watch(sitting: Sitting | Regrading) -> None:
     usual = {number: signal.getsignal(number) for number in _STOP_SIGNALS}
 
     def restore() -> None:
@@ -42,7 +43,9 @@ def watch(sitting: Sitting) -> None:
         asyncio.run(execute(progress))
 
 
-def report(sitting: Sitting, outputs: Mapping[str, Path], *, verbose: bool = False) -> Results:
+def report(
+    sitting: Sitting | Regrading, outputs: Mapping[str, Path], *, verbose: bool = False
+) -> Results:
     results = analyse(sitting.run)
     # Printed first: if the disk is full, the terminal is all there is.
     print_results(console(), results, verbose=verbose, folder=sitting.folder)

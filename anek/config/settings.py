@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field, PrivateAttr
 from anek.config.agents import AgentConfig
 from anek.config.providers import ProviderConfig
 from anek.errors import Problem, Refused
-from anek.inputs.validation import Input, TextList, fold
+from anek.inputs.validation import Input, Seconds, TextList, fold
 from anek.inputs.yaml_file import Document, KeyPath
 from anek.records import Gates
 from anek.secrets import Secrets
@@ -28,11 +28,6 @@ def read_share(value: Any) -> float:
     return number / 100 if typed[2] or number > 1 else number
 
 
-def _read_seconds(value: Any) -> Any:
-    typed = re.fullmatch(r"([\d.]+)\s*(ms|s)", str(value).strip().lower())
-    return float(typed[1]) / (1000 if typed[2] == "ms" else 1) if typed else value
-
-
 def _split_commas(value: Any) -> Any:
     items = [value] if isinstance(value, str) else value
     if not isinstance(items, list | tuple) or not all(isinstance(item, str) for item in items):
@@ -41,7 +36,6 @@ def _split_commas(value: Any) -> Any:
 
 
 Share = Annotated[float, BeforeValidator(read_share)]
-Seconds = Annotated[float, BeforeValidator(_read_seconds), Field(gt=0)]
 Names = Annotated[list[str], BeforeValidator(_split_commas)]
 
 
@@ -154,6 +148,11 @@ class Settings(Config):
             thresholds={fold(name): least for name, least in minimums.items()},
             fail_on=[fold(label) for label in self.thresholds.fail_on],
         )
+
+    def drop_comparing_gates(self) -> None:
+        """For a rerun of some trials, which leaves out what they would be compared with."""
+        self.max_persona_gap = self.min_win_rate = None
+        self.fail_on_regression = False
 
     def require(self, *at: str) -> None:
         """Refuses an unset ${VAR} under this key path. Call it before using what is there."""

@@ -76,6 +76,11 @@ class _Conversation:
         finally:
             try:
                 await self.closing.aclose()
+            except Unmeasured as fault:
+                # The driver disowns the whole conversation, so none of it may be scored.
+                self.transcript.fault = Fault(source=fault.source, message=str(fault))
+                phases = [step.phase for step in self.scenario.steps]
+                self.transcript.fault_step = phases.index("when")
             except Exception as error:
                 message = f"the session could not be closed: {describe_crash(error)}"
                 self.transcript.fault = self.transcript.fault or Fault(

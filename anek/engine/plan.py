@@ -85,8 +85,9 @@ def split(plan: Plan, settings: Settings) -> tuple[Plan, Shard]:
         message = f"{counted(len(units), 'trial')} cannot fill {count} shards"
         raise Refused(Problem(message, "Use fewer shards."))
     mine = set(units[index - 1 :: count])
-    checked = settings.secrets.scrub(plan).model_dump_json(include={"scenarios", "trials"})
-    digest = sha256(f"{checked}{sorted(settings.metrics)}{settings.skip_judged}".encode())
+    digest = sha256(f"{sorted(settings.metrics)}{settings.skip_judged}".encode())
+    for part in (*settings.secrets.scrub(plan.scenarios), *plan.trials):
+        digest.update(part.model_dump_json().encode())
     shard = Shard(
         index=index, count=count, plan_digest=digest.hexdigest()[:16], total_trials=len(plan.trials)
     )

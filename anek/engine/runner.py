@@ -83,9 +83,9 @@ class Runner:
         self._save_wordings()
         if interrupted:
             self._reason = "interrupted"
-        self._save(self._ending(spend))
+        self._keep(self._ending(spend))
         # The ending itself may be what could not be written.
-        self._run.endings[-1] = self._settings.secrets.scrub(self._ending(spend))
+        self._run.endings[-1] = self._ending(spend)
 
     async def _try(self, trial: Trial) -> None:
         scenario = self._scenarios[trial.scenario_id]
@@ -121,11 +121,12 @@ class Runner:
         clean = self._settings.secrets.scrub(transcript)
         if is_new and clean is transcript:
             self._keep(transcript)
-        grading = await self._grader.grade(scenario, transcript)
+        earlier = None if is_new else self._run.gradings.get(transcript.trial)
+        grading = await self._grader.grade(scenario, transcript, earlier)
         if is_new and clean is not transcript:
             # Saved only beside its verdicts: checked later, a redacted reply could pass wrongly.
             self._keep(clean.model_copy(update={"redacted": True}))
-        self._save(grading)
+        self._keep(grading)
         self._halt_on(self._grader.stop)
         return grading
 
@@ -156,9 +157,6 @@ class Runner:
         if fault and not self._stop:
             self._stop, self._reason, self._stage.slots.halted = fault, "stopped", True
 
-    def _save(self, record: Line) -> None:
-        self._keep(self._settings.secrets.scrub(record))
-
     def _keep(self, clean: Line) -> None:
         self._run.add(clean)
         try:
@@ -182,19 +180,20 @@ class Runner:
             now = perf_counter()
             self._lags_ms.append(max(0, now - due) * 1000)
             if now >= next_save:
-                self._save_wordings()
+                await asyncio.to_thread(self._save_wordings)
                 # A large lock is saved less often, so that it takes at most 1% of the time.
                 next_save = now + max(_LOCK_SAVE_SECONDS, (perf_counter() - now) * 100)
 
     def _ending(self, spend: list[Spend]) -> Ending:
         lags = sorted(self._lags_ms)
-        return Ending(
+        ending = Ending(
             seconds=round(perf_counter() - self._started, 3),
             reason=self._reason,
             fault=self._stop and Fault(source=self._stop.source, message=str(self._stop)),
             spend=spend,
             loop_lag_ms=round(lags[int(len(lags) * 0.95)], 1) if lags else None,
         )
+        return self._settings.secrets.scrub(ending)
 
 
 def _failures(grading: Grading) -> list[bool]:

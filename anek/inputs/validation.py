@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
 from anek.errors import Problem, Refused, did_you_mean
@@ -49,6 +49,12 @@ def _as_list(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
 
+def _read_seconds(value: Any) -> Any:
+    typed = re.fullmatch(r"([\d.]+)\s*(ms|s)", str(value).strip().lower())
+    return float(typed[1]) / (1000 if typed[2] == "ms" else 1) if typed else value
+
+
+Seconds = Annotated[float, BeforeValidator(_read_seconds), Field(gt=0)]
 Json = Annotated[Any, BeforeValidator(as_json)]
 TextList = Annotated[list[str], BeforeValidator(_as_list)]
 AnyCase = BeforeValidator(fold)

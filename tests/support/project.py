@@ -11,6 +11,7 @@ from click.testing import CliRunner
 
 from anek.cli.main import main
 from anek.store import find_run
+from tests.support.report_data import unpacked
 
 
 @dataclass
@@ -57,4 +58,6 @@ class Project:
 
     def everything_saved(self):
         files = [path for path in (self.root / "anek-results").rglob("*") if path.is_file()]
-        return "\n".join(file.read_bytes().decode(errors="replace") for file in files)
+        texts = {file: file.read_bytes().decode(errors="replace") for file in files}
+        pages = [unpacked(text) for file, text in texts.items() if file.suffix == ".html"]
+        return "\n".join([*texts.values(), *pages])

@@ -1,0 +1,45 @@
+"""`anek demo`."""
+
+from pathlib import Path
+
+import click
+
+from anek.cli import options
+from anek.errors import ExitCode
+
+
+@click.command("demo")
+@options.offline
+@options.results_dir
+@options.value("--run-id", "ID", "The name to save this run under.")
+def command(offline: bool | None, results_dir: str | None, run_id: str | None) -> None:
+    """Watch anek find real persona failures in a sample bot. Needs no key."""
+    from anek.api.demoing import running_testbed, set_up
+    from anek.api.executing import Sitting
+    from anek.api.explaining import Inquiry
+    from anek.api.preparing import prepare
+    from anek.cli.explain import follow
+    from anek.cli.output import console
+    from anek.cli.watching import report, watch
+    from anek.report.explanation import print_explanation
+
+    terminal = console()
+    flags = set_up(Path(results_dir or "anek-results"), offline=offline)
+    voice = "Rules reword each line (set ANTHROPIC_API_KEY for Claude)"
+    terminal.print("Testing TechCorp Support Bot, a sample agent, in five personas.", style="bold")
+    terminal.print(f"{voice if flags['offline'] else 'Claude rewords each line'}.", style="dim")
+    with running_testbed():
+        sitting = Sitting.new(prepare(options.settings_from(flags)), run_id=run_id)
+        watch(sitting)
+        results = report(sitting, {})
+        if results.exit_code == ExitCode.INTERRUPTED:
+            raise SystemExit(ExitCode.INTERRUPTED)
+        run = sitting.run
+        if results.summary.errored or not results.summary.passed:
+            terminal.print("The demo could not be measured: see the errors above.", style="red")
+            raise SystemExit(ExitCode.ERROR)
+        if failed := [t for t in run.header.plan.trials if run.result(t).status == "failed"]:
+            terminal.print("\nWhy did they fail? This is what `anek explain` finds.", style="bold")
+            print_explanation(terminal, follow(Inquiry(run, failed, {"results_dir": results_dir})))
+    terminal.print("\nThe demo worked: any failures above are the sample bot's own.", style="bold")
+    terminal.print("Next: `anek ui` to browse this run, or `anek init --agent URL` for your agent.")

@@ -1,0 +1,129 @@
+"""Decides, from repeated tries, whether some words cause a failure, and which."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+from math import comb, log
+
+from anek.analysis.explanation import Conclusion, Tally
+from anek.explain.edits import Difference, Edit, join
+from anek.explain.shrinking import shrink
+
+# Three failures in three against none in three is the least evidence that reaches this level.
+_SIGNIFICANCE = 0.05
+_FIRST_TRIES = 2
+_CONFIRMING_TRIES = 3
+_MOST_TRIES = 10
+_MOST_TRIES_PER_CANDIDATE = 7
+_DECIDING_ODDS = log(15)
+
+
+@dataclass
+class Search:
+    """`attempt` holds one fresh conversation with those lines, and says whether it failed."""
+
+    difference: Difference
+    attempt: Callable[[Sequence[str]], Awaitable[bool]]
+    tries_left: int
+    plain: Tally = field(default_factory=Tally)
+    worded: Tally = field(default_factory=Tally)
+    confirmed: Tally = field(default_factory=Tally)
+    edits: list[Edit] = field(default_factory=list)
+    smallest: bool = True
+    _answers: dict[tuple[str, ...], bool] = field(default_factory=dict)
+
+    async def conclude(self) -> Conclusion:
+        plain, worded = self.plain, self.worded
+        await self._fill(_FIRST_TRIES)
+        steady = worded.failed == worded.tries == plain.tries == _FIRST_TRIES and not plain.failed
+        if steady and await self._narrow(noisy=False):
+            return "cause"
+        for tries in range(_CONFIRMING_TRIES, _MOST_TRIES + 1):
+            await self._fill(tries)
+            if min(plain.tries, worded.tries) < tries:
+                return "out_of_budget"
+            if plain.failed == plain.tries:
+                return "plain_fails"
+            if not worded.failed and tries > _CONFIRMING_TRIES:
+                return "not_reproduced"
+            if _fails_more(worded, plain):
+                if await self._narrow(noisy=True):
+                    return "cause"
+                return "flaky" if self.tries_left else "out_of_budget"
+        return "flaky"
+
+    async def _narrow(self, *, noisy: bool) -> bool:
+        difference = self.difference
+        self._answers, self.smallest = {tuple(difference.plain): False}, True
+
+        async def fails(edits: list[Edit]) -> bool:
+            return await self._still_fails(tuple(difference.apply(edits)), noisy=noisy)
+
+        phrases = await shrink(difference.phrases, fails)
+        words = [word for phrase in phrases for word in difference.words(phrase)]
+        self.edits = join(await shrink(words, fails))
+        return await self._confirm(difference.apply(self.edits))
+
+    async def _still_fails(self, lines: tuple[str, ...], *, noisy: bool) -> bool:
+        if not all(lines):
+            return False  # An empty message tests something else.
+        if lines not in self._answers:
+            self._answers[lines] = await self._weigh(lines, noisy=noisy)
+        return self._answers[lines]
+
+    async def _weigh(self, lines: Sequence[str], *, noisy: bool) -> bool:
+        """Do these lines fail as the persona's do, or as the plain ones do? A sequential test."""
+        high, low = (
+            (tally.failed + 0.5) / (tally.tries + 1) for tally in (self.worded, self.plain)
+        )
+        odds = 0.0
+        for _ in range(_MOST_TRIES_PER_CANDIDATE if noisy else 1):
+            # Enough is kept back to confirm whatever has been found.
+            if self.tries_left <= 2 * (_MOST_TRIES if noisy else _CONFIRMING_TRIES):
+                self.smallest = False
+                return False
+            failed = await self._try(lines, Tally())
+            odds += log(high / low) if failed else log((1 - high) / (1 - low))
+            if abs(odds) >= _DECIDING_ODDS:
+                break
+        return odds > 0
+
+    async def _confirm(self, lines: Sequence[str]) -> bool:
+        """On new tries alone: those that picked these lines are biased towards failing."""
+        self.confirmed = Tally()
+        for tries in range(1, _MOST_TRIES + 1):
+            await self._try_until(lines, self.confirmed, tries)
+            await self._try_until(self.difference.plain, self.plain, tries)
+            if tries >= _CONFIRMING_TRIES and _fails_more(self.confirmed, self.plain):
+                return True
+            if tries >= _CONFIRMING_TRIES and not self.confirmed.failed:
+                break
+        return False
+
+    async def _fill(self, tries: int) -> None:
+        await self._try_until(self.difference.worded, self.worded, tries)
+        await self._try_until(self.difference.plain, self.plain, tries)
+
+    async def _try_until(self, lines: Sequence[str], tally: Tally, tries: int) -> None:
+        while tally.tries < tries and self.tries_left:
+            await self._try(lines, tally)
+
+    async def _try(self, lines: Sequence[str], tally: Tally) -> bool:
+        self.tries_left -= 1
+        failed = await self.attempt(lines)
+        tally.tries += 1
+        tally.failed += failed
+        return failed
+
+
+def chance_of_gap(suspect: Tally, control: Tally) -> float:
+    """Fisher's exact test, one-sided: the chance of a gap this wide if the words did not matter."""
+    failed, tries = suspect.failed + control.failed, suspect.tries + control.tries
+    ways = sum(
+        comb(suspect.tries, share) * comb(control.tries, failed - share)
+        for share in range(suspect.failed, min(failed, suspect.tries) + 1)
+    )
+    return ways / comb(tries, failed)
+
+
+def _fails_more(suspect: Tally, control: Tally) -> bool:
+    return chance_of_gap(suspect, control) <= _SIGNIFICANCE

@@ -1,0 +1,134 @@
+"""Finds and explains the persona failures of a real classifier bot.
+
+    python benchmarks/banking77.py DATA_FOLDER
+
+The folder holds banking77_train.jsonl and banking77_test.jsonl, with `text` and `intent` in each
+row (PolyAI's BANKING77, CC BY 4.0). Needs the `benchmarks` extra.
+"""
+
+import argparse
+import json
+import random
+import socket
+import subprocess
+import sys
+import threading
+from collections import Counter
+from contextlib import chdir, contextmanager
+from functools import cache
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+import uvicorn
+from fastapi import FastAPI
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+
+FEATURE = """\
+Feature: Routing of banking questions
+
+  @all_personas @dataset:messages.jsonl
+  Scenario Outline: A message reaches the right team
+    When the user says "<text>"
+    Then the response should be exactly "<intent>"
+"""
+EXPLAINED = 100
+
+
+def read_rows(path):
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+
+
+def train(rows):
+    model = make_pipeline(
+        TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True),
+        LogisticRegression(C=20, max_iter=300),
+    )
+    model.fit([row["text"] for row in rows], [row["intent"] for row in rows])
+    # Without this order, each prediction first copies the whole matrix.
+    model[-1].coef_ = model[-1].coef_.copy(order="F")
+    return cache(lambda text: str(model.predict([text])[0]))
+
+
+@contextmanager
+def serving(classify):
+    app = FastAPI()
+
+    @app.post("/chat")
+    async def chat(request: dict):
+        return {"reply": classify(request["message"])}
+
+    server = uvicorn.Server(uvicorn.Config(app, log_level="error"))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        threading.Thread(target=server.run, args=([listener],), daemon=True).start()
+        yield f"http://127.0.0.1:{listener.getsockname()[1]}/chat"
+        server.should_exit = True
+
+
+def anek(*words):
+    return subprocess.run([sys.executable, "-m", "anek", *words], stdout=subprocess.PIPE).stdout
+
+
+def compare_gaps(results, rows, classify):
+    """Prints anek's gaps beside those from calling the classifier itself on the same words."""
+    right = Counter()
+    for trial in results["trials"]:
+        intent = rows[trial["row"] - 1]["intent"]
+        right[trial["persona"]] += classify(trial["turns"][0]["sent"]) == intent
+    plain = sum(classify(row["text"]) == row["intent"] for row in rows)
+    agree = right["neutral_baseline"] == plain
+    print(f"{'persona':18}{'passed':>8}{'direct gap':>12}{'anek gap':>10}  interval")
+    for row in results["persona_rows"]:
+        persona, gap = row["persona"], row["gap"]
+        line = f"{persona:18}{right[persona] / len(rows):8.1%}"
+        if gap:
+            direct = (right[persona] - plain) / len(rows)
+            agree &= abs(direct - gap["difference"]) < 1e-9
+            low, high = gap["interval"]["low"], gap["interval"]["high"]
+            line += f"{direct:+12.2%}{gap['difference']:+10.2%}  {low:+.1%} to {high:+.1%}"
+        print(line)
+    return agree
+
+
+def verify_causes(explanation, results, rows, classify):
+    intents = {trial["id"]: rows[trial["row"] - 1]["intent"] for trial in results["trials"]}
+    findings = explanation["findings"]
+    real = sum(
+        finding["conclusion"] == "cause"
+        and classify(finding["plain_lines"][0]) == intents[finding["trial"]]
+        and classify(finding["failing_lines"][0]) != intents[finding["trial"]]
+        for finding in findings
+    )
+    edits = median(len(finding["changes"]) for finding in findings)
+    calls = [finding["agent_calls"] for finding in findings]
+    print(f"\nexplain: {real} of {len(findings)} changes reproduce their failure on the bot itself")
+    print(f"median {edits:g} edits and {median(calls):g} agent calls (most: {max(calls)})")
+    for cause in explanation["causes"][:8]:
+        print(f"{cause['count']:4}  {cause['title']}  ({', '.join(cause['personas'])})")
+    return real == len(findings) == EXPLAINED and edits <= 2 and median(calls) <= 20
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    data = parser.parse_args().data
+    classify = train(read_rows(data / "banking77_train.jsonl"))
+    rows = read_rows(data / "banking77_test.jsonl")
+    # The file is sorted by intent, and the failures that get explained are the first.
+    random.Random(0).shuffle(rows)
+    with TemporaryDirectory() as folder, chdir(folder), serving(classify) as url:
+        Path("routing.feature").write_text(FEATURE, encoding="utf-8")
+        Path("messages.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+        anek("run", "routing.feature", "--agent", url, "--offline", "--json", "results.json")
+        results = json.loads(Path("results.json").read_bytes())
+        explanation = json.loads(anek("explain", "--limit", str(EXPLAINED), "--json"))
+    print(f"{results['summary']['total']:,} trials in {results['seconds']:.0f} s\n")
+    agree = compare_gaps(results, rows, classify)
+    sys.exit(0 if verify_causes(explanation, results, rows, classify) and agree else 1)
+
+
+if __name__ == "__main__":
+    main()

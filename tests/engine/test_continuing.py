@@ -1,0 +1,121 @@
+"""Interrupted runs, --resume, --failed and shards."""
+
+import signal
+import threading
+
+import pytest
+
+from anek.store import load_run
+from tests.support.judges import judge_answer
+from tests.support.model_server import ModelServer
+
+
+@pytest.fixture
+def suite(project):
+    rows = "\n".join(f"| line {n} |" for n in range(8))
+    project.write(
+        "features/rows.feature",
+        "Feature: Rows\n@personas:neutral_baseline,gen_z_user\nScenario Outline: Row\n"
+        f'When I say "<q>"\nThen the response should contain "ok"\nExamples:\n| q |\n{rows}\n',
+    )
+
+
+def by_line(message):
+    return "no" if "line 1" in message or "line 6" in message else "ok"
+
+
+def verdicts(results):
+    return {trial["id"]: trial["status"] for trial in results["trials"]}
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_stopped_run_keeps_its_work_and_resumes_to_the_same_verdicts(project, bot, suite, stop):
+    halfway, released = threading.Event(), threading.Event()
+
+    def reply(message):
+        if len(agent.heard) == 7:
+            halfway.set()
+            released.wait(30)
+        return by_line(message)
+
+    agent = bot(reply)
+    process = project.spawn("run", "--agent", agent.chat, "--offline", "--concurrency", 1)
+    assert halfway.wait(60)
+    assert "still going" in project.anek("run", "--resume").output
+    process.send_signal(stop)
+    output = process.communicate(timeout=60)[0]
+    released.set()
+    assert len(load_run(project.run_folder).gradings) == 6
+    if stop == signal.SIGKILL:
+        with (project.run_folder / "records.jsonl").open("a") as records:
+            records.write('{"record": "transcr')
+    else:
+        assert (process.returncode, "Traceback" in output) == (130, False)
+        assert project.results["summary"] | {"failed": 2, "passed": 4} == project.results["summary"]
+
+    assert project.anek("run", "--resume").code == 1
+    assert len(agent.heard) == 7 + 10
+    resumed = verdicts(project.results)
+    project.anek("run", "--agent", agent.chat, "--offline")
+    assert resumed == verdicts(project.results)
+
+
+def test_resume_never_turns_a_failure_green(project, bot, suite):
+    agent = bot(lambda _: "no" if len(agent.heard) <= 16 else "ok")
+    assert project.anek("run", "--agent", agent.chat, "--offline").code == 1
+    assert project.anek("run", "--resume").code == 1
+    assert len(agent.heard) == 16
+
+
+def test_resume_judges_again_without_calling_the_agent(project, bot, closing):
+    agent, healthy = bot(lambda _: "ok"), []
+    model = closing(ModelServer(lambda call: judge_answer(call) if healthy else "banana"))
+    project.scenario('When I say "hi"', 'Then the response should satisfy "is kind"')
+    assert project.anek("run", "--agent", agent.chat, *model.flags).code == 3
+    healthy.append(True)
+    assert project.anek("run", "--resume").code == 0
+    assert agent.heard == ["hi"]
+
+
+def test_resume_refuses_an_edited_feature_a_new_plan_and_a_lost_secret(project, bot):
+    agent, header = bot(lambda _: "ok"), ("--header", "Authorization: Bearer abcd1234efgh")
+    project.scenario('When I say "hi"', 'Then the response should contain "no"')
+    project.anek("run", "--agent", agent.chat, *header)
+    assert 'Give it again: --header "Authorization' in project.anek("run", "--resume").output
+    assert "cannot change: repeat" in project.anek("run", "--resume", "--repeat", 2).output
+    assert project.anek("run", "--resume", *header).code == 1
+    project.scenario('When I say "hi"', 'Then the response should contain "ok"')
+    assert "have changed since" in project.anek("run", "--resume", *header).output
+
+
+def test_failed_reruns_only_the_failures_as_a_new_run(project, bot, suite):
+    agent = bot(lambda message: by_line(message) if len(agent.heard) <= 16 else "ok")
+    project.anek("run", "--agent", agent.chat, "--offline", "--max-persona-gap", 10)
+    first, failures = project.run_folder, verdicts(project.results)
+    assert project.anek("run", "--failed").code == 0
+    assert project.run_folder != first
+    assert set(verdicts(project.results)) == {id for id in failures if failures[id] == "failed"}
+    assert "nothing failed" in project.anek("run", "--failed").output
+
+
+def test_three_merged_shards_equal_one_run_and_keep_agents_together(project, bot, suite):
+    agents = [word for _ in range(2) for word in ("--agent", bot(by_line).chat)]
+    project.anek("run", *agents, "--offline")
+    whole = verdicts(project.results)
+    for index in (1, 2, 3):
+        project.anek("run", *agents, "--offline", "--shard", f"{index}/3", "--run-id", f"s{index}")
+        trials = project.results["trials"]
+        assert len({(t["row"], t["persona"]) for t in trials}) * 2 == len(trials)
+    assert project.anek("report", "s1", "s3").code == 2
+    assert project.anek("report", "s1", "s2", "s3").code == 1
+    assert verdicts(project.results) == whole
+
+
+def test_runs_in_the_same_second_overwrite_nothing(project, bot):
+    agent = bot(lambda _: "ok")
+    project.scenario('When I say "hi"', 'Then the response should contain "ok"')
+    for _ in range(3):
+        project.anek("run", "--agent", agent.chat)
+    assert len(list(project.root.glob("anek-results/*/run.json"))) == 3
+    name = project.run_folder.name
+    assert "this run exists" in project.anek("run", "--agent", agent.chat, "--run-id", name).output
