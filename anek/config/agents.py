@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field, ValidationError, model_validator
 
 from anek.config.hosted import ModelAgent
 from anek.errors import did_you_mean
-from anek.inputs.validation import AnyCase, Input, Json, TextList, as_json, fold
+from anek.inputs.validation import AnyCase, Input, Json, Seconds, TextList, as_json, fold
 
 
 def _read_body(value: Any) -> Any:
@@ -30,7 +30,6 @@ def _read_statuses(value: Any) -> Any:
     return value.replace(",", " ").split() if isinstance(value, str) else value
 
 
-Seconds = Annotated[float, Field(gt=0)]
 Body = Annotated[Any, BeforeValidator(_read_body)]
 Method = Annotated[Literal["POST", "GET", "PUT", "PATCH"], BeforeValidator(_upper)]
 Statuses = Annotated[list[Annotated[int, Field(ge=200, le=599)]], BeforeValidator(_read_statuses)]

@@ -68,7 +68,7 @@ class A2AConversation(Conversation):
         self._last = Progress()
 
     async def exchange(self, message: str, watch: Stopwatch) -> Reply:
-        interface = self.driver.interface or await self._read_card()
+        interface = self.driver.interface or await self.read_card()
         watch.allow(watch.elapsed)
         watch.rewind(0)
         ids = {"contextId": self._last.context_id} if self._last.context_id else {}
@@ -120,7 +120,7 @@ class A2AConversation(Conversation):
                 "To send them there, or to use another address, set endpoint in the agent's config."
             ) from None
 
-    async def _read_card(self) -> Interface:
+    async def read_card(self) -> Interface:
         driver = self.driver
         async with driver.reading_card:
             if driver.interface is None:

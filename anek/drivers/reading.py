@@ -17,7 +17,7 @@ from anek.records import Usage
 from anek.secrets import Secrets
 
 TOOL_CALLS_KEY = re.compile(r"(tool|function)_?(calls|uses|invocations)|tools_?(used|called)", re.I)
-_HTML = re.compile(r"\s*<(!doctype|html)", re.IGNORECASE)
+USUAL_ENDS = {"done", "end", "complete", "final", "stop", "message_stop", "message_end"}
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ class Reader:
         if path.is_whole and event.streamed:
             return self._bare_text(event)
         if path.is_whole and not isinstance(event.data, list) and not event.text.startswith('"'):
-            return "" if _HTML.match(event.text) or event.data is None else event.text
+            return "" if is_html(event.text) or event.data is None else event.text
         found = path.items(event.data)
         return ("" if event.streamed else "\n").join(filter(None, map(text_in, found)))
 
@@ -139,6 +139,10 @@ class Reader:
                     )
 
 
+def is_html(text: str) -> bool:
+    return bool(re.match(r"\s*<(!doctype|html)", text, re.IGNORECASE))
+
+
 def read_any_usage(counts: Any) -> Usage | None:
     if isinstance(counts, dict) and ("input_tokens" in counts or "output_tokens" in counts):
         return Usage(
@@ -169,7 +173,7 @@ def what_came(events: Sequence[Event], secrets: Secrets) -> str:
 
 def _better_path(events: Sequence[Event]) -> str | None:
     for event in events:
-        if isinstance(event.data, str) and event.data.strip() and not _HTML.match(event.data):
+        if isinstance(event.data, str) and event.data.strip() and not is_html(event.data):
             return WHOLE
         if guess := guess_text_path(event.data):
             return guess

@@ -13,7 +13,7 @@ from anek.drivers.entry import Entry
 from anek.drivers.events import Event, excerpt
 from anek.drivers.faults import dropped
 from anek.drivers.protocol import Reply
-from anek.drivers.reading import Reader, no_reply, what_came
+from anek.drivers.reading import USUAL_ENDS, Reader, no_reply, what_came
 from anek.drivers.templated import TemplatedConversation, TemplatedDriver
 from anek.drivers.templates import as_text
 from anek.drivers.timing import Stopwatch, timed
@@ -22,16 +22,6 @@ from anek.errors import AgentFault, Unmeasured
 if TYPE_CHECKING:
     from anek.drivers.sockets import Socket
 
-USUAL_ENDS = {
-    "done",
-    "end",
-    "complete",
-    "completed",
-    "final",
-    "stop",
-    "message_stop",
-    "message_end",
-}
 _PIECE = re.compile("delta|token|chunk|partial", re.IGNORECASE)
 _MARK_THE_END = "Set end_event or end_path to what ends a reply, or raise quiet."
 

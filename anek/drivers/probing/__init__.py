@@ -1,0 +1,1 @@
+"""Greets an unknown agent, and works out the config that reaches it."""
