@@ -12,7 +12,7 @@ from anek.engine.grade_saved import Judging, Regrading
 from anek.errors import Problem, Problems, Refused
 from anek.features.loading import load_scenarios
 from anek.inputs.text import shown
-from anek.records import Run, Scenario, Shard, Transcript
+from anek.records import Grading, Run, Scenario, Shard, Transcript
 from anek.steps.registry import Registry, load_registry
 from anek.store import RunWriter, is_running, load_run
 
@@ -51,15 +51,15 @@ def rejudge(
         derived_from=[old.header.id],
         shard=old.header.shard and _regraded(old.header.shard, settings, judging.model.name),
     )
-    transcripts = [
-        _renumbered(
-            old.transcripts[t.id], old.scenarios[t.scenario_id], judging.scenarios[t.scenario_id]
-        )
-        for t in old.header.plan.trials
-        if t.id in old.transcripts
-    ]
+    transcripts, earlier = [], {}
+    for trial in old.header.plan.trials:
+        if transcript := old.transcripts.get(trial.id):
+            before, now = old.scenarios[trial.scenario_id], judging.scenarios[trial.scenario_id]
+            transcripts.append(_renumbered(transcript, before, now))
+            if transcript.redacted and (grading := old.gradings.get(trial.id)) and grading.steps:
+                earlier[trial.id] = _carried_over(grading, before, now, registry)
     writer = RunWriter.create(settings.results_dir, header) if settings.save else None
-    regrading = Regrading(judging, Run(header), transcripts, old.gradings, writer)
+    regrading = Regrading(judging, Run(header), transcripts, earlier, writer)
     return regrading, [path for path in paths if path not in present]
 
 
@@ -139,6 +139,19 @@ def _renumbered(transcript: Transcript, old: Scenario, new: Scenario) -> Transcr
         return transcript
     moved = dict(zip(_talking_steps(old), _talking_steps(new), strict=True))
     return transcript.model_copy(update={"fault_step": moved.get(transcript.fault_step, 0)})
+
+
+def _carried_over(grading: Grading, old: Scenario, new: Scenario, registry: Registry) -> Grading:
+    """The old verdicts in the order of the new steps. A step that has changed has none."""
+    verdicts = {
+        repr((step.kind, step.args, step.action)): verdict
+        for step, verdict in zip(old.steps, grading.steps, strict=True)
+        # A custom step's code may have changed, so its pass proves nothing now.
+        if verdict.status == "failed" or (step.kind in registry and not registry[step.kind].custom)
+    }
+    none = grading.steps[0].model_copy(update={"status": "not_run"})
+    steps = [verdicts.get(repr((step.kind, step.args, step.action)), none) for step in new.steps]
+    return grading.model_copy(update={"steps": steps})
 
 
 def _regraded(shard: Shard, settings: Settings, judge: str) -> Shard:

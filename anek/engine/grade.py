@@ -74,7 +74,11 @@ class Grader:
     async def grade(
         self, scenario: Scenario, transcript: Transcript, earlier: Grading | None = None
     ) -> Grading:
-        """Never raises. `earlier` stands in for literal checks that a redacted copy cannot redo."""
+        """Never raises.
+
+        `earlier`, a grading of these same steps, stands in for the literal checks that cannot be
+        made again on a redacted transcript.
+        """
         try:
             grading = await self._grade(scenario, transcript, earlier)
         except Exception as error:

@@ -7,7 +7,7 @@ from anek.engine.grade_literal import check_privately, check_redacted
 from anek.engine.grade_survey import JudgedStep, Survey
 from anek.errors import Unmeasured
 from anek.records import Grading, Scenario, Step, Transcript, Verdict
-from anek.steps.context import Context
+from anek.steps.context import Context, Outcome
 from anek.steps.registry import Registry
 
 
@@ -71,9 +71,8 @@ class StepGrader:
         if not self.transcript.redacted:
             secrets = self.settings.secrets
             outcome = await check_privately(definition, step, context, remembered, secrets)
-        elif same := self._earlier_verdict(step, verdict):
-            verdict.status, verdict.message, verdict.hint = same.status, same.message, same.hint
-            return
+        elif earlier := self._earlier_verdict(index):
+            outcome = Outcome(earlier.status == "passed", earlier.message, earlier.hint)
         else:
             outcome = await check_redacted(definition, step, context, remembered)
         verdict.status = "passed" if outcome.passed else "failed"
@@ -90,13 +89,7 @@ class StepGrader:
         verdict.confidence, verdict.quote = answer.confidence, answer.quote
         verdict.quote_turn, verdict.quote_found = answer.quote_turn, answer.quote_found
 
-    def _earlier_verdict(self, step: Step, verdict: Verdict) -> Verdict | None:
-        """What the same step made of the conversation while it was whole."""
-        same = (step.kind, self.settings.secrets.scrub(step.text), verdict.turns_seen)
-        found = [
-            old
-            for old in (self.earlier.steps if self.earlier else ())
-            if (old.kind, old.text, old.turns_seen) == same and old.status in ("passed", "failed")
-        ]
-        # Steps that differ only in a table or doc string cannot be told apart by their text.
-        return found[0] if found and len({old.status for old in found}) == 1 else None
+    def _earlier_verdict(self, index: int) -> Verdict | None:
+        """What this step made of the conversation while no secret had been taken out."""
+        verdict = self.earlier.steps[index] if self.earlier and self.earlier.steps else None
+        return verdict if verdict and verdict.status in ("passed", "failed") else None

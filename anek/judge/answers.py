@@ -58,13 +58,13 @@ def _read(entry: dict[str, Any], question: Question, evidence: Evidence) -> Answ
 
 
 def _choice(answer: Any, question: Question) -> str:
-    # Letter case can drift even under a schema, and a server that ignores it sends 4 for "4".
-    spelled = f"{answer:g}" if type(answer) is float else str(answer)
+    choices = dict(question.choices)
     if type(answer) in (str, int, float):
-        for choice, _ in question.choices:
-            if choice == spelled or fold(choice) == fold(spelled):
-                return choice
-    allowed = shorten(", ".join(choice for choice, _ in question.choices), 200)
+        # Letter case can drift even under a schema, and a server that ignores it sends 4 for "4".
+        spelled = str(answer).removesuffix(".0") if type(answer) is float else str(answer)
+        if spelled in choices or (spelled := fold(spelled)) in choices:
+            return spelled
+    allowed = shorten(", ".join(choices), 200)
     raise ValueError(f'"answer" must be one of {allowed}, not {shorten(json.dumps(answer), 60)}')
 
 

@@ -83,24 +83,31 @@ def load_python_metrics(settings: Settings) -> list[Metric]:
 
 async def measure(custom: Metric, context: object) -> Answer:
     """Raises Unmeasured when the function crashes or answers off its scale."""
-    assert custom.function
     try:
-        if inspect.iscoroutinefunction(custom.function):
-            result = await custom.function(context)
-        else:
-            # In a thread, because the loop is timing the agent.
-            result = await asyncio.to_thread(custom.function, context)
+        # In a thread, because the loop is timing the agent.
+        result = await asyncio.to_thread(_call, custom, context)
+        if inspect.isawaitable(result):
+            result = await result
     except (Exception, SystemExit) as error:
-        message = f'the metric "{custom.name}" crashed: {describe_crash(error)}'
-        raise Unmeasured("setup", message) from None
+        result = error
+    if isinstance(result, BaseException):
+        raise Unmeasured("setup", f'the metric "{custom.name}" crashed: {describe_crash(result)}')
     value, reason = result if isinstance(result, tuple) and len(result) == 2 else (result, "")
     if custom.labels:
         if isinstance(value, str) and fold(value) in custom.labels:
             return Answer(fold(value), str(reason))
         wanted = f"one of {', '.join(custom.labels)}"
     else:
-        if isinstance(value, Real) and not (value < custom.low) and value <= custom.high:
+        if isinstance(value, Real) and custom.low <= float(value) <= custom.high:
             return Answer(repr(float(value)), str(reason))
         wanted = f"a number from {custom.low:g} to {custom.high:g}"
     message = f'the metric "{custom.name}" returned {shorten(repr(value), 80)}, not {wanted}'
     raise Unmeasured("setup", message)
+
+
+def _call(custom: Metric, context: object) -> Any:
+    assert custom.function
+    try:
+        return custom.function(context)
+    except StopIteration as error:
+        return error  # Raised into a future, it would leave the run waiting for ever.

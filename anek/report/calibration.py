@@ -70,7 +70,7 @@ def _share(share: Share, of: str) -> str:
 
 def _wrong_case(case: Case) -> str:
     sure = "" if case.confidence is None else f" ({percent(case.confidence)} sure)"
-    lines = [f"{case.id}  {case.place}", case.check, f"judge{sure}: {case.reason}"]
+    lines = [f"{case.id} ({case.place})", case.check, f"judge{sure}: {case.reason}"]
     if case.quote:
         missing = "" if case.quote_found else " (not in the conversation)"
         lines.append(f'quote{missing}: "{case.quote}"')

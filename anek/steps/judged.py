@@ -39,8 +39,12 @@ def _judged(pattern: str | Sequence[str], *examples: str) -> Callable[[Maker], M
 
     def define(make: Maker) -> Maker:
         def validate(args: dict[str, Any], script: Script, settings: Settings, _: Path) -> None:
-            # What depends on the steps around this one is for the grader to refuse.
-            at = Point(load_catalogue(settings), bool(script.knowledge), ["unknown"], "unknown")
+            try:
+                catalogue = load_catalogue(settings)
+            except Refused:
+                return  # The grader reports a broken rubric, once and at its own line.
+            # What depends on the steps around this one is also for the grader to refuse.
+            at = Point(catalogue, bool(script.knowledge), ["unknown"], "unknown")
             try:
                 make(**args).probes(at)
             except Refused as refusal:
