@@ -67,8 +67,12 @@ def find_json(text: str, required: Iterable[str] = ()) -> dict[str, Any]:
     found: list[dict[str, Any]] = []
     broken = None
     position = 0
+    # An answer that opens with JSON has no thinking, so a tag in it is only something quoted.
+    has_thinking = not text.lstrip().startswith(("{", "```"))
     while mark := _LANDMARK.search(text, position):
         position = mark.end()
+        if not has_thinking and (mark[1] or mark[2]):
+            continue
         if mark[1]:
             end = re.compile(f"</{mark[1]}>", re.IGNORECASE).search(text, position)
             found, broken, position = [], None, end.end() if end else len(text)

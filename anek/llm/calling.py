@@ -16,14 +16,10 @@ from anek.llm.throttle import Throttle
 from anek.llm.wire import Answer, Dialect, Wire
 
 FIRST_BACKOFF_SECONDS = 0.5
-# The throttle gives up on a provider that takes nothing long before a call is turned away 50 times.
-_ATTEMPTS = {
-    Cause.RATE: 50,
-    Cause.BUSY: 4,
-    Cause.PASSING: 4,
-    Cause.UNREACHABLE: 4,
-    Cause.TIMEOUT: 2,
-}
+_ATTEMPTS = {Cause.BUSY: 4, Cause.PASSING: 4, Cause.UNREACHABLE: 4, Cause.TIMEOUT: 2}
+# The throttle waits out a 429, and gives up on a provider that takes nothing. This bounds the one
+# call that is turned away again and again while others are answered.
+_MOST_PASSED_OVER = 30
 FOR_GOOD = (Cause.KEY, Cause.MODEL, Cause.CREDIT, Cause.ADDRESS)
 
 
@@ -41,23 +37,31 @@ class Caller:
         """The answer, and the seconds that the attempt which got it took. Raises CallFailed."""
         ticket = next(self.throttle.tickets)
         failures: Counter[Cause] = Counter()
+        passed_over: set[int] = set()
+        own: Dialect | None = None
         dialect, keep = self._dialect, True
         while True:
             try:
                 async with self.throttle.turn(ticket):
+                    # Chosen only now, to use what others learnt while this call was queued.
+                    dialect = own or self._dialect
                     started = perf_counter()
                     answer = await self._attempt(request, dialect)
             except CallFailed as failure:
                 failures[failure.cause] += 1
+                if failure.cause is Cause.RATE:
+                    passed_over.add(self.throttle.answers)
+                    if len(passed_over) < _MOST_PASSED_OVER:
+                        continue
                 if other := self._another_dialect(failure, request, dialect, failures):
                     # Groq's word for one answer that missed the schema, which the next may not.
                     keep = keep and not re.search("(generate|validate) JSON", str(failure))
-                    dialect = other
+                    own = other
                 else:
                     await self._wait_or_raise(failure, failures)
                 continue
-            if keep and (failures[Cause.FORMAT] or failures[Cause.TOKEN_FIELD]):
-                self._dialect = dialect
+            if own and keep:
+                self._dialect = own
             return answer, perf_counter() - started
 
     async def _attempt(self, request: Request, dialect: Dialect) -> Answer:
@@ -96,11 +100,15 @@ class Caller:
     async def _wait_or_raise(self, failure: CallFailed, failures: Counter[Cause]) -> None:
         tries = failures[failure.cause]
         if tries >= _ATTEMPTS.get(failure.cause, 1):
-            if failures.total() == 1 or failure.cause not in (*_ATTEMPTS, Cause.GIVEN_UP):
+            if failures.total() == 1 or failure.cause not in (
+                *_ATTEMPTS,
+                Cause.RATE,
+                Cause.GIVEN_UP,
+            ):
                 raise failure
             after = counted(failures.total(), "attempt")
             raise CallFailed(failure.cause, f"failed {after}, and at the last {failure}")
-        if failure.cause is not Cause.RATE:
-            backoff = FIRST_BACKOFF_SECONDS * 2 ** (tries - 1) * random.uniform(0.75, 1.25)
-            asked = failure.wait
-            await asyncio.sleep(backoff if asked is None else min(asked, MAX_PAUSE_SECONDS))
+        backoff = FIRST_BACKOFF_SECONDS * 2 ** (tries - 1) * random.uniform(0.75, 1.25)
+        await asyncio.sleep(
+            backoff if failure.wait is None else min(failure.wait, MAX_PAUSE_SECONDS)
+        )

@@ -43,7 +43,7 @@ class Throttle:
             self._learn(failure, sent_at, loop.time())
             raise
         else:
-            self._pace.answered()
+            self._pace.answered(loop.time())
             self.answers, self._last_answer = self.answers + 1, loop.time()
             if self._waiting and self._in_flight >= self._limit:
                 self._limit = min(self._limit + 1, self._most)
@@ -86,7 +86,8 @@ class Throttle:
         # Calls that left together fail together, and count as one sign.
         if failure.cause in _STRAINED and sent_at >= self._last_cut:
             self._limit, self._last_cut = max(1, self._limit // 2), now
-        if failure.cause is Cause.BUSY and self.answers:
+        # From a server that does take other calls, a 503 means "not so many".
+        if failure.cause is Cause.BUSY and (self.answers or self._in_flight > 1):
             failure.cause = Cause.RATE
         if failure.cause is not Cause.RATE:
             return

@@ -1,15 +1,14 @@
 """One conversation with a hosted agent: the loop between its model and its tools."""
 
 import asyncio
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from time import perf_counter
-from typing import Any
 
 from anek.config.hosted import ModelAgent
 from anek.drivers.hosted.tools import Tool, ToolFailed
 from anek.drivers.protocol import Reply
+from anek.drivers.templates import as_text
 from anek.errors import AgentFault, Unmeasured, counted, shorten
 from anek.llm.answers import total
 from anek.llm.protocol import Completion, Message, Model, Request, ToolRequest
@@ -54,7 +53,8 @@ class HostedSession:
         try:
             text = await self._loop(turn)
         except TimeoutError:
-            raise AgentFault(f"no reply within {self.timeout:g} s", timed_out=True) from None
+            late = f"the agent timed out: it did not answer within {self.timeout:g} s"
+            raise AgentFault(late, timed_out=True) from None
         except AgentFault:
             self._require_success()
             raise
@@ -62,7 +62,7 @@ class HostedSession:
         return Reply(
             text,
             tool_calls=turn.calls,
-            context=[_as_text(call.result) for call in turn.calls if call.error is None],
+            context=[as_text(call.result) for call in turn.calls if call.error is None],
             usage=total(span.usage for span in turn.spans if span.usage),
             spans=turn.spans,
             latency_ms=turn.elapsed_ms,
@@ -132,7 +132,7 @@ class HostedSession:
         return [
             Message(
                 "tool",
-                f"Error: {call.error}" if call.error else _as_text(call.result),
+                f"Error: {call.error}" if call.error else as_text(call.result),
                 answers=request.id,
                 is_error=bool(call.error),
             )
@@ -150,7 +150,7 @@ class HostedSession:
             if not isinstance(request.arguments, dict):
                 raise ToolFailed("the arguments are not a JSON object")
             result = await tool.run(request.arguments)
-            if len(_as_text(result)) > MAX_RESULT_CHARACTERS:
+            if len(as_text(result)) > MAX_RESULT_CHARACTERS:
                 raise ToolFailed(f"the result is over {MAX_RESULT_CHARACTERS:,} characters")
             call.result = result
         except ToolFailed as failure:
@@ -162,7 +162,3 @@ class HostedSession:
         if (seconds := self.timeout - turn.elapsed_ms / 1000) <= 0:
             raise TimeoutError
         return seconds
-
-
-def _as_text(result: Any) -> str:
-    return result if isinstance(result, str) else json.dumps(result, ensure_ascii=False)
