@@ -9,22 +9,21 @@ row (PolyAI's BANKING77, CC BY 4.0). Needs the `benchmarks` extra.
 import argparse
 import json
 import random
-import socket
 import subprocess
 import sys
-import threading
 from collections import Counter
-from contextlib import chdir, contextmanager
+from contextlib import chdir
 from functools import cache
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-import uvicorn
 from fastapi import FastAPI
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
+
+from anek.api.demoing import serving
 
 FEATURE = """\
 Feature: Routing of banking questions
@@ -52,20 +51,14 @@ def train(rows):
     return cache(lambda text: str(model.predict([text])[0]))
 
 
-@contextmanager
-def serving(classify):
+def bot_app(classify):
     app = FastAPI()
 
     @app.post("/chat")
     async def chat(request: dict):
         return {"reply": classify(request["message"])}
 
-    server = uvicorn.Server(uvicorn.Config(app, log_level="error"))
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        threading.Thread(target=server.run, args=([listener],), daemon=True).start()
-        yield f"http://127.0.0.1:{listener.getsockname()[1]}/chat"
-        server.should_exit = True
+    return app
 
 
 def anek(*words):
@@ -119,7 +112,7 @@ def main():
     rows = read_rows(data / "banking77_test.jsonl")
     # The file is sorted by intent, and the failures that get explained are the first.
     random.Random(0).shuffle(rows)
-    with TemporaryDirectory() as folder, chdir(folder), serving(classify) as url:
+    with TemporaryDirectory() as folder, chdir(folder), serving(bot_app(classify)) as url:
         Path("routing.feature").write_text(FEATURE, encoding="utf-8")
         Path("messages.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
         anek("run", "routing.feature", "--agent", url, "--offline", "--json", "results.json")

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import uvicorn
+from fastapi import FastAPI
 
 from anek.config.loading import load_settings
 from anek.errors import Problem, Refused
@@ -33,23 +34,32 @@ personas_dir: personas
 
 
 @contextmanager
-def running_testbed() -> Iterator[None]:
-    """Serves the agent that the demo's config names, for as long as the block lasts."""
-    testbed = import_module("anek.testbed.agent")
-    app = testbed.create_app(testbed.configured_server())
+def serving(app: FastAPI) -> Iterator[str]:
+    """Serves a bot on a free loopback port, and gives the URL of its /chat."""
     server = uvicorn.Server(uvicorn.Config(app, log_level="error"))
     # The socket listens already, so a request simply waits until the server has started.
     with socket.create_server(("127.0.0.1", 0)) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
-        os.environ["ANEK_DEMO_URL"] = f"http://127.0.0.1:{listener.getsockname()[1]}/chat"
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}/chat"
         thread.start()
+        try:
+            yield url
+        finally:
+            server.should_exit = True
+            thread.join(5)
+
+
+@contextmanager
+def running_testbed() -> Iterator[None]:
+    """Serves the agent that the demo's config names, for as long as the block lasts."""
+    testbed = import_module("anek.testbed.agent")
+    with serving(testbed.create_app(testbed.configured_server())) as url:
+        os.environ["ANEK_DEMO_URL"] = url
         try:
             yield
         finally:
             del os.environ["ANEK_DEMO_URL"]
-            server.should_exit = True
-            thread.join(5)
 
 
 def set_up(results_dir: Path, *, offline: bool | None) -> dict[str, Any]:
