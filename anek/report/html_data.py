@@ -5,9 +5,10 @@ from typing import Any
 from pydantic_core import to_json
 
 from anek.analysis.results import Results
+from anek.analysis.wording import title
 from anek.records import TrialResult
 from anek.report.rerun import rerun_command
-from anek.report.story import reason, title
+from anek.report.story import reason
 from anek.report.text import VOICES, one_line
 
 BATCH_SIZE = 200

@@ -15,7 +15,8 @@ const LONGEST_SHOWN = 4000;
 // One block for each step, and a last one for what no step owns, so two trials can line up.
 export function chatBlocks(run, trial) {
   let told = 0;
-  const exchanges = (upTo) => trial.turns.slice(told, upTo).map((turn) => exchange(run, turn, ++told, trial.failures));
+  const exchanges = (upTo) =>
+    trial.turns.slice(told, upTo).map((turn) => exchange(run, turn, ++told, trial.failures));
   const blocks = trial.steps.map((step, index) => {
     // The step that a fault ended also owns the turn that was cut short.
     const owns = step.phase === "when" && step.status !== "not_run";
@@ -39,7 +40,8 @@ export function exchange(run, turn, place, failures = []) {
     ".exchange",
     userMessage(run, turn),
     (turn.tool_calls ?? []).map(toolCall),
-    turn.context?.length > 0 && folding(`Retrieved ${counted(turn.context.length, "passage")}`, turn.context),
+    turn.context?.length > 0 &&
+      folding(`Retrieved ${counted(turn.context.length, "passage")}`, turn.context),
     agentMessage(turn, place),
     failures.filter((failure) => failure.turn === place).map(failureLabel),
   );
@@ -56,7 +58,11 @@ function userMessage(run, turn) {
   const { plain, sent } = userWords(turn);
   return el(
     ".message.user",
-    el(".bubble", el("p.said", { dir: "auto" }, sent), plain && el("p.plain", el("span.tag", "Plain line"), plain)),
+    el(
+      ".bubble",
+      el("p.said", { dir: "auto" }, sent),
+      plain && el("p.plain", el("span.tag", "Plain line"), plain),
+    ),
     el("p.meta", `User · ${run.voices[turn.voice]}`),
   );
 }
@@ -68,7 +74,11 @@ function agentMessage(turn, place) {
     turn.waited_ms > 0 && `after waiting ${duration(turn.waited_ms)} as asked`,
   ];
   const reply = turn.reply ? longText(turn.reply) : el("p.said.absent", "No reply");
-  return el(".message.agent", el(".bubble", reply), el("p.meta", notes.filter(Boolean).join(" · ")));
+  return el(
+    ".message.agent",
+    el(".bubble", reply),
+    el("p.meta", notes.filter(Boolean).join(" · ")),
+  );
 }
 
 function longText(text) {
@@ -78,18 +88,39 @@ function longText(text) {
     fill(said, text);
     event.target.remove();
   }
-  return [said, rest && el("button.link", { type: "button", onclick: showAll }, `Show ${counted(rest.length, "more character")}`)];
+  return [
+    said,
+    rest &&
+      el(
+        "button.link",
+        { type: "button", onclick: showAll },
+        `Show ${counted(rest.length, "more character")}`,
+      ),
+  ];
 }
 
 function toolCall(call) {
   const shown = (value) => (typeof value === "string" ? value : JSON.stringify(value, null, 2));
-  const parts = [["Arguments", call.arguments], ["Result", call.result], ["Error", call.error]];
-  const known = parts.filter(([, value]) => value !== null).map(([name, value]) => `${name}: ${shown(value)}`);
-  return folding(["Tool ", el("code", call.name), call.error && el("strong.failed", " failed")], known);
+  const parts = [
+    ["Arguments", call.arguments],
+    ["Result", call.result],
+    ["Error", call.error],
+  ];
+  const known = parts
+    .filter(([, value]) => value !== null)
+    .map(([name, value]) => `${name}: ${shown(value)}`);
+  return folding(
+    ["Tool ", el("code", call.name), call.error && el("strong.failed", " failed")],
+    known,
+  );
 }
 
 function folding(summary, texts) {
-  return el("details.folding", el("summary", summary), texts.map((text) => el("pre", text)));
+  return el(
+    "details.folding",
+    el("summary", summary),
+    texts.map((text) => el("pre", text)),
+  );
 }
 
 function check(step, review) {
@@ -102,23 +133,38 @@ function check(step, review) {
     el(
       "",
       el("p.step", el("span.keyword", step.keyword.trim()), " ", step.text),
-      explained && step.message && el("p.finding", judged && el("span.tag", "Judge", sure), step.message),
+      explained &&
+        step.message &&
+        el("p.finding", judged && el("span.tag", "Judge", sure), step.message),
       quotation(step, step.quote_turn),
       step.status !== "passed" && step.hint && el("p.finding", el("span.tag", "Hint"), step.hint),
-      review,
     ),
+    review,
   );
 }
 
 export function quotation({ quote, quote_found }, turn) {
   const missing = quote_found === false && el("strong.error", "Not in the transcript");
-  return quote && el("blockquote", el("q", quote), " ", missing || (turn ? el("span.muted", `turn ${turn}`) : null));
+  return (
+    quote &&
+    el(
+      "blockquote",
+      el("q", quote),
+      " ",
+      missing || (turn ? el("span.muted", `turn ${turn}`) : null),
+    )
+  );
 }
 
 export const severityTag = (severity) => el(`span.severity.${severity}`, sentence(severity));
 
 function failureLabel(failure) {
-  const heading = el("p", severityTag(failure.severity), " ", el("strong", sentence(spaced(failure.label))));
+  const heading = el(
+    "p",
+    severityTag(failure.severity),
+    " ",
+    el("strong", sentence(spaced(failure.label))),
+  );
   return el(".labelled", heading, el("p.finding", failure.reason), quotation(failure));
 }
 

@@ -9,7 +9,12 @@ export function causesSection(run) {
   const { causes } = run.results;
   if (!causes.length) return null;
   const list = el(".causes");
-  const more = paged(list, [...causes.entries()], ([index, cause]) => causeCard(run, cause, index), 5);
+  const more = paged(
+    list,
+    [...causes.entries()],
+    ([index, cause]) => causeCard(run, cause, index),
+    4,
+  );
   const title = causes.some((cause) => cause.status === "failed") ? "Failures" : "Errors";
   return section(title, `${counted(causes.length, "cause")}, the widest first.`, list, more);
 }
@@ -19,7 +24,7 @@ function causeCard(run, cause, index) {
   const query = { cause: index + 1 };
   const example = el(".example");
   run.trial(first).then((trial) => fill(example, lastWords(trial)));
-  const blame = run.results.scenarios.find((row) => row.scenario_id === first.scenario_id && row.agent === first.agent)?.blame;
+  const blame = cause.status === "failed" && run.blameOf(first);
   const single = cause.trials.length === 1;
   return el(
     "article.card.cause",
@@ -36,23 +41,37 @@ function causeCard(run, cause, index) {
       example,
       cause.message !== cause.title && exampleLine("Found", cause.message),
       exampleLine("Hint", cause.hint),
-      cause.status === "failed" && blame && exampleLine("Blame", [el("span.strong", first.title), ": ", blame.message]),
+      blame && exampleLine("Blame", [{ title: blame.message }, `“${first.title}”: ${blame.label}`]),
       el(
         "p.links",
         el("a", { href: run.link(["trials", first.id], query) }, "Open this conversation"),
-        !single && el("a", { href: run.link(["trials"], query) }, `See all ${number(cause.trials.length)} trials`),
+        !single &&
+          el(
+            "a",
+            { href: run.link(["trials"], query) },
+            `See all ${number(cause.trials.length)} trials`,
+          ),
       ),
     ),
   );
 }
 
-const exampleLine = (label, content) => content && el(".example-line", el("span.tag", label), el("p", content));
+const exampleLine = (label, content) =>
+  content && el(".example-line", el("span.tag", label), el("p", content));
 
 // The exchange that the first bad step looked at.
 function lastWords(trial) {
   const step = trial.steps.find((one) => one.status === trial.status);
-  const turn = step?.phase === "then" ? trial.turns[(step.quote_turn || step.turns_seen) - 1] : trial.turns.at(-1);
-  return turn && [exampleLine("User", userWords(turn).sent), exampleLine("Agent", turn.reply.slice(0, 1000))];
+  const turn =
+    step?.phase === "then"
+      ? trial.turns[(step.quote_turn || step.turns_seen) - 1]
+      : trial.turns.at(-1);
+  return (
+    turn && [
+      exampleLine("User", userWords(turn).sent),
+      exampleLine("Agent", turn.reply.slice(0, 2000)),
+    ]
+  );
 }
 
 export function labelsSection(run) {
@@ -61,7 +80,11 @@ export function labelsSection(run) {
   const several = run.agents.length > 1;
   const rows = groups.map((group) => [
     [
-      el("a", { href: run.link(["trials"], { label: group.label, agent: several && group.agent }) }, sentence(spaced(group.label))),
+      el(
+        "a",
+        { href: run.link(["trials"], { label: group.label, agent: several && group.agent }) },
+        sentence(spaced(group.label)),
+      ),
       several && el("p.muted", group.agent),
     ],
     severityTag(group.severity),
@@ -69,5 +92,9 @@ export function labelsSection(run) {
     el(".prose", el("p", group.reason), quotation(group), el("p.muted", group.reach)),
   ]);
   const note = "What the judge found wrong in single turns, the most severe first.";
-  return section("Failure labels", note, table(["Label", "Severity", ">Turns", "For example"], rows));
+  return section(
+    "Failure labels",
+    note,
+    table(["Label", "Severity", ">Turns", "For example"], rows),
+  );
 }

@@ -26,7 +26,9 @@ export async function matchingRows(run, query) {
     const ids = new Set(run.results.causes[query.cause - 1]?.trials);
     tests.push((row) => ids.has(row.id));
   }
-  const words = folded(query.q ?? "").split(/\s+/).filter(Boolean);
+  const words = folded(query.q ?? "")
+    .split(/\s+/)
+    .filter(Boolean);
   if (words.length) {
     const texts = await run.searchTexts();
     tests.push((row) => words.every((word) => texts[row.index].includes(word)));

@@ -5,7 +5,14 @@ const GROUPED = new Intl.NumberFormat("en");
 export const BASELINE = "neutral_baseline";
 
 export const number = (value) => GROUPED.format(value);
-export const decimal = (value) => number(Number(value.toFixed(2)));
+// Halves round as in Python, or a figure here could differ from the sentence beside it.
+export const fixed = (value, digits) =>
+  value.toLocaleString("en", {
+    minimumFractionDigits: digits,
+    maximumFractionDigits: digits,
+    roundingMode: "halfEven",
+  });
+export const decimal = (value) => fixed(value, 2).replace(/\.?0+$/, "");
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 export const spaced = (name) => name.replaceAll("_", " ");
 export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
@@ -17,7 +24,7 @@ export function percent(share) {
   if (share > 0 && share < 0.001) return "<0.1%";
   if (share > 0.999 && share < 1) return ">99.9%";
   const nearAnEnd = (share > 0 && share < 0.01) || (share > 0.99 && share < 1);
-  return `${(share * 100).toFixed(nearAnEnd ? 1 : 0)}%`;
+  return `${fixed(share * 100, nearAnEnd ? 1 : 0)}%`;
 }
 
 export function duration(ms) {
@@ -26,18 +33,22 @@ export function duration(ms) {
   if (ms < 59950) return `${(ms / 1000).toFixed(1)} s`;
   const seconds = Math.round(ms / 1000);
   const minutes = Math.floor(seconds / 60);
-  return minutes < 60 ? `${minutes} min ${seconds % 60} s` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+  return minutes < 60
+    ? `${minutes} min ${seconds % 60} s`
+    : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
 
 export function dollars(amount) {
   if (amount === null || amount === undefined) return "unknown";
   if (amount > 0 && amount < 0.0001) return "<$0.0001";
-  return `$${amount.toFixed(amount > 0 && amount < 0.1 ? 4 : 2)}`;
+  return `$${fixed(amount, amount > 0 && amount < 0.1 ? 4 : 2)}`;
 }
 
 export function moment(iso) {
   const date = new Date(iso);
-  return isNaN(date) ? iso : date.toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
+  return isNaN(date)
+    ? iso
+    : date.toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
 }
 
 export function groupBy(items, keyOf) {

@@ -12,28 +12,65 @@ export function heatmapSection(run) {
     .map((row) => ({ row, trouble: row.cells.reduce((total, cell) => total + shortfall(cell), 0) }))
     .sort((a, b) => b.trouble - a.trouble);
   // Names break after an underscore, so that many personas fit across.
-  const heading = (name) => el("th", { scope: "col" }, name.split(/(?<=_)/).map((part) => [part, el("wbr")]));
+  const heading = (name) =>
+    el(
+      "th",
+      { scope: "col" },
+      name.split(/(?<=_)/).map((part) => [part, el("wbr")]),
+    );
   const body = el("tbody");
   const more = paged(body, ranked, ({ row }) => heatmapRow(run, row), 15);
-  const head = el("thead", el("tr", el("th", { scope: "col" }, "Scenario"), run.personas.map(heading)));
+  const head = el(
+    "thead",
+    el("tr", el("th", { scope: "col" }, "Scenario"), run.personas.map(heading)),
+  );
   const note = `${counted(run.byScenario.size, "scenario")} by persona, the worst first. A cell opens its trials.`;
-  return section("Scenarios", note, scroller(el("table.heatmap", head, body)), more);
+  return section(
+    "Scenarios",
+    note,
+    scroller(el("table.heatmap", { style: { "--columns": run.personas.length } }, head, body)),
+    more,
+  );
 }
 
 function heatmapRow(run, row) {
   const about = [run.agents.length > 1 && row.agent, row.blame?.label].filter(Boolean).join(" · ");
-  const name = el("th", { scope: "row" }, el("p", row.title), about && el("p.muted", { title: row.blame?.message }, about));
+  const name = el(
+    "th",
+    { scope: "row" },
+    el("p", row.title),
+    about && el("p.muted", { title: row.blame?.message }, about),
+  );
   const cellOf = (persona) => row.cells.find((cell) => cell.persona === persona);
-  return el("tr", name, run.personas.map((persona) => el("td", heatmapCell(run, row, cellOf(persona)))));
+  return el(
+    "tr",
+    name,
+    run.personas.map((persona) => el("td", heatmapCell(run, row, cellOf(persona)))),
+  );
 }
 
 function heatmapCell(run, { scenario_id, agent, title }, cell) {
   if (!cell) return el("span.cell.muted", { title: "Not run as this persona" }, "·");
   const { persona, status, rate, flaky } = cell;
-  const trials = run.byScenario.get(scenario_id).filter((row) => row.persona === persona && row.agent === agent);
+  const trials = run.byScenario
+    .get(scenario_id)
+    .filter((row) => row.persona === persona && row.agent === agent);
   const query = { scenario_id, persona, agent: run.agents.length > 1 && agent };
   const label = `${title}, ${persona}: ${flaky ? "flaky" : statusWord(status).toLowerCase()}, ${passes(rate)} passed`;
-  const href = trials.length > 1 ? run.link(["trials"], query) : run.link(["trials", trials[0].id], { scenario_id });
-  const attributes = { href, title: label, "aria-label": label, style: { "--heat": shortfall(cell) } };
-  return el(`a.cell.${status}`, attributes, statusIcon(status), trials.length > 1 && `${rate.passed}/${rate.total - rate.skipped}`);
+  const href =
+    trials.length > 1
+      ? run.link(["trials"], query)
+      : run.link(["trials", trials[0].id], { scenario_id });
+  const attributes = {
+    href,
+    title: label,
+    "aria-label": label,
+    style: { "--heat": shortfall(cell) },
+  };
+  return el(
+    `a.cell.${status}`,
+    attributes,
+    statusIcon(status),
+    trials.length > 1 && `${rate.passed}/${rate.total - rate.skipped}`,
+  );
 }

@@ -27,6 +27,12 @@ export function onKeys(actions, signal) {
 export function shortcutsDialog() {
   const rows = SHORTCUTS.map(([key, action]) => el("", el("dt", el("kbd", key)), el("dd", action)));
   const close = el("button", { type: "button", onclick: () => dialog.close() }, "Close");
-  const dialog = el("dialog.card", { "aria-label": "Keyboard" }, el("h2", "Keyboard"), el("dl", rows), close);
+  const dialog = el(
+    "dialog.card",
+    { "aria-label": "Keyboard" },
+    el("h2", "Keyboard"),
+    el("dl", rows),
+    close,
+  );
   return dialog;
 }

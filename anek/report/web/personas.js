@@ -11,13 +11,31 @@ export function personasSection(run) {
   const gaps = rows.map((row) => row.gap).filter(Boolean);
   const plot = intervalPlotter(gaps);
   const several = run.agents.length > 1;
-  const headings = ["Persona", ">Passed", ">Pass rate", repeats > 1 && `>All ${repeats} pass`, ...(gaps.length ? ["Gap to the baseline", " "] : [])];
+  const headings = [
+    "Persona",
+    ">Passed",
+    ">Pass rate",
+    repeats > 1 && `>All ${repeats} pass`,
+    ...(gaps.length ? ["Gap to the baseline", " "] : []),
+  ];
   const cells = ({ persona, agent, rate, gap }) => [
-    el("a", { href: run.link(["trials"], { persona, agent: several && agent }), title: run.results.personas[persona] }, persona),
+    el(
+      "a",
+      {
+        href: run.link(["trials"], { persona, agent: several && agent }),
+        title: run.results.personas[persona],
+      },
+      persona,
+    ),
     passes(rate),
     rateOf(rate),
     ...(repeats > 1 ? [rate.pass_k.length ? percent(rate.pass_k.at(-1)) : "–"] : []),
-    ...(gaps.length ? [gap ? findingOf(gap) : el("span.muted", persona === BASELINE ? "The baseline" : "–"), gap && plot(gap)] : []),
+    ...(gaps.length
+      ? [
+          gap ? findingOf(gap) : el("span.absent", persona === BASELINE ? "The baseline" : "–"),
+          gap && plot(gap),
+        ]
+      : []),
   ];
   const tables = [...groupBy(rows, (row) => row.agent)].map(([agent, own]) => [
     several && el("h3", agent),
@@ -30,5 +48,7 @@ export function personasSection(run) {
 }
 
 export function rateOf({ pass_rate, interval }) {
-  return pass_rate === null ? "–" : [el("p.strong", percent(pass_rate)), interval && el("p.muted", bounds(interval))];
+  return pass_rate === null
+    ? "–"
+    : [el("p.strong", percent(pass_rate)), interval && el("p.muted", bounds(interval))];
 }

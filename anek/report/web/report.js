@@ -10,8 +10,12 @@ async function unpack(id) {
   const packed = atob(document.getElementById(id).textContent);
   const bytes = new Uint8Array(packed.length);
   for (let i = 0; i < packed.length; i++) bytes[i] = packed.charCodeAt(i);
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+  return new Response(
+    new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip")),
+  ).json();
 }
 
 const embedded = new Run(await unpack("overview"), (n) => unpack(`batch-${n}`));
-startRouter(drawShell(el("span.muted", "Test report")), (path, query) => runView(embedded, path, query));
+startRouter(drawShell(el("span.muted", "Test report")), (path, query) =>
+  runView(embedded, path, query),
+);

@@ -24,9 +24,20 @@ export class Run {
     return address([...this.base, ...path], query);
   }
 
+  // Whom that trial's scenario fails for, if anyone.
+  blameOf({ scenario_id, agent }) {
+    return this.results.scenarios.find(
+      (row) => row.scenario_id === scenario_id && row.agent === agent,
+    )?.blame;
+  }
+
   // What tells a trial from the others of its scenario.
   who({ persona, agent, repetition }) {
-    const parts = [persona, this.agents.length > 1 && agent, this.repeated && `repetition ${repetition}`];
+    const parts = [
+      persona,
+      this.agents.length > 1 && agent,
+      this.repeated && `repetition ${repetition}`,
+    ];
     return parts.filter(Boolean).join(" · ");
   }
 
@@ -60,9 +71,22 @@ export function folded(text) {
 }
 
 function searchText(trial) {
-  const parts = [trial.id, trial.feature, trial.scenario, trial.path, trial.persona, trial.agent, ...trial.tags];
+  const parts = [
+    trial.id,
+    trial.feature,
+    trial.scenario,
+    trial.path,
+    trial.persona,
+    trial.agent,
+    ...trial.tags,
+  ];
   for (const turn of trial.turns) {
-    parts.push(turn.intent, turn.sent, turn.reply, ...(turn.tool_calls ?? []).map((call) => call.name));
+    parts.push(
+      turn.intent,
+      turn.sent,
+      turn.reply,
+      ...(turn.tool_calls ?? []).map((call) => call.name),
+    );
   }
   for (const step of trial.steps) parts.push(step.text, step.message);
   for (const failure of trial.failures) parts.push(failure.label, failure.reason);

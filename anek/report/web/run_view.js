@@ -17,7 +17,8 @@ export async function runView(run, [tab, id], query, actions) {
     keys.t();
   }
   onKeys(listing ? keys : { ...keys, "/": search }, viewSignal());
-  const link = (path, current, ...label) => el("a", { href: run.link(path), "aria-current": current && "page" }, label);
+  const link = (path, current, ...label) =>
+    el("a", { href: run.link(path), "aria-current": current && "page" }, label);
   const tabs = el(
     "nav.tabs",
     { "aria-label": "This run" },

@@ -1,14 +1,17 @@
 // Mean scores, for each agent and for each of its personas.
 
 import { el } from "./dom.js";
-import { decimal, number, sentence, spaced } from "./format.js";
+import { decimal, fixed, number, sentence, spaced } from "./format.js";
 import { meter, section, table } from "./widgets.js";
 
 export function scoresSection(agents, personaRows) {
   const scored = agents.filter((agent) => agent.scores.length);
   const tables = scored.map((agent) => {
     const personas = personaRows.filter((row) => row.agent === agent.name);
-    return [agents.length > 1 && el("h3", agent.name), agentScores(agent, personas.length > 1 ? personas : [])];
+    return [
+      agents.length > 1 && el("h3", agent.name),
+      agentScores(agent, personas.length > 1 ? personas : []),
+    ];
   });
   const note = "The mean over trials, ± one standard deviation.";
   return scored.length > 0 && section("Scores", note, tables);
@@ -17,7 +20,11 @@ export function scoresSection(agents, personaRows) {
 function agentScores(agent, personas) {
   const meanFor = (persona, name) => {
     const score = persona.scores.find((one) => one.name === name);
-    return score ? (score.mean === null ? spaced(Object.keys(score.labels)[0] ?? "–") : score.mean.toFixed(2)) : "–";
+    return score
+      ? score.mean === null
+        ? spaced(Object.keys(score.labels)[0] ?? "–")
+        : fixed(score.mean, 2)
+      : "–";
   };
   const rows = agent.scores.map((score) => [
     [
@@ -31,7 +38,10 @@ function agentScores(agent, personas) {
 }
 
 function overall({ mean, deviation, share, labels }) {
-  if (mean === null) return Object.entries(labels).map(([label, count]) => `${spaced(label)} ${number(count)}`).join(", ");
-  const spread = deviation !== null && el("span.muted", ` ± ${deviation.toFixed(2)}`);
-  return el(".mean", el("p", el("span.strong", mean.toFixed(2)), spread), meter(share));
+  if (mean === null)
+    return Object.entries(labels)
+      .map(([label, count]) => `${spaced(label)} ${number(count)}`)
+      .join(", ");
+  const spread = deviation !== null && el("span.muted", ` ± ${fixed(deviation, 2)}`);
+  return el(".mean", el("p", el("span.strong", fixed(mean, 2)), spread), meter(share));
 }

@@ -20,14 +20,23 @@ function withStorage(use) {
 
 // Returns the element that views are drawn in.
 export function drawShell(...middle) {
-  withStorage(({ "anek-theme": theme }) => theme && (document.documentElement.dataset.theme = theme));
+  withStorage(
+    ({ "anek-theme": theme }) => theme && (document.documentElement.dataset.theme = theme),
+  );
   const shortcuts = shortcutsDialog();
   const tool = (spec, label, onclick, face) =>
     el(spec, { type: "button", title: label, "aria-label": label, onclick }, face);
   const halfMoon = svg(
     "svg",
     { viewBox: "0 0 16 16" },
-    svg("circle", { cx: 8, cy: 8, r: 6.5, fill: "none", stroke: "currentColor", "stroke-width": 1.5 }),
+    svg("circle", {
+      cx: 8,
+      cy: 8,
+      r: 6.5,
+      fill: "none",
+      stroke: "currentColor",
+      "stroke-width": 1.5,
+    }),
     svg("path", { d: "M8 1.5a6.5 6.5 0 0 1 0 13z", fill: "currentColor" }),
   );
   const bar = el(

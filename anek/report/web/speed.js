@@ -5,29 +5,57 @@ import { dollars, duration, number, sentence } from "./format.js";
 import { section, table } from "./widgets.js";
 
 export function speedSection({ agents, spend, loop_lag_ms, cost_usd }) {
-  const lag = loop_lag_ms !== null && ` They include anek’s own delay, which was ${duration(loop_lag_ms)} at the 95th percentile.`;
-  const calls = spend.map((one) => [sentence(one.role), one.model, number(one.calls), ...usageCells(one)]);
-  const total = spend.length > 1 ? [[el("strong", "Total"), "", "", "", "", el("strong", dollars(cost_usd))]] : [];
+  const lag =
+    loop_lag_ms !== null &&
+    ` They include anek’s own delay, which was ${duration(loop_lag_ms)} at the 95th percentile.`;
+  const calls = spend.map((one) => [
+    sentence(one.role),
+    one.model,
+    number(one.calls),
+    ...usageCells(one),
+  ]);
+  const total =
+    spend.length > 1
+      ? [[el("strong", "Total"), "", "", "", "", el("strong", dollars(cost_usd))]]
+      : [];
   return section(
     "Speed and cost",
     ["Times are for one reply.", lag],
     agentSpeeds(agents),
-    calls.length > 0 && table(["Role", "Model", ">Calls", ">Tokens in", ">Tokens out", ">Cost"], [...calls, ...total]),
+    calls.length > 0 &&
+      table(
+        ["Role", "Model", ">Calls", ">Tokens in", ">Tokens out", ">Cost"],
+        [...calls, ...total],
+      ),
   );
 }
 
-const usageCells = (usage) => (usage ? [number(usage.input_tokens), number(usage.output_tokens), dollars(usage.cost_usd)] : ["–", "–", "–"]);
+const usageCells = (usage) =>
+  usage
+    ? [number(usage.input_tokens), number(usage.output_tokens), dollars(usage.cost_usd)]
+    : ["–", "–", "–"];
 
 export function agentSpeeds(agents) {
   const streams = agents.some((agent) => agent.latency?.first_token_p50_ms);
   const metered = agents.some((agent) => agent.usage);
-  const times = { p50_ms: "Median", p95_ms: "95th percentile", max_ms: "Slowest", ...(streams && { first_token_p50_ms: "First token" }) };
+  const times = {
+    p50_ms: "Median",
+    p95_ms: "95th percentile",
+    max_ms: "Slowest",
+    ...(streams && { first_token_p50_ms: "First token" }),
+  };
   const rows = agents.map(({ label, name, latency, usage }) => [
     label ?? name,
     number(latency?.turns ?? 0),
-    ...Object.keys(times).map((figure) => ((latency?.[figure] ?? null) === null ? "–" : duration(latency[figure]))),
+    ...Object.keys(times).map((figure) =>
+      (latency?.[figure] ?? null) === null ? "–" : duration(latency[figure]),
+    ),
     ...(metered ? usageCells(usage) : []),
   ]);
-  const figures = ["Replies", ...Object.values(times), ...(metered ? ["Tokens in", "Tokens out", "Cost"] : [])];
+  const figures = [
+    "Replies",
+    ...Object.values(times),
+    ...(metered ? ["Tokens in", "Tokens out", "Cost"] : []),
+  ];
   return table(["Agent", ...figures.map((heading) => `>${heading}`)], rows);
 }

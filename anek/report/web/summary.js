@@ -26,7 +26,8 @@ export function summaryView(run) {
     aboutSection(run),
   ].filter(Boolean);
   const verdict = verdictSection(run);
-  const jump = (title, target) => el("button.link", { type: "button", onclick: () => jumpTo(target) }, title);
+  const jump = (title, target) =>
+    el("button.link", { type: "button", onclick: () => jumpTo(target) }, title);
   const contents = el(
     "nav.contents",
     { "aria-label": "Contents" },
@@ -44,8 +45,13 @@ function jumpTo(target) {
 
 function aboutSection({ results, voices }) {
   const lines = (texts) => texts.length > 0 && texts.map((text) => el("p", text));
-  const agents = results.agents.map(({ name, type, target }) => `${name} (${target && target !== name ? `${type}, ${target}` : type})`);
-  const spoken = Object.entries(results.voices).map(([kind, turns]) => `${counted(turns, "line")} ${voices[kind]}`);
+  const agents = results.agents.map(
+    ({ name, type, target }) =>
+      `${name} (${target && target !== name ? `${type}, ${target}` : type})`,
+  );
+  const spoken = Object.entries(results.voices).map(
+    ([kind, turns]) => `${counted(turns, "line")} ${voices[kind]}`,
+  );
   const { shard } = results;
   const about = facts([
     ["Run", results.id],

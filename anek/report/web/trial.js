@@ -1,4 +1,4 @@
-// One trial: its conversation beside another's, then its scores, time and rerun command.
+// One trial: its conversation beside another's, then its rerun command, scores and time.
 
 import { chatBlocks, exchange, quotation } from "./chat.js";
 import { el } from "./dom.js";
@@ -16,8 +16,15 @@ export async function trialView(run, id, { beside, ...query }) {
   run.lastOpened = row;
   const siblings = run.byScenario.get(row.scenario_id).filter((other) => other !== row);
   const partner = beside ? run.byId.get(beside) : usualPartner(row, siblings);
-  const [trial, other, matching] = await Promise.all([run.trial(row), partner && run.trial(partner), matchingRows(run, query)]);
-  const options = [["none", "Nothing alongside"], ...siblings.map((one) => [one.id, `${run.who(one)} (${statusWord(one.status).toLowerCase()})`])];
+  const [trial, other, matching] = await Promise.all([
+    run.trial(row),
+    partner && run.trial(partner),
+    matchingRows(run, query),
+  ]);
+  const options = [
+    ["none", "Nothing alongside"],
+    ...siblings.map((one) => [one.id, `${run.who(one)} · ${statusWord(one.status).toLowerCase()}`]),
+  ];
   const choose = (chosen) => go(run.link(["trials", id], { ...query, beside: chosen }));
   const columns = [trial, other].filter(Boolean).map((one) => chatColumn(run, one, one !== trial));
   const steps = Math.max(trial.steps.length, other?.steps.length ?? 0);
@@ -25,30 +32,56 @@ export async function trialView(run, id, { beside, ...query }) {
     trialNavigation(run, row, listedRows(matching, query), query, signal),
     el(
       ".trial-head",
-      el("", el("h1", row.title), el("p.muted", trial.feature, " · ", el("code", `${trial.path}:${trial.line}`))),
-      siblings.length > 0 && el("label", "Alongside ", select("Alongside", options, partner?.id, choose)),
+      el(
+        "",
+        el("h1", row.title),
+        el("p.muted", trial.feature, " · ", el("code", `${trial.path}:${trial.line}`)),
+      ),
+      siblings.length > 0 &&
+        el("label", "Alongside ", select("Alongside", options, partner?.id, choose)),
     ),
+    row.status === "failed" && blameNotice(run, row),
     el(other ? ".chats.paired" : ".chats", { style: { "--blocks": steps + 2 } }, columns),
     trial.under_load && firstAttempt(run, trial.under_load),
+    section("Run this trial again", null, copyable(trial.rerun)),
     trial.scores.length > 0 && section("Scores", null, scoreTable(trial.scores)),
     waterfallSection(trial),
-    section("Run this trial again", null, copyable(trial.rerun)),
   ];
+}
+
+function blameNotice(run, row) {
+  const allowed = run.results.allowed_failures.includes(row.id);
+  return notice(
+    "info",
+    run.blameOf(row)?.message,
+    allowed && " This failure alone does not fail the run.",
+  );
 }
 
 // The baseline on the same agent, or for the baseline itself the next agent.
 function usualPartner(row, siblings) {
   const same = siblings.filter((other) => other.repetition === row.repetition);
   const baselines = same.filter((other) => other.persona === BASELINE);
-  return baselines.find((other) => other.agent === row.agent) ?? same.find((other) => other.persona === row.persona);
+  return (
+    baselines.find((other) => other.agent === row.agent) ??
+    same.find((other) => other.persona === row.persona)
+  );
 }
 
 function trialNavigation(run, row, rows, query, signal) {
   const place = rows.indexOf(row);
   const linkTo = (other) => place >= 0 && other && run.link(["trials", other.id], query);
-  const [list, previous, next] = [run.link(["trials"], query), linkTo(rows[place - 1]), linkTo(rows[place + 1])];
-  onKeys({ j: () => next && go(next), k: () => previous && go(previous), Escape: () => go(list) }, signal);
-  const step = (href, label) => el("a.button", { href: href || null, "aria-disabled": !href && "true" }, label);
+  const [list, previous, next] = [
+    run.link(["trials"], query),
+    linkTo(rows[place - 1]),
+    linkTo(rows[place + 1]),
+  ];
+  onKeys(
+    { j: () => next && go(next), k: () => previous && go(previous), Escape: () => go(list) },
+    signal,
+  );
+  const step = (href, label) =>
+    el("a.button", { href: href || null, "aria-disabled": !href && "true" }, label);
   return el(
     "nav.trial-nav",
     { "aria-label": "Other trials" },
@@ -63,13 +96,22 @@ function chatColumn(run, trial, alongside) {
   const who = run.who(trial);
   const name = alongside ? el("a", { href: run.link(["trials", trial.id]) }, who) : who;
   const about = run.results.personas[trial.persona];
-  const head = el(".chat-head", el("h2", name), statusBadge(trial.status), el("p.muted", { title: about }, about));
+  const head = el(
+    ".chat-head",
+    el("h2", name),
+    statusBadge(trial.status),
+    el("p.muted", { title: about }, about),
+  );
   return el("article.card.chat", { "aria-label": who }, head, chatBlocks(run, trial));
 }
 
 function firstAttempt(run, turns) {
-  const note = "This attempt failed only on time, while other trials were at the agent. So the trial ran again alone, and the verdict above is from that second attempt.";
-  const chat = el(".card.padded", turns.map((turn, index) => exchange(run, turn, index + 1)));
+  const note =
+    "This attempt failed only on time, while other trials were at the agent. So the trial ran again alone, and the verdict above is from that second attempt.";
+  const chat = el(
+    ".card.padded",
+    turns.map((turn, index) => exchange(run, turn, index + 1)),
+  );
   return section("First attempt, under load", note, chat);
 }
 
@@ -77,7 +119,9 @@ function scoreTable(scores) {
   const rows = scores.map((score) => [
     el(score.rubric === score.metric ? "strong" : "span", sentence(spaced(score.metric))),
     score.turn ?? "all",
-    score.value === null ? spaced(score.label ?? "") : [decimal(score.value), el("span.muted", ` / ${score.high}`)],
+    score.value === null
+      ? spaced(score.label ?? "")
+      : [decimal(score.value), el("span.muted", ` / ${score.high}`)],
     el(
       ".prose",
       score.reason,

@@ -16,16 +16,24 @@ export function trialRow(row, who, href) {
     el("span.name", row.title),
     el("span.who", who),
     el("span.why", row.reason || row.feature),
-    el("span.time", row.slowest_ms !== null && [{ title: "The slowest reply" }, duration(row.slowest_ms)]),
+    el(
+      "span.time",
+      row.slowest_ms !== null && [{ title: "The slowest reply" }, duration(row.slowest_ms)],
+    ),
   );
 }
 
 export async function trialListView(run, query) {
   const signal = viewSignal();
-  const list = new VirtualList("Trials", (row) => trialRow(row, run.who(row), run.link(["trials", row.id], query)));
+  const list = new VirtualList("Trials", (row) =>
+    trialRow(row, run.who(row), run.link(["trials", row.id], query)),
+  );
   const statuses = el(".segments", { role: "group", "aria-label": "Status" });
   const count = el("p.count", { role: "status" });
-  const empty = emptyState("No trial matches. ", el("a", { href: run.link(["trials"]) }, "Clear the filters"));
+  const empty = emptyState(
+    "No trial matches. ",
+    el("a", { href: run.link(["trials"]) }, "Clear the filters"),
+  );
   let rows;
 
   async function refresh() {
@@ -36,7 +44,11 @@ export async function trialListView(run, query) {
     const hadFocus = statuses.contains(document.activeElement);
     fill(statuses, statusButtons(run, matching, query, change));
     if (hadFocus) statuses.querySelector("[aria-pressed=true]").focus();
-    fill(count, `${number(rows.length)} of ${counted(run.rows.length, "trial")}`, narrowedBy(run, query));
+    fill(
+      count,
+      `${number(rows.length)} of ${counted(run.rows.length, "trial")}`,
+      narrowedBy(run, query),
+    );
     empty.hidden = rows.length > 0;
     list.show(rows);
   }
@@ -47,10 +59,15 @@ export async function trialListView(run, query) {
     refresh();
   }
 
-  const search = searchBox(query, (q) => change({ q }), () => list.step(1));
+  const search = searchBox(
+    query,
+    (q) => change({ q }),
+    () => list.step(1),
+  );
   const [down, up] = [() => list.step(1), () => list.step(-1)];
   onKeys({ j: down, ArrowDown: down, k: up, ArrowUp: up, "/": () => search.select() }, signal);
   await refresh();
+  signal.throwIfAborted();
   whenShown(() => {
     if (run.wantsSearch) search.focus();
     else list.focus(rows.indexOf(run.lastOpened));
@@ -81,7 +98,11 @@ function statusButtons(run, matching, query, change) {
   const byStatus = groupBy(matching, (row) => row.status);
   const button = (status, label, count) => {
     const pressed = String((query.status ?? "") === status);
-    const attributes = { type: "button", "aria-pressed": pressed, onclick: () => change({ status }) };
+    const attributes = {
+      type: "button",
+      "aria-pressed": pressed,
+      onclick: () => change({ status }),
+    };
     return el("button", attributes, label, " ", el("span.tally", number(count)));
   };
   const present = ["failed", "error", "skipped", "passed"].filter(
@@ -103,7 +124,10 @@ function filterMenus(run, query, change) {
     ["label", "Failure label", distinct((row) => row.labels), 1, spaced],
   ];
   const menu = ([name, label, values, fewest, word = String]) => {
-    const options = [["", `Any ${label.toLowerCase()}`], ...values.map((value) => [value, word(value)])];
+    const options = [
+      ["", `Any ${label.toLowerCase()}`],
+      ...values.map((value) => [value, word(value)]),
+    ];
     const useful = values.length >= fewest || query[name];
     return useful && select(label, options, query[name], (value) => change({ [name]: value }));
   };
@@ -117,7 +141,10 @@ function narrowedBy(run, query) {
     scenario_id: run.byScenario.get(query.scenario_id)?.[0].title,
   };
   return Object.entries(names).map(([filter, name]) => {
-    const without = { href: run.link(["trials"], { ...query, [filter]: "" }), title: "Remove this filter" };
+    const without = {
+      href: run.link(["trials"], { ...query, [filter]: "" }),
+      title: "Remove this filter",
+    };
     return query[filter] && el("a.chip", without, el("span", name ?? query[filter]), "×");
   });
 }

@@ -5,7 +5,12 @@ import { counted, moment, number, percent, sentence } from "./format.js";
 import { notice, statusBadge, statusIcon, statusWord } from "./widgets.js";
 
 const COUNTS = { passed: "passed", failed: "failed", error: "errored", skipped: "skipped" };
-const GATE_WORDS = { passed: "Met", failed: "Not met", error: "Not measured", deferred: "Left to the merged run" };
+const GATE_WORDS = {
+  passed: "Met",
+  failed: "Not met",
+  error: "Not measured",
+  deferred: "Left to the merged run",
+};
 
 export const runStatus = (status) => (status === "interrupted" ? "error" : status);
 export const passes = (rate) => `${number(rate.passed)} of ${number(rate.total - rate.skipped)}`;
@@ -13,7 +18,11 @@ export const bounds = ({ low, high }) => `${percent(low)} to ${percent(high)}`;
 
 export function verdictSection(run) {
   const { results } = run;
-  const [, word, rest] = results.headline.match(/^([^:]{1,20}): (.*)$/s) ?? [null, results.status, results.headline];
+  const [, word, rest] = results.headline.match(/^([^:]{1,30}): (.*)$/s) ?? [
+    null,
+    results.status,
+    results.headline,
+  ];
   const scope = [
     results.agents.map((agent) => agent.name).join(", "),
     counted(run.byScenario.size, "scenario"),
@@ -26,10 +35,16 @@ export function verdictSection(run) {
     "section.verdict",
     el(`h1.${status}`, statusBadge(status, sentence(word))),
     el("p.headline", sentence(rest)),
-    el("p.muted", scope.filter(Boolean).join(" · ")),
+    el(
+      "p.muted",
+      scope
+        .filter(Boolean)
+        .map((part) => part.replaceAll(" ", "\u00a0"))
+        .join(" · "),
+    ),
     statusBar(results.summary),
     statusKey(results.summary, (status) => run.link(["trials"], { status })),
-    results.notes.map((note) => notice("skipped", note)),
+    results.notes.map((note) => notice("info", note)),
     gateList(results.gates, results.agents.length > 1),
   );
 }
@@ -47,19 +62,29 @@ export function statusBar(summary) {
 
 export function statusKey(summary, linkOf) {
   const entry = ([status, name]) => {
-    const words = status === "error" ? counted(summary[name], "error") : `${number(summary[name])} ${statusWord(status).toLowerCase()}`;
-    return summary[name] > 0 && el(linkOf ? "a" : "span", { href: linkOf?.(status) }, statusBadge(status, words));
+    const words =
+      status === "error"
+        ? counted(summary[name], "error")
+        : `${number(summary[name])} ${statusWord(status).toLowerCase()}`;
+    return (
+      summary[name] > 0 &&
+      el(linkOf ? "a" : "span", { href: linkOf?.(status) }, statusBadge(status, words))
+    );
   };
   return el("p.status-key", Object.entries(COUNTS).map(entry));
 }
 
-export function gateList(gates, namingAgents) {
+function gateList(gates, namingAgents) {
   const line = (gate) => {
     const status = gate.status === "deferred" ? "skipped" : gate.status;
     return el(
       "li",
       statusIcon(status),
-      el("", el("p.strong", gate.name, namingAgents && el("span.muted", ` · ${gate.agent}`)), el("p.finding", gate.message)),
+      el(
+        "",
+        el("p.strong", gate.name, namingAgents && el("span.muted", ` · ${gate.agent}`)),
+        el("p.finding", gate.message),
+      ),
       el(`span.outcome.${status}`, GATE_WORDS[gate.status]),
     );
   };

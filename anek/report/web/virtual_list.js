@@ -61,7 +61,11 @@ export class VirtualList {
 
   #row(index) {
     if (!this.#drawn.has(index)) {
-      const place = { role: "listitem", "aria-posinset": index + 1, "aria-setsize": this.#items.length };
+      const place = {
+        role: "listitem",
+        "aria-posinset": index + 1,
+        "aria-setsize": this.#items.length,
+      };
       const row = el("", place, { style: { "--row": index } }, this.#draw(this.#items[index]));
       // Rows stay in order in the document, because Tab follows that order.
       const next = [...this.node.children].find((other) => other.ariaPosInSet > index + 1);

@@ -12,7 +12,9 @@ export function waterfallSection(trial) {
   const end = largest(bars.map((bar) => bar.start + bar.length)) || 1;
   const chart = el(".waterfall");
   const more = paged(chart, bars, (bar) => waterfallRow(bar, end), 60);
-  const hidden = trial.turns.every((turn) => !turn.spans.length) && "This agent does not show when its model and tool calls ran.";
+  const hidden =
+    trial.turns.every((turn) => !turn.spans.length) &&
+    "This agent does not show when its model and tool calls ran.";
   return section("Time and cost", hidden, el(".card.padded", totals(trial), chart), more);
 }
 
@@ -29,7 +31,13 @@ function barsOf(turns) {
       note: span.error ? `failed: ${span.error}` : span.usage && `${tokens(span.usage)} tokens`,
       failed: Boolean(span.error),
     }));
-    const whole = { kind: "turn", name: `Turn ${index + 1}`, start, length: turn.latency_ms, note: first };
+    const whole = {
+      kind: "turn",
+      name: `Turn ${index + 1}`,
+      start,
+      length: turn.latency_ms,
+      note: first,
+    };
     start += turn.latency_ms;
     return [whole, ...inner];
   });
@@ -55,7 +63,13 @@ function totals({ turns, judge_usage }) {
     output_tokens: total("output_tokens"),
     cost_usd: priced ? total("cost_usd") : null,
   };
-  const spent = (who, usage) => (usage ? [[`${who} tokens`, tokens(usage)], [`${who} cost`, dollars(usage.cost_usd)]] : []);
+  const spent = (who, usage) =>
+    usage
+      ? [
+          [`${who} tokens`, tokens(usage)],
+          [`${who} cost`, dollars(usage.cost_usd)],
+        ]
+      : [];
   const time = duration(sum(turns.map((turn) => turn.latency_ms)));
   return facts([["Agent time", time], ...spent("Agent", agent), ...spent("Judge", judge_usage)]);
 }

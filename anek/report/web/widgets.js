@@ -10,6 +10,7 @@ const STATUSES = {
   error: ["Error", "M8 4.4v4.2M8 11.4v.1"],
   skipped: ["Skipped", "M5 8h6"],
   not_run: ["Not run", "M8 8v.1"],
+  info: ["Note", "M8 7.4v4.2M8 4.6v.1"],
   running: ["Running", "M8 4.6V8l2.4 1.6"],
 };
 
@@ -18,7 +19,11 @@ export const statusWord = (status) => STATUSES[status][0];
 export function statusIcon(status) {
   const [word, path] = STATUSES[status];
   const shapes = [svg("circle", { cx: 8, cy: 8, r: 8 }), svg("path", { d: path })];
-  return svg(`svg.icon.${status}`, { viewBox: "0 0 16 16", role: "img", "aria-label": word }, shapes);
+  return svg(
+    `svg.icon.${status}`,
+    { viewBox: "0 0 16 16", role: "img", "aria-label": word },
+    shapes,
+  );
 }
 
 export function statusBadge(status, word = statusWord(status)) {
@@ -31,14 +36,25 @@ export function section(title, note, ...content) {
   return el("section.section", el("h2", title), note && el("p.note", note), content);
 }
 
-// A heading that starts with ">" marks a column of numbers.
+// A heading that starts with ">" marks a column of numbers. On a phone, each row is a card.
 export function table(headings, rows, pageSize = 25) {
   const numeric = headings.map((heading) => heading.startsWith(">"));
-  const cell = (tag, content, column) => el(numeric[column] ? `${tag}.number` : tag, content);
-  const head = headings.map((text, column) => cell("th", [{ scope: "col" }, text.replace(/^>/, "")], column));
+  const labels = headings.map((heading) => heading.replace(/^>/, "").trim());
+  const cell = (tag, content, column) =>
+    el(numeric[column] ? `${tag}.number` : tag, { "data-label": labels[column] || null }, content);
+  const head = labels.map((label, column) => cell("th", [{ scope: "col" }, label], column));
   const body = el("tbody");
-  const more = paged(body, rows, (row) => el("tr", row.map((item, i) => cell("td", item, i))), pageSize);
-  return el("", scroller(el("table", el("thead", el("tr", head)), body)), more);
+  const more = paged(
+    body,
+    rows,
+    (row) =>
+      el(
+        "tr",
+        row.map((item, i) => cell("td", item, i)),
+      ),
+    pageSize,
+  );
+  return el("", scroller(el("table.stacking", el("thead", el("tr", head)), body)), more);
 }
 
 export const scroller = (content) => el(".card.scroller", content);
@@ -54,13 +70,17 @@ export function paged(parent, items, draw, first) {
     button.hidden = left <= 0;
     fill(button, left > 100 ? `Show 100 more of ${number(left)}` : `Show ${left} more`);
   }
-  reveal(first);
+  // A button that hides only a few is more trouble than it saves.
+  reveal(items.length > first * 1.3 ? first : items.length);
   return button;
 }
 
 export function facts(pairs) {
   const known = pairs.filter((pair) => pair && pair[1]);
-  return el("dl.facts", known.map(([name, value]) => el("", el("dt", name), el("dd", value))));
+  return el(
+    "dl.facts",
+    known.map(([name, value]) => el("", el("dt", name), el("dd", value))),
+  );
 }
 
 export function meter(share) {
@@ -90,6 +110,12 @@ export function notice(status, ...content) {
 export const emptyState = (...content) => el(".card.empty", content);
 
 export function select(label, options, chosen, onChoose) {
-  const items = options.map(([value, text]) => el("option", { value, selected: value === chosen }, text));
-  return el("select", { "aria-label": label, onchange: (event) => onChoose(event.target.value) }, items);
+  const items = options.map(([value, text]) =>
+    el("option", { value, selected: value === chosen }, text),
+  );
+  return el(
+    "select",
+    { "aria-label": label, onchange: (event) => onChoose(event.target.value) },
+    items,
+  );
 }

@@ -16,14 +16,19 @@ export function markDifference(plain, sent) {
 // The longest common subsequence, as a set of positions in each line. Spaces match nothing.
 function commonWords(before, after) {
   const same = (i, j) => before[i] === after[j] && before[i].trim() !== "";
-  const longest = Array.from({ length: before.length + 1 }, () => new Uint16Array(after.length + 1));
+  const longest = Array.from(
+    { length: before.length + 1 },
+    () => new Uint16Array(after.length + 1),
+  );
   for (let i = before.length - 1; i >= 0; i--) {
     for (let j = after.length - 1; j >= 0; j--) {
-      longest[i][j] = same(i, j) ? longest[i + 1][j + 1] + 1 : Math.max(longest[i + 1][j], longest[i][j + 1]);
+      longest[i][j] = same(i, j)
+        ? longest[i + 1][j + 1] + 1
+        : Math.max(longest[i + 1][j], longest[i][j + 1]);
     }
   }
   const kept = [new Set(), new Set()];
-  for (let i = 0, j = 0; i < before.length && j < after.length; ) {
+  for (let i = 0, j = 0; i < before.length && j < after.length;) {
     if (same(i, j)) {
       kept[0].add(i++);
       kept[1].add(j++);

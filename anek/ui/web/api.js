@@ -7,16 +7,23 @@ const apiPath = (path) => `/api/${path.map(encodeURIComponent).join("/")}`;
 // For a link or an event stream, which can carry no header.
 export const apiAddress = (path) => `${apiPath(path)}?token=${TOKEN}`;
 
-export const get = (path, query) => call(apiPath(path) + (query ? `?${new URLSearchParams(query)}` : ""));
+export const get = (path, query) =>
+  call(apiPath(path) + (query ? `?${new URLSearchParams(query)}` : ""));
 
-export const post = (path, body = {}) => call(apiPath(path), { method: "POST", body: JSON.stringify(body) });
+export const post = (path, body = {}) =>
+  call(apiPath(path), { method: "POST", body: JSON.stringify(body) });
 
 async function call(url, options) {
   const headers = { Authorization: `Bearer ${TOKEN}`, "Content-Type": "application/json" };
   const response = await fetch(url, { ...options, headers }).catch(() => {
-    throw new Error("The server has stopped. Run `anek ui` again, and open the address that it prints.");
+    throw new Error(
+      "The server has stopped. Run `anek ui` again, and open the address that it prints.",
+    );
   });
   const data = await response.json().catch(() => null);
-  if (!response.ok) throw new Error(data?.detail ?? `The server answered ${response.status}. Its terminal shows why.`);
+  if (!response.ok)
+    throw new Error(
+      data?.detail ?? `The server answered ${response.status}. Its terminal shows why.`,
+    );
   return data;
 }

@@ -17,14 +17,35 @@ export async function compareView(query) {
   const ids = entries.map((entry) => entry.id);
   const second = query.second ?? ids[0];
   const chosen = { first: query.first ?? ids[ids.indexOf(second) + 1] ?? ids[0], second };
-  const options = entries.map(({ id, started_at, summary }) => [id, `${moment(started_at)} · ${passes(summary)} · ${id}`]);
+  const options = entries.map(({ id, started_at, summary }) => [
+    id,
+    `${moment(started_at)} · ${passes(summary)} · ${id}`,
+  ]);
   const picker = (label, side) =>
-    el("label.field", el("span.strong", label), select(label, options, chosen[side], (id) => go(address(["compare"], { ...chosen, [side]: id }))));
-  const found = await get(["compare"], chosen).then(comparedRuns, (error) => problemNotice(error.message));
+    el(
+      "label.field",
+      el("span.strong", label),
+      select(label, options, chosen[side], (id) =>
+        go(address(["compare"], { ...chosen, [side]: id })),
+      ),
+    );
+  const found = await get(["compare"], chosen).then(
+    (comparison) => comparedRuns(comparison, chosen),
+    (error) => problemNotice(error.message),
+  );
   return [head, el(".pair", picker("Before", "first"), picker("After", "second")), found];
 }
 
-function comparedRuns(comparison) {
+function comparedRuns(comparison, { first, second }) {
+  // Run ids make poor column headings.
+  const named = (label) => (label === first ? "Before" : label === second ? "After" : label);
+  comparison.sides.forEach((side) => (side.label = named(side.label)));
+  comparison.head_to_heads.forEach((duel) =>
+    Object.assign(duel, { first: named(duel.first), second: named(duel.second) }),
+  );
   const trialLink = (side, id) => address(["runs", side.run, "trials", id]);
-  return [comparisonSection(comparison, trialLink), section("Speed and cost", "Times are for one reply.", agentSpeeds(comparison.sides))];
+  return [
+    comparisonSection(comparison, trialLink),
+    section("Speed and cost", "Times are for one reply.", agentSpeeds(comparison.sides)),
+  ];
 }

@@ -9,13 +9,13 @@ import { VirtualList } from "../../report/web/virtual_list.js";
 import { apiAddress, post } from "./api.js";
 import { pageHead, problemNotice } from "./forms.js";
 
-const EXIT_INTERRUPTED = 130;
-
 export function liveView(id) {
   const finished = new Map();
   let plan;
   const who = (row) => (plan.agents.length > 1 ? `${row.persona} · ${row.agent}` : row.persona);
-  const list = new VirtualList("Finished trials", (row) => trialRow(row, who(row), address(["runs", id, "trials", row.id])));
+  const list = new VirtualList("Finished trials", (row) =>
+    trialRow(row, who(row), address(["runs", id, "trials", row.id])),
+  );
   const cancel = el("button", { type: "button", onclick: askToStop }, "Cancel run");
   const head = pageHead("Starting…", `Run ${id}`, cancel);
   const [progress, problem] = [el(".progress"), el("")];
@@ -33,7 +33,9 @@ export function liveView(id) {
   function redraw() {
     const rows = [...finished.values()];
     const byStatus = groupBy(rows, (row) => row.status);
-    const [passed, failed, errored, skipped] = ["passed", "failed", "error", "skipped"].map((status) => byStatus.get(status)?.length ?? 0);
+    const [passed, failed, errored, skipped] = ["passed", "failed", "error", "skipped"].map(
+      (status) => byStatus.get(status)?.length ?? 0,
+    );
     const summary = { total: plan.total, passed, failed, errored, skipped };
     const done = `${number(rows.length)} of ${counted(plan.total, "trial")} finished`;
     fill(progress, el("p.headline", done), statusBar(summary), statusKey(summary));
@@ -47,17 +49,20 @@ export function liveView(id) {
     fill(problem, message && problemNotice(message), el("p.links", links));
   }
 
-  function end({ saved, problem, exit_code }) {
+  function end({ saved, problem }) {
     const report = address(["runs", id]);
     const back = el("button", { type: "button", onclick: () => history.back() }, "Go back");
-    if (saved && problem) return stop("The run stopped", problem, el("a", { href: report }, "See what finished"));
-    if (!saved) return exit_code === EXIT_INTERRUPTED ? stop("Cancelled before it began", null, back) : stop("The run did not start", problem, back);
+    if (saved && problem)
+      return stop("The run stopped", problem, el("a", { href: report }, "See what finished"));
+    if (!saved && cancel.disabled) return stop("Cancelled before it began", null, back);
+    if (!saved) return stop("The run did not start", problem, back);
     events.close();
     location.replace(report);
   }
 
   const events = new EventSource(apiAddress(["runs", id, "events"]));
-  const on = (name, handle) => events.addEventListener(name, (event) => handle(JSON.parse(event.data)));
+  const on = (name, handle) =>
+    events.addEventListener(name, (event) => handle(JSON.parse(event.data)));
   on("plan", (sent) => {
     plan = sent;
     retitle("Running");
@@ -68,7 +73,8 @@ export function liveView(id) {
     redraw();
   });
   on("end", end);
-  events.onerror = () => stop("Lost sight of the run", "The server has stopped, or it has no such run.");
+  events.onerror = () =>
+    stop("Lost sight of the run", "The server has stopped, or it has no such run.");
   viewSignal().addEventListener("abort", () => events.close());
   return [head, problem, progress, list.node];
 }

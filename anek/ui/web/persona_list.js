@@ -11,7 +11,16 @@ export async function personaListView() {
   return [pageHead("Personas", note), el(".personas", (await get(["personas"])).map(personaCard))];
 }
 
-function personaCard({ name, description, language_background, english_proficiency, traits, sample_phrases, behaviour, rules }) {
+function personaCard({
+  name,
+  description,
+  language_background,
+  english_proficiency,
+  traits,
+  sample_phrases,
+  behaviour,
+  rules,
+}) {
   const about = facts([
     ["Languages", language_background],
     ["English", english_proficiency && sentence(english_proficiency)],
@@ -23,7 +32,14 @@ function personaCard({ name, description, language_background, english_proficien
     el("h2", name),
     el("p", description),
     about,
-    traits.length > 0 && el("ul", traits.map((trait) => el("li", trait))),
-    el(".message.user", sample_phrases.map((phrase) => el("p.bubble.said", { dir: "auto" }, phrase))),
+    traits.length > 0 &&
+      el(
+        "ul",
+        traits.map((trait) => el("li", trait)),
+      ),
+    el(
+      ".message.user",
+      sample_phrases.map((phrase) => el("p.bubble.said", { dir: "auto" }, phrase)),
+    ),
   );
 }

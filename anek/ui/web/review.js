@@ -18,19 +18,35 @@ export function reviewer(runId, labels) {
 
     function show() {
       const own = label();
-      const open = el("button.link", { type: "button", onclick: edit }, own ? "Change" : "Overrule");
+      const open = el(
+        "button.link",
+        { type: "button", onclick: edit },
+        own ? "Change" : "Overrule",
+      );
       fill(box, own && labelLine(own, step), open);
       return open;
     }
 
     function edit() {
-      const note = el("input", { "aria-label": "Why", placeholder: "Why? (optional)", maxlength: 2000, value: label()?.note });
+      const note = el("input", {
+        "aria-label": "Why",
+        placeholder: "Why? (optional)",
+        maxlength: 2000,
+        value: label()?.note,
+      });
       const problem = el("");
       async function save(event) {
         event.preventDefault();
         try {
           const passed = event.submitter.value === "passed";
-          labels.push(await post(["runs", runId, "labels"], { trial: trial.id, step: index, passed, note: note.value.trim() }));
+          labels.push(
+            await post(["runs", runId, "labels"], {
+              trial: trial.id,
+              step: index,
+              passed,
+              note: note.value.trim(),
+            }),
+          );
           show().focus();
         } catch (error) {
           fill(problem, problemNotice(error.message));
@@ -42,7 +58,10 @@ export function reviewer(runId, labels) {
         el("button", { value: step.status }, `Confirm ${step.status}`),
         el("button", { type: "button", onclick: () => show().focus() }, "Cancel"),
       ];
-      const onkeydown = (event) => event.key === "Escape" && (event.stopPropagation(), show().focus());
+      function onkeydown(event) {
+        event.stopPropagation();
+        if (event.key === "Escape") show().focus();
+      }
       fill(box, el("form", { onsubmit: save, onkeydown }, note, buttons), problem);
       note.focus();
     }
@@ -55,5 +74,10 @@ export function reviewer(runId, labels) {
 function labelLine({ passed, note, at }, step) {
   const word = verdictWord(passed);
   const what = word === step.status ? `Confirmed as ${word}` : `Overruled: marked as ${word}`;
-  return el("p.own-label", { title: moment(at) }, statusIcon(word), el("span", el("strong", what), note && ` · ${note}`));
+  return el(
+    "p.own-label",
+    { title: moment(at) },
+    statusIcon(word),
+    el("span", el("strong", what), note && ` · ${note}`),
+  );
 }

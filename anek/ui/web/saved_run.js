@@ -2,7 +2,7 @@
 
 import { el } from "../../report/web/dom.js";
 import { counted, moment } from "../../report/web/format.js";
-import { address } from "../../report/web/router.js";
+import { address, viewSignal } from "../../report/web/router.js";
 import { Run } from "../../report/web/run.js";
 import { runView } from "../../report/web/run_view.js";
 import { section, table } from "../../report/web/widgets.js";
@@ -25,7 +25,10 @@ async function openRun(id) {
 }
 
 export async function savedRunView(id, path, query) {
-  const { run } = opened?.id === id ? opened : (opened = await openRun(id));
+  const signal = viewSignal();
+  const current = opened?.id === id ? opened : await openRun(id);
+  signal.throwIfAborted();
+  const { run } = (opened = current);
   const actions = el(
     ".actions",
     run.results.ending === "unfinished" && el("a", { href: address(["live", id]) }, "Follow"),
@@ -38,12 +41,17 @@ export async function savedRunView(id, path, query) {
 
 function reviewedSection(run, labels) {
   const known = labels.filter((label) => run.byId.has(label.trial));
-  const latest = [...new Map(known.map((label) => [`${label.trial} ${label.step}`, label])).values()];
+  const latest = [
+    ...new Map(known.map((label) => [`${label.trial} ${label.step}`, label])).values(),
+  ];
   const rows = latest.map(({ trial, passed, note, at }) => {
     const row = run.byId.get(trial);
     const link = el("a", { href: run.link(["trials", trial]) }, row.title);
     return [[link, el("p.muted", run.who(row))], passed ? "passed" : "failed", note, moment(at)];
   });
   const note = `${counted(rows.length, "check")} that a person marked. The run’s result stands; anek calibrate measures the judge against these.`;
-  return rows.length > 0 && section("Reviewed", note, table(["Trial", "Marked as", "Why", ">When"], rows));
+  return (
+    rows.length > 0 &&
+    section("Reviewed", note, table(["Trial", "Marked as", "Why", ">When"], rows))
+  );
 }

@@ -8,29 +8,55 @@ import { select, statusIcon } from "../../report/web/widgets.js";
 
 const MOST_POINTS = 30;
 
-export const passRate = ({ passed, total, skipped }) => (total > skipped ? passed / (total - skipped) : null);
+export const passRate = ({ passed, total, skipped }) =>
+  total > skipped ? passed / (total - skipped) : null;
 
 // Runs of different agents make no trend together, so a menu picks among them.
 export function trendChart(entries) {
-  const rated = entries.filter((entry) => entry.summary && entry.status !== "interrupted" && passRate(entry.summary) !== null);
-  const trends = [...groupBy(rated, (entry) => entry.agents.join(", "))].filter(([, runs]) => runs.length > 1);
+  const rated = entries.filter(
+    (entry) => entry.summary && entry.status !== "interrupted" && passRate(entry.summary) !== null,
+  );
+  const trends = [...groupBy(rated, (entry) => entry.agents.join(", "))].filter(
+    ([, runs]) => runs.length > 1,
+  );
   if (!trends.length) return null;
   const plot = el("");
   const show = (index) => fill(plot, trendPlot(trends[index][1].slice(0, MOST_POINTS).reverse()));
   show(0);
-  const agent = trends.length > 1 ? select("Agent", trends.map(([name], index) => [index, name]), 0, show) : el("span.muted", trends[0][0]);
+  const agent =
+    trends.length > 1
+      ? select(
+          "Agent",
+          trends.map(([name], index) => [index, name]),
+          0,
+          show,
+        )
+      : el("span.muted", trends[0][0]);
   return el("figure.card.padded.trend", el("figcaption", el("h2", "Pass rate"), agent), plot);
 }
 
 function trendPlot(entries) {
-  const at = entries.map((entry, index) => [(index / (entries.length - 1)) * 100, (1 - passRate(entry.summary)) * 100]);
+  const rates = entries.map((entry) => passRate(entry.summary));
+  const floor = Math.min(0.8, Math.floor(Math.min(...rates) * 5) / 5);
+  const depth = (rate) => ((1 - rate) / (1 - floor)) * 100;
+  const at = rates.map((rate, index) => [(index / (rates.length - 1)) * 100, depth(rate)]);
   const point = (entry, index) => {
     const label = `${moment(entry.started_at)}: ${entry.status}, ${passes(entry.summary)} trials passed`;
     const style = { left: `${at[index][0]}%`, top: `${at[index][1]}%` };
-    return el("a", { href: address(["runs", entry.id]), title: label, "aria-label": label, style }, statusIcon(runStatus(entry.status)));
+    return el(
+      "a",
+      { href: address(["runs", entry.id]), title: label, "aria-label": label, style },
+      statusIcon(runStatus(entry.status)),
+    );
   };
-  const line = svg("svg.line", { viewBox: "0 0 100 100", preserveAspectRatio: "none", "aria-hidden": "true" }, svg("polyline", { points: at.join(" ") }));
-  const levels = [0, 0.5, 1].map((share) => el("span.level", { style: { top: `${(1 - share) * 100}%` } }, el("span", percent(share))));
+  const line = svg(
+    "svg.line",
+    { viewBox: "0 0 100 100", preserveAspectRatio: "none", "aria-hidden": "true" },
+    svg("polyline", { points: at.join(" ") }),
+  );
+  const levels = [floor, (floor + 1) / 2, 1].map((share) =>
+    el("span.level", { style: { top: `${depth(share)}%` } }, el("span", percent(share))),
+  );
   const ends = [entries[0], entries.at(-1)].map((entry) => el("span", moment(entry.started_at)));
   return [el(".plot", levels, line, entries.map(point)), el(".ends", ends)];
 }

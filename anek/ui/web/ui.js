@@ -12,7 +12,9 @@ import { runListView } from "./run_list.js";
 import { leaveRun, savedRunView } from "./saved_run.js";
 
 const PLACES = { runs: "Runs", features: "Features", personas: "Personas" };
-const placeLinks = Object.entries(PLACES).map(([place, label]) => el("a", { href: address([place]), "data-place": place }, label));
+const placeLinks = Object.entries(PLACES).map(([place, label]) =>
+  el("a", { href: address([place]), "data-place": place }, label),
+);
 
 function viewAt([place, id, ...rest], query) {
   const current = place in PLACES ? place : "runs";
