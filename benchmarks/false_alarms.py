@@ -8,6 +8,7 @@ is missed.
 
 import argparse
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import product
@@ -16,6 +17,7 @@ from statistics import NormalDist
 
 from anek import __version__
 from anek.analysis.compare import compare_entrants, entrants_of
+from anek.analysis.comparison import Comparison
 from anek.analysis.gaps import persona_gaps
 from anek.analysis.scores import Scores
 from anek.analysis.trials import ordered_results
@@ -65,22 +67,37 @@ class World:
 
 def alarm_rate(world: World, runs: int, seed: int = 0) -> float:
     """With no drop, the share of runs that find any difference. Else, that find the drop."""
+    alarms = 0
+    for run, trials in _simulate(world, runs, seed):
+        if world.agents > 1:
+            findings = [duel.finding for duel in _compare(run, trials).head_to_heads]
+        else:
+            findings = [gap.finding for gap in persona_gaps(trials).values()]
+        alarms += findings[-1] == "worse" if world.drop else set(findings) != {"no_difference"}
+    return alarms / runs
+
+
+def regression_rate(world: World, runs: int, seed: int = 0) -> float:
+    """The share of runs that --fail-on-regression fails."""
+    return sum(not _compare(*drawn).passed for drawn in _simulate(world, runs, seed)) / runs
+
+
+def _compare(run: Run, trials: list[TrialResult]) -> Comparison:
+    entrants = entrants_of(run, trials, Scores(trials))
+    return compare_entrants(entrants, Gates(fail_on_regression=True))
+
+
+def _simulate(world: World, runs: int, seed: int) -> Iterator[tuple[Run, list[TrialResult]]]:
+    """The same trials each time, with new outcomes."""
     random = Random(f"{seed} {world}")
     run = Run(_header(world))
     run.gradings = {
         t.id: Grading(trial=t.id, status="passed", steps=[]) for t in run.header.plan.trials
     }
     trials = ordered_results(run)
-    alarms = 0
     for _ in range(runs):
         _draw_outcomes(world, trials, random)
-        if world.agents > 1:
-            comparison = compare_entrants(entrants_of(run, trials, Scores(trials)), Gates())
-            findings = [duel.finding for duel in comparison.head_to_heads]
-        else:
-            findings = [gap.finding for gap in persona_gaps(trials).values()]
-        alarms += findings[-1] == "worse" if world.drop else set(findings) != {"no_difference"}
-    return alarms / runs
+        yield run, trials
 
 
 def _draw_outcomes(world: World, trials: list[TrialResult], random: Random) -> None:
@@ -158,6 +175,11 @@ def main() -> int:
         rates = [alarm_rate(own, options.runs, options.seed) for own in worlds]
         met &= min(rates[:2]) >= LEAST_POWER
         print(f"| {test} | {' | '.join(f'{rate:.1%}' for rate in rates)} |", flush=True)
+
+    print("\n--fail-on-regression between equal agents that pass 90%, 40 scenarios (no target)\n")
+    for repeats in (1, 3, 5):
+        world = World(40, repeats, agents=2, pass_rate=0.9)
+        print(f"--repeat {repeats}: fails {regression_rate(world, options.runs, options.seed):.1%}")
 
     print("\nEvery target is met." if met else "\nA target is missed.")
     return 0 if met else 1

@@ -89,7 +89,7 @@ def _alone(only: Evidence) -> Blame:
         return Blame(
             kind="unclear",
             personas=[only.persona],
-            label="failed its one try",
+            label="failed its one try (too little evidence)",
             message=f"Failed its one try, as {only.persona}: too little evidence to tell a steady "
             "failure from a flaky one. Try --repeat 3.",
         )
@@ -108,7 +108,7 @@ def _unclear(measured: Sequence[Evidence], failing: Sequence[Evidence]) -> Blame
     return Blame(
         kind="unclear",
         personas=_names(failing),
-        label=f"failed for {whom} ({each})",
+        label=f"failed for {whom} ({each}: too little evidence)",
         message=f"Failed only for {whom}, on {each} each: {_TOO_LITTLE}. "
         f"Try --repeat {max(3, tries + 2)}.",
     )

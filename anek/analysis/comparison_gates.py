@@ -58,6 +58,8 @@ def _regression_gate(duel: HeadToHead) -> Gate:
     # A few scenarios cannot show that an agent is worse at large, but can that it is on them.
     elif sign_test(duel.losses, duel.wins) < ALPHA / 2:
         signs.append(f"Worse on these scenarios: lost {duel.losses:,} pairs, won {duel.wins:,}.")
+    elif {change.after for change in failing} == {"0 of 1"}:
+        signs.append("One try cannot tell that from noise: if the agent varies, use --repeat 3.")
     status: GateStatus = "failed" if signs else "error" if duel.unmeasured else "passed"
     message = " ".join(signs) or (
         f"Nothing newly fails, and it is not detectably worse than {duel.first}."

@@ -116,6 +116,7 @@ def test_a_newly_failing_scenario_is_a_regression(project, save, compare):
     finished = project.anek("compare", "before", "after", "--fail-on-regression")
     assert finished.code == 1
     assert 'Newly failing against before: "Forgotten password"' in finished.output
+    assert "One try cannot tell that from noise" in finished.output
 
 
 def test_one_flake_is_no_regression_but_many_are(save, compare):
