@@ -91,7 +91,7 @@ def prepare_calibration(
     ]
     plan = Plan(scenarios=scenarios, personas={}, agents=[], trials=trials)
     regrading = Regrading(
-        Judging(settings, registry, scenarios, whole_run=False),
+        Judging(settings, registry, scenarios),
         Run(new_header(settings, plan, models={})),
         [case.transcript for case in transcripts.values()],
     )

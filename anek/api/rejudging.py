@@ -37,10 +37,11 @@ def rejudge(
     present = [path for path in paths if Path(path).is_file()]
     scenarios = _as_edited(saved, present, settings, registry)
     refuse_unknown_steps(scenarios, registry)
-    judging = Judging(settings, registry, scenarios)
     checks = [step for scenario in scenarios for step in scenario.steps if step.phase == "then"]
     if settings.skip_judged and all(registry[step.kind].judged for step in checks):
         raise Refused(Problem("--skip-judged leaves nothing to check", "Leave it out."))
+    judging = Judging(settings, registry, scenarios)
+    judging.refuse_what_cannot_be_graded()
 
     models = {role: name for role, name in old.header.models.items() if role != "judge"}
     header = new_header(

@@ -2,13 +2,13 @@
 
 import asyncio
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from time import perf_counter
 
 from anek.config.settings import Settings
 from anek.engine.grade import Grader
-from anek.errors import Problem, Problems, Unmeasured
+from anek.errors import Refused, Unmeasured
 from anek.llm.models import Models
 from anek.records import Ending, Fault, Grading, Run, Scenario, Transcript, TrialResult
 from anek.steps.registry import Registry
@@ -18,34 +18,28 @@ _MOST_AT_ONCE = 200
 
 
 class Judging:
-    """A grader and its model, checked against the scenarios before any call."""
+    """A grader with its model. Refused when it needs that model and cannot have it."""
 
     def __init__(
-        self,
-        settings: Settings,
-        registry: Registry,
-        scenarios: Sequence[Scenario],
-        *,
-        whole_run: bool = True,
+        self, settings: Settings, registry: Registry, scenarios: Sequence[Scenario]
     ) -> None:
         self.settings = settings
         self.scenarios = {scenario.id: scenario for scenario in scenarios}
         self.models = Models(settings)
         self.model = self.models.model("judge")
         self.grader = Grader(settings, registry, self.model)
-        problems = Problems(self.grader.run_problems(scenarios) if whole_run else ())
-        self.calls_model = False
-        for scenario in scenarios:
-            problems += self.grader.problems(scenario)
-            self.calls_model |= self.grader.judge_calls(scenario) > 0
+        self.calls_model = any(map(self.grader.judge_calls, scenarios))
         if self.calls_model and (missing := self.models.unavailable(self.model)):
-            message = f"this needs a judge, but {missing.message}"
             hints = (missing.hint, "Or choose another judge, as in --judge-model openai/MODEL.")
-            hint = "\n".join(filter(None, hints))
-            problems.append(Problem(message, hint, missing.path, missing.line))
+            raise Refused(replace(missing, hint="\n".join(filter(None, hints))))
+
+    def refuse_what_cannot_be_graded(self) -> None:
+        scenarios = list(self.scenarios.values())
+        problems = self.grader.run_problems(scenarios)
+        problems += [problem for each in scenarios for problem in self.grader.problems(each)]
         if problems:
             self.grader.close()
-        problems.refuse_if_any()
+            raise Refused(*problems)
 
 
 @dataclass

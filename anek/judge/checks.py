@@ -108,6 +108,9 @@ class Claim:
     def probes(self, at: Point) -> list[Probe]:
         if blank := [name for name, text in self.question.given if not text.strip()]:
             raise Refused(Problem(f"the {blank[0]} is empty, so there is nothing to check"))
+        if self.wanted not in (choices := dict(self.question.choices)):
+            message = f'the judge cannot answer "{self.wanted}"'
+            raise Refused(Problem(message, did_you_mean(self.wanted, choices)))
         if self.against == "knowledge" and not at.has_knowledge:
             raise Refused(Problem("there is no knowledge to check against", _NO_KNOWLEDGE))
         if self.against == "retrieved" and not at.retrieved:

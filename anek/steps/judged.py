@@ -3,10 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from anek.config.settings import Settings
 from anek.errors import Refused
+from anek.inputs.validation import fold
 from anek.judge import prompts
 from anek.judge.catalogue import load_catalogue
 from anek.judge.checks import Agreement, Check, Claim, LabelCheck, Point, RubricCheck, ScoreCheck
@@ -63,15 +64,15 @@ def _about(question: Question, **given: str) -> Question:
 @_judged(
     [
         f"[the] [response|reply|answer|response's|reply's] sentiment [of $response] {_BE}"
-        " {sentiment:positive|neutral|negative}",
+        " ({sentiment:positive|neutral|negative}|{sentiment})",
         f"$response {_BE} {{sentiment:positive|neutral|negative}}",
     ],
     "the sentiment should be positive",
     "the sentiment should not be negative",
 )
-def sentiment(sentiment: Literal["positive", "neutral", "negative"], negation: str = "") -> Check:
+def sentiment(sentiment: str, negation: str = "") -> Check:
     """The tone of the last reply."""
-    return Claim(prompts.SENTIMENT, wanted=sentiment, negated=bool(negation))
+    return Claim(prompts.SENTIMENT, wanted=fold(sentiment), negated=bool(negation))
 
 
 @_judged(

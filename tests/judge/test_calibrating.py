@@ -68,6 +68,15 @@ def test_the_conclusion_claims_no_more_than_the_figures(bench, groups, conclusio
     assert conclusion in calibrate(bench, table(*groups)).output
 
 
+def test_offline_counts_only_cached_verdicts(bench):
+    rows = table((True, "yes", 3))
+    calibrate(bench, rows[:1])
+    finished = calibrate(bench, rows, "--offline", "--json")
+    verdicts = [case["verdict"] for case in json.loads(finished.stdout)["cases"]]
+    assert (finished.code, verdicts) == (3, ["passed", "error", "error"])
+    assert len(bench.judge.calls) == 1
+
+
 def test_a_sample_is_seeded(bench):
     def drawn(*flags):
         finished = calibrate(bench, table((True, "yes", 30)), "--json", "--sample", "5", *flags)

@@ -62,7 +62,7 @@ def test_the_judge_is_not_told_which_sentiment_is_wanted(bench):
     bench.answers(sentiment="Neutral")
     bench.run(
         "Then the sentiment should be positive",
-        "And the sentiment should be neutral",
+        'And the sentiment should be "Neutral"',
         "And the sentiment should not be negative",
     )
     assert bench.statuses == ["failed", "passed", "passed"]
@@ -105,6 +105,7 @@ def test_a_user_with_a_goal_is_judged_on_that_goal_and_on_every_turn(bench):
         ("the response should be grounded in the knowledge", "no knowledge to check against"),
         ('the "faithfulness" score should be at least 4', "no knowledge to check against"),
         ('the "completeness" score should be at least 4', "no golden answer"),
+        ('the sentiment should not be "angry"', "negative, neutral, positive"),
         ("the goal should be achieved", "no goal is given"),
         ('the response should agree with " "', "empty"),
         ('the "helpfullness" score should be at least 4', 'Did you mean "helpfulness"?'),
