@@ -17,6 +17,8 @@ _SECRET_NAME = re.compile(
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # Fields that hold ids and fixed words: hiding one would make the record unreadable.
 _STRUCTURE = {"id", "trial", "record", "status", "phase", "kind", "source", "voice", "scenario_id"}
+# What people give a local server that wants no key. Hiding these would hide ordinary words.
+_PLACEHOLDERS = {"none", "null", "empty", "dummy", "ollama", "test", "local", "true", "false"}
 _LONG = 4096
 _MOST_REMEMBERED = 16
 _SHORTEST = 4
@@ -39,6 +41,8 @@ class Secrets:
 
     def add(self, value: str | None) -> None:
         if not value or len(value) < _SHORTEST or value in self._values:
+            return
+        if value.lower() in _PLACEHOLDERS:
             return
         self._values |= {value, quote(value, safe=""), quote_plus(value), json.dumps(value)[1:-1]}
         self._pattern = None

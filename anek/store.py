@@ -1,5 +1,6 @@
 """Saved runs: run.json and records.jsonl are the truth, and all else is derived from them."""
 
+import gc
 import json
 import os
 import re
@@ -111,6 +112,7 @@ def find_run(results_dir: Path, reference: str | None = None) -> Path:
     if len(matches) == 1:
         return matches[0]
     hint = did_you_mean(reference, (folder.name for folder in matches or runs))
+    hint = hint if runs else f"{shown(results_dir)} holds no run."
     raise Refused(Problem(f'"{reference}" names {len(matches) or "no"} saved runs', hint))
 
 
@@ -129,9 +131,16 @@ def load_header(folder: Path) -> Header:
 
 
 def load_run(folder: Path) -> Run:
-    run = Run(load_header(folder))
-    for record, _ in read_records(folder):
-        run.add(record)
+    # Records hold no cycles, and looking for them would take half of the time.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        run = Run(load_header(folder))
+        for record, _ in read_records(folder):
+            run.add(record)
+    finally:
+        if collecting:
+            gc.enable()
     return run
 
 

@@ -14,6 +14,7 @@ MAX_DEPTH = 50
 MAX_ALIASED_VALUES = 100_000
 _CURLY_QUOTED = re.compile(r"“([^“”]*)”|‘([^‘’]*)’")
 _ODD_INDENT = re.compile(r"^[\t\u00a0][\t\u00a0 ]*", re.MULTILINE)
+_NO_BREAK_AFTER_MARK = re.compile(r"^( *+(?:(?:- )?[\w-]++:|-))\u00a0", re.MULTILINE)
 
 KeyPath = tuple[str | int, ...]
 
@@ -48,8 +49,9 @@ def read_yaml(path: Path, *, quotable: bool = True, limit: int = MAX_FILE_BYTES)
 
 
 def parse_yaml(text: str, path: str, *, quotable: bool = True) -> Document:
-    # YAML forbids tab indents, but editors type them.
-    text = _ODD_INDENT.sub(lambda indent: " " * len(indent[0].expandtabs(4)), text)
+    # YAML forbids tab indents, but editors type them. At two columns a tab lines up with "- ".
+    text = _ODD_INDENT.sub(lambda indent: " " * len(indent[0].expandtabs(2)), text)
+    text = _NO_BREAK_AFTER_MARK.sub(r"\1 ", text)
     document = Document(path, source=text.split("\n") if quotable else [])
     builder = _Builder(document)
     try:

@@ -127,7 +127,7 @@ class Run:
         scenario = self.scenarios[trial.scenario_id]
         transcript = self.transcripts.get(trial.id) or Transcript(trial=trial.id)
         grading = self.gradings.get(trial.id) or self._unfinished(trial)
-        return TrialResult.model_construct(
+        return TrialResult(
             id=trial.id,
             feature=scenario.feature,
             scenario=scenario.name,
