@@ -9,8 +9,8 @@ from anek.cli import options
 
 @click.command("init")
 @options.value("--agent", "URL", "Greet this agent once or twice, and write its config.")
-@click.option("--header", "headers", multiple=True, callback=options._read_headers)
-@options.value("--timeout", "SECONDS", "How long one whole reply may take.")
+@options.header
+@options.timeout
 def command(agent: str | None, **flags: Any) -> None:
     """Write a config, the personas and a first feature here. Nothing is overwritten."""
     if not agent and options.given(flags):

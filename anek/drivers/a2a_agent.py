@@ -83,13 +83,14 @@ class A2AConversation(Conversation):
             if reader.take(event) and event.is_done:
                 return True
             check_for_error(event, self.secrets)
-            progress.take(event.data)
+            is_update = progress.take(event.data)
             watch.revise(_new_artifacts(progress, shown), streamed=event.streamed)
-            return False
+            return is_update and progress.state not in _UNDER_WAY
 
         await self._call(interface.send(message, ids, self.fields), watch, take)
-        if interface.streams and progress.state in _UNDER_WAY:
-            raise AgentFault(f"the stream broke off while the task was {progress.state}")
+        is_stream = any(event.streamed for event in reader.events)
+        if is_stream and progress.state in ("", *_UNDER_WAY):
+            raise AgentFault("the stream broke off before the task had ended")
         pause = _FIRST_POLL_SECONDS
         while progress.state in _UNDER_WAY:
             await asyncio.sleep(pause)
@@ -102,7 +103,7 @@ class A2AConversation(Conversation):
             raise AgentFault(f"the task ended as {progress.state}: {said}")
         texts = dict.fromkeys([*_new_artifacts(progress, shown), progress.status_text])
         text = "\n".join(filter(None, texts)) or progress.history_text
-        watch.revise([text], streamed=interface.streams)
+        watch.revise([text], streamed=is_stream)
         return reader.reply()
 
     async def _call(self, call: Call, watch: Stopwatch, take: Callable[[Event], bool]) -> None:

@@ -104,15 +104,16 @@ class Progress:
     history_text: str = ""
     artifacts: dict[str, str] = field(default_factory=dict)
 
-    def take(self, data: Any) -> None:
+    def take(self, data: Any) -> bool:
+        """True for a change of status. A whole task may only repeat how it stood before."""
         result = data.get("result", data) if isinstance(data, dict) else None
         if not isinstance(result, dict):
-            return
+            return False
         result = next((result[k] for k in _WRAPPERS if isinstance(result.get(k), dict)), result)
         self.context_id = str(result.get("contextId") or self.context_id)
         if "parts" in result:
             self.state, self.status_text = "message", _text(result)
-            return
+            return False
         if isinstance(status := result.get("status"), dict):
             self.task_id = str(result.get("taskId") or result.get("id") or self.task_id)
             state = str(status.get("state")).lower().removeprefix("task_state_")
@@ -123,6 +124,7 @@ class Progress:
             key = str(artifact.get("artifactId"))
             is_more = result.get("append") is True
             self.artifacts[key] = (self.artifacts.get(key, "") if is_more else "") + _text(artifact)
+        return "status" in result and "id" not in result
 
 
 def _objects(value: Any) -> list[dict[str, Any]]:

@@ -25,6 +25,7 @@ from anek.drivers.templates import as_text
 from anek.drivers.timing import Stopwatch
 from anek.drivers.tls import load_tls
 from anek.errors import AgentFault, Unmeasured
+from anek.records import Usage
 from anek.secrets import Secrets
 
 USER_AGENT = f"anek/{__version__}"
@@ -34,7 +35,12 @@ MAX_REDIRECTS = 5
 _LIMITS = httpx.Limits(keepalive_expiry=1)
 # Compression holds a stream back, and lets a small body unpack far past the size limit.
 _HEADERS = {"User-Agent": USER_AGENT, "Accept-Encoding": "identity"}
-_FIRST_REQUEST_IMPORTS = ("httpcore", "anyio._backends._asyncio", "encodings.idna")
+_FIRST_REQUEST_IMPORTS = (
+    "httpcore",
+    "anyio._backends._asyncio",
+    "encodings.idna",
+    "concurrent.futures.thread",
+)
 
 Take = Callable[[Event], object]
 """Gets each event, and returns something true to stop reading."""
@@ -67,12 +73,13 @@ class Network:
 
     @staticmethod
     def warm_up() -> None:
-        """Does now what httpx would do inside the first timed request."""
+        """Does now what libraries would do inside the first timed request."""
         anyio = import_module("anyio")
         for module in _FIRST_REQUEST_IMPORTS:
             import_module(module)
         for name in ("connect_tcp", "fail_after", "Lock", "Event", "CancelScope", "EndOfStream"):
             getattr(anyio, name)
+        Usage.model_rebuild()
 
 
 class Connection:

@@ -63,13 +63,10 @@ def _too_deep() -> AgentFault:
 
 
 def check_for_error(event: Event, secrets: Secrets) -> None:
-    """Raises for an event that reports an error, or whose JSON is cut short."""
     has_error = isinstance(event.data, dict) and event.data.get("error")
     if "error" in event.kinds or has_error:
         what = "the stream broke off with" if event.streamed else "the agent answered with"
         raise AgentFault(f"{what} an error: {excerpt(event.text, secrets)}")
-    if event.streamed and not event.is_json and event.text.lstrip().startswith('{"'):
-        raise cut_short(event, secrets)
 
 
 def cut_short(event: Event, secrets: Secrets) -> AgentFault:

@@ -3,7 +3,7 @@
 import socket
 import ssl
 from collections.abc import Iterator
-from http.client import responses
+from http import HTTPStatus
 
 from anek.drivers.events import excerpt
 from anek.errors import AgentFault
@@ -12,7 +12,9 @@ from anek.secrets import Secrets
 _CREDENTIALS = (
     'Check the credentials: --header "Authorization: Bearer ...", or headers in the config.'
 )
+_CLIENT_CERTIFICATE = "If the agent wants a client certificate, set tls.cert_file."
 _SHAPE = "If it wants another request, set --message-field, or body in the config."
+_PHRASES = {status.value: status.phrase for status in HTTPStatus}
 _HINTS = {
     400: _SHAPE,
     401: _CREDENTIALS,
@@ -27,7 +29,7 @@ _HINTS = {
 class BadStatus(AgentFault):
     def __init__(self, status: int, body: str, secrets: Secrets, *, hint: str = "") -> None:
         said = f": {excerpt(body, secrets)}" if body.strip() else "."
-        title = f"{status} {responses.get(status, '')}".strip()
+        title = f"{status} {_PHRASES.get(status, '')}".strip()
         super().__init__(
             f"the agent answered {title}{said} {hint or _HINTS.get(status, '')}".strip()
         )
@@ -46,6 +48,8 @@ def unreachable(error: BaseException, shown_url: str) -> AgentFault:
     for cause in _causes(error):
         if isinstance(cause, ConnectionRefusedError):
             why, hint = "connection refused", "Start the agent, or check the host and port."
+        elif isinstance(cause, EOFError | ConnectionResetError) and _is_secure(shown_url):
+            hint = _CLIENT_CERTIFICATE
         elif isinstance(cause, socket.gaierror):
             why, hint = "the host name is not known", "Check its spelling."
         elif isinstance(cause, ssl.SSLCertVerificationError):
@@ -53,19 +57,21 @@ def unreachable(error: BaseException, shown_url: str) -> AgentFault:
             hint = "For a private CA, set tls.ca_file in the agent's config."
         elif isinstance(cause, ssl.SSLError) and cause.reason:
             why = f"TLS failed ({cause.reason})"
-            hint = "Check that it speaks TLS, and set tls.cert_file if it wants a certificate."
+            hint = f"Check that the port speaks TLS. {_CLIENT_CERTIFICATE}"
     return AgentFault(f"could not connect to {shown_url}: {why}. {hint}")
 
 
-def dropped(shown_url: str) -> AgentFault:
+def dropped(url: str) -> AgentFault:
     """The connection ended after the request had gone out."""
     message = (
         "the connection closed before the reply was complete. The message may have arrived, "
         "so it was not sent again. Look in the agent's log."
     )
-    if shown_url.startswith(("https", "wss")):
-        message += " If the agent wants a client certificate, set tls.cert_file."
-    return AgentFault(message)
+    return AgentFault(f"{message} {_CLIENT_CERTIFICATE}" if _is_secure(url) else message)
+
+
+def _is_secure(url: str) -> bool:
+    return url.lower().startswith(("https", "wss"))
 
 
 def _causes(error: BaseException) -> Iterator[BaseException]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from anek.drivers.events import Event, check_for_error, excerpt
+from anek.drivers.events import Event, check_for_error, cut_short, excerpt
 from anek.drivers.paths import WHOLE, ReplyPath, guess_text_path, text_in, walk
 from anek.drivers.protocol import Reply
 from anek.drivers.templates import as_text
@@ -74,7 +74,7 @@ class Reader:
         shape = self._shape
         self.events.append(event)
         if event.streamed:
-            check_for_error(event, self._secrets)
+            self._check_stream(event)
         if shape.text and shape.text.covers(event):
             self._watch.hear(self._text_of(event, shape.text.path), streamed=event.streamed)
         for item in shape.tool_calls.items(event) if shape.tool_calls else ():
@@ -92,11 +92,23 @@ class Reader:
         )
         return self.ended
 
+    def _check_stream(self, event: Event) -> None:
+        text, tools = self._shape.text, self._shape.tool_calls
+        # A tool's error is not the agent's.
+        tool_kinds = tools.events if tools else ()
+        if not any("tool" in kind or kind in tool_kinds for kind in event.kinds):
+            check_for_error(event, self._secrets)
+        is_bare = text and text.path.is_whole
+        if not (event.is_json or is_bare) and event.text.lstrip().startswith("{"):
+            raise cut_short(event, self._secrets)
+
     def _text_of(self, event: Event, path: ReplyPath) -> str:
         if path.is_whole and event.streamed:
             return self._bare_text(event)
         if path.is_whole and not isinstance(event.data, list) and not event.text.startswith('"'):
-            return "" if is_html(event.text) or event.data is None else event.text
+            is_error = isinstance(event.data, dict) and event.data.get("error")
+            is_no_reply = is_error or event.data in (None, {}) or is_html(event.text)
+            return "" if is_no_reply else event.text
         found = path.items(event.data)
         return ("" if event.streamed else "\n").join(filter(None, map(text_in, found)))
 

@@ -1,5 +1,6 @@
 """What the drivers of agents behind a URL share."""
 
+import ssl
 from abc import ABC, abstractmethod
 from base64 import b64encode
 from collections.abc import AsyncIterator, Mapping
@@ -17,6 +18,7 @@ from anek.drivers.reading import Shape
 from anek.drivers.setup import Setup
 from anek.drivers.templates import fill_headers, fill_url, placeholders
 from anek.drivers.timing import Stopwatch, timed
+from anek.drivers.tls import load_tls
 from anek.errors import AgentFault, Unmeasured
 from anek.records import Agent
 
@@ -51,10 +53,6 @@ class RemoteDriver(ABC):
         self.secrets.add_headers(self.headers)
         entry.check_headers(self.headers, self.known, "headers")
         if config.tls:
-            import ssl
-
-            from anek.drivers.tls import load_tls
-
             with entry.checking("tls"):
                 load_tls(ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT), config.tls, self._base)
 

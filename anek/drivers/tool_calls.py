@@ -40,9 +40,10 @@ class ToolCallReader:
             raise Unmeasured(
                 "setup",
                 f"a tool call of the agent has no name: {shown}. "
-                'Point tool_calls_path at objects with "name" and "arguments".',
+                'Point tool_calls_path at objects with "name" and "arguments". In a stream, '
+                "tool_calls_event can narrow it.",
             )
-        if isinstance(call.get("arguments"), str) and isinstance(piece.get("arguments"), str):
+        if _is_fragment(call.get("arguments")) and isinstance(piece.get("arguments"), str):
             piece["arguments"] = call["arguments"] + piece["arguments"]
         call.update(piece)
 
@@ -54,7 +55,7 @@ class ToolCallReader:
         if not keys and self._calls and "arguments" not in piece and piece.keys() - {"name"}:
             last = self._calls[-1]  # A result with no id belongs to the call that awaits one.
             call = None if last.keys() & {"result", "error"} else last
-        if call is None or piece.get("name", call["name"]) != call["name"]:
+        if call is None or _is_another(piece, call):
             call = {}
             self._calls.append(call)
         self._known.update(dict.fromkeys(keys, call))
@@ -66,6 +67,21 @@ class ToolCallReader:
 
     def calls(self) -> list[ToolCall]:
         return [_record(call) for call in self._calls]
+
+
+def _is_another(piece: dict[str, Any], call: dict[str, Any]) -> bool:
+    """Some agents give every call the same id."""
+    if "name" not in piece:
+        return False
+    before = call.get("arguments")
+    differs = before and not _is_fragment(before) and piece.get("arguments", before) != before
+    return bool(differs or piece["name"] != call["name"])
+
+
+def _is_fragment(arguments: Any) -> bool:
+    if not isinstance(arguments, str):
+        return False
+    return not (arguments.endswith("}") and read_event(arguments).is_json)
 
 
 def _flatten(item: Any) -> dict[str, Any]:

@@ -152,6 +152,14 @@ def test_a_broken_stream_fails_and_keeps_its_text(project, start, ending):
     assert replies_of(project) == ["So far"]
 
 
+@each([OpenAIStream, A2AStream])
+def test_a_stream_that_ends_before_its_protocol_does_fails(project, start):
+    peer = start(lambda lines: "So far")
+    peer.end = lambda session: {}
+    assert converse(project, peer.config).code == 1
+    assert replies_of(project) == ["So far"]
+
+
 @each(ALL)
 def test_one_deadline_stops_a_slow_drip(project, start):
     def drip(lines):

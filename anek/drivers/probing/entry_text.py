@@ -48,7 +48,7 @@ class EntryText:
             return str(_literal(text))
         label = "TOKEN" if name.lower() == "authorization" else name
         scheme = text.removesuffix(value)
-        meaning = f'the {name} header{f", after {scheme.strip()!r}" if scheme else ""}'
+        meaning = f"the {name} header{f', after {scheme.strip()!r}' if scheme else ''}"
         return scheme + self._variable(label, value, meaning)
 
     def _variable(self, label: str, value: str, meaning: str) -> str:

@@ -13,11 +13,17 @@ from anek.drivers.templates import with_fields
 GREETING = "Hello"
 DEFAULT_BODY = {"message": "{{message}}", "session_id": "{{session_id}}"}
 CHAT_BODY = {"messages": "{{history}}"}
-_LINE_KEY = re.compile(r"(user|chat)?_?(query|question|prompt|input|text|content|message|msg|q)", re.I)
+_LINE_KEY = re.compile(
+    r"(user|chat)?_?(query|question|prompt|input|text|content|message|msg|q)", re.I
+)
 _HISTORY_KEY = re.compile(r"messages|(chat_?)?history", re.I)
 _SESSION_KEY = re.compile(r"(session|conversation|thread|chat|context)[_.]?id$|^session$", re.I)
-_CONTEXT_KEY = re.compile(r"sources|contexts?|citations|(source_)?documents|passages|retrieved", re.I)
-_NAMED_FIELD = re.compile(r"""["'`](\w+)["'`]|(\w+) (?:field )?is (?:required|missing)|missing (\w+)""", re.I)
+_CONTEXT_KEY = re.compile(
+    r"sources|contexts?|citations|(source_)?documents|passages|retrieved", re.I
+)
+_NAMED_FIELD = re.compile(
+    r"""["'`](\w+)["'`]|(\w+) (?:field )?is (?:required|missing)|missing (\w+)""", re.I
+)
 _MISSING = ReplyPath("detail")
 
 
@@ -67,7 +73,11 @@ def guess_paths(events: Sequence[Event], sent_id: str) -> dict[str, Any]:
                 found.setdefault("tool_calls_path", path)
             elif at and isinstance(value, list) and _CONTEXT_KEY.fullmatch(at[-1]):
                 found.setdefault("context_path", path)
-        if event.streamed and "tool" in kind and found.setdefault("tool_calls_path", WHOLE) == WHOLE:
+        if (
+            event.streamed
+            and "tool" in kind
+            and found.setdefault("tool_calls_path", WHOLE) == WHOLE
+        ):
             found["tool_calls_event"] = sorted({*found.get("tool_calls_event", ()), kind})
     for last in events[-1:]:
         if last.streamed and (ends := last.kinds & USUAL_ENDS):

@@ -65,7 +65,10 @@ class _Prober:
         self._driver, self._secrets = conversation.driver, conversation.secrets
         self._url = self._driver.url
         history = [{"role": "user", "content": GREETING}]
-        self._values = conversation.values | {"message": GREETING, "history": history}
+        self._values: dict[str, Any] = conversation.values | {
+            "message": GREETING,
+            "history": history,
+        }
 
     async def http(self) -> Finding:
         address = self._url.partition("?")[0].rstrip("/")
@@ -100,7 +103,7 @@ class _Prober:
             raise refusal
         body, unfilled = guess_body(refusal.body)
         if unfilled:
-            note = f"What to send as {', '.join(unfilled)}. Fill it in under body, then check response_path."
+            note = f"What to send as {', '.join(unfilled)}. Fill in body, then set response_path."
             return Finding({"type": "http", "body": body}, unknown=[note])
         try:
             return await self._describe("http", body, await self._greet(self._url, body))
@@ -144,9 +147,10 @@ class _Prober:
                 return None
             finding = Finding({"type": "a2a"}, f"A2A {'0.3' if interface.is_legacy else '1.0'}")
             if not same_origin(interface.url, resolve(self._url, "")):
+                shown = public_url(interface.url, self._secrets)
                 finding.unknown.append(
-                    f"Whether it answers. Its card points to {public_url(interface.url, self._secrets)}, "
-                    "which was not greeted and would get no headers. Set endpoint to the address to use."
+                    f"Whether it answers. Its card points to {shown}, which was not greeted and "
+                    "would get no headers. Set endpoint to the address to use."
                 )
                 return finding
             try:
