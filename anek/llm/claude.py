@@ -2,7 +2,9 @@
 
 import asyncio
 import os
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from importlib import import_module
 from typing import Any
 
@@ -24,6 +26,7 @@ from anek.llm.wire import (
 )
 
 Client = anthropic.AsyncAnthropic | anthropic.AsyncAnthropicBedrock | anthropic.AsyncAnthropicVertex
+_GOOGLE_SCOPE = "https://www.googleapis.com/auth/cloud-platform"
 
 
 class ClaudeWire:
@@ -32,12 +35,13 @@ class ClaudeWire:
         http = anthropic.DefaultAsyncHttpxClient(
             follow_redirects=False, trust_env=not is_on_this_machine(route.url)
         )
-        self._client = _new_client(route, http)
+        new_client = _client_maker(route)
+        self._client = new_client(http_client=http)
         self._messages = self._client.messages.with_raw_response
         import_module("anyio._backends._asyncio")
         # On a thread, since this one may have a loop running.
         with ThreadPoolExecutor(1) as thread:
-            thread.submit(asyncio.run, self._rehearse()).result()
+            thread.submit(asyncio.run, self._rehearse(new_client)).result()
 
     async def send(self, request: Request, dialect: Dialect) -> Exchange:
         try:
@@ -63,18 +67,12 @@ class ClaudeWire:
     async def aclose(self) -> None:
         await self._client.close()
 
-    async def _rehearse(self) -> None:
+    async def _rehearse(self, new_client: Callable[..., Client]) -> None:
         """A call that goes nowhere, so that the SDK loads its code and credentials now."""
         nowhere = httpx2.MockTransport(lambda _: httpx2.Response(200, json={}))
-        async with _new_client(self._route, httpx2.AsyncClient(transport=nowhere)) as client:
+        async with new_client(http_client=httpx2.AsyncClient(transport=nowhere)) as client:
             fields = self._write(Request("", [Message("user", ".")], 1), Dialect("schema", ""))
             await client.messages.with_raw_response.create(**fields)
-        vertex = anthropic.AsyncAnthropicVertex
-        if isinstance(client, vertex) and isinstance(self._client, vertex):
-            self._client.credentials, self._client.project_id = (
-                client.credentials,
-                client.project_id,
-            )
 
     def _write(self, request: Request, dialect: Dialect) -> dict[str, Any]:
         extra = dict(request.options)
@@ -96,7 +94,8 @@ class ClaudeWire:
         }
 
 
-def _new_client(route: Route, http: httpx2.AsyncClient) -> Client:
+def _client_maker(route: Route) -> Callable[..., Client]:
+    """Makes clients that differ only in their `http_client`, and share their credentials."""
     headers: dict[str, Any] = {}
     if route.provider not in BUILT_IN.values():
         # The SDK adds these to every client, but they are meant for Anthropic.
@@ -104,22 +103,32 @@ def _new_client(route: Route, http: httpx2.AsyncClient) -> Client:
         headers = {line.partition(":")[0].strip(): anthropic.omit for line in lines}
     shared: dict[str, Any] = {
         "base_url": route.url,
-        "http_client": http,
         "default_headers": headers | route.config.headers,
         "max_retries": 0,
         "timeout": httpx2.Timeout(None, connect=CONNECT_SECONDS),
         "open_telemetry": False,
     }
     if route.provider.api == "bedrock":
-        return anthropic.AsyncAnthropicBedrock(
-            api_key=route.key, aws_region=route.config.region, **shared
+        region = route.config.region
+        return partial(
+            anthropic.AsyncAnthropicBedrock, api_key=route.key, aws_region=region, **shared
         )
     if route.provider.api == "vertex":
-        return anthropic.AsyncAnthropicVertex(
-            access_token=route.key,
-            region=route.config.region or variable("CLOUD_ML_REGION") or "global",
-            project_id=route.config.project or anthropic.not_given,
-            **shared,
-        )
+        return partial(anthropic.AsyncAnthropicVertex, **_vertex_account(route), **shared)
     # Given no key at all, the SDK would send the one in the environment to whatever server it is.
-    return anthropic.AsyncAnthropic(api_key=route.key or "none", **shared)
+    return partial(anthropic.AsyncAnthropic, api_key=route.key or "none", **shared)
+
+
+def _vertex_account(route: Route) -> dict[str, Any]:
+    """The SDK needs the project before it loads the credentials that name it, so they load here."""
+    credentials = project = None
+    if not route.key:
+        import google.auth
+
+        credentials, project = google.auth.default(scopes=[_GOOGLE_SCOPE])
+    return {
+        "access_token": route.key,
+        "credentials": credentials,
+        "project_id": route.config.project or variable("ANTHROPIC_VERTEX_PROJECT_ID") or project,
+        "region": route.config.region or variable("CLOUD_ML_REGION") or "global",
+    }

@@ -69,7 +69,7 @@ class Pace:
         if wait is None:
             until = sent_at + _FIRST_PAUSE * min(backoff, 32)
         else:
-            until = now + max(wait, min(_LEAST_FIRST_PAUSE * backoff, 32))
+            until = now + min(max(wait, min(_LEAST_FIRST_PAUSE * backoff, 32)), MAX_PAUSE_SECONDS)
         self._paused_until = max(until, self._paused_until or 0)
         return True
 

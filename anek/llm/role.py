@@ -12,6 +12,7 @@ from anek.llm.calling import FOR_GOOD, Caller
 from anek.llm.failures import CallFailed, Cause
 from anek.llm.prices import cost_of
 from anek.llm.protocol import Completion, Request, Role, blame
+from anek.llm.providers import BUILT_IN
 from anek.llm.routes import Route
 from anek.llm.wire import Tokens
 from anek.records import Spend, Usage
@@ -62,6 +63,12 @@ class RoleModel:
             self._failed_in_a_row = 0
             usage = self._count(answer.tokens)
             self._charge(at_most if usage.cost_usd is None else usage.cost_usd)
+        if self.route.provider is BUILT_IN["ollama"] and _was_cut_short(request, usage):
+            message = (
+                f"the {self.role} model {self.name} read only {usage.input_tokens:,} tokens of a "
+                "longer prompt. Restart Ollama with a larger OLLAMA_CONTEXT_LENGTH."
+            )
+            raise Unmeasured(blame(self.role), message)
         waited_ms = max(0, perf_counter() - started - seconds) * 1000
         return Completion(answer.message, answer.stop, usage, waited_ms)
 
@@ -113,6 +120,13 @@ class RoleModel:
         said = shorten(" ".join(self._secrets.scrub(str(failure)).split()), 400).rstrip(".")
         message = f"the {self.role} model {self.name} {said}. {hint}".strip()
         return Unmeasured(blame(self.role), message, stops_run=stops)
+
+
+def _was_cut_short(request: Request, usage: Usage) -> bool:
+    """Ollama silently trims a prompt to its context, which leaves a count of just that size."""
+    fills_a_context = any(0 <= 2**power - usage.input_tokens <= 1 for power in range(11, 19))
+    characters = len(request.system) + sum(len(message.text) for message in request.messages)
+    return fills_a_context and characters > 4 * usage.input_tokens
 
 
 def _most_tokens(request: Request) -> Tokens:

@@ -105,6 +105,8 @@ class Throttle:
         # Once this many others are answered, the call is not queued but lost.
         overtaken_at = self.answers + 4 * self._most
 
+        timer: asyncio.TimerHandle
+
         def look() -> None:
             nonlocal timer
             due = self._last_answer + self._patience

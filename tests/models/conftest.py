@@ -13,7 +13,7 @@ def _quick_and_apart(project, monkeypatch):
 
 @pytest.fixture
 def provider(closing):
-    """`provider(a, b)` gives those answers in turn, and then the last again. One may be a function."""
+    """`provider(a, b)` gives those answers in turn, then the last again. One may be a function."""
 
     def start(*answers):
         def answer(call):

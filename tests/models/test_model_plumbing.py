@@ -79,7 +79,7 @@ def test_a_shared_call_outlives_one_waiter_but_not_all():
             return "answer"
 
         first, second, lone = (asyncio.create_task(shared.get(key, make)) for key in "aab")
-        while len(made) < 2:
+        for _ in range(3):
             await asyncio.sleep(0)
         first.cancel()
         lone.cancel()

@@ -1,4 +1,5 @@
 import json
+import ssl
 import subprocess
 import sys
 
@@ -170,6 +171,26 @@ def test_vertex_trades_a_service_account_for_a_token_once(provider, serve, proje
     assert server.requests[0].path == f"{place}/claude-haiku-5-5:rawPredict"
     assert server.requests[0].headers["Authorization"] == "Bearer made-up-token"
     assert len(tokens.requests) == 1
+
+
+@pytest.mark.parametrize("cloud", ["bedrock", "vertex"])
+def test_a_cloud_takes_a_ready_token(provider, project, cloud):
+    server = provider(PASS)
+    place = {"base_url": server.url, "region": "somewhere", "project": "acme"}
+    configure(project, **{cloud: place | {"api_key": "made-up-token"}})
+    assert Asker(model=f"{cloud}/claude-haiku-5-5").once() is True
+    assert server.requests[0].headers["Authorization"] == "Bearer made-up-token"
+
+
+def test_a_server_is_reached_over_tls_only_if_its_ca_is_trusted(
+    provider, serve, project, monkeypatch
+):
+    authority, tls = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("127.0.0.1").configure_cert(tls)
+    server = serve(provider(PASS).handler, ssl_context=tls)
+    assert "certificate" in str(Asker(model=f"m@{server.url}").once())
+    monkeypatch.setenv("SSL_CERT_FILE", str(project.write("ca.pem", authority.cert_pem.bytes())))
+    assert Asker(model=f"m@{server.url}").once() is True
 
 
 @pytest.mark.parametrize(

@@ -38,9 +38,8 @@ async def connected(name: str, config: McpServer, settings: Settings) -> AsyncIt
         # In a task of its own, or the SDK's task groups would cancel the run when the server dies.
         holder = asyncio.create_task(link.hold())
         try:
-            await asyncio.wait(
-                [holder, link.tools], timeout=START_SECONDS, return_when=asyncio.FIRST_COMPLETED
-            )
+            either: list[asyncio.Future[Any]] = [holder, link.tools]
+            await asyncio.wait(either, timeout=START_SECONDS, return_when=asyncio.FIRST_COMPLETED)
             if not link.tools.done():
                 why = link.trouble or f"no answer in {START_SECONDS} s"
                 raise link.fault(f"did not start: {why}", stops_run=True)

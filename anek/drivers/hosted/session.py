@@ -16,6 +16,8 @@ from anek.records import Span, ToolCall
 from anek.secrets import Secrets
 
 MAX_RESULT_CHARACTERS = 1_000_000
+# Less than this is only the way through anek's own queue.
+_NOTABLE_WAIT_MS = 30
 
 
 @dataclass
@@ -66,7 +68,7 @@ class HostedSession:
             usage=total(span.usage for span in turn.spans if span.usage),
             spans=turn.spans,
             latency_ms=turn.elapsed_ms,
-            waited_ms=round(turn.waited_ms, 1),
+            waited_ms=round(turn.waited_ms, 1) if turn.waited_ms >= _NOTABLE_WAIT_MS else 0,
         )
 
     def finish(self) -> None:
