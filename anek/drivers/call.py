@@ -31,4 +31,5 @@ def check_headers(headers: Mapping[str, str]) -> None:
 def merge_headers(*layers: Mapping[str, str]) -> dict[str, str]:
     """A later layer wins, in any letter case."""
     by_name = {name.lower(): (name, value) for layer in layers for name, value in layer.items()}
-    return {name: value.strip() for name, value in by_name.values()}
+    # A value copied from a web page may hold no-break spaces.
+    return {name: value.replace("\u00a0", " ").strip() for name, value in by_name.values()}

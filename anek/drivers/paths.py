@@ -98,6 +98,7 @@ def guess_text_path(data: Any, *, unlike: str | None = None) -> str | None:
             rank = next((i for i, key in enumerate(TEXT_KEYS) if key in last), len(TEXT_KEYS))
             is_prose = any(" " in text for text in texts)
             is_named = rank < len(TEXT_KEYS) and not re.search(r"(id|type|[a-z]_token)$", last)
-            if value != unlike and (is_named or is_prose):
-                ranked.append((not is_named, not is_prose, len(at), rank, ".".join(at)))
+            if is_named or is_prose:
+                is_echo = value == unlike
+                ranked.append((not is_named, is_echo, not is_prose, len(at), rank, ".".join(at)))
     return min(ranked)[-1] if ranked else None

@@ -95,6 +95,14 @@ def test_a_line_arrives_unchanged(project, start):
     assert heard == ["\n".join(lines)]
 
 
+@each([Http, OpenAI, A2A, Python])
+def test_a_reply_that_cannot_be_encoded_is_still_saved(project, start, kind):
+    text = "half \ud83d a pair"
+    peer = start(lambda lines: Response({"text": text}) if kind is Python else text)
+    assert converse(project, peer.config).code == 0
+    assert replies_of(project) == ["half \ufffd a pair"]
+
+
 @each(REMOTE)
 def test_an_error_status_is_not_an_answer(project, start, kind):
     peer = refusing(start, kind, [Response({"reply": "oops"}, 500)], lambda lines: "ok")
@@ -224,7 +232,9 @@ def test_a_reply_past_the_nesting_limit_fails(project, start, depth):
 def test_a_header_arrives_and_its_echo_is_hidden(project, start):
     secret = "tok-" + "9f3c" * 20
     peer = start(lambda lines: Response({"padding": "x" * 250, "echo": secret}))
-    done = converse(project, peer.config, flags=["--header", f"Authorization: Bearer {secret}"])
+    done = converse(
+        project, peer.config, flags=["--header", f"Authorization: Bearer\u00a0{secret}"]
+    )
     assert peer.headers_seen[-1]["Authorization"] == f"Bearer {secret}"
     assert "[redacted]" in fault_of(project)
     assert secret[:12] not in done.output + project.everything_saved()

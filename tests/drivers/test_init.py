@@ -127,6 +127,10 @@ def test_chat_completions(project, closing, serve, suffix):
     assert written_agent(project) == {"type": "openai", "url": server.url + suffix, "model": "m"}
 
 
+def test_a_bot_that_just_says_hello_back(project, bot):
+    assert init_and_run(project, bot(lambda message: "Hello").chat) == {"Hello"}
+
+
 def test_a_socket(project, closing):
     def handle(connection):
         for _ in connection:
@@ -146,7 +150,10 @@ def test_no_secret_is_written_or_shown(project, serve, monkeypatch):
         "X-Tenant: acme",
     ]
     done = project.anek(
-        "init", "--agent", f"{server.url}/?api_key=k-9876", *(f"--header={h}" for h in headers)
+        "init",
+        "--agent",
+        f"{server.url}/tok-from-env/chat?api_key=k-9876",
+        *(f"--header={h}" for h in headers),
     )
     seen = done.output + "".join(text.decode() for text in files_in(project).values())
     assert [secret for secret in (*secrets.values(), "tok-from-env") if secret in seen] == []

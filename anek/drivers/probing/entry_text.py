@@ -22,9 +22,10 @@ class EntryText:
         self._secrets = secrets
 
     def write(self, url: str, headers: Mapping[str, str], config: dict[str, Any]) -> str:
+        # Headers first: a secret found there may be in the URL too.
+        hidden = {name: self._header(name, text) for name, text in headers.items()}
         entry = {"type": config["type"], "url": self._url(url)}
-        if headers:
-            entry["headers"] = {name: self._header(name, text) for name, text in headers.items()}
+        entry |= {"headers": hidden} if hidden else {}
         entry |= _literal(self._secrets.scrub(config))
         return yaml.safe_dump(entry, sort_keys=False, allow_unicode=True, width=1000)
 
@@ -34,12 +35,19 @@ class EntryText:
 
         def query_field(found: re.Match[str]) -> str:
             name, value = found.groups()
-            if not (names_a_secret(unquote(name)) or _RANDOM.fullmatch(value)):
+            is_known = self._secrets.scrub(value) != value
+            if not (is_known or names_a_secret(unquote(name)) or _RANDOM.fullmatch(value)):
                 return found[0]
             return f"{name}={self._variable(name, value, f'the {name} of the URL')}"
 
+        def path_part(found: re.Match[str]) -> str:
+            if self._secrets.scrub(found[0]) == found[0]:
+                return found[0]
+            return self._variable("PATH", found[0], "the secret part of the URL's path")
+
         url = re.sub(r"(?<=://)[^/?#]+(?=@)", login, _literal(url), count=1)
-        return re.sub(r"(?<=[?&])([^=&]+)=([^&#]+)", query_field, url)
+        url = re.sub(r"(?<=[?&])([^=&]+)=([^&#]+)", query_field, url)
+        return re.sub(r"(?<=[^/]/)[^/?#$]+", path_part, url)
 
     def _header(self, name: str, text: str) -> str:
         value = _SCHEME.sub("", text, count=1)
