@@ -23,6 +23,8 @@ _LONG = 4096
 _MOST_REMEMBERED = 16
 _SHORTEST = 4
 _SHORTEST_INSIDE_WORDS = 8
+_LONG_WORD = re.compile(rf"\S{{{_SHORTEST_INSIDE_WORDS},}}")
+_MOST_IN_PATTERN = 64
 
 T = TypeVar("T")
 
@@ -37,16 +39,22 @@ class Secrets:
     def __init__(self) -> None:
         self._values: set[str] = set()
         self._pattern: re.Pattern[str] | None = None
+        # Where each trial fetches its own token, one pattern for all would grow with the run.
+        self._by_ending: dict[str, set[str]] = {}
         self._long: dict[str, str] = {}
 
     def add(self, value: str | None) -> None:
-        if not value or len(value) < _SHORTEST or value in self._values:
+        if not value or len(value) < _SHORTEST or value.lower() in _PLACEHOLDERS:
             return
-        if value.lower() in _PLACEHOLDERS:
-            return
-        self._values |= {value, quote(value, safe=""), quote_plus(value), json.dumps(value)[1:-1]}
-        self._pattern = None
-        self._long.clear()
+        for form in {value, quote(value, safe=""), quote_plus(value), json.dumps(value)[1:-1]}:
+            if form in self._values:
+                continue
+            if len(self._values) >= _MOST_IN_PATTERN and _LONG_WORD.fullmatch(form):
+                self._by_ending.setdefault(form[-_SHORTEST_INSIDE_WORDS:], set()).add(form)
+            else:
+                self._values.add(form)
+                self._pattern = None
+            self._long.clear()
 
     def add_headers(self, headers: Mapping[str, str]) -> None:
         for name, value in headers.items():
@@ -112,4 +120,14 @@ class Secrets:
                     for secret in sorted(self._values, key=len, reverse=True)
                 )
             )
+        if self._by_ending:
+            text = _LONG_WORD.sub(self._scrub_word, text)
         return self._pattern.sub(REDACTED, text)
+
+    def _scrub_word(self, match: re.Match[str]) -> str:
+        word, size = match[0], _SHORTEST_INSIDE_WORDS
+        endings = (word[at : at + size] for at in range(len(word) - size + 1))
+        found = {secret for ending in endings for secret in self._by_ending.get(ending, ())}
+        for secret in sorted(found, key=len, reverse=True):
+            word = word.replace(secret, REDACTED)
+        return word

@@ -66,9 +66,14 @@ def prepare(
     with problems.gather():
         personas = load_personas(settings)
         chosen_personas(settings, personas)
-    with (problems if must_be_ready or settings.agent else unready).gather():
+    try:
         refuse_redacted(settings)
         drivers = choose_drivers(settings, models, agents)
+    except Refused as refusal:
+        is_chosen = settings.agent or settings.default_agent_endpoint or len(settings.agents) == 1
+        for problem in refusal.problems:
+            is_mistake = is_chosen and problem not in settings.unset_variables
+            (problems if must_be_ready or is_mistake else unready).append(problem)
     with problems.gather():
         voice_model = models.model("voice")
         voice, user = Voice(settings, voice_model), SimulatedUser(settings, voice_model)

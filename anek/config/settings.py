@@ -149,6 +149,10 @@ class Settings(Config):
             fail_on=[fold(label) for label in self.thresholds.fail_on],
         )
 
+    @property
+    def unset_variables(self) -> list[Problem]:
+        return list(self._unset.values())
+
     def drop_comparing_gates(self) -> None:
         """For a rerun of some trials, which leaves out what they would be compared with."""
         self.max_persona_gap = self.min_win_rate = None

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from anek.errors import Refused
 from anek.inputs.validation import as_json
 from anek.inputs.yaml_file import parse_yaml
+from anek.secrets import Secrets
 
 CLEAN = "default_agent_endpoint: URL\nresponse_path: data.text\nheaders:\n  X-Team: no\n"
 
@@ -112,3 +113,20 @@ def test_any_text_is_read_or_refused_with_a_line(text):
     with pytest.raises(Refused) as refusal:
         parse_yaml(text, "x.yaml")
     assert refusal.value.problems[0].line >= 1
+
+
+def test_check_refuses_a_wrong_agent_but_only_notes_an_unset_variable(project, agent):
+    project.write("anek.config.yaml", "agents:\n  bot: {type: http, url: 'ftp://bot'}\n")
+    assert project.anek("check").code == 2
+    project.write("anek.config.yaml", "agents:\n  bot: {type: http, url: '${BOT_URL}'}\n")
+    finished = project.anek("check")
+    assert (finished.code, "BOT_URL is not set" in finished.output) == (0, True)
+
+
+def test_thousands_of_tokens_are_all_hidden():
+    secrets, tokens = Secrets(), [f"eyJ{n:x}.{n * 7919:08x}" for n in range(3000)]
+    for token in tokens:
+        secrets.add(token)
+        assert (
+            secrets.scrub(f'{{"t":"{token}x{tokens[0]}"}} ok') == '{"t":"[redacted]x[redacted]"} ok'
+        )
