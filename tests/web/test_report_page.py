@@ -97,6 +97,19 @@ def test_both_attempts_of_a_trial_that_was_rerun_alone(page, show):
     expect(page.get_by_role("article", name="maria_garcia")).to_contain_text("Of course.")
 
 
+def test_a_goal_and_a_broken_turn_are_told_as_they_happened(page, show):
+    run = make_run(outcome=lambda trial, _: "passed" if trial.id == MARIA else "crashed")
+    run.transcripts[MARIA].turns[0].voice = "simulated"
+    run.transcripts[MARIA].goal_endings = {0: "gave_up"}
+    show(run, at=f"trials/{MARIA}")
+    expect(page.get_by_role("article", name="maria_garcia").locator(".block").first).to_have_text(
+        re.compile("^Goal: I forgot my passwordHola.*simulated user.*The user gave up.$")
+    )
+    broken = page.get_by_role("article", name=BASELINE)
+    expect(broken).to_contain_text(re.compile("No reply.*cut short.*HTTP 500"))
+    expect(broken.get_by_role("img", name="Not run")).to_have_count(3)
+
+
 def test_a_quote_that_is_not_in_the_transcript_is_marked(page, show):
     run = make_run(outcome=maria_fails_on_passwords)
     run.gradings[MARIA].steps[3].quote_found = False

@@ -1,10 +1,13 @@
 """Runs that are started through the REST API."""
 
+import json
 import signal
 
 import pytest
 
 from anek.store import is_running, load_header, load_run
+from tests.support.judges import judge_answer
+from tests.support.model_server import ModelServer
 from tests.support.ui_server import Ui, wait_until
 
 SECRET = "sk-live-0123456789abcdef"
@@ -89,6 +92,17 @@ def test_only_the_projects_files_and_agents_can_be_named(project, bot, ui, tmp_p
         assert response.status_code == 422, order
     assert ui.ending(ui.start(agent=[agent.chat]))["exit_code"] == 0
     assert agent.heard == ["hi"]
+
+
+def test_calibrate_reads_an_overruled_verdict(project, bot, closing, ui):
+    judge = closing(ModelServer(lambda call: judge_answer(call, passed=True)))
+    project.scenario('When the user says "hi"', 'Then the response should satisfy "greets"')
+    agent = bot(lambda _: "Go away")
+    assert project.anek("run", "--agent", agent.chat, "--run-id", "r", *judge.flags).code == 0
+    label = {"trial": project.results["trials"][0]["id"], "step": 1, "passed": False}
+    assert ui.api.post("/runs/r/labels", json=label).status_code == 201
+    found = json.loads(project.anek("calibrate", "r", "--json", *judge.flags).stdout)
+    assert [(case["label"], case["verdict"]) for case in found["cases"]] == [("failed", "passed")]
 
 
 def test_a_crash_is_shown_without_secrets(project, ui):

@@ -100,6 +100,7 @@ function longText(text) {
 }
 
 function toolCall(call) {
+  const took = call.duration_ms !== null && ` · ${duration(call.duration_ms)}`;
   const shown = (value) => (typeof value === "string" ? value : JSON.stringify(value, null, 2));
   const parts = [
     ["Arguments", call.arguments],
@@ -110,7 +111,7 @@ function toolCall(call) {
     .filter(([, value]) => value !== null)
     .map(([name, value]) => `${name}: ${shown(value)}`);
   return folding(
-    ["Tool ", el("code", call.name), call.error && el("strong.failed", " failed")],
+    ["Tool ", el("code", call.name), took, call.error && el("strong.failed", " failed")],
     known,
   );
 }

@@ -2,7 +2,7 @@
 
 import { quotation, severityTag, userWords } from "./chat.js";
 import { el, fill } from "./dom.js";
-import { counted, number, sentence, spaced } from "./format.js";
+import { number, sentence, spaced } from "./format.js";
 import { paged, section, statusIcon, table } from "./widgets.js";
 
 export function causesSection(run) {
@@ -16,14 +16,19 @@ export function causesSection(run) {
     4,
   );
   const title = causes.some((cause) => cause.status === "failed") ? "Failures" : "Errors";
-  return section(title, `${counted(causes.length, "cause")}, the widest first.`, list, more);
+  return section(
+    title,
+    causes.length > 1 && `${number(causes.length)} causes, the widest first.`,
+    list,
+    more,
+  );
 }
 
 function causeCard(run, cause, index) {
   const first = run.byId.get(cause.trials[0]);
   const query = { cause: index + 1 };
   const example = el(".example");
-  run.trial(first).then((trial) => fill(example, lastWords(trial)));
+  run.trial(first).then((trial) => fill(example, exampleOf(cause, trial)));
   const blame = cause.status === "failed" && run.blameOf(first);
   const single = cause.trials.length === 1;
   return el(
@@ -39,7 +44,6 @@ function causeCard(run, cause, index) {
         cause.allowed && " · within the allowed pass rate",
       ),
       example,
-      cause.message !== cause.title && exampleLine("Found", cause.message),
       exampleLine("Hint", cause.hint),
       blame && exampleLine("Blame", [{ title: blame.message }, `“${first.title}”: ${blame.label}`]),
       el(
@@ -59,19 +63,20 @@ function causeCard(run, cause, index) {
 const exampleLine = (label, content) =>
   content && el(".example-line", el("span.tag", label), el("p", content));
 
-// The exchange that the first bad step looked at.
-function lastWords(trial) {
+// The exchange that the first bad step looked at, and what was found in it.
+function exampleOf(cause, trial) {
   const step = trial.steps.find((one) => one.status === trial.status);
-  const turn =
-    step?.phase === "then"
-      ? trial.turns[(step.quote_turn || step.turns_seen) - 1]
-      : trial.turns.at(-1);
-  return (
-    turn && [
-      exampleLine("User", userWords(turn).sent),
-      exampleLine("Agent", turn.reply.slice(0, 2000)),
-    ]
-  );
+  const seen = step?.phase === "then" ? step.quote_turn || step.turns_seen : trial.turns.length;
+  const turn = trial.turns[seen - 1];
+  const words = turn ? userWords(turn) : {};
+  const repeated =
+    cause.message === cause.title || (turn?.reply && cause.message.endsWith(` in "${turn.reply}"`));
+  return [
+    exampleLine("Plain line", words.plain),
+    exampleLine("User", words.sent),
+    exampleLine("Agent", turn?.reply.slice(0, 2000)),
+    !repeated && exampleLine("Found", cause.message),
+  ];
 }
 
 export function labelsSection(run) {

@@ -38,6 +38,8 @@ export async function trialListView(run, query) {
 
   async function refresh() {
     const asked = query;
+    // The first search of a large run has every trial to unpack.
+    if (query.q) fill(count, "Searching…");
     const matching = await matchingRows(run, asked);
     if (asked !== query) return;
     rows = listedRows(matching, query);

@@ -44,10 +44,13 @@ export function verdictSection(run) {
     ),
     statusBar(results.summary),
     statusKey(results.summary, (status) => run.link(["trials"], { status })),
-    results.notes.map((note) => notice("info", note)),
+    results.notes.map((note) => notice("info", withCode(note))),
     gateList(results.gates, results.agents.length > 1),
   );
 }
+
+const withCode = (text) =>
+  text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? el("code", part) : part));
 
 export function statusBar(summary) {
   const parts = Object.entries(COUNTS).filter(([, name]) => summary[name]);

@@ -12,7 +12,10 @@ import { pageHead, problemNotice } from "./forms.js";
 export function liveView(id) {
   const finished = new Map();
   let plan;
-  const who = (row) => (plan.agents.length > 1 ? `${row.persona} · ${row.agent}` : row.persona);
+  const who = ({ persona, agent, repetition }) =>
+    [persona, plan.agents.length > 1 && agent, repetition > 1 && `repetition ${repetition}`]
+      .filter(Boolean)
+      .join(" · ");
   const list = new VirtualList("Finished trials", (row) =>
     trialRow(row, who(row), address(["runs", id, "trials", row.id])),
   );

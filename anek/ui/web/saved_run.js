@@ -49,7 +49,7 @@ function reviewedSection(run, labels) {
     const link = el("a", { href: run.link(["trials", trial]) }, row.title);
     return [[link, el("p.muted", run.who(row))], passed ? "passed" : "failed", note, moment(at)];
   });
-  const note = `${counted(rows.length, "check")} that a person marked. The run’s result stands; anek calibrate measures the judge against these.`;
+  const note = `${counted(rows.length, "check")} that a person marked. The run’s result stands; anek calibrate measures the judge against those on judged steps.`;
   return (
     rows.length > 0 &&
     section("Reviewed", note, table(["Trial", "Marked as", "Why", ">When"], rows))
