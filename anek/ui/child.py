@@ -9,6 +9,8 @@ import sys
 import threading
 import time
 
+from anek.errors import ExitCode
+
 GRACE_SECONDS = 30
 
 
@@ -17,7 +19,7 @@ def _interrupt_when_closed(lifeline: int) -> None:
     if sys.platform == "win32":
         signal.raise_signal(signal.SIGINT)
         time.sleep(GRACE_SECONDS)
-        os._exit(130)
+        os._exit(ExitCode.INTERRUPTED)
     os.kill(os.getpid(), signal.SIGINT)
     time.sleep(GRACE_SECONDS)
     os.killpg(os.getpid(), signal.SIGKILL)
@@ -31,5 +33,8 @@ if __name__ == "__main__":
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     # A server that was started in the background passes on an ignored SIGINT.
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    threading.Thread(target=_interrupt_when_closed, args=(lifeline,), daemon=True).start()
-    main(prog_name="anek")
+    try:
+        threading.Thread(target=_interrupt_when_closed, args=(lifeline,), daemon=True).start()
+        main(prog_name="anek")
+    except KeyboardInterrupt:
+        sys.exit(ExitCode.INTERRUPTED)

@@ -53,6 +53,14 @@ def test_the_run_ends_with_the_server_and_is_saved(project, stalling_bot, ui, en
     assert (run.endings[-1].reason, len(run.gradings)) == ("interrupted", 1)
 
 
+def test_a_run_can_be_cancelled_at_once(stalling_bot, ui):
+    run_id = ui.start(agent=[stalling_bot.chat])
+    assert ui.api.post(f"/runs/{run_id}/cancel").status_code == 204
+    ending = ui.ending(run_id)
+    assert ending["exit_code"] != 0
+    assert "Traceback" not in str(ending["problem"])
+
+
 def test_values_never_become_flags(project, bot, closing):
     agent = bot(lambda _: "Hello")
     steps = 'When the user says "hi"', 'Then the response should contain "Hello"'
