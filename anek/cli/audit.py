@@ -1,0 +1,40 @@
+"""`anek audit`."""
+
+from typing import Any
+
+import click
+
+from anek.cli import options
+
+
+@click.command("audit")
+@click.argument("paths", nargs=-1, type=click.Path())
+@options.value("--tags", "EXPR", 'Only scenarios that match, as in "not @refusal".')
+@options.value("--name", "TEXT", "Only scenarios whose name holds this.", multiple=True)
+@click.option(
+    "--borrow-from", metavar="RUN", help="The saved run that lends replies. [default: the latest]"
+)
+@options.models
+@options.switch("--skip-judged", "Skip the steps that need a judge.")
+@options.personas_dir
+@options.value("--rubrics-dir", "DIR", "The folder of rubrics. [default: rubrics]")
+@options.config
+@options.results_dir
+def command(borrow_from: str | None, **flags: Any) -> None:
+    """List the scenarios that a bad agent would pass.
+
+    One bad agent parrots, one always apologises, and one gives another scenario's saved reply.
+    Your own agent is never called, and nothing is saved.
+
+    Exit codes: 0 every bad agent was caught, 1 one passed, 2 wrong input, 3 not fully audited.
+    """
+    from anek.api.auditing import Auditing
+    from anek.cli.output import console
+    from anek.cli.watching import watch
+    from anek.report.audit import print_audit
+
+    auditing = Auditing(options.settings_from(flags), borrow_from)
+    watch(auditing.sitting)
+    audit = auditing.conclude()
+    print_audit(console(), audit)
+    raise SystemExit(audit.exit_code)
