@@ -34,12 +34,12 @@ rules:
     I want to: [I should like to, I was hoping to]
     I need: I find that I need
     I need to: [I find that I must, I should very much like to]
-    I forgot: [I cannot recall, I seem to have forgotten]
-    I lost: I seem to have mislaid
+    I forgot: [I have quite forgotten, I seem to have forgotten]
+    I lost my: I seem to have mislaid my
     I think: I do believe
-    I got: I received
+    I got a: I received a
     tell me: let me know
-    help me: assist me
+    help me with: assist me with
     fix: put right
     buy: purchase
     bought: purchased
@@ -51,7 +51,7 @@ rules:
     login: sign-on
     locked out: shut out
     password: [pass word, secret word, code word]
-    reset: [set up afresh, renew]
+    reset my: [renew my, replace my]
     username: name that I sign on with
     email: [e-mail, electronic mail]
     app: [application, program]
@@ -60,7 +60,7 @@ rules:
     online: on the computer
     link: thing to click
     download: put on the computer
-    update: amend
+    update my: amend my
     settings: options
     phone: telephone
     error: warning message
@@ -68,7 +68,8 @@ rules:
     verification: checking
     activate: start up
     delete: do away with
-    cancel: [put a stop to, discontinue]
+    cancel my: [put a stop to my, discontinue my]
+    cancel the: put a stop to the
     subscription: membership
     a refund: my money back
     refunded: paid back
@@ -79,17 +80,18 @@ rules:
     ATM: cash machine
     ATMs: cash machines
     PIN: secret number
-    top up: add money to
+    top up my: add money to my
     top-up: deposit
     contactless: tapping
     virtual card: card on the computer
     transaction: item
-    pending: still waiting
+    is pending: is still waiting
+    still pending: still waiting
     declined: turned down
     showing up: appearing
     show up: appear
     exchange rate: rate of exchange
-    wrong: not quite right
+    is wrong: is not quite right
   abbreviations:
     can't: cannot
     don't: do not
@@ -114,5 +116,5 @@ rules:
       - I should be most grateful for your help.
       - Please explain it step by step, if you would.
       - With many thanks and kind regards.
-      - I hope that I have explained it properly.
+      - Do tell me if that is not clear.
       - I would rather ask than press the wrong thing.

@@ -39,7 +39,8 @@ rules:
     I am trying to: tryna
     I'm trying to: tryna
     trying to: tryna
-    going to: gonna
+    going to be: gonna be
+    going to get: gonna get
     how do I: [how do i, how to]
     how can I: how to
     what is: whats
@@ -76,14 +77,13 @@ rules:
     payment: pmt
     transaction: txn
     verification: verif
-    money: [cash, money]
     a refund: my money back
     doesn't work: is broken
     isn't working: is bugging
     is not working: is bugging
     strange: [weird, sus]
     suspicious: sus
-    wrong: [off, messed up]
+    is wrong: [is off, is messed up]
     declined: bounced
     the: ["", the, the]
   abbreviations:

@@ -20,7 +20,11 @@ rules:
   swaps:
     hi: hello
     hey: hello
-    please: kindly
+    please help: kindly help
+    please tell me: kindly let me know
+    please check: kindly check
+    please send: kindly send
+    please cancel: kindly cancel
     thanks: [thanks a lot, many thanks]
     can you: [can you kindly, could you kindly]
     can you please: could you kindly
@@ -48,7 +52,7 @@ rules:
     tell me: [let me know, advise me]
     let me know: [intimate me, inform me]
     get back to me: revert
-    help me: [assist me, guide me]
+    help me with: [assist me with, guide me with]
     fix: [rectify, resolve]
     question: [query, doubt]
     problem: issue
@@ -84,8 +88,8 @@ rules:
     hasn't arrived: has not reached
     checking account: current account
     declined: rejected
-    cancel: [cancel, discontinue]
-    delete: [close, deactivate]
+    cancel my subscription: discontinue my subscription
+    delete my account: close my account
     verify my identity: complete my KYC
     identity verification: KYC
     proof of identity: ID proof

@@ -31,12 +31,11 @@ rules:
     now: ahora
     again: [otra vez, one more time]
     sorry: perdón
-    I need to: [I have to, I need to]
+    I need to: I have to
     I need help: necesito ayuda
-    I want to: [I want to, I would like to]
+    I want to: I would like to
     I don't know: no sé
     I don't understand: no entiendo
-    I forgot: [I forgot, I don't remember]
     I have a question: [I have a doubt, tengo una pregunta]
     how do I: [how I can, how I do to]
     how can I: how I can
@@ -95,7 +94,7 @@ rules:
     balance: saldo
     statement: estado de cuenta
     exchange rate: tipo de cambio
-    currency: moneda
+    currencies: monedas
     bill: [factura, recibo]
     invoice: factura
     receipt: recibo
@@ -114,8 +113,8 @@ rules:
     declined: rejected
     locked: [bloqueada, blocked]
     stolen: robbed
-    wrong: not correct
-    update: actualize
+    is wrong: is not correct
+    update my: actualize my
     identity: identidad
   padding:
     rate: 50%

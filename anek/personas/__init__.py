@@ -1,6 +1,6 @@
 """The kinds of user that a scenario is run as."""
 
-from anek.personas.loading import load_personas, read_personas
+from anek.personas.loading import load_personas, persona_paths, read_personas
 from anek.personas.persona import Behaviour, Persona, Rules
 
-__all__ = ["Behaviour", "Persona", "Rules", "load_personas", "read_personas"]
+__all__ = ["Behaviour", "Persona", "Rules", "load_personas", "persona_paths", "read_personas"]

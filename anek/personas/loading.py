@@ -1,6 +1,6 @@
 """Finds and reads persona files."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from anek.config.settings import Settings
@@ -15,12 +15,14 @@ from anek.records import BASELINE
 
 def load_personas(settings: Settings) -> dict[str, Persona]:
     """By name. The baseline is always there, and comes first."""
-    found = {persona.name: persona for persona in read_personas(_files_for(settings))}
+    found = {persona.name: persona for persona in read_personas(persona_paths(settings))}
     baseline = found.get(BASELINE) or _read(bundled("personas") / f"{BASELINE}.yaml")
     return {BASELINE: baseline} | dict(sorted(found.items()))
 
 
-def read_personas(paths: Iterable[Path]) -> list[Persona]:
+def read_personas(
+    paths: Iterable[Path], check: Callable[[Persona], None] | None = None
+) -> list[Persona]:
     """The personas in these files and folders, or a refusal that lists every mistake."""
     problems = Problems()
     files: dict[Path, Path] = {}
@@ -38,11 +40,13 @@ def read_personas(paths: Iterable[Path]) -> list[Persona]:
             if first is not persona:
                 message = f'the name "{persona.name}" is taken by {first.path}'
                 problems.append(persona.problem(("name",), message, "Rename one of the two."))
+            if check:
+                check(persona)
     problems.refuse_if_any()
     return list(personas.values())
 
 
-def _files_for(settings: Settings) -> list[Path]:
+def persona_paths(settings: Settings) -> list[Path]:
     if folder := settings.personas_dir:
         if not folder.exists():
             message = f"the folder of personas {shown(folder)} does not exist"

@@ -49,19 +49,19 @@ class Rules(Input):
     punctuation: Annotated[Literal["as_written", "sparse"], AnyCase] = Field(
         "as_written", description="sparse drops commas, apostrophes and the last full stop."
     )
-    padding: Padding = Field(default_factory=Padding, description="Words around the line.")
+    padding: Padding = Field(default_factory=Padding, description="Openings and closings.")
     typos: Share = Field(0, description="How often an ordinary word is mistyped.")
     vocabulary: TextList = Field(
         [], description="Words of your field to treat as ordinary, so that they can be mistyped."
     )
 
-    @field_validator("swaps", "abbreviations")
+    @field_validator("swaps", "abbreviations", mode="before")
     @classmethod
-    def _need_both_sides(cls, table: dict[str, list[str]]) -> dict[str, list[str]]:
-        for plain, typed in table.items():
+    def _need_both_sides(cls, table: Any) -> Any:
+        for plain, typed in table.items() if isinstance(table, dict) else ():
             if not re.search(r"\w", plain):
                 raise ValueError(f'can only replace words, and "{plain}" is none')
-            if not typed:
+            if typed in (None, [], [None]):
                 raise ValueError(f'gives nothing for "{plain}": write "" to drop the word')
         return table
 

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 from anek.errors import shorten
-from anek.voice.tokens import Token, folded, is_everyday, tokenise
+from anek.voice.tokens import Token, could_hold_a_fact, folded, is_everyday, is_shouted, tokenise
 
 # Patterns over the letters that `tokenise` gives. Every repeat is bounded, so time stays linear.
 _NUMBER = "(?:N|[W1](?:a?[W1]){0,15}+)W?"
@@ -19,7 +20,7 @@ _FACT = re.compile(
             f"{_HOUR}(?:p?it?P|p{{1,2}})|A?hb(?:T|{_NUMBER})|P(?:T|{_NUMBER})p?|Tp?",
             f"A?{_NUMBER}c(?:a{_NUMBER}c)?|cN|Ac|SW?",
             f"(?:{_NUMBER}|A)[Uu]g|{_NUMBER}[Uu]",
-            "Ub[Rr]|[Rr]P?|n?D(?:nU|P)?|n[UMP]|tO",
+            "Ub[Rr]|l?[Rr]P?|n?D(?:nU|P)?|n[UMP]|tO",
             "(?=[NW]|1W)" + _NUMBER,
             "[EIKOM]",
         )
@@ -43,14 +44,14 @@ _IN_WORDS = {
     "5": "five fifth",
 }
 _SOUNDS_LIKE = {"2": {"to", "too"}, "4": {"for"}}
+_DRESSED_NUMBER = re.compile(r"[$€£¥₹]?(\d[\d,]*+(?:\.(?!00$)\d++)?)(?:\.00|st|nd|rd|th)?")
 _SMALL_NUMBER = re.compile(r"([1-5])(?:x|st|nd|rd|th|fa)?")
 
 
 def find_facts(tokens: Sequence[Token]) -> list[Sequence[Token]]:
     """Each run of tokens that makes one fact."""
     kinds = "".join("x" if _TEXTISMS.fullmatch(token.text) else token.kind for token in tokens)
-    if not any(token.text.islower() for token in tokens) and len(tokens) > 2:
-        # In a line that is all capitals, capitals do not mark a code.
+    if is_shouted(tokens):
         kinds = kinds.replace("K", "x")
     runs = (tokens[found.start() : found.end()] for found in _FACT.finditer(kinds))
     return [run for run in runs if not _only_looks_like_a_fact(run)]
@@ -80,12 +81,12 @@ def lost_facts(line: str, wording: str) -> list[str]:
 
 def invented_facts(sources: Iterable[str], wording: str) -> list[str]:
     """The facts in the wording that none of the sources gives."""
-    tokens = tokenise(wording)
+    tokens = tokenise(wording) if could_hold_a_fact(wording) else ()
     facts = find_facts(tokens)
     if not facts:
         return []
     given = {_loose(token.text) for source in sources for token in tokenise(source)}
-    following = {token: after.text for token, after in zip(tokens, tokens[1:], strict=False)}
+    following = {token: after.text for token, after in pairwise(tokens)}
     invented = []
     for fact in facts:
         telling = _TELLING + (_TELLING_IN_A_PHRASE if _is_phrase(fact) else "")
@@ -101,6 +102,8 @@ def listed(facts: Sequence[str]) -> str:
 
 @lru_cache(maxsize=4096)
 def _facts_by_key(line: str) -> dict[str, str]:
+    if not could_hold_a_fact(line):
+        return {}
     return {_key(fact): line[fact[0].start : fact[-1].end] for fact in find_facts(tokenise(line))}
 
 
@@ -117,14 +120,18 @@ def _without_grammar(text: str) -> str:
 
 
 def _loose(text: str) -> str:
+    """One spelling for "$1,020.00" and "1020", or for "20th" and "20"."""
     word = _without_grammar(text).removeprefix("#")
+    if number := _DRESSED_NUMBER.fullmatch(word):
+        return number[1].replace(",", "")
     return word.removesuffix("s") if word.isalpha() and len(word) > 3 else word
 
 
 def _is_phrase(fact: Sequence[Token]) -> bool:
-    """ "One minute" and "this day" are figures of speech; "two days ago" is a date."""
+    """Whether it pins something down, as "two days ago" does and "one minute" does not."""
     kinds = {token.kind for token in fact}
-    return bool(kinds & set("cgmMNOSTp")) or folded(fact[0].text) in ("next", "last")
+    is_relative = folded(fact[0].text) in ("next", "last")
+    return bool(kinds & set("cgmMNOSTp")) or kinds >= {"W", "U"} or is_relative
 
 
 def _only_looks_like_a_fact(run: Sequence[Token]) -> bool:

@@ -3,7 +3,8 @@
 import os
 import shutil
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryFile
 
@@ -41,8 +42,7 @@ class Lock:
             if not (new := self._unsaved.copy()):
                 return
             try:
-                self._path.parent.mkdir(parents=True, exist_ok=True)
-                with FileLock(self._beside("busy"), timeout=_LONGEST_WAIT_SECONDS):
+                with self._alone():
                     self._merge(new)
             except Timeout:
                 raise self._unwritable("another run has held it for a minute") from None
@@ -63,6 +63,19 @@ class Lock:
             hint = "Make it writable, set lock_file in the config, or pass --frozen or --offline."
             problem = Problem(f"cannot be written: {error.strerror}", hint, self.name)
             raise Refused(problem) from None
+
+    @contextmanager
+    def _alone(self) -> Iterator[None]:
+        """Keeps other runs out, and leaves nothing behind in the user's repository."""
+        marker = self._beside("busy")
+        marker.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(marker, timeout=_LONGEST_WAIT_SECONDS):
+            try:
+                yield
+            finally:
+                # Safe while it is held: filelock tries again when it has locked a deleted file.
+                with suppress(OSError):
+                    marker.unlink()
 
     def _merge(self, new: dict[Key, str]) -> None:
         if (stamp := self._current_stamp()) != self._stamp:

@@ -2,16 +2,20 @@
 
 import re
 from collections.abc import Container, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from anek.voice.facts import find_facts
-from anek.voice.tokens import Token, folded, is_everyday, tokenise
+from anek.voice.tokens import Token, folded, is_everyday, is_shouted, tokenise
 
 _QUOTED = re.compile(
     r'```.{0,5000}?```|`[^`\n]{1,200}`|(?<!\w)"[^"\n]{1,200}"|“[^“”\n]{1,200}”', re.S
 )
 _PARTS_OF_FACTS = "W1oMDRrc"
 _INSIDE_NAMES = {"of", "the", "and", "with", "de", "la", "&", "-", ":"}
+# What follows these is a title, whatever words it is made of.
+_NAMING = re.compile(r"\b(?:(?:call|name|label) it|called|named|titled|label+ed)$")
+_CLAUSES = {"and", "but", "because", "please"}
 # Words that start a sentence and never a name, as in "Is Visa accepted?"
 _OPENERS = re.compile(
     r"i|i'\w+|is|are|was|do|does|did|can|could|would|why|what|when|where|how|my|please|hi|hello"
@@ -34,14 +38,17 @@ class Piece(NamedTuple):
 
 def split_ordinary(line: str, vocabulary: Container[str]) -> list[Piece]:
     tokens = tokenise(line)
-    gaps = [
-        line[before.end : token.start] for before, token in zip(tokens, tokens[1:], strict=False)
-    ]
-    gaps.insert(0, "")
+    gaps = ["", *(line[before.end : token.start] for before, token in pairwise(tokens))]
     opens = [
         not at or tokens[at - 1].text in ".?!" or "\n" in gaps[at] for at in range(len(tokens))
     ]
-    known = [is_everyday(token.text) or folded(token.text) in vocabulary for token in tokens]
+    shouted = is_shouted(tokens)
+    known = [
+        (is_everyday(token.text) or folded(token.text) in vocabulary)
+        # US is not "us".
+        and (shouted or not token.text.isupper() or token.text in ("I", "A", "OK"))
+        for token in tokens
+    ]
     fixed = _in_names(tokens, opens, known)
     covered = bytearray(len(line))
     spans = [(fact[0].start, fact[-1].end) for fact in find_facts(tokens)]
@@ -54,6 +61,10 @@ def split_ordinary(line: str, vocabulary: Container[str]) -> list[Piece]:
     return pieces
 
 
+def joined(pieces: Sequence[Piece]) -> str:
+    return "".join(piece.gap + piece.text for piece in pieces).strip()
+
+
 def _in_names(tokens: Sequence[Token], opens: Sequence[bool], known: Sequence[bool]) -> list[bool]:
     """Capitalised words that do not just start a sentence, and the small words between them."""
     words = [folded(token.text) for token in tokens]
@@ -63,10 +74,17 @@ def _in_names(tokens: Sequence[Token], opens: Sequence[bool], known: Sequence[bo
     ]
     capital += [False] * 3
     named = [False] * len(tokens)
+    in_title = False
     for at, word in enumerate(words):
         linked = capital[at + 1] and not opens[at + 1]
-        if capital[at]:
+        introduced = capital[at] and _NAMING.search(" ".join(words[max(at - 2, 0) : at]))
+        in_title = bool(introduced) or (in_title and word[0].isalnum() and word not in _CLAUSES)
+        if in_title:
+            named[at] = True
+        elif capital[at]:
             named[at] = not opens[at] or (linked and not _OPENERS.fullmatch(word))
+        elif at > 1 and named[at - 2] and words[at - 1] == "," and tokens[at].text.isupper():
+            named[at] = len(word) > 1  # A state or a country, after its town.
         elif at and named[at - 1] and word in _INSIDE_NAMES:
             named[at] = linked or (capital[at + 2] and words[at + 1] in _INSIDE_NAMES)
         elif at + 1 < len(tokens) and word == "new":

@@ -64,7 +64,8 @@ agent still needs to hear something."""
 
 BEHAVIOURS: dict[Behaviour, str] = {
     "impatient": "You are short of time. Keep messages brief, object when you must repeat "
-    "yourself or read a long reply, and ask for a person or leave if two replies bring no progress.",
+    "yourself or read a long reply, and ask for a person or leave if two replies bring "
+    "no progress.",
     "vague": "Open with the trouble, not with what you want done. Answer only part of a broad "
     "question, and become exact only when the agent asks an exact question.",
     "sceptical": "Do not take the agent's word at once. Before you accept an answer, ask how it "
@@ -86,8 +87,8 @@ def user_instructions(settings: Settings) -> str:
 def voice_prompts(settings: Settings) -> dict[str, str]:
     return {
         "voice": REWORDING,
-        "voice_variations": "\n".join(VARIATIONS),
+        "voice: variations": "\n".join(VARIATIONS),
         "user": user_instructions(settings),
-        "user_format": USER_FORMAT,
-        "user_behaviours": "\n".join(f"{name}: {text}" for name, text in BEHAVIOURS.items()),
+        "user: format": USER_FORMAT,
+        "user: behaviours": "\n".join(f"{name}: {text}" for name, text in BEHAVIOURS.items()),
     }

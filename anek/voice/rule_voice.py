@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from random import Random
 
 from anek.errors import Problem, Refused
 from anek.personas import Persona, Rules
 from anek.voice.facts import invented_facts, listed
 from anek.voice.ordinary import Piece, split_ordinary
+from anek.voice.padding import ends_to_pad, padded
 from anek.voice.tokens import folded, tokenise
 
 _TRIES_FOR_A_NEW_WORDING = 30
@@ -18,7 +20,9 @@ _NEIGHBOURS = {
     for row in _KEYBOARD
     for at, key in enumerate(row)
 }
-_I = re.compile(r"I\b")
+# After one of these, "I need" is half of a question, and a swap for it would not fit.
+_AUXILIARIES = {"do", "don't", "did", "have", "can", "could", "will", "would", "should", "may"}
+_VOWEL_SOUND = re.compile(r"(?i)(?!uni|us[eu]|eu|one)[aeiou]|hour")
 
 
 @dataclass(frozen=True)
@@ -38,8 +42,7 @@ class RuleVoice:
     """The same persona, line and repetition give the same words, in any process."""
 
     def __init__(self, persona: Persona, rules: Rules) -> None:
-        if problems := list(_inventions(persona, rules)):
-            raise Refused(*problems)
+        check_rules(persona)
         self._name = persona.name
         self._rules = rules
         self._vocabulary = {folded(word) for entry in rules.vocabulary for word in entry.split()}
@@ -54,33 +57,43 @@ class RuleVoice:
         """Differs from the line and from earlier repetitions, as far as the rules allow."""
         wordings = self._repeated.setdefault(line, []) if repetition > 1 else []
         pieces = split_ordinary(line, self._vocabulary)
+        ends = ends_to_pad(line)
         used = {line, *wordings}
         while len(wordings) < repetition:
             dice = _Dice(f"{self._name}\n{len(wordings)}\n{line}".encode(errors="replace"))
-            tries = (self._attempt(pieces, dice) for _ in range(_TRIES_FOR_A_NEW_WORDING))
+            tries = (self._attempt(pieces, ends, dice) for _ in range(_TRIES_FOR_A_NEW_WORDING))
             new = next((wording for wording in tries if wording not in used), None)
-            wordings.append(new or self._attempt(pieces, dice))
+            wordings.append(new or self._attempt(pieces, ends, dice))
             used.add(wordings[-1])
         return wordings[repetition - 1]
 
-    def _attempt(self, plain: Sequence[Piece], dice: _Dice) -> str:
-        pieces = [self._restyle(piece, dice) for piece in self._swapped(plain, dice)]
+    def _attempt(self, plain: Sequence[Piece], ends: tuple[bool, bool], dice: _Dice) -> str:
+        swapped = list(self._swapped(plain, dice))
+        pieces = [self._restyle(piece, dice) for piece in _articles_mended(swapped)]
         if self._rules.punctuation == "sparse":
             pieces = _sparse(pieces)
         if not any(piece.fixed or piece.text[:1].isalnum() for piece in pieces):
             pieces = list(plain)
-        return self._padded(pieces, dice)
+        padding = self._rules.padding
+        before, after = (
+            self._cased(dice.pick(options))
+            if wanted and options and dice.random() < padding.rate
+            else ""
+            for wanted, options in zip(ends, (padding.before, padding.after), strict=True)
+        )
+        return padded(pieces, before, after)
 
     def _swapped(self, pieces: Sequence[Piece], dice: _Dice) -> Iterator[Piece]:
         words = ["" if piece.fixed else folded(piece.text) for piece in pieces]
         at, gap = 0, None
         while at < len(pieces):
             piece, length = pieces[at], 1
-            for swap in self._swaps.get(words[at], ()):
+            asks = words[at] == "i" and at > 0 and words[at - 1] in _AUXILIARIES
+            for swap in () if asks else self._swaps.get(words[at], ()):
                 fits = tuple(words[at : at + len(swap.words)]) == swap.words
                 if fits and dice.random() < swap.rate:
                     typed, length = dice.pick(swap.options), len(swap.words)
-                    if piece.opens and (piece.text[0].isupper() or _I.match(piece.text)):
+                    if piece.opens and piece.text[0].isupper():
                         typed = typed[:1].upper() + typed[1:]
                     piece = piece._replace(text=typed, ordinary=False, swapped=True)
                     break
@@ -103,30 +116,18 @@ class RuleVoice:
         casing = self._rules.casing
         return text.lower() if casing == "lower" else text.upper() if casing == "upper" else text
 
-    def _padded(self, pieces: Sequence[Piece], dice: _Dice) -> str:
-        padding = self._rules.padding
-        before, after = (
-            dice.pick(options) if options and dice.random() < padding.rate else ""
-            for options in (padding.before, padding.after)
-        )
-        line = "".join(piece.gap + piece.text for piece in pieces).strip()
-        first, last = pieces[0], pieces[-1]
-        if _is_said(before, line) or (before and _greets(line)):
-            before = ""
-        if _is_said(after, line):
-            after = ""
-        if before.endswith(",") and (first.ordinary or first.swapped) and not _I.match(line):
-            line = line[0].lower() + line[1:] if line[1:2].islower() else line
-        if after[:1].isupper() and last.text[-1].isalnum() and not last.fixed:
-            line += "."
-        # A line break keeps a closing from running on into a number or an address.
-        joint = "\n" if "\n" in line or (after[:1].isupper() and last.fixed) else " "
-        opened = f"{self._cased(before)} {line}".strip()
-        return f"{opened}{joint}{self._cased(after)}".strip()
-
 
 def _swap(plain: str, options: Sequence[str], rate: float) -> _Swap:
     return _Swap(tuple(folded(token.text) for token in tokenise(plain)), options, rate)
+
+
+def _articles_mended(pieces: list[Piece]) -> list[Piece]:
+    """A swap may turn "a problem" into "a issue"."""
+    for at, (article, noun) in enumerate(pairwise(pieces)):
+        if noun.swapped and article.ordinary and article.text.lower() in ("a", "an"):
+            mended = article.text[0] + ("n" if _VOWEL_SOUND.match(noun.text) else "")
+            pieces[at] = article._replace(text=mended)
+    return pieces
 
 
 def _mistyped(word: str, dice: _Dice) -> str:
@@ -145,8 +146,10 @@ def _sparse(pieces: Sequence[Piece]) -> list[Piece]:
     kept = []
     for at, piece in enumerate(pieces):
         following = pieces[at + 1] if at + 1 < len(pieces) else None
-        # Between two facts, a comma is what keeps them apart.
-        idle_comma = piece.text == "," and following and following.gap and not following.fixed
+        # A comma beside a fact or a name is what marks its end.
+        after_a_plain_word = pieces[at - 1].ordinary or pieces[at - 1].swapped
+        is_free = after_a_plain_word and following and following.gap and not following.fixed
+        idle_comma = piece.text == "," and is_free
         idle_stop = piece.text == "." and not following and at and pieces[at - 1].text != "."
         if piece.ordinary:
             kept.append(piece._replace(text=re.sub("['’]", "", piece.text)))
@@ -155,16 +158,9 @@ def _sparse(pieces: Sequence[Piece]) -> list[Piece]:
     return kept
 
 
-def _greets(line: str) -> bool:
-    return bool(
-        re.match(r"(?i)(?:hi|hey+|hello|hola|yo|dear|good (?:morning|day|\w+noon))\b", line)
-    )
-
-
-def _is_said(padding: str, line: str) -> bool:
-    return bool(
-        re.search(rf"(?<!\w){re.escape(folded(padding).strip('.,!?'))}(?!\w)", folded(line))
-    )
+def check_rules(persona: Persona) -> None:
+    if persona.rules and (problems := list(_inventions(persona, persona.rules))):
+        raise Refused(*problems)
 
 
 def _inventions(persona: Persona, rules: Rules) -> Iterator[Problem]:

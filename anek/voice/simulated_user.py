@@ -51,7 +51,7 @@ class Move:
 
 
 class SimulatedUser:
-    """One for a run. The same conversation so far gets the same move, whichever agent it is with."""
+    """One for a run. The same conversation so far gets the same move, with any agent."""
 
     def __init__(self, settings: Settings, model: Model) -> None:
         self._settings = settings

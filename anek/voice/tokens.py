@@ -1,6 +1,7 @@
 """Splits a line into tokens, and gives each a letter that says what part of a fact it could be."""
 
 import re
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -16,7 +17,7 @@ _TOKEN = re.compile(
       | (?i:(?:https?|ftp)://|www\.)[^\s<>"“”`]*[^\s<>"“”`.,;:!?'’)\]}}*]
       | {_LETTER}(?:{_LETTER}|[.+%'-]){{0,63}}+@{_LETTER}++(?:[.-]{_LETTER}++)++
     )
-    | (?i:[ap]\.m\b\.?|o['’"` ]clock)
+    | (?i:[ap]\.m\b\.?|o['’"` ]clock) | (?<!\S)[<:]3(?![\w.,])
     | (?:(?<!\S)[-+](?=[{_SIGNS}\d]))?
       (?:[A-Z]{{0,2}}[{_SIGNS}]\.?(?=\d)|[\#@]|(?<!\S)\.(?=\d))?
       {_LETTER}++(?:{_JOINER}{_LETTER}++)*+ (?:(?<=\d)[%{_SIGNS}])?
@@ -41,6 +42,7 @@ _WORDS = {
     "D": "monday tuesday wednesday thursday friday saturday sunday",
     "R": "tomorrow yesterday",
     "r": "today tonight noon midnight",
+    "l": "later earlier",
     "n": "next last this coming",
     "U": "day days week weeks weekend month months year years",
     "u": "seconds minute minutes mins hour hours hrs nights",
@@ -65,11 +67,15 @@ _SHAPES = re.compile(
     | (?P<T>\d\d?:\d\d(?::\d\d)?(?i:[ap]m)?|\d\d?(?:\.\d\d)?(?i:[ap]m))
     | (?P<c>[%{_SIGNS}])
     | (?P<S>.*[%{_SIGNS}].*)
+    | (?P<x>[<:]3)
     | (?P<I>.*\d.*|[@_]\w+|.+_.+|[\w.-]+\.(?:com|org|net|io|co|ai|app|dev|edu|gov|uk|de|in)(?:/.*)?)
     | (?P<K>[A-Z]{{5,}}|[A-Z]{{2,}}(?:-[A-Z]{{2,}})+)
     """,
     re.VERBOSE,
 )
+_FACT_MARK = re.compile(rf"[\d@_{{%{_SIGNS}]|\.\S|://|[A-Z]{{2}}")
+_FACT_WORDS = {word for word, kind in _KIND_OF_WORD.items() if kind in "W1ocMmDRrUuP"}
+_LATIN = re.compile("[a-z]+")
 _ENDINGS = ("s", "es", "d", "ed", "ing", "ly", "'s")
 
 
@@ -81,11 +87,23 @@ class Token(NamedTuple):
     """A key of _WORDS or a group of _SHAPES; E for an address or {{name}}; else x."""
 
 
-def tokenise(line: str) -> list[Token]:
+@lru_cache(maxsize=64)
+def tokenise(line: str) -> Sequence[Token]:
     return [
         Token(found[0], *found.span(), "E" if found["address"] else _kind_of(found[0]))
         for found in _TOKEN.finditer(line)
     ]
+
+
+def could_hold_a_fact(line: str) -> bool:
+    """Most lines hold none, and this says so many times sooner than tokens would."""
+    return bool(_FACT_MARK.search(line)) or not _FACT_WORDS.isdisjoint(_LATIN.findall(line.lower()))
+
+
+def is_shouted(tokens: Sequence[Token]) -> bool:
+    """A line that is all capitals, where capitals do not mark a code or a name."""
+    words = [token.text for token in tokens if token.text.isalpha()]
+    return all(map(str.isupper, words)) and sum(map(is_everyday, words)) > 1
 
 
 def folded(text: str) -> str:

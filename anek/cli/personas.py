@@ -1,0 +1,121 @@
+"""`anek personas`"""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from anek.cli import options
+
+_as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+@click.group("personas")
+def command() -> None:
+    """List personas, check their files, or hear them say a line."""
+
+
+@command.command("list")
+@options.together(options.personas_dir, options.config, _as_json)
+def list_personas(as_json: bool, **flags: Any) -> None:
+    """Show the personas that a run here would use."""
+    from anek.cli.output import print_json
+    from anek.personas import load_personas
+    from anek.records import BASELINE
+
+    settings = options.settings_from(flags)
+    personas = load_personas(settings).values()
+    if as_json:
+        described = [each.model_dump(mode="json") | {"path": each.path} for each in personas]
+        print_json(settings.secrets.scrub(described))
+        return
+    rows = [
+        [
+            each.name,
+            each.english_proficiency or "",
+            "as written" if each.name == BASELINE else "rules" if each.rules else "anek.lock only",
+            each.description + (f" ({', '.join(each.behaviour)})" if each.behaviour else ""),
+        ]
+        for each in personas
+    ]
+    _print_table(("Persona", "English", "With no model", "Who"), settings.secrets.scrub(rows))
+
+
+@command.command()
+@click.argument("files", nargs=-1, type=click.Path(path_type=Path))
+@options.together(options.personas_dir, options.config)
+def validate(files: tuple[Path, ...], **flags: Any) -> None:
+    """Check persona files or folders: by default, those in use."""
+    from anek.cli.output import console
+    from anek.personas import persona_paths, read_personas
+    from anek.report.text import MARKS, printable
+    from anek.voice.rule_voice import check_rules
+
+    paths = files or persona_paths(options.settings_from(flags))
+    for persona in read_personas(paths, check_rules):
+        line = f"{MARKS['passed']} {persona.path}: {persona.name} is valid"
+        console().print(printable(line), soft_wrap=True)
+
+
+@command.command()
+@click.argument("line")
+@options.together(
+    options.value("--personas", "A,B", "Only these personas.", multiple=True),
+    options.value("--repeat", "N", "Show the wordings of N repetitions."),
+    options.switch("--fresh", "Pass over the wordings in anek.lock."),
+    options.value("--model", "PROVIDER/MODEL", "The model that words the line."),
+    options.value("--voice-model", "PROVIDER/MODEL", "The same as --model."),
+    options.offline,
+    options.personas_dir,
+    options.config,
+    _as_json,
+)
+def preview(line: str, as_json: bool, **flags: Any) -> None:
+    """Show a line in every voice, side by side. It works with no key, and saves nothing."""
+    import asyncio
+    from dataclasses import asdict
+
+    from anek.cli.output import console, print_json
+    from anek.engine.plan import chosen_personas
+    from anek.errors import ExitCode
+    from anek.personas import load_personas
+    from anek.report.text import VOICES, printable
+    from anek.voice.preview import preview
+
+    settings = options.settings_from(flags)
+    personas = load_personas(settings)
+    chosen = [personas[name] for name in chosen_personas(settings, personas) or personas]
+    heard = asyncio.run(preview(settings, chosen, line))
+    if as_json:
+        print_json(asdict(heard))
+    else:
+        voices = VOICES | {"model": f"reworded by {heard.model}"}
+        rows = [
+            [
+                each.persona,
+                voices.get(each.voice or "", "not worded"),
+                each.text or each.error or "",
+            ]
+            for each in heard.samples
+        ]
+        _print_table(("Persona", "Voice", "Types"), rows)
+        if heard.no_model:
+            console().print(printable(f"\nNo model was used: {heard.no_model}."), style="dim")
+    if any(each.error for each in heard.samples):
+        click.get_current_context().exit(ExitCode.ERROR)
+
+
+def _print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    from rich.table import Table
+    from rich.text import Text
+
+    from anek.cli.output import console
+    from anek.report.text import printable
+
+    table = Table(box=None, pad_edge=False, header_style="bold")
+    for heading in headings:
+        table.add_column(heading, overflow="fold", no_wrap=heading == "Persona")
+    for row in rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    console().print(table)

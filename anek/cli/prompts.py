@@ -1,0 +1,32 @@
+"""`anek prompts`"""
+
+from typing import Any
+
+import click
+
+from anek.cli import options
+
+
+@click.command("prompts")
+@click.argument("name", required=False)
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@options.config
+def command(name: str | None, as_json: bool, **flags: Any) -> None:
+    """Print every prompt in use, or only the one that is named."""
+    from anek.cli.output import console, print_json
+    from anek.errors import Problem, Refused, did_you_mean
+    from anek.judge.prompts import judge_prompts
+    from anek.report.text import printable
+    from anek.voice.prompts import voice_prompts
+
+    settings = options.settings_from(flags)
+    prompts = settings.secrets.scrub(voice_prompts(settings) | judge_prompts(settings))
+    if name:
+        if name not in prompts:
+            raise Refused(Problem(f'no prompt is named "{name}"', did_you_mean(name, prompts)))
+        prompts = {name: prompts[name]}
+    if as_json:
+        print_json(prompts)
+        return
+    blocks = [text if name else f"# {title}\n\n{text}\n" for title, text in prompts.items()]
+    console().print(printable("\n".join(blocks).rstrip()), soft_wrap=True)

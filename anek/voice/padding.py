@@ -1,0 +1,36 @@
+"""Puts a persona's opening and closing around a line, where a person would."""
+
+import re
+from collections.abc import Sequence
+
+from anek.voice.ordinary import Piece, joined
+from anek.voice.tokens import folded
+
+_GREETING = re.compile(r"(?:hi|hey+|hello|dear|good (?:morning|day|afternoon|evening))\b")
+_ANSWER = re.compile(r"(?:yes|yeah|yep|no(?= ?(?:[,.!]|thank|$))|nope|ok|okay|sure|thanks?|bye)\b")
+_LONGEST_SHORT_ANSWER = 3
+
+
+def ends_to_pad(line: str) -> tuple[bool, bool]:
+    """Nobody greets twice or in the middle of a chat, or signs off a bare "yes"."""
+    text = folded(line.strip())
+    answers = bool(_ANSWER.match(text))
+    is_short = len(text.split()) <= _LONGEST_SHORT_ANSWER
+    return not answers and not _GREETING.match(text), not (answers and is_short)
+
+
+def padded(pieces: Sequence[Piece], before: str, after: str) -> str:
+    line, first, last = joined(pieces), pieces[0], pieces[-1]
+    before, after = ("" if _is_said(words, line) else words for words in (before, after))
+    if before.endswith(",") and (first.ordinary or first.swapped) and line[1:2].islower():
+        line = line[0].lower() + line[1:]
+    # A full stop would run on into an address or a block of text.
+    joint = "\n" if "\n" in line or (re.search("[@/]", last.text) and last.fixed) else " "
+    if after[:1].isupper() and joint == " " and re.match(r"[\w%}]", line[-1]):
+        line += "."
+    return f"{before} {line}{joint}{after}".strip()
+
+
+def _is_said(words: str, line: str) -> bool:
+    bare = re.escape(folded(words).strip(".,!?"))
+    return bool(words and re.search(rf"(?<!\w){bare}(?!\w)", folded(line)))
