@@ -116,7 +116,7 @@ _WRONG = {
 def _line(text: str, data: Any, location: tuple[str | int, ...]) -> int | None:
     """Where the scenario's id stands."""
     try:
-        scenario = (data if isinstance(data, list) else data["scenarios"])[location[1]]
+        scenario = (data if isinstance(data, list) else data["scenarios"])[int(location[1])]
         at = text.index(json.dumps(scenario["scenario_id"], ensure_ascii=False))
     except (LookupError, TypeError, ValueError):
         return None

@@ -46,8 +46,13 @@ def load_dataset(path: Path, wanted: Sequence[str]) -> Dataset:
 
 
 def _read_json(text: str, dataset: Dataset) -> None:
-    # Decimal keeps 42.50 as it was typed.
-    decoder = json.JSONDecoder(parse_float=Decimal, strict=False, object_pairs_hook=unique_keys)
+    # Decimal keeps 42.50 as it was typed. NaN is how data tools write a missing value.
+    decoder = json.JSONDecoder(
+        parse_float=Decimal,
+        parse_constant=lambda _: None,
+        strict=False,
+        object_pairs_hook=unique_keys,
+    )
     hint = 'Each line is one object, as in {"question": "...", "answer": "..."}.'
     at, line, counted_to = 0, 1, 0
     while (gap := _BETWEEN_ROWS.match(text, at)) and (start := gap.end()) < len(text):

@@ -101,9 +101,10 @@ class Binder:
             if column_key(name) not in row:
                 raise ValueError(f"there is no value for <{name}>")
         doc_string, table = template.attachments(row)
-        phrases = list(template.phrases(row))
-        # Of readings that all fail, the second keeps the row's words, and so explains best.
-        phrase = next(filter(self.matcher.knows, phrases), phrases[len(phrases) // 2])
+        phrase, *others = template.phrases(row)
+        if others:
+            # Of readings that all fail, the second keeps the row's words, and so explains best.
+            phrase = next(filter(self.matcher.knows, [phrase, *others]), others[0])
         match = self.matcher.match(phrase, doc_string, table)
         return _Matched(match, fill(written.text, row), _show(doc_string, table))
 

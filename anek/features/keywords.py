@@ -62,6 +62,11 @@ class Keywords:
         """The title that was meant by `Scenario Refund` or `Senario: Refund`."""
         return _mistyped(text.replace(":", ": ", 1), self._titles)
 
+    def after_unspaced_step(self, text: str) -> list[str]:
+        """What follows the keyword in `Whenthe user says`."""
+        keywords = [word.strip() for _, word in self._steps]
+        return [text[len(word) :] for word in keywords if text.startswith(word)]
+
     def mistyped_step(self, text: str) -> Opening | None:
         return _mistyped(text, [pair for pair in self._steps if pair[1] != "* "])
 

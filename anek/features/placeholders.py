@@ -5,7 +5,7 @@ a value that holds quotes, or <another> column's name, is only ever text.
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from anek.datasets import column_key
 from anek.features.parsing import WrittenStep
@@ -15,6 +15,15 @@ from anek.steps.registry import Table
 _PLACEHOLDER = re.compile(r"(?<!\?P)(?<!\(\?)(\\?)<([^<>\n]{1,200})>")
 _LIKE_A_NAME = re.compile(r"\w(?:[\w .-]*\w)?")
 _OWN_WORDS = re.compile(r"""["“'].*["”']|-?[\d.,]+|true|false|null""", re.DOTALL)
+
+# Whether a value outside quotes is the step's text, given the value and whether it ends the step.
+Reading = Callable[[str, bool], bool]
+_READINGS: tuple[Reading, ...] = (
+    lambda value, last: not _OWN_WORDS.fullmatch(value),
+    lambda value, last: False,
+    lambda value, last: last,
+    lambda value, last: True,
+)
 
 
 class Template:
@@ -39,10 +48,10 @@ class Template:
         if not self._unquoted:
             yield Phrase(self.phrase.words, tuple(fill(text, row) for text in self.phrase.quotes))
             return
-        for as_text in (None, False, True):
-            yield join_parts(self._filled_parts(row, as_text))
+        for is_text in _READINGS:
+            yield join_parts(self._filled_parts(row, is_text))
 
-    def _filled_parts(self, row: Mapping[str, str], as_text: bool | None) -> Iterator[Part]:
+    def _filled_parts(self, row: Mapping[str, str], is_text: Reading) -> Iterator[Part]:
         """Outside quotes, a value is either the step's text or some of its words."""
         for text, quoted in self.parts:
             if quoted:
@@ -53,7 +62,7 @@ class Template:
                 value = fill(found[0], row)
                 words += text[at : found.start()]
                 at = found.end()
-                if as_text or (as_text is None and not _OWN_WORDS.fullmatch(value)):
+                if is_text(value, not text[at:].strip(" .")):
                     yield from (*split_quotes(words), Part(value, quoted=True))
                     words = ""
                 else:

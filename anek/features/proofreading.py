@@ -211,9 +211,10 @@ class _Proofreader:
 
     def step_within(self, text: str) -> str | None:
         """The step that is left when a mistyped keyword or a bullet is taken off the front."""
-        front = re.split(r"[\"“'«]", text[:60])[0]
-        starts = [found.start() for found in re.finditer(r"(?<![A-Za-z])[A-Za-z]", front)]
-        rests = [text[start:] for start in starts[: self.keywords.most_words + 2]]
+        words = list(re.finditer(r"\S+", text[:80]))[: self.keywords.most_words + 2]
+        front = re.split(r'["“«]', text[: words[-1].end()])[0]
+        starts = [found.start() for found in re.finditer(r"(?<![A-Za-z'’])[A-Za-z]", front)]
+        rests = [text[start:] for start in starts] + self.keywords.after_unspaced_step(text)
         known = (rest for rest in rests if self.matcher.knows(read_phrase(rest)))
         near = (rest for rest in rests[:2] if self.resembles_step(rest))
         return next(known, None) or next(near, None)

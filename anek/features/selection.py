@@ -116,7 +116,7 @@ def _nothing(flag: str, among: list[Scenario], hint: str) -> Refused:
 
 
 def _tag_test(expression: str) -> Callable[[list[str]], bool]:
-    from cucumber_tag_expressions import TagExpressionError, parse
+    from cucumber_tag_expressions import TagExpressionError, parse  # type: ignore[import-untyped]
 
     def with_at(word: re.Match[str]) -> str:
         return word[0] if word[0] in _OPERATORS or word[0][0] == "@" else f"@{word[0]}"

@@ -5,10 +5,11 @@ from pathlib import Path
 
 from anek.errors import Problem
 from anek.inputs.text import read_text, shown
-from anek.secrets import Secrets
+from anek.secrets import Secrets, names_a_secret
 from anek.steps.phrase import read_phrase
 
-_SETS_SOMETHING = re.compile(r"header|field|bearer|authorization|://", re.IGNORECASE)
+_SETS_SOMETHING = re.compile(r"hea?der|field|bearer|authorization|\bx-|api.?key|://", re.I)
+_SHORTEST_TOKEN = 8
 
 
 class Source:
@@ -48,5 +49,8 @@ class Source:
             if "${" not in value:
                 self._secrets.add_headers({name: value})
             self._secrets.add_url(value if "://" in value else "")
-        for token in re.findall(r"\bBearer\s+([\w.~+/=-]{8,})", text):
-            self._secrets.add(token)
+        words = re.findall(r"(?<![\w{])[\w.~+/=-]+", text)
+        named = next((at for at, word in enumerate(words) if names_a_secret(word)), len(words))
+        for word in words[named + 1 :]:
+            if len(word) >= _SHORTEST_TOKEN:
+                self._secrets.add(word)

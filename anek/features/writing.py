@@ -5,7 +5,8 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-_FITS_IN_QUOTES = re.compile(r"""(?!<)[^"“”„\\\n]{0,200}""")
+# In quotes, <name> would be taken for a placeholder and name.md for a file.
+_FITS_IN_QUOTES = re.compile(r"""(?!<|\S+\.\w+$)[^"“”„\\\n]{0,200}""")
 _ESCAPED_FENCES = {'"""': r"\"\"\"", "```": r"\`\`\`"}
 _UNWRITABLE = re.compile("[\0\ud800-\udfff]")
 

@@ -3,7 +3,7 @@
 import asyncio
 import inspect
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from anek.errors import Unmeasured
@@ -24,10 +24,10 @@ async def run_check(
         args = args | {name: fill(step.args[name], literal)}
     if definition.custom:
         return await _run_custom(definition, context, args)
+    check: Callable[..., Outcome] = definition.function
     if definition.regex_arguments:
-        return await asyncio.to_thread(definition.function, context, **args)
-    outcome: Outcome = definition.function(context, **args)
-    return outcome
+        return await asyncio.to_thread(check, context, **args)
+    return check(context, **args)
 
 
 async def _run_custom(definition: Definition, context: Context, args: dict[str, Any]) -> Outcome:

@@ -1,11 +1,12 @@
 """Finds the one definition that a step's words match whole, and reads its arguments."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
 from anek.errors import shorten
-from anek.steps.parameters import KINDS
-from anek.steps.pattern import Captures, match_whole
+from anek.steps.parameters import KINDS, is_value
+from anek.steps.pattern import Captures, Options, match_whole
 from anek.steps.phrase import DOC_STRING, QUOTED, TABLE, Phrase
 from anek.steps.registry import Definition, Registry, Table
 from anek.steps.suggesting import Suggestion, nearest
@@ -27,7 +28,12 @@ class Matcher:
     """Steps that differ only in their quoted text share one search."""
 
     def __init__(self, registry: Registry) -> None:
-        self._definitions = list(registry)
+        self._wordings = [(pattern, each) for each in registry for pattern in each.patterns]
+        self._patterns = [pattern for pattern, _ in self._wordings]
+        self._holding: dict[str, set[Options]] = defaultdict(set)
+        for pattern in self._patterns:
+            for word in pattern.vocabulary:
+                self._holding[word].add(pattern)
         self._found: dict[Words, list[tuple[Definition, Captures]]] = {}
         self._nearest: dict[Words, Suggestion] = {}
 
@@ -37,7 +43,10 @@ class Matcher:
 
     def resembles(self, phrase: Phrase) -> bool:
         """The words are a step, or quote something and are one slip away from a step."""
-        return self.knows(phrase) or (bool(phrase.quotes) and self._suggest(phrase).changes <= 1)
+        if self.knows(phrase):
+            return True
+        strange = sum(not (word in self._holding or is_value(word)) for word in phrase.words)
+        return bool(phrase.quotes) and strange <= 2 and self._suggest(phrase).changes <= 1
 
     def match(
         self, phrase: Phrase, doc_string: str | None = None, table: Table | None = None
@@ -67,22 +76,35 @@ class Matcher:
                 raise ValueError(f"this step needs a {name.replace('_', ' ')} under it")
         return match
 
+    def _key(self, words: Words) -> Words:
+        """Which number was typed changes no match, and a suite may hold thousands."""
+        return tuple(
+            "9" * len(word) if word.isdecimal() and word not in self._holding else word
+            for word in words
+        )
+
     def _find(self, words: Words) -> list[tuple[Definition, Captures]]:
         if words not in self._found:
-            self._found[words] = found = []
-            for definition in self._definitions:
-                for pattern in definition.patterns:
-                    if (captures := match_whole(pattern, words)) is not None:
-                        found.append((definition, captures))
-                        break
+            key = self._key(words)
+            if key not in self._found:
+                self._found[key] = self._search(words)
+            self._found[words] = self._found[key]
         return self._found[words]
 
+    def _search(self, words: Words) -> list[tuple[Definition, Captures]]:
+        possible = set(self._patterns)
+        for word in words:
+            if not is_value(word) and not (possible := possible & self._holding.get(word, set())):
+                return []
+        found: dict[Definition, Captures] = {}
+        for pattern, definition in self._wordings:
+            if pattern in possible and (captures := match_whole(pattern, words)) is not None:
+                found.setdefault(definition, captures)
+        return list(found.items())
+
     def _suggest(self, phrase: Phrase) -> Suggestion:
-        # Which number was typed changes nothing, and a dataset may hold thousands.
-        key = tuple("0" * len(word) if word.isdigit() else word for word in phrase.words)
-        if key not in self._nearest:
-            patterns = [pattern for each in self._definitions for pattern in each.patterns]
-            self._nearest[key] = nearest(patterns, phrase.words)
+        if (key := self._key(phrase.words)) not in self._nearest:
+            self._nearest[key] = nearest(self._patterns, phrase.words)
         return self._nearest[key]
 
     def _explain(self, phrase: Phrase) -> str:

@@ -7,7 +7,8 @@ from typing import Any
 
 from anek.steps.phrase import DOC_STRING, QUOTED, TABLE
 from anek.steps.regexes import compile_regex
-from anek.steps.typography import fold
+from anek.steps.remembering import REMEMBERED
+from anek.steps.typography import is_blank
 
 Words = Sequence[str]
 
@@ -47,8 +48,13 @@ def _is_number(word: str) -> bool:
     return word in _SPELLED or bool(_NUMERAL.fullmatch(word) and word[-1].isdigit())
 
 
-def _is_value(word: str) -> bool:
+def _is_scalar(word: str) -> bool:
     return _is_text(word) or _is_number(word) or word in _CONSTANTS
+
+
+def is_value(word: str) -> bool:
+    """The word can be part of some parameter."""
+    return word in _MILLISECONDS or word in (TABLE, "and", "or") or _is_scalar(word)
 
 
 def _duration_ends(words: Words, at: int) -> Iterator[int]:
@@ -59,22 +65,24 @@ def _duration_ends(words: Words, at: int) -> Iterator[int]:
 def _list_ends(words: Words, at: int) -> Iterator[int]:
     if at < len(words) and words[at] in (DOC_STRING, TABLE):
         yield at + 1
+    ends = []
     while at < len(words) and words[at] == QUOTED:
         at += 1
-        yield at
+        ends.append(at)
         if at < len(words) and words[at] in ("and", "or"):
             at += 1
+    yield from reversed(ends)
 
 
 def _text(words: Words, texts: list[str]) -> str:
-    if not fold(texts[0]):
+    if is_blank(texts[0]):
         where = "the doc string" if words[0] == DOC_STRING else "the text in quotes"
         raise ValueError(f"{where} is empty\nAn empty text checks nothing and says nothing.")
     return texts[0]
 
 
 def _regex(words: Words, texts: list[str]) -> str:
-    compile_regex(_text(words, texts))
+    compile_regex(REMEMBERED.sub("x", _text(words, texts)))
     return texts[0]
 
 
@@ -109,7 +117,7 @@ def _list(words: Words, texts: list[str]) -> list[str]:
     if words[0] == QUOTED:
         return [_text(words, [text]) for text in texts]
     lines = texts[0].split("\n") if words[0] == DOC_STRING else texts
-    if items := [line.strip() for line in lines if fold(line)]:
+    if items := [line.strip() for line in lines if not is_blank(line)]:
         return items
     raise ValueError("the list is empty")
 
@@ -123,7 +131,7 @@ def _value(words: Words, texts: list[str]) -> Any:
 KINDS = {
     "text": Kind(_one_word(_is_text), _text, '"..."'),
     "regex": Kind(_one_word(_is_text), _regex, '"..."'),
-    "value": Kind(_one_word(_is_value), _value, '"..."'),
+    "value": Kind(_one_word(_is_scalar), _value, '"..."'),
     "list": Kind(_list_ends, _list, '"...", "..."'),
     "int": Kind(_one_word(_is_number), _int, "N"),
     "number": Kind(_one_word(_is_number), _number, "N"),

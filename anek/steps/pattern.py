@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from anek.errors import did_you_mean
@@ -33,6 +33,10 @@ class Options:
 
     sequences: tuple[tuple["Node", ...], ...]
     name: str | None = None
+
+    @cached_property
+    def vocabulary(self) -> frozenset[str]:
+        return frozenset(node for node in walk(self) if isinstance(node, str))
 
 
 @dataclass(frozen=True)

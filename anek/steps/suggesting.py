@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 from difflib import SequenceMatcher
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from anek.steps.parameters import KINDS, Words
-from anek.steps.pattern import Node, Options, Parameter, walk
+from anek.steps.pattern import Node, Options, Parameter
 from anek.steps.phrase import QUOTED
 
 _MOST_WORDS = 40
@@ -41,13 +41,8 @@ def alike(typed: str, word: str) -> bool:
     return sorted(typed) == sorted(word) or SequenceMatcher(None, typed, word).ratio() >= 0.75
 
 
-@cache
-def _vocabulary(pattern: Options) -> frozenset[str]:
-    return frozenset(node for node in walk(pattern) if isinstance(node, str))
-
-
 def _words_shared(pattern: Options, words: Words) -> float:
-    known = _vocabulary(pattern)
+    known = pattern.vocabulary
     shared = sum(word in known or any(alike(word, other) for other in known) for word in words)
     return shared - len(known) / 1000
 

@@ -38,6 +38,10 @@ def _fold_unstripped(text: str, keep_case: bool = False) -> str:
     return text if keep_case else text.casefold().replace("i\u0307", "i")
 
 
+def is_blank(text: str) -> bool:
+    return not straighten(text).strip()
+
+
 def contains(reply: str, text: str, *, whole_word: bool = False) -> bool:
     return _search(reply, text, whole_word) is not None
 
