@@ -190,7 +190,7 @@ class _Proofreader:
         self.source.report(number, message, f"Did you mean: {meant.line}".strip())
 
     def other(self, text: str) -> None:
-        meant = self.keywords.mistyped_step(text)
+        meant = self.keywords.mistyped_step(text) if self.section in _HOLDS_STEPS else None
         step = self.step_within(text)
         if self.section in _HOLDS_STEPS and (step or (meant and self.is_slip(text, meant))):
             self.mistyped_step(text, step, meant)
@@ -203,7 +203,7 @@ class _Proofreader:
             self.title(title)
         elif not self.section:
             self.give_up()
-        elif meant and self.section in _HOLDS_STEPS:
+        elif meant:
             self.mistyped_step(text, None, meant)
         else:
             hint = f"A step starts with {self.step_keywords()}, and is one line. {_AS_A_NOTE}"

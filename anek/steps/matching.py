@@ -39,6 +39,8 @@ class Matcher:
 
     def knows(self, phrase: Phrase) -> bool:
         """The words are a step, given the doc string or table that it may need."""
+        if not all(word in self._holding or is_value(word) for word in phrase.words):
+            return False
         return any(self._find(phrase.words + more) for more in ((), (DOC_STRING,), (TABLE,)))
 
     def resembles(self, phrase: Phrase) -> bool:

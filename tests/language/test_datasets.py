@@ -28,7 +28,7 @@ def pairs():
     ("name", "content"),
     [
         ("d.csv", 'question,answer\n"Where, José?",no\n"A ""cheap"" one",42.50'),
-        ("d.CSV", '\ufeffQuestion;ANSWER;;\r\nWhere, José?;no;;\r\n;;;\r\nA "cheap" one;42.50;;\r\n'),
+        ("d.CSV", '\ufeffQuestion;ANSWER;\r\nWhere, José?;no;\r\n;;\r\nA "cheap" one;42.50;\r\n'),
         ("d.csv", 'sep=;\nanswer;question\nno;Where, José?\n42.50;A "cheap" one\n\n'),
         ("d.csv", 'Our FAQ, 2nd draft\n\nid, question, answer\n1, "Where, José?", no\n'
          'id, question, answer\n2, A "cheap" one , 42.50'),

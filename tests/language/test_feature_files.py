@@ -111,7 +111,7 @@ def test_no_gherkin_language_swallows_a_step_or_a_scenario(project):
         write(code, f"{words['scenario'][-1]}: S", words["when"][-1])
     assert [len(scenario.steps) for scenario in load()] == [2] * len(DIALECTS)
     for code, words in DIALECTS.items():
-        write(code, f"{words['scenario'][-1]}: S", f"q{words['when'][-1][1:]} ")
+        write(code, f"{words['scenario'][-1]}: S", f"zz{words['when'][-1][1:]} ")
     assert [problem.line for problem in refusal().problems] == [4] * len(DIALECTS)
     for code, words in DIALECTS.items():
         write(code, f"{words['scenario'][-1]} S", words["when"][-1])
@@ -176,7 +176,7 @@ OUTLINE = f'Feature: F\nScenario Outline: S\nWhen I say "<q>"\n{CHECK}'
         (f'Feature: F\nScenario: S\n* I try to "x" within 0 turns\n{CHECK}', 3, "from 1 to 100"),
         (f'Feature: F\nScenario: S\n* I remember "a" as "b"\n{STEPS}', 3, "no response"),
         (
-            f'Feature: F\nScenario: S\n{STEPS}\n* I remember "a" as "order"\n* I say "{{{{ordr}}}}"',
+            f'Feature: F\nScenario: S\n{STEPS}\n* I note "a" as "order"\n* I say "{{{{ordr}}}}"',
             6,
             "Did you mean {{order}}?",
         ),
