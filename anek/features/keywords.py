@@ -62,6 +62,10 @@ class Keywords:
         """The title that was meant by `Scenario Refund` or `Senario: Refund`."""
         return _mistyped(text.replace(":", ": ", 1), self._titles)
 
+    def as_step(self, rest: str) -> Opening:
+        """Not every language has `*`."""
+        return Opening("and", self._spelled["and"][-1], rest, exact=False)
+
     def after_unspaced_step(self, text: str) -> list[str]:
         """What follows the keyword in `Whenthe user says`."""
         keywords = [word.strip() for _, word in self._steps]

@@ -195,7 +195,7 @@ class _Proofreader:
         if self.section in _HOLDS_STEPS and (step or (meant and self.is_slip(text, meant))):
             self.mistyped_step(text, step, meant)
         elif self.describing and step:
-            self.step_outside_scenario(Opening("when", "* ", step, exact=False), text)
+            self.step_outside_scenario(self.keywords.as_step(step), text)
         elif self.describing:
             self.describe(text)
         elif title := self.keywords.mistyped_title(text):
@@ -229,7 +229,7 @@ class _Proofreader:
     def mistyped_step(self, text: str, step: str | None, meant: Opening | None) -> None:
         if step == text or not meant:
             hint = f"Start it with {self.step_keywords()}. {_AS_A_NOTE}"
-            meant = Opening("and", "* ", step or text, exact=False)
+            meant = self.keywords.as_step(step or text)
         else:
             hint = f'Did you mean "{meant.keyword.strip()}"?'
         self.source.report(self.number, "the step starts with no keyword", hint)
