@@ -93,7 +93,8 @@ def _mistyped(text: str, keywords: list[tuple[str, str]]) -> Opening | None:
             typed = " ".join(words[:count]).rstrip(":;,.").lower()
             rest = " ".join(words[count:]).lstrip("-–:; ")
             if alike(typed, plain):
-                shared = len(typed) * SequenceMatcher(None, typed, plain).ratio()
+                # A longer keyword wins only when it is nearly exact.
+                shared = len(typed) * SequenceMatcher(None, typed, plain).ratio() ** 4
                 guesses.append((shared, Opening(role, keyword, rest, exact=False)))
         if len(plain) > 1 and text.startswith(keyword.strip()):
             guesses.append((0, Opening(role, keyword, text[len(plain) :].strip(), exact=False)))
