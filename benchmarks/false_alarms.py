@@ -16,8 +16,8 @@ from random import Random
 from statistics import NormalDist
 
 from anek import __version__
-from anek.analysis.compare import compare_entrants, entrants_of
-from anek.analysis.comparison import Comparison
+from anek.analysis.comparing.compare import compare_entrants, entrants_of
+from anek.analysis.comparing.comparison import Comparison
 from anek.analysis.gaps import persona_gaps
 from anek.analysis.scores import Scores
 from anek.analysis.trials import ordered_results

@@ -15,7 +15,7 @@ from statistics import median, quantiles
 from playwright.sync_api import Browser, sync_playwright
 
 from anek.analysis.analyse import analyse
-from anek.report.html import render_html
+from anek.report.formats.html import render_html
 from tests.support.browser import NO_CHROMIUM, find_chromium, launch
 from tests.support.runs import PERSONAS, make_run
 

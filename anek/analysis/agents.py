@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from math import fsum
 
 from anek.analysis.figures import AgentRow, Latency
-from anek.analysis.paired import mean
 from anek.analysis.rates import overall_rate
 from anek.analysis.scores import Scores
+from anek.analysis.statistics.paired import mean
 from anek.records import Agent, TrialResult, Turn, Usage
 
 

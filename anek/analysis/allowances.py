@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from anek.analysis.figures import Gate, GateStatus
 from anek.analysis.gates import gate
-from anek.analysis.proportions import TOLERANCE
+from anek.analysis.statistics.proportions import TOLERANCE
 from anek.analysis.trials import grouped, unknown
 from anek.analysis.wording import beside, listed
 from anek.errors import counted

@@ -8,12 +8,12 @@ from math import fsum
 from anek.analysis.agents import total_usage
 from anek.analysis.allowances import pass_rate_gates
 from anek.analysis.causes import causes, label_groups, worst_label_first
-from anek.analysis.compare import compare_entrants, entrants_of
-from anek.analysis.comparison_gates import without_rival
+from anek.analysis.comparing.compare import compare_entrants, entrants_of
+from anek.analysis.comparing.gates import without_rival
+from anek.analysis.comparing.pairing import Entrant
 from anek.analysis.gaps import persona_rows
 from anek.analysis.gates import failure_label_gate, in_shard, persona_gap_gate, threshold_gates
 from anek.analysis.headline import EXIT_CODES, headline, notes, run_status
-from anek.analysis.pairing import Entrant
 from anek.analysis.rates import summarise, tally
 from anek.analysis.results import Gate, LabelGroup, PersonaRow, Results
 from anek.analysis.scenarios import scenario_rows

@@ -5,8 +5,8 @@ from functools import lru_cache
 from math import comb
 from typing import NamedTuple
 
-from anek.analysis.proportions import ALPHA, TOLERANCE, fisher
 from anek.analysis.results import Blame
+from anek.analysis.statistics.proportions import ALPHA, TOLERANCE, fisher
 from anek.analysis.wording import listed
 from anek.records import BASELINE
 

@@ -8,7 +8,7 @@ from typing import Literal
 from pydantic import Field
 
 from anek.analysis.figures import Interval
-from anek.analysis.proportions import wilson
+from anek.analysis.statistics.proportions import wilson
 from anek.records import Record, Spend
 
 _KAPPA_DRAWS = 4000

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 
 from anek.analysis.figures import Difference
-from anek.analysis.paired import paired_difference
 from anek.analysis.rates import overall_rate, tally
 from anek.analysis.results import PersonaRow
 from anek.analysis.scores import Scores
+from anek.analysis.statistics.paired import paired_difference
 from anek.analysis.trials import grouped, held, unknown
 from anek.records import BASELINE, TrialResult
 

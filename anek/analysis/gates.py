@@ -10,9 +10,9 @@ from math import fsum
 from anek.analysis.causes import SEVERITIES
 from anek.analysis.figures import Gate, GateKind, GateStatus
 from anek.analysis.gaps import kindest_gaps
-from anek.analysis.proportions import TOLERANCE
 from anek.analysis.results import LabelGroup, PersonaRow
 from anek.analysis.scores import Metric, Scores
+from anek.analysis.statistics.proportions import TOLERANCE
 from anek.analysis.trials import incomplete, unknown
 from anek.analysis.wording import beside, listed
 from anek.errors import counted

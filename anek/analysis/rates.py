@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from anek.analysis.figures import Interval, Rate, Summary
-from anek.analysis.proportions import pass_k, wilson
+from anek.analysis.statistics.proportions import pass_k, wilson
 from anek.analysis.trials import grouped
 from anek.records import Status, TrialResult
 

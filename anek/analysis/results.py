@@ -8,7 +8,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from anek.analysis.comparison import Change, Comparison, HeadToHead, Side
+from anek.analysis.comparing.comparison import Change, Comparison, HeadToHead, Side
 from anek.analysis.figures import (
     AgentRow,
     Difference,

@@ -6,7 +6,7 @@ from math import fsum, sqrt
 from typing import NamedTuple
 
 from anek.analysis.figures import ScoreRow, Spread
-from anek.analysis.paired import mean
+from anek.analysis.statistics.paired import mean
 from anek.records import TrialResult
 
 

@@ -11,7 +11,7 @@ from anek.api.headers import new_header, reopen
 from anek.api.rejudging import WITHOUT_A_JUDGE, refuse_unknown_steps
 from anek.config.loading import load_settings
 from anek.config.settings import Settings, Thresholds
-from anek.engine.grade_saved import Judging, Regrading
+from anek.engine.regrading import Judging, Regrading
 from anek.errors import Problem, Refused, counted
 from anek.inputs.text import shown
 from anek.judge.labelled import Labelled, read_labelled, read_rows

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from anek import store
-from anek.analysis.compare import compare_agents, compare_runs
-from anek.analysis.comparison import Comparison
+from anek.analysis.comparing.compare import compare_agents, compare_runs
+from anek.analysis.comparing.comparison import Comparison
 from anek.config.settings import Settings
 from anek.errors import Problem, Refused
 from anek.records import Gates, Run

@@ -8,7 +8,7 @@ from typing import Any
 from anek.api.continuing import locate_run
 from anek.api.headers import new_header, reopen
 from anek.config.settings import Settings
-from anek.engine.grade_saved import Judging, Regrading
+from anek.engine.regrading import Judging, Regrading
 from anek.errors import Problem, Problems, Refused
 from anek.features.loading import load_scenarios
 from anek.inputs.text import shown

@@ -9,7 +9,7 @@ from anek.analysis.results import Results
 from anek.errors import Problem, Refused, Unmeasured
 from anek.inputs.text import shown
 from anek.report.files import is_stream
-from anek.report.formats import write_format
+from anek.report.formats.writing import write_format
 from anek.store import HEADER_FILE, LABELS_FILE, RECORDS_FILE
 
 RUN_REPORTS = {"json": "results.json", "html": "report.html"}
@@ -68,7 +68,7 @@ def _objection(name: str, path: Path) -> str | None:
     with target.open("rb") as file:
         is_database = file.read(len(_SQLITE_START)) == _SQLITE_START
     if name == "sqlite":
-        from anek.report.sqlite import objection_to
+        from anek.report.formats.sqlite import objection_to
 
         return objection_to(target) if is_database else "exists, and is not a SQLite database"
     if is_database:

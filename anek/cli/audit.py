@@ -31,7 +31,7 @@ def command(borrow_from: str | None, **flags: Any) -> None:
     from anek.api.auditing import Auditing
     from anek.cli.output import console
     from anek.cli.watching import watch
-    from anek.report.audit import print_audit
+    from anek.report.terminal.audit import print_audit
 
     auditing = Auditing(options.settings_from(flags), borrow_from)
     watch(auditing.sitting)

@@ -31,7 +31,7 @@ def command(
     """
     from anek.api.calibrating import prepare_calibration
     from anek.cli.watching import watch
-    from anek.report.calibration import print_calibration
+    from anek.report.terminal.calibration import print_calibration
 
     # Loaded so that a refusal is scrubbed of today's secrets.
     options.settings_from(flags)

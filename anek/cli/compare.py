@@ -26,7 +26,7 @@ def command(runs: tuple[str, ...], as_json: bool, **flags: Any) -> None:
     if as_json:
         output.print_json(comparison)
     else:
-        from anek.report.comparison import print_comparison
+        from anek.report.terminal.comparison import print_comparison
 
         print_comparison(output.console(), comparison)
     click.get_current_context().exit(comparison.exit_code)

@@ -21,7 +21,7 @@ def command(offline: bool | None, results_dir: str | None, run_id: str | None) -
     from anek.cli.explain import follow
     from anek.cli.output import console
     from anek.cli.watching import report, watch
-    from anek.report.explanation import print_explanation
+    from anek.report.terminal.explanation import print_explanation
 
     terminal = console()
     flags = set_up(Path(results_dir or "anek-results"), offline=offline)

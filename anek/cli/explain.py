@@ -63,7 +63,7 @@ def command(
     from anek.api.explaining import Inquiry, find_failures
     from anek.cli.output import console, print_json
     from anek.explain.pinning import check_pinnable
-    from anek.report.explanation import print_explanation
+    from anek.report.terminal.explanation import print_explanation
     from anek.report.text import printable
 
     options.settings_from(flags)

@@ -16,7 +16,7 @@ def command(agent: str | None, **flags: Any) -> None:
     if not agent and options.given(flags):
         raise click.UsageError("--header and --timeout need --agent URL.")
 
-    from anek.api.starting import start_project
+    from anek.api.initialising import start_project
     from anek.cli.output import console
     from anek.report.text import printable
 

@@ -22,7 +22,7 @@ def command(runs: tuple[str, ...], verbose: bool, **flags: Any) -> None:
     """
     from anek.api.rebuilding import rebuild_reports
     from anek.errors import ExitCode
-    from anek.report.terminal import print_results
+    from anek.report.terminal.results import print_results
 
     outputs = output.take_outputs(flags)
     console = output.console()

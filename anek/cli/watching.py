@@ -10,9 +10,9 @@ from anek.analysis.results import Results
 from anek.api.executing import Sitting
 from anek.api.reporting import write_reports
 from anek.cli.output import console
-from anek.engine.grade_saved import Regrading
-from anek.report.progress import Progress
-from anek.report.terminal import print_results
+from anek.engine.regrading import Regrading
+from anek.report.terminal.progress import Progress
+from anek.report.terminal.results import print_results
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 

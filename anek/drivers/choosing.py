@@ -14,14 +14,14 @@ from anek.config.agents import (
     WebSocketAgent,
 )
 from anek.config.settings import Settings
-from anek.drivers.a2a_agent import A2ADriver
+from anek.drivers.a2a.driver import A2ADriver
 from anek.drivers.addresses import public_url
 from anek.drivers.entry import Entry
 from anek.drivers.http_agent import HttpDriver
 from anek.drivers.openai_agent import OpenAIDriver
 from anek.drivers.protocol import Driver
-from anek.drivers.python_agent import PythonDriver
-from anek.drivers.python_target import name_of
+from anek.drivers.python.driver import PythonDriver
+from anek.drivers.python.target import name_of
 from anek.drivers.websocket_agent import WebSocketDriver
 from anek.errors import Problem, Problems, Refused, did_you_mean
 from anek.inputs.python_file import load_object

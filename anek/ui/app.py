@@ -10,7 +10,7 @@ from fastapi.security import HTTPBearer
 
 from anek import __version__
 from anek.errors import Problem, Refused
-from anek.report.html_page import document
+from anek.report.page.document import document
 from anek.ui.job_routes import job_routes
 from anek.ui.jobs import Jobs
 from anek.ui.project import Project

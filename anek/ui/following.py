@@ -11,7 +11,7 @@ from pydantic_core import to_json
 from anek.api.reporting import RUN_REPORTS
 from anek.errors import ExitCode, Refused
 from anek.records import Grading, Run
-from anek.report.html_data import row
+from anek.report.page.data import row
 from anek.secrets import Secrets
 from anek.store import is_running, load_header, read_records
 from anek.ui.jobs import Job

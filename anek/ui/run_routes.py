@@ -8,11 +8,11 @@ from fastapi.responses import HTMLResponse
 from pydantic import BaseModel, ConfigDict, Field
 
 from anek import store
-from anek.analysis.compare import compare_runs
+from anek.analysis.comparing.compare import compare_runs
 from anek.analysis.results import Comparison
 from anek.records import Gates, Label
-from anek.report.html import render_html
-from anek.report.html_data import BATCH_SIZE, batch, overview
+from anek.report.formats.html import render_html
+from anek.report.page.data import BATCH_SIZE, batch, overview
 from anek.ui.project import Project
 from anek.ui.saved_runs import RunEntry, SavedRuns
 

@@ -12,9 +12,9 @@ from statsmodels.stats.proportion import proportion_confint
 from statsmodels.stats.weightstats import DescrStatsW
 
 from anek.analysis.analyse import analyse
-from anek.analysis.paired import bootstrap_win_rate, paired_difference
-from anek.analysis.proportions import fisher, pass_k, sign_test, wilson
-from anek.analysis.student import t_critical
+from anek.analysis.statistics.paired import bootstrap_win_rate, paired_difference
+from anek.analysis.statistics.proportions import fisher, pass_k, sign_test, wilson
+from anek.analysis.statistics.student import t_critical
 from benchmarks.false_alarms import LEAST_POWER, MOST_FALSE_ALARMS, TESTS, alarm_rate
 from tests.support.runs import make_run
 

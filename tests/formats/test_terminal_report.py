@@ -9,7 +9,7 @@ from rich.console import Console
 from anek.analysis.analyse import analyse
 from anek.records import BASELINE, Gates
 from anek.report import progress
-from anek.report.terminal import print_results
+from anek.report.terminal.results import print_results
 from tests.support.runs import make_run
 
 SAYS = 'When the user says "I forgot my password"'

@@ -15,8 +15,8 @@ from markdown_it import MarkdownIt
 from anek.analysis.analyse import analyse
 from anek.cli.output import print_json
 from anek.records import BASELINE
-from anek.report.junit import render_junit
-from anek.report.markdown import render_markdown
+from anek.report.formats.junit import render_junit
+from anek.report.formats.markdown import render_markdown
 from tests.support.runs import make_run
 
 MARKUP = ["[/help]", "[reset link]", "]]>", "</script>", "<b>x</b>", "@octocat", ":smile:", "```"]

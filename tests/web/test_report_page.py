@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from anek.analysis.analyse import analyse
 from anek.records import BASELINE, Gates
-from anek.report.html import render_html
+from anek.report.formats.html import render_html
 from tests.support.runs import make_run
 
 MARIA = "s00000-maria_garcia-bot-1"

@@ -6,7 +6,7 @@ from typing import Any
 
 from anek.config.agents import A2AAgent, HttpAgent, WebSocketAgent
 from anek.config.settings import Settings
-from anek.drivers.a2a_agent import A2AConversation, A2ADriver
+from anek.drivers.a2a.driver import A2AConversation, A2ADriver
 from anek.drivers.addresses import public_url, resolve, same_origin
 from anek.drivers.call import Call
 from anek.drivers.entry import Entry

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from anek.config.settings import Settings
-from anek.engine.grade_steps import StepGrader
-from anek.engine.grade_survey import Shape, Survey, Surveyor
+from anek.engine.grade.steps import StepGrader
+from anek.engine.grade.survey import Shape, Survey, Surveyor
 from anek.errors import Problem, Unmeasured
 from anek.inputs.python_file import describe_crash
 from anek.judge.catalogue import load_catalogue

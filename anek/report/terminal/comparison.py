@@ -9,8 +9,8 @@ from anek.analysis.wording import passes, percent, span
 from anek.errors import counted
 from anek.report.overview import Table
 from anek.report.story import Line
-from anek.report.terminal import print_table
-from anek.report.terminal_trials import print_lines
+from anek.report.terminal.results import print_table
+from anek.report.terminal.trials import print_lines
 from anek.report.text import MARKS, STYLES, dollars, duration, one_line
 
 _MOST_CHANGES = 10

@@ -2,19 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 
-from anek.analysis.changes import changes
-from anek.analysis.comparison import HeadToHead
+from anek.analysis.comparing.changes import changes
+from anek.analysis.comparing.comparison import HeadToHead
+from anek.analysis.comparing.pairing import Entrant, Pair, Pairing, pair_up
 from anek.analysis.figures import Difference, Finding
-from anek.analysis.paired import (
+from anek.analysis.scores import Metric
+from anek.analysis.statistics.paired import (
     FEW_SCENARIOS,
     bootstrap_win_rate,
     finding_of,
     mean,
     paired_difference,
 )
-from anek.analysis.pairing import Entrant, Pair, Pairing, pair_up
-from anek.analysis.proportions import TOLERANCE
-from anek.analysis.scores import Metric
+from anek.analysis.statistics.proportions import TOLERANCE
 from anek.analysis.trials import grouped, held, incomplete, personas_of
 from anek.analysis.wording import listed, percent, span, title
 from anek.errors import counted

@@ -1,9 +1,9 @@
 """--min-win-rate and --fail-on-regression: the gates on a later side against the first."""
 
-from anek.analysis.comparison import HeadToHead
+from anek.analysis.comparing.comparison import HeadToHead
 from anek.analysis.figures import Gate, GateStatus
 from anek.analysis.gates import gate, left_open
-from anek.analysis.proportions import ALPHA, TOLERANCE, sign_test
+from anek.analysis.statistics.proportions import ALPHA, TOLERANCE, sign_test
 from anek.analysis.wording import beside, listed, percent, span
 from anek.errors import counted
 from anek.records import Gates

@@ -13,11 +13,11 @@ def write_format(results: Results, name: str, path: Path) -> None:
     """Raises OSError when the file cannot be written."""
     path.parent.mkdir(parents=True, exist_ok=True)
     if name == "sqlite":
-        from anek.report.sqlite import add_to_database
+        from anek.report.formats.sqlite import add_to_database
 
         add_to_database(results, path)
     elif name == "eee":
-        from anek.report.eee import render_eee
+        from anek.report.formats.eee import render_eee
 
         # A record describes one model, so each further agent gets a file beside the first.
         for number, agent in enumerate(results.agents, 1):
@@ -33,19 +33,19 @@ def _render(results: Results, name: str) -> Iterable[str]:
         case "json":
             return _render_json(results)
         case "html":
-            from anek.report.html import render_html
+            from anek.report.formats.html import render_html
 
             return [render_html(results)]
         case "junit":
-            from anek.report.junit import render_junit
+            from anek.report.formats.junit import render_junit
 
             return render_junit(results)
         case "markdown":
-            from anek.report.markdown import render_markdown
+            from anek.report.formats.markdown import render_markdown
 
             return [render_markdown(results)]
         case "csv":
-            from anek.report.spreadsheet import render_csv
+            from anek.report.formats.spreadsheet import render_csv
 
             return render_csv(results)
     raise ValueError(f"unknown format: {name}")

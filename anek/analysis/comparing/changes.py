@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from anek.analysis.comparison import Change
-from anek.analysis.proportions import ALPHA, fisher
+from anek.analysis.comparing.comparison import Change
+from anek.analysis.statistics.proportions import ALPHA, fisher
 from anek.analysis.trials import held
 from anek.analysis.wording import title
 from anek.records import TrialResult

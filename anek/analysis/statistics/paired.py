@@ -9,8 +9,8 @@ from math import fsum, sqrt
 from statistics import NormalDist
 
 from anek.analysis.figures import Difference, Finding, Interval
-from anek.analysis.proportions import ALPHA, TOLERANCE
-from anek.analysis.student import t_critical
+from anek.analysis.statistics.proportions import ALPHA, TOLERANCE
+from anek.analysis.statistics.student import t_critical
 
 RESAMPLES = 5000
 FEW_SCENARIOS = 10

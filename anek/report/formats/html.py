@@ -5,8 +5,8 @@ from base64 import b64encode
 from html import escape
 
 from anek.analysis.results import Results
-from anek.report.html_data import BATCH_SIZE, batch, overview
-from anek.report.html_page import WEB, document
+from anek.report.page.data import BATCH_SIZE, batch, overview
+from anek.report.page.document import WEB, document
 from anek.report.text import printable
 
 

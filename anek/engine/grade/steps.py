@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 
 from anek.config.settings import Settings
-from anek.engine.grade_literal import check_privately, check_redacted
-from anek.engine.grade_survey import JudgedStep, Survey
+from anek.engine.grade.literal import check_privately, check_redacted
+from anek.engine.grade.survey import JudgedStep, Survey
 from anek.errors import Unmeasured
 from anek.records import Grading, Scenario, Step, Transcript, Verdict
 from anek.steps.context import Context, Outcome

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from anek.config.agents import A2AAgent
-from anek.drivers.a2a_wire import CARD_PATHS, Interface, Progress, choose_interface, is_card
+from anek.drivers.a2a.wire import CARD_PATHS, Interface, Progress, choose_interface, is_card
 from anek.drivers.addresses import check_url, public_url, resolve, same_origin
 from anek.drivers.call import Call, merge_headers
 from anek.drivers.entry import Entry

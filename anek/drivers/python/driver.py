@@ -10,8 +10,8 @@ from uuid import uuid4
 
 from anek.config.settings import Settings
 from anek.drivers.protocol import Ability, Reply
-from anek.drivers.python_reply import PythonReply
-from anek.drivers.python_target import Signature, read_signature, read_target, responder_of
+from anek.drivers.python.reply import PythonReply
+from anek.drivers.python.target import Signature, read_signature, read_target, responder_of
 from anek.drivers.timing import Stopwatch, timed
 from anek.drivers.worker import Worker
 from anek.errors import AgentFault, Problem, Refused, Unmeasured

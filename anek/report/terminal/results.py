@@ -16,7 +16,7 @@ from anek.inputs.text import shown
 from anek.records import BASELINE
 from anek.report import overview
 from anek.report.story import Line
-from anek.report.terminal_trials import print_lines, print_trials
+from anek.report.terminal.trials import print_lines, print_trials
 from anek.report.text import MARKS, STYLES, duration, one_line, printable
 
 _WIDEST_SUBJECT = 40
@@ -32,7 +32,7 @@ def print_results(
         print_table(console, table)
     print_lines(console, [*_blame(results)])
     if results.comparison:
-        from anek.report.comparison import print_comparison
+        from anek.report.terminal.comparison import print_comparison
 
         console.print()
         print_comparison(console, results.comparison, gates=False)

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from itertools import combinations, product
 
 from anek.analysis.agents import agent_row
-from anek.analysis.comparison import Comparison, HeadToHead, Side
-from anek.analysis.comparison_gates import comparison_gates, without_rival
+from anek.analysis.comparing.comparison import Comparison, HeadToHead, Side
+from anek.analysis.comparing.gates import comparison_gates, without_rival
+from anek.analysis.comparing.head_to_head import head_to_head
+from anek.analysis.comparing.pairing import Entrant
 from anek.analysis.figures import Gate
 from anek.analysis.gates import in_shard
-from anek.analysis.head_to_head import head_to_head
-from anek.analysis.paired import FEW_SCENARIOS
-from anek.analysis.pairing import Entrant
 from anek.analysis.scores import Scores
+from anek.analysis.statistics.paired import FEW_SCENARIOS
 from anek.analysis.trials import grouped, ordered_results
 from anek.analysis.wording import listed
 from anek.errors import ExitCode

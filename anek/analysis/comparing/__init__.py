@@ -1,0 +1,1 @@
+"""Agents, or two runs, side by side."""

@@ -1,0 +1,1 @@
+"""The `python` driver: an agent in anek's own process."""
