@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from anek.report import junit
+from anek.report.formats import junit
 from tests.support.runs import make_run
 
 

@@ -8,7 +8,7 @@ from rich.console import Console
 
 from anek.analysis.analyse import analyse
 from anek.records import BASELINE, Gates
-from anek.report import progress
+from anek.report.terminal import progress
 from anek.report.terminal.results import print_results
 from tests.support.runs import make_run
 
