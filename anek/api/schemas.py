@@ -33,7 +33,24 @@ def json_schema(name: str) -> Schema:
     }
     model, generator = kinds[name]
     schema = model.model_json_schema(schema_generator=generator)
+    if issubclass(generator, _AsTyped):
+        _forgive_keys(schema, "#")
     return {"$schema": _DRAFT, **schema, "title": f"anek {name}"}
+
+
+def _forgive_keys(part: Any, place: str) -> None:
+    """`Sample phrases` is `sample_phrases`, in every mapping from here down."""
+    if isinstance(part, list):
+        for index, item in enumerate(part):
+            _forgive_keys(item, f"{place}/{index}")
+    elif isinstance(part, dict):
+        for key, item in part.items():
+            _forgive_keys(item, f"{place}/{key}")
+        if "properties" in part:
+            part["patternProperties"] = {
+                f"^(?!{key}$)(?:{_any_case(key)})$": {"$ref": f"{place}/properties/{key}"}
+                for key in part["properties"]
+            }
 
 
 def _any_case(*words: str) -> str:
@@ -78,6 +95,12 @@ class _AsTyped(_Untitled):
     def scalar(self, *choices: Schema) -> Schema:
         return _or(*choices)
 
+    def generate_inner(self, schema: Any) -> Schema:
+        generated = super().generate_inner(schema)
+        # pydantic leaves its own name for a bound that follows a reader. The shape has it already.
+        generated.pop("gt", None)
+        return generated
+
     def str_schema(self, schema: core.StringSchema) -> Schema:
         return dict(_SCALAR)
 
@@ -104,12 +127,10 @@ class _AsTyped(_Untitled):
     def model_fields_schema(self, schema: core.ModelFieldsSchema) -> Schema:
         mapping = super().model_fields_schema(schema)
         required = mapping.pop("required", [])
-        patterns = mapping["patternProperties"] = {}
         for key, described in mapping["properties"].items():
             notes = {n: described.pop(n) for n in ("description", "default") if n in described}
             shape = described if key in required or not described else _or(described, _NULL)
             mapping["properties"][key] = shape | notes
-            patterns[f"^(?!{key}$)(?:{_any_case(key)})$"] = shape
         if required:
             mapping["allOf"] = [_has_key(key) for key in required]
         return mapping
@@ -119,7 +140,8 @@ class _AsTyped(_Untitled):
         plain = self.generate_inner(schema["schema"])
         match getattr(schema["function"]["function"], "__name__", ""):
             case "_read_seconds":
-                return self.scalar(plain, _text(r"[\d.]+ *[mM]?[sS]"))
+                number = {"type": "number", "exclusiveMinimum": 0}
+                return self.scalar(number, _text(r"[\d.]+ *([mM]?[sS])?"))
             case "read_share":
                 number = {"type": "number", "minimum": 0, "maximum": 100}
                 return self.scalar(number, _text(r"(100([.,]0+)?|\d{1,2}|\d{0,2}[.,]\d+) *%?"))

@@ -1,1 +1,0 @@
-"""Collects feature files as pytest tests, when asked to."""

@@ -1,0 +1,116 @@
+"""The one run behind all of a session's feature tests."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from anek.analysis.analyse import analyse
+from anek.analysis.results import Results
+from anek.api.executing import Sitting
+from anek.api.preparing import Job, prepare
+from anek.api.reporting import write_reports
+from anek.cli.watching import watch
+from anek.config.settings import Settings
+from anek.drivers.choosing import choose_drivers
+from anek.engine.plan import chosen_personas, make_plan, narrow
+from anek.errors import Refused, Unmeasured
+from anek.features.loading import load_scenarios
+from anek.inputs.text import shown
+from anek.llm.models import Models
+from anek.personas import load_personas
+from anek.records import Gates, Scenario, Trial, TrialResult
+from anek.steps.registry import load_registry
+
+
+class Suite:
+    """Lists each file's trials, then runs the ones that pytest selected, all at once."""
+
+    def __init__(self, settings: Settings, outputs: dict[str, Path], run_id: str | None) -> None:
+        self.settings = settings
+        self._outputs = outputs
+        self._run_id = run_id
+        self._personas = load_personas(settings)
+        self._chosen = set(chosen_personas(settings, self._personas))
+        self._registry = load_registry(settings)
+        self.agents = [driver.agent for driver in choose_drivers(settings, Models(settings))]
+        self._listed: dict[str, tuple[Scenario, Trial]] = {}
+        self._job: Job | None = None
+        self._trials: dict[str, TrialResult] = {}
+        self.allowed_failures: set[str] = set()
+        self.results: Results | None = None
+        self.notes: list[str] = []
+        self.has_refused_a_file = False
+        self.breakdown: str | None = None
+        """Why there are no results."""
+        self.trouble: str | None = None
+        """What went wrong with the run as a whole, until a test has reported it."""
+
+    def trials_in(self, file: Path) -> list[tuple[Scenario, Trial]]:
+        settings = self.settings.model_copy(update={"paths": [shown(file)]})
+        try:
+            scenarios = {
+                scenario.id: scenario
+                for scenario in load_scenarios(settings, self._registry, list(self._personas))
+                if not (self._chosen and scenario.personas) or self._chosen & {*scenario.personas}
+            }
+            if not scenarios:
+                return []
+            plan = make_plan(settings, list(scenarios.values()), self._personas, self.agents)
+        except Refused:
+            self.has_refused_a_file = True
+            raise
+        listed = {trial.id: (scenarios[trial.scenario_id], trial) for trial in plan.trials}
+        self._listed |= listed
+        return list(listed.values())
+
+    def select(self, trials: Sequence[Trial]) -> None:
+        """Finds every mistake that is left, such as a missing key. Nothing is sent."""
+        ids, scenario_ids = {t.id for t in trials}, {t.scenario_id for t in trials}
+        settings = self.settings
+        settings.paths = list(dict.fromkeys(self._listed[t.id][0].path for t in trials))
+        # Saved with the run, so that `anek run --resume` and `--failed` find the same files.
+        settings.flags["paths"] = settings.paths
+        if sum(trial.scenario_id in scenario_ids for _, trial in self._listed.values()) > len(ids):
+            asked = settings.gates
+            settings.drop_comparing_gates()
+            if settings.gates != asked:
+                self.notes.append(
+                    "Only some trials of a scenario were selected, "
+                    "so the gates that compare personas or agents were not applied."
+                )
+        self._job = prepare(settings, revise=lambda plan: narrow(plan, lambda t: t.id in ids))
+
+    @property
+    def has_gates(self) -> bool:
+        scenarios = self._job.plan.scenarios if self._job else []
+        return self.settings.gates != Gates() or any(s.pass_rate is not None for s in scenarios)
+
+    @property
+    def has_begun(self) -> bool:
+        return bool(self.results or self.breakdown)
+
+    def run(self) -> None:
+        assert self._job
+        # Stands if anything cuts the run short, so that no later test starts it again.
+        self.breakdown = "the run broke off: see the first of its tests"
+        try:
+            sitting = Sitting.new(self._job, run_id=self._run_id)
+            watch(sitting)
+        except (Refused, Unmeasured) as error:
+            self.breakdown = str(error)
+            return
+        self.results, self.breakdown = (results := analyse(sitting.run)), None
+        self._trials = {trial.id: trial for trial in results.trials}
+        self.allowed_failures = set(results.allowed_failures)
+        self.notes = [results.headline, *results.notes, *self.notes]
+        if results.fault:
+            self.trouble = f"The run stopped: {results.fault.message}"
+        try:
+            write_reports(results, sitting.folder, self._outputs)
+        except Unmeasured as error:
+            self.trouble = str(error)
+        else:
+            if sitting.folder:
+                self.notes.append(f"Report: {shown(sitting.folder / 'report.html')}")
+
+    def result(self, trial: Trial) -> TrialResult | None:
+        return self._trials.get(trial.id)
