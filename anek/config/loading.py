@@ -1,7 +1,5 @@
 """Builds the settings from the config file, the environment and the flags."""
 
-import os
-import re
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +8,11 @@ from pydantic import ValidationError
 from anek.config.settings import Config, Settings
 from anek.errors import Problem, Refused, did_you_mean
 from anek.inputs.validation import describe, fold, validate
+from anek.inputs.variables import expand_variables
 from anek.inputs.yaml_file import Document, KeyPath, read_yaml
 from anek.secrets import Secrets, names_a_secret
 
 CONFIG_NAMES = ("anek.config.yaml", "anek.config.yml")
-_VARIABLE = re.compile(r"\$(\$)?\{([A-Za-z_]\w*)(?::-([^}]*))?\}")
 _PATH_KEYS = ("personas_dir", "rubrics_dir", "results_dir", "lock_file")
 # A run may not need these, so an unset variable in one is refused only by Settings.require.
 _ON_DEMAND = {"anthropic_api_key", "agents", "providers", "default_agent_endpoint", "headers"}
@@ -77,7 +75,6 @@ def _overlay(settings: Settings, flags: dict[str, Any]) -> Settings:
 def _expand(
     value: Any, at: KeyPath, document: Document, secrets: Secrets, unset: dict[KeyPath, Problem]
 ) -> Any:
-    """Fills in ${VAR} and ${VAR:-default}. $${VAR} stands for the text ${VAR}."""
     if isinstance(value, dict):
         return {k: _expand(v, (*at, k), document, secrets, unset) for k, v in value.items()}
     if isinstance(value, list):
@@ -85,22 +82,10 @@ def _expand(
     if not isinstance(value, str) or "${" not in value:
         return value
 
-    def fill(match: re.Match[str]) -> str:
-        escaped, name, default = match.groups()
-        if escaped:
-            return match[0][1:]
-        if found := os.environ.get(name, "").strip():
-            if names_a_secret(name):
-                secrets.add(found)
-            return found
-        if default is not None:
-            return default
-        unset[*map(fold, at[:1]), *at[1:]] = document.problem(
-            at, f"the environment variable {name} is not set", f"Set it: export {name}=..."
-        )
-        return match[0]
+    def note(problem: Problem) -> None:
+        unset[*map(fold, at[:1]), *at[1:]] = document.problem(at, problem.message, problem.hint)
 
-    return _VARIABLE.sub(fill, value)
+    return expand_variables(value, secrets, note)
 
 
 def _gather_secrets(value: Any, secrets: Secrets, key: str = "") -> None:

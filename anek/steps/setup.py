@@ -1,6 +1,5 @@
 """Given steps: the agent's health, a scenario's own requests, and what each side knows."""
 
-import os
 import re
 from functools import lru_cache
 from pathlib import Path
@@ -8,7 +7,9 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from anek.config.settings import Settings
+from anek.errors import Problem
 from anek.inputs.text import MEGABYTE, read_text, shown
+from anek.inputs.variables import expand_variables
 from anek.records import Script
 from anek.secrets import names_a_secret
 from anek.steps.registry import Table, step
@@ -18,7 +19,6 @@ MAX_KNOWLEDGE_BYTES = MEGABYTE
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _HEADER_VALUE = re.compile(r"[\t\x20-\x7e]*")
 _FRAMING_HEADERS = {"content-length", "transfer-encoding"}
-_VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}")
 _IS = "(is|is set to|set to|equals|=)"
 _KNOWLEDGE = "[the] [following] knowledge [base]"
 
@@ -107,15 +107,10 @@ def _require_no_turn_yet(script: Script, what: str) -> None:
 
 
 def _expand(value: str, settings: Settings) -> str:
-    def fill(variable: re.Match[str]) -> str:
-        if not (found := os.environ.get(variable[1], "").strip()):
-            hint = f"Set it: export {variable[1]}=..."
-            raise UnsetVariable(f"the environment variable {variable[1]} is not set\n{hint}")
-        if names_a_secret(variable[1]):
-            settings.secrets.add(found)
-        return found
+    def refuse(problem: Problem) -> None:
+        raise UnsetVariable(f"{problem.message}\n{problem.hint}")
 
-    return _VARIABLE.sub(fill, value)
+    return expand_variables(value, settings.secrets, refuse)
 
 
 @step(
