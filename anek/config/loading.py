@@ -7,6 +7,7 @@ from pydantic import ValidationError
 
 from anek.config.settings import Config, Settings
 from anek.errors import Problem, Refused, did_you_mean
+from anek.inputs.headers import merge_headers
 from anek.inputs.validation import describe, fold, validate
 from anek.inputs.variables import expand_variables
 from anek.inputs.yaml_file import Document, KeyPath, read_yaml
@@ -67,9 +68,8 @@ def _overlay(settings: Settings, flags: dict[str, Any]) -> Settings:
                 problems.append(Problem(f"--{name.replace('_', '-')} {describe(error)}"))
         raise Refused(*problems) from None
     changes = {name: getattr(given, name) for name in given.model_fields_set}
-    replaced = {name.lower() for name in given.headers}
-    kept = {name: value for name, value in settings.headers.items() if name.lower() not in replaced}
-    return settings.model_copy(update=changes | {"headers": kept | given.headers})
+    headers = merge_headers(settings.headers, given.headers)
+    return settings.model_copy(update=changes | {"headers": headers})
 
 
 def _expand(

@@ -17,7 +17,7 @@ import httpx
 from anek import __version__
 from anek.config.agents import Tls
 from anek.drivers.addresses import check_url, is_loopback, public_url, same_origin
-from anek.drivers.call import Call, check_headers, merge_headers
+from anek.drivers.call import Call
 from anek.drivers.events import Event, cut_short, read_event
 from anek.drivers.faults import BadStatus, dropped, redirected, unreachable
 from anek.drivers.streams import splitter_for
@@ -25,6 +25,7 @@ from anek.drivers.templates import as_text
 from anek.drivers.timing import Stopwatch
 from anek.drivers.tls import load_tls
 from anek.errors import AgentFault, Unmeasured
+from anek.inputs.headers import check_headers, merge_headers
 from anek.records import Usage
 from anek.secrets import Secrets
 

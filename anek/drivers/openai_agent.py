@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from anek.config.agents import OpenAIAgent
-from anek.drivers.call import Call, merge_headers
+from anek.drivers.call import Call
 from anek.drivers.entry import Entry
 from anek.drivers.events import Event, check_for_error
 from anek.drivers.paths import ReplyPath
@@ -15,6 +15,7 @@ from anek.drivers.templates import as_text, with_fields
 from anek.drivers.timing import Stopwatch
 from anek.drivers.tool_calls import ToolCallReader
 from anek.errors import AgentFault
+from anek.inputs.headers import merge_headers
 from anek.llm.chat_format import read_text, read_usage, write_message, write_messages
 from anek.llm.protocol import Message, ToolRequest
 from anek.records import ToolCall, Usage

@@ -11,7 +11,7 @@ from uuid import uuid4
 
 from anek.config.agents import RemoteAgent
 from anek.drivers.addresses import check_url, public_url, resolve, same_origin
-from anek.drivers.call import Call, merge_headers
+from anek.drivers.call import Call
 from anek.drivers.entry import Entry
 from anek.drivers.protocol import Ability, Reply
 from anek.drivers.reading import Shape
@@ -20,6 +20,7 @@ from anek.drivers.templates import fill_headers, fill_url, placeholders
 from anek.drivers.timing import Stopwatch, timed
 from anek.drivers.tls import load_tls
 from anek.errors import AgentFault, Unmeasured
+from anek.inputs.headers import merge_headers
 from anek.records import Agent
 
 if TYPE_CHECKING:

@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 from anek.config.agents import RemoteAgent
 from anek.drivers.addresses import check_url, public_url, resolve, same_origin
-from anek.drivers.call import Call, merge_headers
+from anek.drivers.call import Call
 from anek.drivers.entry import Entry
 from anek.drivers.events import Event, excerpt
 from anek.drivers.paths import ReplyPath, walk
 from anek.drivers.templates import fill_body, fill_headers, fill_url
 from anek.drivers.timing import timed
 from anek.errors import AgentFault, Unmeasured
+from anek.inputs.headers import merge_headers
 
 if TYPE_CHECKING:
     from anek.drivers.remote import Conversation

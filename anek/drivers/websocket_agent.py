@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 from anek.config.agents import WebSocketAgent
 from anek.drivers.addresses import resolve
-from anek.drivers.call import merge_headers
 from anek.drivers.entry import Entry
 from anek.drivers.events import Event, excerpt
 from anek.drivers.faults import dropped
@@ -18,6 +17,7 @@ from anek.drivers.templated import TemplatedConversation, TemplatedDriver
 from anek.drivers.templates import as_text
 from anek.drivers.timing import Stopwatch, timed
 from anek.errors import AgentFault, Unmeasured
+from anek.inputs.headers import merge_headers
 
 if TYPE_CHECKING:
     from anek.drivers.sockets import Socket

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 from anek.config.settings import Settings
 from anek.errors import Problem
+from anek.inputs.headers import HEADER_NAME, merge_headers
 from anek.inputs.text import MEGABYTE, read_text, shown
 from anek.inputs.variables import expand_variables
 from anek.records import Script
@@ -16,7 +17,6 @@ from anek.steps.registry import Table, step
 
 MAX_KNOWLEDGE_BYTES = MEGABYTE
 
-_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _HEADER_VALUE = re.compile(r"[\t\x20-\x7e]*")
 _FRAMING_HEADERS = {"content-length", "transfer-encoding"}
 _IS = "(is|is set to|set to|equals|=)"
@@ -69,14 +69,13 @@ def header(script: Script, name: str, value: str, settings: Settings) -> None:
     settings.secrets.add_headers({name: value})
     _require_no_turn_yet(script, "header")
     name = name.strip().removesuffix(":")
-    if not _HEADER_NAME.fullmatch(name):
+    if not HEADER_NAME.fullmatch(name):
         raise ValueError("this is not a legal header name\nUse letters, digits and hyphens.")
     if name.lower() in _FRAMING_HEADERS:
         raise ValueError(f"{name} is set by the connection, not by a scenario")
     if not _HEADER_VALUE.fullmatch(value):
         raise ValueError("this is not a legal header value\nUse one line of plain ASCII text.")
-    others = {key: text for key, text in script.headers.items() if key.lower() != name.lower()}
-    script.headers = others | {name: value}
+    script.headers = merge_headers(script.headers, {name: value})
 
 
 @step(

@@ -8,7 +8,7 @@ from typing import Any
 from anek.config.agents import A2AAgent
 from anek.drivers.a2a.wire import CARD_PATHS, Interface, Progress, choose_interface, is_card
 from anek.drivers.addresses import check_url, public_url, resolve, same_origin
-from anek.drivers.call import Call, merge_headers
+from anek.drivers.call import Call
 from anek.drivers.entry import Entry
 from anek.drivers.events import Event, check_for_error, excerpt
 from anek.drivers.faults import BadStatus
@@ -17,6 +17,7 @@ from anek.drivers.reading import Reader, Shape
 from anek.drivers.remote import Conversation, RemoteDriver
 from anek.drivers.timing import Stopwatch, timed
 from anek.errors import AgentFault
+from anek.inputs.headers import merge_headers
 
 _UNDER_WAY = ("submitted", "working")
 _ANSWERED = ("message", "completed", "input_required")
