@@ -2,7 +2,6 @@
 
 import re
 from functools import lru_cache
-from ipaddress import ip_address
 from urllib.parse import unquote, urljoin, urlsplit
 
 from anek.secrets import Secrets, names_a_secret
@@ -42,14 +41,6 @@ def _origin(url: str) -> tuple[str, str | None, int | None]:
 
 def _as_http(url: str) -> str:
     return re.sub(r"^ws", "http", url, flags=re.IGNORECASE)
-
-
-def is_loopback(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def public_url(url: str, secrets: Secrets) -> str:

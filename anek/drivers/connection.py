@@ -16,7 +16,7 @@ import httpx
 
 from anek import __version__
 from anek.config.agents import Tls
-from anek.drivers.addresses import check_url, is_loopback, public_url, same_origin
+from anek.drivers.addresses import check_url, public_url, same_origin
 from anek.drivers.call import Call
 from anek.drivers.events import Event, cut_short, read_event
 from anek.drivers.faults import BadStatus, dropped, redirected, unreachable
@@ -26,6 +26,7 @@ from anek.drivers.timing import Stopwatch
 from anek.drivers.tls import load_tls
 from anek.errors import AgentFault, Unmeasured
 from anek.inputs.headers import check_headers, merge_headers
+from anek.inputs.urls import is_loopback
 from anek.records import Usage
 from anek.secrets import Secrets
 

@@ -13,12 +13,13 @@ from websockets.exceptions import (
 from websockets.frames import CloseCode
 from websockets.typing import Subprotocol
 
-from anek.drivers.addresses import is_loopback, public_url
+from anek.drivers.addresses import public_url
 from anek.drivers.connection import USER_AGENT, Network, sendable
 from anek.drivers.events import Event, read_event
 from anek.drivers.faults import BadStatus, redirected, unreachable
 from anek.drivers.protocol import MAX_REPLY_BYTES
 from anek.drivers.timing import Stopwatch, too_large
+from anek.inputs.urls import is_loopback
 
 
 class _ConnectHereOnly(connect):

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 import httpx
 
 from anek import __version__
+from anek.inputs.urls import is_loopback
 from anek.llm.chat_format import count, read_message, read_usage, write_messages, write_tools
 from anek.llm.failures import CallFailed, Cause
 from anek.llm.protocol import Request, Stop
@@ -21,7 +22,6 @@ from anek.llm.wire import (
     Dialect,
     Exchange,
     Tokens,
-    is_on_this_machine,
     system_prompt,
 )
 
@@ -95,7 +95,7 @@ class ChatWire:
             headers=self._headers,
             verify=self._tls,
             timeout=httpx.Timeout(None, connect=CONNECT_SECONDS),
-            trust_env=not is_on_this_machine(self._route.url),
+            trust_env=not is_loopback(self._route.url),
         )
 
     def _write(self, request: Request, dialect: Dialect) -> dict[str, Any]:

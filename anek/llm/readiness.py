@@ -6,8 +6,9 @@ from typing import Any
 
 from anek.config.settings import Settings
 from anek.errors import Problem, Refused
+from anek.inputs.urls import is_web_address
 from anek.llm.providers import BUILT_IN, BY_URL
-from anek.llm.routes import Route, is_web_address
+from anek.llm.routes import Route
 
 _SET_BY_ANEK = {"model", "messages", "system", "tools", "stream", "n"}
 _GONE_FROM_CLAUDE = {"temperature", "top_p", "top_k", "seed"}

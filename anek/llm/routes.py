@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from anek.config.providers import ModelConfig, Price, ProviderConfig
 from anek.config.settings import Settings
 from anek.errors import Refused, did_you_mean
+from anek.inputs.urls import is_web_address
 from anek.inputs.validation import fold
 from anek.llm.providers import BUILT_IN, BY_URL, OTHER_NAMES, Provider, variable
 
@@ -89,14 +90,6 @@ def find_route(settings: Settings, spec: str, at: tuple[str, ...]) -> Route:
     key, key_setting = _key(settings, name, provider, config)
     base = _base_url(fold(name), config.base_url or variable(provider.url_variable), provider)
     return Route(name, provider, config, model_id.strip(), base, key, setting, key_setting)
-
-
-def is_web_address(url: str) -> bool:
-    try:
-        parts = urlsplit(url)
-        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
-    except ValueError:
-        return False
 
 
 def public(url: str) -> str:

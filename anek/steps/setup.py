@@ -4,12 +4,12 @@ import re
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 from anek.config.settings import Settings
 from anek.errors import Problem
 from anek.inputs.headers import HEADER_NAME, merge_headers
 from anek.inputs.text import MEGABYTE, read_text, shown
+from anek.inputs.urls import is_web_address
 from anek.inputs.variables import expand_variables
 from anek.records import Script
 from anek.secrets import names_a_secret
@@ -39,12 +39,8 @@ class UnsetVariable(ValueError):
 def available(script: Script, url: str, settings: Settings) -> None:
     """The URL answers 2xx. It is asked once per run, and a path is relative to the agent."""
     settings.secrets.add_url(url)
-    try:
-        parts = urlsplit(url)
-        whole = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        whole = False
-    if not (whole or re.fullmatch(r"(?!//)[^:?]*(\?.*)?", url)) or re.search(r"\s", url):
+    is_path = re.fullmatch(r"(?!//)[^:?]*(\?.*)?", url)
+    if not (is_web_address(url) or is_path) or re.search(r"\s", url):
         hint = 'Write a whole URL, such as "http://localhost:8080/health", or a path: "/health".'
         raise ValueError(f"this is not a URL or a path\n{hint}")
 

@@ -18,7 +18,8 @@ from anek.config.hosted import McpServer
 from anek.config.settings import Settings
 from anek.drivers.hosted.tools import Tool, ToolFailed
 from anek.errors import Unmeasured, shorten
-from anek.llm.wire import CONNECT_SECONDS, is_on_this_machine
+from anek.inputs.urls import is_loopback
+from anek.llm.wire import CONNECT_SECONDS
 
 # Long enough for npx or uvx to fetch the server first.
 START_SECONDS = 120
@@ -93,7 +94,7 @@ class _Link:
             headers=config.headers,
             timeout=httpx2.Timeout(None, connect=CONNECT_SECONDS),
             limits=httpx2.Limits(max_connections=None),
-            trust_env=not is_on_this_machine(config.url),
+            trust_env=not is_loopback(config.url),
             event_hooks={"response": [self._note_status]},
         )
         await stack.enter_async_context(http)
