@@ -1,6 +1,5 @@
 """From a Run to its Results."""
 
-import gc
 from collections import Counter
 from collections.abc import Sequence
 from math import fsum
@@ -20,20 +19,11 @@ from anek.analysis.scenarios import scenario_rows
 from anek.analysis.scores import Scores
 from anek.analysis.trials import grouped, ordered_results, personas_of
 from anek.records import Gates, Run, Spend
+from anek.records.bulk import collector_paused
 
 
+@collector_paused()
 def analyse(run: Run) -> Results:
-    # Nothing made here is garbage, and on a large run looking for some takes most of the time.
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        return _analyse(run)
-    finally:
-        if collecting:
-            gc.enable()
-
-
-def _analyse(run: Run) -> Results:
     header, ending = run.header, run.endings[-1] if run.endings else None
     trials = ordered_results(run)
     personas, scores = personas_of(run), Scores(trials)
