@@ -8,6 +8,8 @@ from contextvars import copy_context
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
+from anek.inputs.user_code import carrying_stops
+
 T = TypeVar("T")
 
 
@@ -31,10 +33,6 @@ class Worker:
         for job, future in iter(self._jobs.get, None):
             if future.set_running_or_notify_cancel():
                 try:
-                    future.set_result(job())
-                except StopIteration as stop:  # An asyncio future cannot carry it.
-                    future.set_exception(
-                        RuntimeError("StopIteration").with_traceback(stop.__traceback__)
-                    )
+                    future.set_result(carrying_stops(job))
                 except BaseException as error:
                     future.set_exception(error)

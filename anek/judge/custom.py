@@ -1,16 +1,16 @@
 """Metrics written in Python."""
 
-import asyncio
-import inspect
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from numbers import Real
 from typing import Any, TypeVar, overload
 
 from anek.config.settings import Settings
 from anek.errors import Problems, Unmeasured, shorten
 from anek.inputs.python_file import describe_crash, load_module
+from anek.inputs.user_code import call_off_the_loop
 from anek.inputs.validation import fold
 from anek.judge.metrics import Metric, Scope, label_range
 from anek.judge.questions import Answer
@@ -83,15 +83,12 @@ def load_python_metrics(settings: Settings) -> list[Metric]:
 
 async def measure(custom: Metric, context: object) -> Answer:
     """Raises Unmeasured when the function crashes or answers off its scale."""
+    assert custom.function
     try:
-        # In a thread, because the loop is timing the agent.
-        result = await asyncio.to_thread(_call, custom, context)
-        if inspect.isawaitable(result):
-            result = await result
+        result = await call_off_the_loop(partial(custom.function, context))
     except (Exception, SystemExit) as error:
-        result = error
-    if isinstance(result, BaseException):
-        raise Unmeasured("setup", f'the metric "{custom.name}" crashed: {describe_crash(result)}')
+        message = f'the metric "{custom.name}" crashed: {describe_crash(error)}'
+        raise Unmeasured("setup", message) from None
     value, reason = result if isinstance(result, tuple) and len(result) == 2 else (result, "")
     if custom.labels:
         if isinstance(value, str) and fold(value) in custom.labels:
@@ -103,11 +100,3 @@ async def measure(custom: Metric, context: object) -> Answer:
         wanted = f"a number from {custom.low:g} to {custom.high:g}"
     message = f'the metric "{custom.name}" returned {shorten(repr(value), 80)}, not {wanted}'
     raise Unmeasured("setup", message)
-
-
-def _call(custom: Metric, context: object) -> Any:
-    assert custom.function
-    try:
-        return custom.function(context)
-    except StopIteration as error:
-        return error  # Raised into a future, it would leave the run waiting for ever.

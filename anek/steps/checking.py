@@ -1,13 +1,13 @@
 """Runs one literal or custom Then step."""
 
 import asyncio
-import inspect
 import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from anek.errors import Unmeasured
 from anek.inputs.python_file import describe_crash
+from anek.inputs.user_code import call_off_the_loop
 from anek.records import Step
 from anek.steps.context import Context, Outcome
 from anek.steps.registry import Definition
@@ -32,14 +32,12 @@ async def run_check(
 
 async def _run_custom(definition: Definition, context: Context, args: dict[str, Any]) -> Outcome:
     try:
-        # In a thread, because the loop is timing the agent.
-        result = await asyncio.to_thread(_call, definition, context, args)
-        if inspect.isawaitable(result):
-            result = await result
+        result = await call_off_the_loop(lambda: definition.function(context, **args))
     except AssertionError as error:
         return Outcome(False, str(error) or describe_crash(error).replace(":  (", " ("))
     except (Exception, SystemExit) as error:
-        raise _crashed(definition, error) from None
+        message = f"the step {definition.name} crashed: {describe_crash(error)}"
+        raise Unmeasured("setup", message) from None
     if isinstance(result, Outcome):
         return result
     if result is None or isinstance(result, bool):
@@ -50,15 +48,3 @@ async def _run_custom(definition: Definition, context: Context, args: dict[str, 
         f"the step {definition.name} returned a {type(result).__name__}."
         " Return True, False or an Outcome, or use assert",
     )
-
-
-def _call(definition: Definition, context: Context, args: dict[str, Any]) -> Any:
-    try:
-        return definition.function(context, **args)
-    except StopIteration as error:
-        # A future cannot carry this one, and would never finish.
-        raise RuntimeError(describe_crash(error)) from None
-
-
-def _crashed(definition: Definition, error: BaseException) -> Unmeasured:
-    return Unmeasured("setup", f"the step {definition.name} crashed: {describe_crash(error)}")
