@@ -32,7 +32,7 @@ class Table:
 def figure_tables(results: Results) -> list[Table]:
     """Those that apply to this run, for each agent: its URL would not fit in a column."""
     return [
-        _tidy(table, on(results, agent.name))
+        tidy(table, on(results, agent.name))
         for build in (_personas, _repeats, _gaps, _scores, _failure_labels)
         for agent in results.agents
         if (table := build(results, agent)).rows
@@ -59,11 +59,14 @@ def blame_lines(results: Results) -> list[tuple[str, str]]:
     return [(one_line(subject), one_line(finding, 400)) for subject, finding in lines]
 
 
-def gate_lines(results: Results) -> Iterator[tuple[Gate, str, str]]:
-    """Each gate, with its mark and name, and what was found."""
-    for gate in results.gates:
-        name = f"{_GATE_MARKS[gate.status]} {gate.name}{on(results, gate.agent)}"
-        yield gate, one_line(name), one_line(gate.message, 600)
+def gate_lines(results: Results) -> list[tuple[Gate, str, str]]:
+    return [gate_line(gate, on(results, gate.agent)) for gate in results.gates]
+
+
+def gate_line(gate: Gate, whose: str) -> tuple[Gate, str, str]:
+    """The gate, with its mark and name, and what was found."""
+    name = f"{_GATE_MARKS[gate.status]} {gate.name}{whose}"
+    return gate, one_line(name, 400), one_line(gate.message, 600)
 
 
 def facts(results: Results) -> Iterator[tuple[str, str]]:
@@ -141,10 +144,10 @@ def _failure_labels(results: Results, agent: AgentRow) -> Table:
     return Table("Failure labels", ["Label", "Severity", "Turns", "For example"], rows, ["Turns"])
 
 
-def _tidy(table: Table, whose: str) -> Table:
+def tidy(table: Table, whose: str = "") -> Table:
     return replace(
         table,
-        title=one_line(table.title + whose),
+        title=one_line(table.title + whose, 400),
         rows=[[one_line(cell, 120) for cell in row] for row in table.rows[:_MOST_ROWS]],
         left_out=max(0, len(table.rows) - _MOST_ROWS),
     )

@@ -7,14 +7,12 @@ from rich.console import Console
 from anek.analysis.results import Change, Comparison, Difference, HeadToHead, Side
 from anek.analysis.wording import passes, percent, span
 from anek.errors import counted
-from anek.report.overview import Table
+from anek.report.overview import Table, gate_line, tidy
 from anek.report.story import Line
-from anek.report.terminal.results import print_table
-from anek.report.terminal.trials import print_lines
+from anek.report.terminal.drawing import gate_block, heading, note_lines, print_lines, print_table
 from anek.report.text import MARKS, STYLES, dollars, duration, one_line
 
 _MOST_CHANGES = 10
-_MOST_ROWS = 40
 _BASES = {
     "score": "by rubric score",
     "pass": "by pass",
@@ -33,7 +31,7 @@ def print_comparison(console: Console, comparison: Comparison, *, gates: bool = 
             print_table(console, table)
         print_lines(console, [*_changes(duel), *_notes(duel.notes)])
     closing = [*_notes(comparison.notes), *(_gates(comparison) if gates else ())]
-    print_lines(console, [*closing, *_heading(one_line(comparison.conclusion, 2000))])
+    print_lines(console, [*closing, *heading(one_line(comparison.conclusion, 2000))])
 
 
 def _sides(sides: Sequence[Side]) -> Table:
@@ -52,7 +50,9 @@ def _sides(sides: Sequence[Side]) -> Table:
         "Cost": [dollars(side.usage.cost_usd) if side.usage else "" for side in sides],
     }
     shown = {name: cells for name, cells in columns.items() if any(cells)}
-    return _table("Comparison", list(shown), list(zip(*shown.values(), strict=True)), [*shown][1:])
+    return tidy(
+        Table("Comparison", list(shown), list(zip(*shown.values(), strict=True)), [*shown][1:])
+    )
 
 
 def _matrix(comparison: Comparison) -> Table:
@@ -62,11 +62,11 @@ def _matrix(comparison: Comparison) -> Table:
         [f"{number} {side.label}", *("" if rate is None else percent(rate) for rate in rates)]
         for number, side, rates in zip(numbers, comparison.sides, comparison.matrix, strict=True)
     ]
-    return _table("Win rate of each row against each column", ["", *numbers], rows, numbers)
+    return tidy(Table("Win rate of each row against each column", ["", *numbers], rows, numbers))
 
 
 def _tally(duel: HeadToHead, comparison: Comparison) -> Iterator[Line]:
-    yield from _heading(one_line(f"{duel.second} against {duel.first}", 400))
+    yield from heading(one_line(f"{duel.second} against {duel.first}", 400))
     if duel.win_rate is not None:
         losses = f"{duel.losses:,} {'loss' if duel.losses == 1 else 'losses'}"
         counts = f"{counted(duel.wins, 'win')}, {counted(duel.ties, 'tie')}, {losses}"
@@ -85,7 +85,7 @@ def _differences(duel: HeadToHead) -> Iterator[Table]:
             ]
             for own in differences
         ]
-        return _table(title, columns, rows, columns[1:3])
+        return tidy(Table(title, columns, rows, columns[1:3]))
 
     sides = f"from {duel.first} to {duel.second}"
     if duel.scenarios:
@@ -108,7 +108,7 @@ def _changes(duel: HeadToHead) -> Iterator[Line]:
     ]
     for title, status, changes in kinds:
         if changes:
-            yield from _heading(f"{title} ({len(changes):,})")
+            yield from heading(f"{title} ({len(changes):,})")
         for change in changes[:_MOST_CHANGES]:
             subject = f"{one_line(change.title)} as {one_line(change.persona)}"
             place = f"  {one_line(change.path)}:{change.line}"
@@ -119,29 +119,9 @@ def _changes(duel: HeadToHead) -> Iterator[Line]:
             yield Line("  ", more, style="dim")
 
 
-def _notes(notes: Sequence[str]) -> Iterator[Line]:
-    if notes:
-        yield Line("", "")
-    for note in notes:
-        yield Line("Note: ", one_line(note, 2000), "yellow")
+def _notes(notes: Sequence[str]) -> list[Line]:
+    return [Line("", ""), *note_lines(notes)] if notes else []
 
 
 def _gates(comparison: Comparison) -> Iterator[Line]:
-    if comparison.gates:
-        yield from _heading("Gates")
-    for gate in comparison.gates:
-        status = "skipped" if gate.status == "deferred" else gate.status
-        name = one_line(f"{MARKS[status]} {gate.name} on {gate.agent}", 400)
-        yield Line("  ", name, style=STYLES[status])
-        yield Line("    ", one_line(gate.message, 600), style="dim" if gate.passed else "")
-
-
-def _heading(title: str) -> list[Line]:
-    return [Line("", ""), Line("", title, style="bold")]
-
-
-def _table(
-    title: str, columns: Sequence[str], rows: Sequence[Sequence[str]], numeric: Sequence[str]
-) -> Table:
-    cells = [[one_line(cell, 120) for cell in row] for row in rows[:_MOST_ROWS]]
-    return Table(one_line(title, 400), columns, cells, numeric, max(0, len(rows) - _MOST_ROWS))
+    return gate_block(gate_line(gate, f" on {gate.agent}") for gate in comparison.gates)

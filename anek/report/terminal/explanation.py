@@ -8,7 +8,7 @@ from rich.console import Console
 from anek.analysis.explanation import Explanation, Finding, SharedCause
 from anek.errors import counted
 from anek.report.story import Line
-from anek.report.terminal.trials import print_lines
+from anek.report.terminal.drawing import print_lines
 from anek.report.text import dollars, one_line
 
 _MOST_CAUSES = 30

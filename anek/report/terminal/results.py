@@ -4,24 +4,19 @@ import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
-from rich import box
 from rich.console import Console
-from rich.padding import Padding
-from rich.table import Table
-from rich.text import Text
 
 from anek.analysis.results import Results
-from anek.errors import counted
 from anek.inputs.text import shown
 from anek.records import BASELINE
 from anek.report import overview
 from anek.report.story import Line
-from anek.report.terminal.trials import print_lines, print_trials
+from anek.report.terminal.comparison import print_comparison
+from anek.report.terminal.drawing import gate_block, heading, note_lines, print_lines, print_table
+from anek.report.terminal.trials import print_trials
 from anek.report.text import MARKS, STYLES, duration, one_line, printable
 
 _WIDEST_SUBJECT = 40
-_STATUS_STYLES = {f"{MARKS[status]} {status}": style for status, style in STYLES.items()}
-_CELL_STYLES = _STATUS_STYLES | {"critical": "bold red", "high": "red", "medium": "yellow"}
 
 
 def print_results(
@@ -32,50 +27,22 @@ def print_results(
         print_table(console, table)
     print_lines(console, [*_blame(results)])
     if results.comparison:
-        from anek.report.terminal.comparison import print_comparison
-
         console.print()
         print_comparison(console, results.comparison, gates=False)
-    print_lines(console, [*_gates(results), *_facts(results, folder), *_verdict(results)])
-
-
-def print_table(console: Console, table: overview.Table) -> None:
-    drawn = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    drawn.header_style = drawn.border_style = "dim"
-    for name in table.columns:
-        drawn.add_column(
-            name, justify="right" if name in table.numeric else "left", overflow="fold"
-        )
-    for row in table.rows:
-        drawn.add_row(*(Text(cell, _CELL_STYLES.get(cell, "")) for cell in row))
-    print_lines(console, _heading(table.title))
-    console.print(Padding.indent(drawn, 2))
-    if table.left_out:
-        console.print(f"  … and {counted(table.left_out, 'more row')}", style="dim")
-
-
-def _heading(title: str) -> list[Line]:
-    return [Line("", ""), Line("", title, style="bold")]
+    gates = gate_block(overview.gate_lines(results))
+    print_lines(console, [*gates, *_facts(results, folder), *_verdict(results)])
 
 
 def _blame(results: Results) -> Iterator[Line]:
     if not (blamed := overview.blame_lines(results)):
         return
-    yield from _heading("Who it hits")
+    yield from heading("Who it hits")
     width = max(len(subject) for subject, _ in blamed)
     for subject, finding in blamed:
         if width <= _WIDEST_SUBJECT:
             yield Line(f"  {subject:<{width}}  ", finding, "", "yellow")
         else:
             yield from (Line("  ", subject), Line("    ", finding, style="yellow"))
-
-
-def _gates(results: Results) -> Iterator[Line]:
-    if results.gates:
-        yield from _heading("Gates")
-    for gate, name, message in overview.gate_lines(results):
-        yield Line("  ", name, style=STYLES.get(gate.status, "cyan"))
-        yield Line("    ", message, style="dim" if gate.passed else "")
 
 
 def _facts(results: Results, folder: Path | None) -> Iterator[Line]:
@@ -109,7 +76,6 @@ def _verdict(results: Results) -> Iterator[Line]:
     status = "error" if results.status == "interrupted" else results.status
     style = f"bold {STYLES[status]}"
     yield Line("", "")
-    for note in results.notes:
-        yield Line("Note: ", one_line(note, 2000), "yellow")
+    yield from note_lines(results.notes)
     time = f"  ({duration(results.seconds)})" if results.seconds else ""
     yield Line(f"{MARKS[status]} ", one_line(results.headline, 2000), style, style, time)

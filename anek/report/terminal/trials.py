@@ -1,13 +1,8 @@
 """Chooses which trials the terminal tells in full, and prints them."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
 
-from rich.cells import cell_len
 from rich.console import Console
-from rich.segment import Segment, Segments
-from rich.style import Style
-from rich.text import Text
 
 from anek.analysis.results import Cause, Results
 from anek.errors import counted
@@ -15,6 +10,7 @@ from anek.records import TrialResult
 from anek.report import story
 from anek.report.rerun import rerun_command
 from anek.report.story import Line
+from anek.report.terminal.drawing import print_lines
 from anek.report.text import MARKS, STYLES, one_line
 
 SMALL_RUN = 10
@@ -22,7 +18,6 @@ MOST_FAILURES_TOLD = 20
 MOST_CAUSES_TOLD = 8
 MOST_CAUSES_LISTED = 20
 _CHARACTERS, _VERBOSE_CHARACTERS = 500, 10_000
-_NARROWEST_TEXT = 20
 
 
 def print_trials(console: Console, results: Results, *, verbose: bool) -> None:
@@ -44,27 +39,6 @@ def print_trials(console: Console, results: Results, *, verbose: bool) -> None:
         print_lines(console, [*teller.retried(retried)])
     grouped = [cause for cause in results.causes if cause.status not in told]
     print_lines(console, [*teller.causes(grouped)])
-
-
-def print_lines(console: Console, lines: Sequence[Line]) -> None:
-    """Only a terminal gets wrapped text: in a log, a whole line is easier to search."""
-    wraps, width = console.is_terminal, console.width
-    segments = []
-    for line in lines:
-        room = max(width - len(line.lead), _NARROWEST_TEXT)
-        rows = line.text.expandtabs(4).split("\n")
-        if wraps and not line.whole:
-            rows = [piece for row in rows for piece in _wrap(console, row, room)]
-        indent = "\n" + " " * len(line.lead)
-        segments.append(Segment(line.lead, _style(line.lead_style)))
-        for place, row in enumerate(rows):
-            segments += [Segment(indent if place else ""), Segment(row, _style(line.style))]
-        if wraps and line.note and cell_len(rows[-1] + line.note) > room:
-            segments += [Segment(indent), Segment(line.note.lstrip(), _style("dim"))]
-        else:
-            segments.append(Segment(line.note, _style("dim")))
-        segments.append(Segment.line())
-    console.print(Segments(segment for segment in segments if segment.text), crop=False)
 
 
 class _Teller:
@@ -118,14 +92,3 @@ class _Teller:
 
 def _more(what: str) -> Line:
     return Line("  ", f"… and {what}", style="dim")
-
-
-def _wrap(console: Console, row: str, room: int) -> list[str]:
-    if cell_len(row) <= room:
-        return [row]
-    return [piece.plain.rstrip() for piece in Text(row).wrap(console, room)]
-
-
-@cache
-def _style(words: str) -> Style | None:
-    return Style.parse(words) if words else None
