@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field, ValidationError, model_validator
 
 from anek.config.hosted import ModelAgent
 from anek.errors import did_you_mean
-from anek.inputs.validation import AnyCase, Input, Json, Seconds, TextList, as_json, fold
+from anek.inputs.validation import AnyCase, Input, Json, Seconds, TextList, as_json, fold_name
 
 
 def _read_body(value: Any) -> Any:
@@ -191,12 +191,12 @@ def _read_agent(data: Any) -> Any:
         return data
     if not isinstance(data, dict):
         raise ValueError('should be "key: value" lines, such as "type: http" and "url: ..."')
-    typed = next((value for key, value in data.items() if fold(key) == "type"), None)
+    typed = next((value for key, value in data.items() if fold_name(key) == "type"), None)
     if not isinstance(typed, str):
         raise ValueError(f'needs a line such as "type: http". Choose from: {", ".join(_TYPES)}')
-    if fold(typed) not in _TYPES:
+    if fold_name(typed) not in _TYPES:
         raise ValueError(f'has the unknown type "{typed}". {did_you_mean(typed, _TYPES)}')
-    model = _TYPES[fold(typed)]
+    model = _TYPES[fold_name(typed)]
     try:
         return model.model_validate(data)
     except ValidationError as invalid:
@@ -207,7 +207,7 @@ def _read_agent(data: Any) -> Any:
             if error["loc"] and error["type"] != "extra_forbidden"
             if isinstance(error["input"], str) and "${" in error["input"]
         }
-        return model.model_validate({k: v for k, v in data.items() if fold(k) not in unset})
+        return model.model_validate({k: v for k, v in data.items() if fold_name(k) not in unset})
 
 
 AgentConfig = Annotated[

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from anek.config.settings import Config, Settings
 from anek.errors import Problem, Refused, did_you_mean
 from anek.inputs.headers import merge_headers
-from anek.inputs.validation import describe, fold, validate
+from anek.inputs.validation import describe, fold_name, validate
 from anek.inputs.variables import expand_variables
 from anek.inputs.yaml_file import Document, KeyPath, read_yaml
 from anek.secrets import Secrets, names_a_secret
@@ -36,7 +36,7 @@ def load_settings(config: str | Path | None = None, **flags: Any) -> Settings:
             raise Refused(*problems)
         if isinstance(document.data, dict):
             unneeded = {at[0] for at in needed}
-            document.data = {k: v for k, v in document.data.items() if fold(k) not in unneeded}
+            document.data = {k: v for k, v in document.data.items() if fold_name(k) not in unneeded}
         written = validate(Config, document)
         values = {name: getattr(written, name) for name in written.model_fields_set}
         values |= {key: base / path for key in _PATH_KEYS if (path := getattr(written, key))}
@@ -83,7 +83,9 @@ def _expand(
         return value
 
     def note(problem: Problem) -> None:
-        unset[*map(fold, at[:1]), *at[1:]] = document.problem(at, problem.message, problem.hint)
+        unset[*map(fold_name, at[:1]), *at[1:]] = document.problem(
+            at, problem.message, problem.hint
+        )
 
     return expand_variables(value, secrets, note)
 
@@ -94,7 +96,7 @@ def _gather_secrets(value: Any, secrets: Secrets, key: str = "") -> None:
             secrets.add_headers({k: v for k, v in value.items() if isinstance(v, str)})
             return
         for name, item in value.items():
-            _gather_secrets(item, secrets, fold(name))
+            _gather_secrets(item, secrets, fold_name(name))
     elif isinstance(value, list | tuple):
         for item in value:
             _gather_secrets(item, secrets, key)

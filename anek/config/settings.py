@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field, PrivateAttr
 from anek.config.agents import AgentConfig
 from anek.config.providers import ProviderConfig
 from anek.errors import Problem, Refused
-from anek.inputs.validation import Input, Seconds, TextList, fold
+from anek.inputs.validation import Input, Seconds, TextList, fold_name
 from anek.inputs.yaml_file import Document, KeyPath
 from anek.records import Gates
 from anek.secrets import Secrets
@@ -145,8 +145,8 @@ class Settings(Config):
             max_persona_gap=self.max_persona_gap,
             min_win_rate=self.min_win_rate,
             fail_on_regression=self.fail_on_regression,
-            thresholds={fold(name): least for name, least in minimums.items()},
-            fail_on=[fold(label) for label in self.thresholds.fail_on],
+            thresholds={fold_name(name): least for name, least in minimums.items()},
+            fail_on=[fold_name(label) for label in self.thresholds.fail_on],
         )
 
     @property

@@ -10,7 +10,7 @@ from anek.datasets import SUFFIXES
 from anek.errors import did_you_mean
 from anek.features.parsing import Tag
 from anek.features.source import Source
-from anek.inputs.validation import fold
+from anek.inputs.validation import fold_name
 
 _WITH_VALUE = {
     "persona": "@persona:NAME",
@@ -84,14 +84,14 @@ class TagReader:
     def _personas(self, tag: Tag, value: str) -> list[str]:
         if self.persona_names is None:
             return []
-        known = {fold(name): name for name in self.persona_names}
+        known = {fold_name(name): name for name in self.persona_names}
         typed = [name for name in value.split(",") if name]
         for name in typed:
-            if fold(name) not in known:
+            if fold_name(name) not in known:
                 everyone = name.lower() in ("all", "*")
                 hint = "Write @all_personas." if everyone else did_you_mean(name, known.values())
                 self.source.report(tag.line, f'there is no persona "{name}"', hint)
-        return [known[fold(name)] for name in typed if fold(name) in known]
+        return [known[fold_name(name)] for name in typed if fold_name(name) in known]
 
     def _meant(self, key: str, separator: str, value: str) -> str | None:
         if _near(key, "allpersonas") or key in ("personasall", "everypersona"):

@@ -38,7 +38,7 @@ def as_json(value: Any) -> Any:
     return value
 
 
-def fold(value: Any) -> Any:
+def fold_name(value: Any) -> Any:
     """One spelling for a key or a fixed word: `Sample phrases` is `sample_phrases`."""
     return re.sub(r"[\s-]+", "_", value.strip().lower()) if isinstance(value, str) else value
 
@@ -57,7 +57,7 @@ def _read_seconds(value: Any) -> Any:
 Seconds = Annotated[float, BeforeValidator(_read_seconds), Field(gt=0)]
 Json = Annotated[Any, BeforeValidator(as_json)]
 TextList = Annotated[list[str], BeforeValidator(_as_list)]
-AnyCase = BeforeValidator(fold)
+AnyCase = BeforeValidator(fold_name)
 
 
 class Input(BaseModel):
@@ -72,7 +72,7 @@ class Input(BaseModel):
             return data
         folded: dict[str, Any] = {}
         for key, value in data.items():
-            name = fold(key) if fold(key) in cls.model_fields else key
+            name = fold_name(key) if fold_name(key) in cls.model_fields else key
             if name in folded:
                 raise ValueError(f'sets "{name}" twice')
             if value is not None or name not in cls.model_fields:
@@ -119,7 +119,7 @@ def _as_typed(data: Any, location: KeyPath) -> Iterator[str | int]:
     """pydantic's location in the keys that were typed, without the tags of unions."""
     for part in location:
         if isinstance(data, dict):
-            typed = part if part in data else next((k for k in data if fold(k) == part), None)
+            typed = part if part in data else next((k for k in data if fold_name(k) == part), None)
         else:
             is_item = isinstance(data, list) and isinstance(part, int) and part < len(data)
             typed = part if is_item else None

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from anek.errors import shorten
-from anek.inputs.validation import fold
+from anek.inputs.validation import fold_name
 from anek.judge.questions import Answer, Question
 from anek.judge.quotes import Evidence
 from anek.judge.requests import question_id
@@ -62,7 +62,7 @@ def _choice(answer: Any, question: Question) -> str:
     if type(answer) in (str, int, float):
         # Letter case can drift even under a schema, and a server that ignores it sends 4 for "4".
         spelled = str(answer).removesuffix(".0") if type(answer) is float else str(answer)
-        if spelled in choices or (spelled := fold(spelled)) in choices:
+        if spelled in choices or (spelled := fold_name(spelled)) in choices:
             return spelled
     allowed = shorten(", ".join(choices), 200)
     raise ValueError(f'"answer" must be one of {allowed}, not {shorten(json.dumps(answer), 60)}')

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from anek.config.settings import Settings
 from anek.errors import Problem, Problems, Refused, did_you_mean
-from anek.inputs.validation import fold
+from anek.inputs.validation import fold_name
 from anek.judge.custom import load_python_metrics
 from anek.judge.metrics import Metric, Part, Total, judged_metric
 from anek.rubrics import Criterion, RubricFile, load_builtin_rubrics, load_rubrics
@@ -25,23 +25,23 @@ class Catalogue:
     """What `all` stands for."""
 
     def find(self, name: str) -> Metric | Total:
-        if found := self.metrics.get(fold(name)) or self.rubrics.get(fold(name)):
+        if found := self.metrics.get(fold_name(name)) or self.rubrics.get(fold_name(name)):
             return found
         for metric in self.metrics.values():
-            if metric.rubric and fold(name) == f"{metric.rubric}.{metric.name}":
+            if metric.rubric and fold_name(name) == f"{metric.rubric}.{metric.name}":
                 return metric
-        shared = [known for known in self.metrics if known.endswith(f".{fold(name)}")]
+        shared = [known for known in self.metrics if known.endswith(f".{fold_name(name)}")]
         if shared:
             hint = f"Write one of: {', '.join(shared)}"
             raise Refused(Problem(f'"{name}" could be more than one metric', hint))
-        hint = did_you_mean(fold(name), [*self.metrics, *self.rubrics])
+        hint = did_you_mean(fold_name(name), [*self.metrics, *self.rubrics])
         raise Refused(Problem(f'unknown metric "{name}"', hint))
 
     def rubric(self, name: str) -> Total:
-        if found := self.rubrics.get(fold(name)):
+        if found := self.rubrics.get(fold_name(name)):
             return found
-        hint = did_you_mean(fold(name), self.rubrics) + " Rubrics are YAML files in rubrics/."
-        if fold(name) in self.metrics:
+        hint = did_you_mean(fold_name(name), self.rubrics) + " Rubrics are YAML files in rubrics/."
+        if fold_name(name) in self.metrics:
             hint = f'It is one metric. Write: the "{name}" score should be at least ...'
         raise Refused(Problem(f'unknown rubric "{name}"', hint))
 

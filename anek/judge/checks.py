@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, Protocol
 
 from anek.errors import Problem, Refused, counted, did_you_mean
-from anek.inputs.validation import fold
+from anek.inputs.validation import fold_name
 from anek.judge.catalogue import GOLDEN_RUBRIC, Catalogue
 from anek.judge.metrics import Metric, Total, mean
 from anek.judge.questions import Answer, Question
@@ -175,13 +175,13 @@ class LabelCheck:
         if isinstance(metric, Total) or not metric.labels:
             hint = f'Write: the "{self.name}" score should be at least ...'
             raise Refused(Problem(f'"{self.name}" has a scale and no labels', hint))
-        if fold(self.label) not in metric.labels:
+        if fold_name(self.label) not in metric.labels:
             message = f'"{self.name}" has no label "{self.label}"'
             raise Refused(Problem(message, did_you_mean(self.label, metric.labels)))
         return at.probes(metric, at.first)
 
     def conclude(self, at: Point, readings: Sequence[Reading]) -> Finding:
-        wrong = [r for r in readings if (r.answer.choice == fold(self.label)) == self.negated]
+        wrong = [r for r in readings if (r.answer.choice == fold_name(self.label)) == self.negated]
         probe, answer = wrong[0] if wrong else readings[-1]
         where = f" in turn {probe.upto}" if len(readings) > 1 else ""
         return Finding(not wrong, _with_reason(f"labelled {answer.choice}{where}", answer), answer)

@@ -11,7 +11,7 @@ from anek.config.settings import Settings
 from anek.errors import Problems, Unmeasured, shorten
 from anek.inputs.python_file import describe_crash, load_module
 from anek.inputs.user_code import call_off_the_loop
-from anek.inputs.validation import fold
+from anek.inputs.validation import fold_name
 from anek.judge.metrics import Metric, Scope, label_range
 from anek.judge.questions import Answer
 from anek.rubrics.model import check_name
@@ -51,7 +51,7 @@ def metric(
     if isinstance(labels, str) or (labels is not None and (scale or len(labels) < 2)):
         raise ValueError("a metric takes a scale, or a list of two or more labels")
     values: dict[str, float | None] = {
-        fold(label): float(labels[label]) if isinstance(labels, Mapping) else None
+        fold_name(label): float(labels[label]) if isinstance(labels, Mapping) else None
         for label in labels or ()
     }
     low, high = scale or label_range(values)
@@ -59,7 +59,7 @@ def metric(
         raise ValueError("a metric's values should run from a lower number to a higher one")
 
     def mark(function: F) -> F:
-        known_as = check_name(fold(name or function.__name__))
+        known_as = check_name(fold_name(name or function.__name__))
         setattr(function, _MARK, Metric(known_as, scope, low, high, values, function=function))
         return function
 
@@ -91,8 +91,8 @@ async def measure(custom: Metric, context: object) -> Answer:
         raise Unmeasured("setup", message) from None
     value, reason = result if isinstance(result, tuple) and len(result) == 2 else (result, "")
     if custom.labels:
-        if isinstance(value, str) and fold(value) in custom.labels:
-            return Answer(fold(value), str(reason))
+        if isinstance(value, str) and fold_name(value) in custom.labels:
+            return Answer(fold_name(value), str(reason))
         wanted = f"one of {', '.join(custom.labels)}"
     else:
         if isinstance(value, Real) and custom.low <= float(value) <= custom.high:

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from anek.errors import Problem, Problems, Refused, shorten
 from anek.inputs.text import MEGABYTE, read_text, shown
-from anek.inputs.validation import fold
+from anek.inputs.validation import fold_name
 from anek.records import ToolCall, Turn
 
 MAX_LABELS_BYTES = 100 * MEGABYTE
@@ -92,7 +92,7 @@ def _case(row: Row, line: int) -> Labelled:
 
 
 def _label(row: Row) -> bool:
-    labels = {_TRUTHS.get(fold(str(row[key]))) for key in _LABEL_KEYS if key in row}
+    labels = {_TRUTHS.get(fold_name(str(row[key]))) for key in _LABEL_KEYS if key in row}
     if labels not in ({True}, {False}):
         raise ValueError('needs one label, true or false, as "success", "holds" or "passed"')
     return True in labels
@@ -102,7 +102,7 @@ def _turns(messages: list[Row]) -> Iterator[Turn]:
     """Groups each user message with all that the agent then does."""
     turn = None
     for message in messages:
-        role = fold(message.get("role"))
+        role = fold_name(message.get("role"))
         text = _text(message, "text" if "text" in message else "content", required=False)
         if role in ("user", "customer", "human"):
             if turn:
@@ -152,4 +152,4 @@ def _text(row: Row, key: str, *, required: bool = True) -> str:
 def _folded(value: Any, what: str) -> Row:
     if not isinstance(value, dict):
         raise ValueError(f"{what} should be a JSON object")
-    return {fold(key): item for key, item in value.items() if item is not None}
+    return {fold_name(key): item for key, item in value.items() if item is not None}

@@ -6,7 +6,7 @@ from typing import get_args
 
 from anek.config.settings import Settings
 from anek.errors import Problem, Problems, Refused, did_you_mean
-from anek.inputs.validation import fold
+from anek.inputs.validation import fold_name
 from anek.inputs.yaml_file import KeyPath
 from anek.judge.catalogue import Catalogue
 from anek.judge.checks import Point, Probe, Reading
@@ -55,7 +55,7 @@ def choose_metrics(settings: Settings, catalogue: Catalogue) -> Wanted:
         return found
 
     for index, name in enumerate(settings.metrics):
-        if fold(name) == "all":
+        if fold_name(name) == "all":
             for builtin in catalogue.builtin:
                 wanted.add(builtin, None)
         else:
@@ -67,11 +67,13 @@ def choose_metrics(settings: Settings, catalogue: Catalogue) -> Wanted:
     for name in settings.thresholds.fail_on:
         at = ("thresholds", "fail_on")
         labelling = [m for m in catalogue.metrics.values() if m.severities]
-        is_severity = fold(name) in get_args(Severity)
-        if not (sources := [m for m in labelling if is_severity or fold(name) in m.severities]):
+        is_severity = fold_name(name) in get_args(Severity)
+        if not (
+            sources := [m for m in labelling if is_severity or fold_name(name) in m.severities]
+        ):
             known = [*get_args(Severity), *(label for m in labelling for label in m.severities)]
             message = f'"{name}" is not a failure label or a severity'
-            problems.append(settings.problem(at, message, did_you_mean(fold(name), known)))
+            problems.append(settings.problem(at, message, did_you_mean(fold_name(name), known)))
         for metric in sources:
             wanted.add(metric, None if is_severity else at)
     problems.refuse_if_any()

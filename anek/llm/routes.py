@@ -10,7 +10,7 @@ from anek.config.providers import ModelConfig, Price, ProviderConfig
 from anek.config.settings import Settings
 from anek.errors import Refused, did_you_mean
 from anek.inputs.urls import is_web_address
-from anek.inputs.validation import fold
+from anek.inputs.validation import fold_name
 from anek.llm.providers import BUILT_IN, BY_URL, OTHER_NAMES, Provider, variable
 
 _AT_URL = re.compile(r"([^@\s]+?)\s*@\s*([a-z]+://\S+)", re.IGNORECASE)
@@ -78,17 +78,17 @@ def find_route(settings: Settings, spec: str, at: tuple[str, ...]) -> Route:
             typed, _, model_id = spec.partition("/")
         if not typed or not model_id.strip() or model_id.startswith("/"):
             raise refusal(f'is "{spec}", which does not name a provider and a model', _FORMS)
-        names = {fold(name): name for name in (*BUILT_IN, *settings.providers)}
-        name = names.get(fold(typed)) or names.get(OTHER_NAMES.get(fold(typed), ""), "")
+        names = {fold_name(name): name for name in (*BUILT_IN, *settings.providers)}
+        name = names.get(fold_name(typed)) or names.get(OTHER_NAMES.get(fold_name(typed), ""), "")
         if not name:
             hint = (
                 f"{did_you_mean(typed, names.values())}\nOr add it under providers: in the config."
             )
             raise refusal(f'names the unknown provider "{typed}"', hint)
         config = settings.providers.get(name) or ProviderConfig()
-        provider = BUILT_IN.get(fold(name)) or Provider(config.api or "openai")
+        provider = BUILT_IN.get(fold_name(name)) or Provider(config.api or "openai")
     key, key_setting = _key(settings, name, provider, config)
-    base = _base_url(fold(name), config.base_url or variable(provider.url_variable), provider)
+    base = _base_url(fold_name(name), config.base_url or variable(provider.url_variable), provider)
     return Route(name, provider, config, model_id.strip(), base, key, setting, key_setting)
 
 

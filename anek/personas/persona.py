@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field, PrivateAttr, field_validator, model
 
 from anek.config.settings import Share
 from anek.errors import Problem
-from anek.inputs.validation import AnyCase, Input, TextList, fold
+from anek.inputs.validation import AnyCase, Input, TextList, fold_name
 from anek.inputs.yaml_file import Document, KeyPath
 
 Behaviour = Literal["impatient", "vague", "sceptical", "changes_their_mind"]
@@ -21,7 +21,8 @@ def _read_behaviours(value: Any) -> Any:
     if not isinstance(typed, list):
         return value
     return [
-        _AMERICAN.get(fold(item), fold(item)) if isinstance(item, str) else item for item in typed
+        _AMERICAN.get(fold_name(item), fold_name(item)) if isinstance(item, str) else item
+        for item in typed
     ]
 
 
@@ -96,9 +97,9 @@ class Persona(Input):
     @model_validator(mode="before")
     @classmethod
     def _accept_american_spelling(cls, data: Any) -> Any:
-        if not isinstance(data, dict) or "behaviour" in map(fold, data):
+        if not isinstance(data, dict) or "behaviour" in map(fold_name, data):
             return data
-        return {_AMERICAN.get(fold(key), key): value for key, value in data.items()}
+        return {_AMERICAN.get(fold_name(key), key): value for key, value in data.items()}
 
     @field_validator("name")
     @classmethod

@@ -7,7 +7,7 @@ from pathlib import Path
 from anek.config.settings import Settings
 from anek.errors import Problems, Refused
 from anek.inputs.text import MEGABYTE, shown
-from anek.inputs.validation import fold, validate
+from anek.inputs.validation import fold_name, validate
 from anek.inputs.yaml_file import Document, read_yaml
 from anek.rubrics.model import Rubric, check_name
 
@@ -53,7 +53,7 @@ def _read_file(path: Path) -> RubricFile:
     document = read_yaml(path, limit=MEGABYTE)
     rubric = validate(Rubric, document)
     try:
-        return RubricFile(rubric.name or check_name(fold(path.stem)), rubric, document)
+        return RubricFile(rubric.name or check_name(fold_name(path.stem)), rubric, document)
     except ValueError as error:
         problem = document.problem((), f"the file's name {error}", 'Add a line "name: ...".')
         raise Refused(problem) from None

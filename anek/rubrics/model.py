@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from anek.inputs.validation import AnyCase, Input, fold
+from anek.inputs.validation import AnyCase, Input, fold_name
 from anek.records import Severity
 
 MAX_CRITERIA = 100
@@ -69,7 +69,7 @@ def _read_labels(value: Any) -> Any:
         pairs = list(value.items())
     else:
         raise ValueError('should be a list of labels, or "label: value" lines')
-    labels = {fold(name): _read_label(label) for name, label in pairs}
+    labels = {fold_name(name): _read_label(label) for name, label in pairs}
     if len(labels) < len(pairs) or "" in labels:
         raise ValueError("should name each label once")
     return labels

@@ -7,7 +7,7 @@ from typing import Any
 
 from anek.config.settings import Settings
 from anek.errors import Refused
-from anek.inputs.validation import fold
+from anek.inputs.validation import fold_name
 from anek.judge import prompts
 from anek.judge.catalogue import load_catalogue
 from anek.judge.checks import Agreement, Check, Claim, LabelCheck, Point, RubricCheck, ScoreCheck
@@ -72,7 +72,7 @@ def _about(question: Question, **given: str) -> Question:
 )
 def sentiment(sentiment: str, negation: str = "") -> Check:
     """The tone of the last reply."""
-    return Claim(prompts.SENTIMENT, wanted=fold(sentiment), negated=bool(negation))
+    return Claim(prompts.SENTIMENT, wanted=fold_name(sentiment), negated=bool(negation))
 
 
 @_judged(

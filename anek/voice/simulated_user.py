@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from anek.config.settings import Settings
 from anek.errors import shorten
-from anek.inputs.validation import fold
+from anek.inputs.validation import fold_name
 from anek.llm.answers import ask
 from anek.llm.cache import request_key
 from anek.llm.protocol import Message, Model, Request
@@ -118,7 +118,7 @@ class _Guard:
 
     def read(self, answer: dict[str, Any]) -> Move:
         self.answers_read += 1
-        said, status = answer.get("message"), fold(answer.get("status"))
+        said, status = answer.get("message"), fold_name(answer.get("status"))
         if not isinstance(status, str) or status not in _ENDINGS:
             raise ValueError('"status" must be "continue", "done" or "gave_up"')
         if not isinstance(said, str | None):
