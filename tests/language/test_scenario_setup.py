@@ -55,6 +55,12 @@ def test_an_unset_variable_matters_only_when_its_scenario_is_selected(project, m
     assert len(load(tags="not @admin")) == 1
 
 
+def test_a_variable_in_a_step_takes_a_default_and_an_escape(project, monkeypatch):
+    monkeypatch.delenv("TENANT", raising=False)
+    project.scenario('Given the body field "tenant" is "${TENANT:-acme} $${TENANT}"', SAY, CHECK)
+    assert load()[0].script.fields == {"tenant": "acme ${TENANT}"}
+
+
 def test_what_each_side_knows(project):
     project.write("features/docs/policy.md", "Refunds take 5 days.\n")
     project.scenario(
