@@ -1,12 +1,14 @@
 """Holds one trial's conversation. No check runs here, so none can steer it."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 from time import perf_counter
 
 from anek.drivers.protocol import Driver, Reply, Session
+from anek.engine.backlog import Backlog
 from anek.engine.slots import Halted, Slot, Slots
 from anek.errors import AgentFault, Unmeasured, shorten
 from anek.inputs.python_file import describe_crash
@@ -33,6 +35,7 @@ class Stage:
     slots: Slots
     stop: Unmeasured | None = None
     """The first fault that makes every further conversation pointless."""
+    backlogs: dict[str, Backlog] = field(default_factory=lambda: defaultdict(Backlog))
     _health: dict[tuple[str, str], asyncio.Task[str | None]] = field(default_factory=dict)
 
     async def converse(self, trial: Trial, scenario: Scenario) -> Transcript:
@@ -160,7 +163,8 @@ class _Conversation:
             script = self.scenario.script
             opening = self.stage.drivers[self.trial.agent].session(script.headers, script.fields)
             self.session = await self.closing.enter_async_context(opening)
-        sent_at = perf_counter()
+        sent_at, backlog = perf_counter(), self.stage.backlogs[self.trial.agent]
+        self.slot.crowded |= backlog.seconds_left(sent_at) > 0
 
         def record(reply: Reply, *, complete: bool) -> None:
             turn = Turn(
@@ -184,9 +188,12 @@ class _Conversation:
 
         try:
             reply = await self.session.send(text)
+            backlog.answered(sent_at, perf_counter())
             if not reply.text.strip():
                 raise AgentFault("the agent's reply is empty")
         except (AgentFault, Unmeasured) as fault:
+            if isinstance(fault, AgentFault) and fault.timed_out:
+                backlog.abandoned(sent_at)
             partial = fault.partial if isinstance(fault, AgentFault) else ""
             record(Reply(partial, latency_ms=(perf_counter() - sent_at) * 1000), complete=False)
             raise

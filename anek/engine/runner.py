@@ -11,6 +11,7 @@ from anek.engine.converse import Stage
 from anek.engine.grade import Grader
 from anek.engine.slots import Halted
 from anek.errors import Unmeasured
+from anek.garbage import set_aside_survivors
 from anek.records import Ending, Fault, Grading, Run, Scenario, Spend, Transcript, Trial
 from anek.store import Line, RunWriter
 
@@ -21,6 +22,7 @@ _MOST_AWAITING_JUDGE = 1000
 _SLOW_ALONE_IN_A_ROW = 3
 _HEARTBEAT_SECONDS = 0.05
 _LOCK_SAVE_SECONDS = 2
+_TRIALS_SET_ASIDE_TOGETHER = 500
 
 
 def is_settled(run: Run, trial: Trial) -> bool:
@@ -62,6 +64,7 @@ class Runner:
         self._reason: Literal["finished", "interrupted", "fail_fast", "stopped"] = "finished"
         self._stop: Unmeasured | None = None
         self._started = perf_counter()
+        self._concluded = 0
 
     async def run_trials(self) -> None:
         heartbeat = asyncio.create_task(self._keep_time())
@@ -132,18 +135,31 @@ class Runner:
 
     async def _retry_alone(self) -> None:
         """Our own load must not fail the agent, so each of these gets one try by itself."""
-        slow_in_a_row = 0
-        for trial in self._slow_in_a_crowd:
-            if slow_in_a_row < _SLOW_ALONE_IN_A_ROW and not self._stage.slots.halted:
-                scenario = self._scenarios[trial.scenario_id]
-                transcript = await self._stage.converse(trial, scenario)
-                transcript.under_load = self._run.transcripts[trial.id].turns
-                grading = await self._grade(scenario, transcript, is_new=True)
-                slow_in_a_row = slow_in_a_row + 1 if any(_failures(grading)) else 0
+        waiting = self._slow_in_a_crowd
+        latest: deque[asyncio.Task[bool]] = deque(maxlen=_SLOW_ALONE_IN_A_ROW)
+        async with asyncio.TaskGroup() as gradings:
+            while waiting and not self._stage.slots.halted and not await _all_slow(latest):
+                trial = waiting[0]
+                await asyncio.sleep(self._stage.backlogs[trial.agent].seconds_left(perf_counter()))
+                try:
+                    again = await self._stage.converse(trial, self._scenarios[trial.scenario_id])
+                except Halted:
+                    break
+                latest.append(gradings.create_task(self._is_slow_alone(waiting.popleft(), again)))
+        for trial in waiting:
             self._conclude(trial)
+
+    async def _is_slow_alone(self, trial: Trial, again: Transcript) -> bool:
+        again.under_load = self._run.transcripts[trial.id].turns
+        grading = await self._grade(self._scenarios[trial.scenario_id], again, is_new=True)
+        self._conclude(trial)
+        return any(_failures(grading))
 
     def _conclude(self, trial: Trial) -> None:
         self._on_result(trial)
+        self._concluded += 1
+        if self._concluded % _TRIALS_SET_ASIDE_TOGETHER == 0:
+            set_aside_survivors()
         status = self._run.gradings[trial.id].status
         needed = self._scenarios[trial.scenario_id].pass_rate
         if needed is None:
@@ -194,6 +210,16 @@ class Runner:
             loop_lag_ms=round(lags[int(len(lags) * 0.95)], 1) if lags else None,
         )
         return self._settings.secrets.scrub(ending)
+
+
+async def _all_slow(latest: deque[asyncio.Task[bool]]) -> bool:
+    """Waits for no more verdicts than it takes to tell, so that the agent is seldom idle."""
+    if len(latest) < _SLOW_ALONE_IN_A_ROW:
+        return False
+    for is_slow in latest:
+        if not await is_slow:
+            return False
+    return True
 
 
 def _failures(grading: Grading) -> list[bool]:
