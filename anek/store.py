@@ -1,6 +1,5 @@
 """Saved runs: run.json and records.jsonl are the truth, and all else is derived from them."""
 
-import gc
 import json
 import os
 import re
@@ -16,6 +15,7 @@ from filelock import FileLock, Timeout
 from pydantic import Field, TypeAdapter, ValidationError
 
 from anek.errors import Problem, Refused, Unmeasured, did_you_mean
+from anek.garbage import collected_seldom
 from anek.inputs.text import shown
 from anek.records import FORMAT, Ending, Grading, Header, Label, Run, Transcript
 
@@ -131,16 +131,10 @@ def load_header(folder: Path) -> Header:
 
 
 def load_run(folder: Path) -> Run:
-    # Records hold no cycles, and looking for them would take half of the time.
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
+    with collected_seldom():
         run = Run(load_header(folder))
         for record, _ in read_records(folder):
             run.add(record)
-    finally:
-        if collecting:
-            gc.enable()
     return run
 
 

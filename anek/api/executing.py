@@ -11,6 +11,7 @@ from anek.api.preparing import Job
 from anek.engine.converse import Stage
 from anek.engine.grade import Grader
 from anek.engine.runner import Runner, is_settled
+from anek.garbage import collected_briefly, collected_seldom
 from anek.llm.models import Models
 from anek.llm.protocol import Model
 from anek.records import Run, TrialResult
@@ -25,11 +26,13 @@ async def started(
     async with AsyncExitStack() as stack:
         stack.callback(grader.close)
         stack.push_async_callback(models.aclose)
-        for model in called:
-            models.prepare(model)
-        for driver in stage.drivers.values():
-            await stack.enter_async_context(driver.running())
-        yield
+        with collected_seldom():
+            for model in called:
+                models.prepare(model)
+            for driver in stage.drivers.values():
+                await stack.enter_async_context(driver.running())
+        with collected_briefly():
+            yield
 
 
 class Sitting:

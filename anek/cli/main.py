@@ -1,5 +1,7 @@
 """The `anek` command."""
 
+import atexit
+import gc
 from importlib import import_module
 from typing import Any
 
@@ -7,6 +9,7 @@ import click
 
 from anek import __version__
 from anek.errors import ExitCode, Refused, Unmeasured
+from anek.garbage import collected_seldom
 
 # In the order that --help lists them.
 COMMANDS = {
@@ -41,8 +44,11 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        # Or Python would search all that is loaded for garbage as it exits, for up to a second.
+        atexit.register(gc.freeze)
         try:
-            return super().invoke(ctx)
+            with collected_seldom():
+                return super().invoke(ctx)
         except (Refused, Unmeasured) as error:
             from anek.cli.output import print_error
 
