@@ -79,7 +79,7 @@ class Auditing:
         if self._settings.offline:
             return "this audit is offline"
         problem = models.unavailable(model)
-        return problem and f"{problem.message} (or pass --model)"
+        return f"{problem.message} (or pass --model)" if problem else None
 
     def _borrow(
         self, scenarios: Sequence[Scenario], reference: str | None

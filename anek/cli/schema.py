@@ -8,8 +8,9 @@ _NAMES = ["config", "persona", "rubric", "results"]
 class _Name(click.Choice[str]):
     """Takes "personas" and "rubrics" too, as their folders are named."""
 
-    def normalize_choice(self, choice: str, ctx: click.Context | None) -> str:
-        return choice.lower() if choice.lower() in _NAMES else choice.lower().removesuffix("s")
+    def normalize_choice(self, choice: object, ctx: click.Context | None) -> str:
+        name = str(choice).lower()
+        return name if name in _NAMES else name.removesuffix("s")
 
 
 @click.command("schema")

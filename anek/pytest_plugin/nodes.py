@@ -1,7 +1,6 @@
 """A feature file, a trial and the gates, as pytest sees them."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from types import ModuleType
@@ -10,7 +9,7 @@ from typing import Any, NoReturn
 import pytest
 
 from anek.analysis.results import Results
-from anek.analysis.trials import incomplete
+from anek.analysis.trials import grouped, incomplete
 from anek.errors import Refused
 from anek.pytest_plugin.flags import as_safe_text
 from anek.pytest_plugin.suite import Suite
@@ -35,17 +34,34 @@ class FeatureFile(pytest.Module):
     def _getobj(self) -> ModuleType:
         return ModuleType(self.path.stem)
 
-    def collect(self) -> Iterator[pytest.Item]:
+    def collect(self) -> Iterator[pytest.Collector]:
         suite = self.config.stash[SUITE]
         try:
             trials = suite.trials_in(self.path)
         except Refused as refusal:
             raise self.CollectError(as_safe_text(refusal, suite.settings.secrets)) from None
-        seen: Counter[str] = Counter()
-        for scenario, trial in trials:
-            seen[name := _test_name(suite, scenario, trial)] += 1
-            if seen[name] > 1:
-                name = f"{name[:-1]}-line{scenario.line}]"
+        names: set[str] = set()
+        for line, own in grouped(trials, lambda pair: pair[0].line).items():
+            name = _as_name(suite, own[0][0].name)
+            # The rows of an outline may each have a name, which is then no name for them all.
+            if not name or any(scenario.name != own[0][0].name for scenario, _ in own):
+                name = f"line {line}"
+            if name in names:
+                name += f" (line {line})"
+            names.add(name)
+            yield ScenarioTests.from_parent(self, name=name, trials=own)
+
+
+class ScenarioTests(pytest.Collector):
+    """A scenario, or an outline with all of its rows."""
+
+    def __init__(self, *, trials: list[tuple[Scenario, Trial]], **more: Any) -> None:
+        super().__init__(**more)
+        self._trials = trials
+
+    def collect(self) -> Iterator[pytest.Item]:
+        for scenario, trial in self._trials:
+            name = _trial_name(self.config.stash[SUITE], scenario, trial)
             yield TrialTest.from_parent(self, name=name, scenario=scenario, trial=trial)
 
 
@@ -56,14 +72,15 @@ class TrialTest(pytest.Function):
         super().__init__(callobj=lambda: self._give_verdict(), **more)
         self.trial = trial
         self._line = scenario.row_line or scenario.line
-        self.extra_keyword_matches.add(trial.id)
+        self._title = _as_name(self.config.stash[SUITE], scenario.name)
+        self.extra_keyword_matches |= {trial.id, self._title}
         for name in dict.fromkeys(["anek", *map(_marker_name, scenario.tags)]):
             if name and name not in _ACTIVE_MARKERS:
                 _register_marker(self.config, name)
                 self.add_marker(name)
 
     def reportinfo(self) -> tuple[Path, int, str]:
-        return self.path, self._line - 1, self.name
+        return self.path, self._line - 1, f"{self._title} ({self.name})"
 
     def setup(self) -> None:
         """What could not be measured fails here, which pytest calls an error."""
@@ -153,17 +170,20 @@ def _story(results: Results, trial: TrialResult) -> str:
     return f"{one_line(reason(trial), 400)}\n\n{steps}\n\nRerun: {rerun_command(results, trial)}"
 
 
-def _test_name(suite: Suite, scenario: Scenario, trial: Trial) -> str:
+def _trial_name(suite: Suite, scenario: Scenario, trial: Trial) -> str:
     parts = [] if scenario.row is None else [f"row{scenario.row}"]
     parts.append(trial.persona)
     if len(suite.agents) > 1:
         parts.append(trial.agent)
     if suite.settings.repeat > 1:
         parts.append(f"repeat{trial.repetition}")
-    title = one_line(suite.settings.secrets.scrub(scenario.name))
-    # Brackets and double colons have a meaning in a test's id.
-    title = re.sub("::+", ":", title).translate(str.maketrans("[]", "()"))
-    return f"{title}[{'-'.join(parts)}]"
+    return _as_name(suite, "-".join(parts))
+
+
+def _as_name(suite: Suite, text: str) -> str:
+    """Brackets and double colons have a meaning in a test's id."""
+    shown = one_line(suite.settings.secrets.scrub(text))
+    return re.sub("::+", ":", shown).translate(str.maketrans("[]", "()"))
 
 
 def _marker_name(tag: str) -> str:

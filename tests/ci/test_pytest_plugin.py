@@ -55,7 +55,8 @@ class Session:
             outcome = marks[0].tag if marks else "passed"
             if marks and marks[0].get("type") == "pytest.xfail":
                 outcome = "xfail"
-            self.outcomes[case.get("name")] = outcome
+            scenario = case.get("classname").partition(".feature.")[2]
+            self.outcomes[f"{scenario}::{case.get('name')}".removeprefix("::")] = outcome
             for trial in case.iter("property"):
                 self.by_trial[trial.get("value")] = outcome
 
@@ -121,14 +122,14 @@ def test_two_workers_give_the_verdicts_of_one_plain_run(project, bot):
 @pytest.mark.parametrize(
     ("selection", "heard", "outcomes", "code"),
     [
-        (["-m", "jira_12"], 1, {"Broken[neutral_baseline]": "failure"}, 1),
-        (["-m", "smoke", "-k", "maria"], 1, {"Hello[maria_garcia]": "passed"}, 0),
+        (["-m", "jira_12"], 1, {"Broken::neutral_baseline": "failure"}, 1),
+        (["-m", "smoke", "-k", "maria"], 1, {"Hello::maria_garcia": "passed"}, 0),
         (
             ["features/shop.feature::Tolerant"],
             2,
             {
-                "Tolerant[row1-neutral_baseline]": "passed",
-                "Tolerant[row2-neutral_baseline]": "xfail",
+                "Tolerant::row1-neutral_baseline": "passed",
+                "Tolerant::row2-neutral_baseline": "xfail",
                 "gates": "passed",
             },
             0,
@@ -149,7 +150,7 @@ def test_last_failed_sends_only_the_failures(project, bot):
     project.write("anek.config.yaml", f"default_agent_endpoint: {agent.chat}")
     assert 'Then the response should contain "fine"' in Session(project).output
     agent.requests.clear()
-    assert Session(project, "--lf").outcomes == {"Broken[neutral_baseline]": "failure"}
+    assert Session(project, "--lf").outcomes == {"Broken::neutral_baseline": "failure"}
     assert agent.heard == ["bad one"]
 
 
@@ -159,7 +160,7 @@ def test_a_missed_gate_fails_a_session_whose_trials_pass(project, bot, closing):
     judge = closing(ModelServer(lambda call: judge_answer(call, choose=lambda question: "2")))
     flags = f"--anek-args={' '.join(judge.flags)}"
     session = Session(project, f"--anek-agent={bot(moody).chat}", flags)
-    assert session.outcomes == {"Example[neutral_baseline]": "passed", "gates": "failure"}
+    assert session.outcomes == {"Example::neutral_baseline": "passed", "gates": "failure"}
     assert session.code == 1
     assert "Mean helpfulness at least 4" in session.output
 
@@ -173,9 +174,9 @@ def test_a_judge_that_is_down_is_an_error_and_a_skipped_one_a_skip(project, bot,
     agent = f"--anek-agent={bot(moody).chat}"
     judge = closing(ModelServer(lambda call: failure(500, headers={"Retry-After": 0})))
     down = Session(project, agent, f"--anek-args={' '.join(judge.flags)}")
-    assert (down.outcomes, down.code) == ({"Example[neutral_baseline]": "error"}, 1)
+    assert (down.outcomes, down.code) == ({"Example::neutral_baseline": "error"}, 1)
     skipped = Session(project, agent, "--anek-args=--skip-judged")
-    assert (skipped.outcomes, skipped.code) == ({"Example[neutral_baseline]": "skipped"}, 0)
+    assert (skipped.outcomes, skipped.code) == ({"Example::neutral_baseline": "skipped"}, 0)
 
 
 @pytest.mark.parametrize(
@@ -210,12 +211,12 @@ def test_fixtures_come_first_and_marks_from_a_conftest_hold(project):
             os.environ["MOOD"] = "fine"
         def pytest_collection_modifyitems(items):
             for item in items:
-                if "Broken" not in item.name:
+                if "Broken" not in item.nodeid:
                     item.add_marker(pytest.mark.skip)
         """,
     )
     session = Session(project, "--anek-agent=agent.py:chat", OFFLINE)
-    assert session.outcomes.pop("Broken[neutral_baseline]") == "passed"
+    assert session.outcomes.pop("Broken::neutral_baseline") == "passed"
     assert set(session.outcomes.values()) == {"skipped"}
     assert project.results["summary"]["total"] == 1
 
@@ -227,7 +228,7 @@ def test_a_crashed_worker_does_not_have_its_trials_sent_again(project, bot):
         """\
         import os
         def pytest_runtest_call(item):
-            if "Broken" in item.name:
+            if "Broken" in item.nodeid:
                 os._exit(1)
         """,
     )
