@@ -86,7 +86,8 @@ def test_a_bad_config_gets_its_place_and_cause(project, agent, content, message)
 
 def test_a_mistake_beside_a_key_does_not_show_the_key(project, agent):
     project.write("anek.config.yaml", "anthropic_key: sk-ant-0123456789\n")
-    assert "0123456789" not in project.anek("run").output
+    output = project.anek("run").output
+    assert 'unknown key "anthropic_key"' in output and "0123456789" not in output
 
 
 words = st.text(st.characters(codec="utf-8", max_codepoint=0xFFFF), max_size=8)

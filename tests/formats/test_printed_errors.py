@@ -36,7 +36,8 @@ def test_a_problem_is_text_with_its_place_source_and_hint():
 
 
 def test_a_secret_is_hidden_before_its_line_is_shortened():
-    assert "tok-" not in printed(Problem("bad", source="x" * 188 + f" {SECRET} and more"))
+    output = printed(Problem("bad", source="x" * 188 + f" {SECRET} and more"))
+    assert "x [redacted" in output and "tok-" not in output
 
 
 def test_thousands_of_problems_are_capped_and_counted():

@@ -17,6 +17,7 @@ from anek.cli.output import print_json
 from anek.records import BASELINE
 from anek.report.formats.junit import render_junit
 from anek.report.formats.markdown import render_markdown
+from tests.support.report_data import unpacked
 from tests.support.runs import make_run
 
 MARKUP = ["[/help]", "[reset link]", "]]>", "</script>", "<b>x</b>", "@octocat", ":smile:", "```"]
@@ -68,6 +69,8 @@ def test_no_format_holds_a_secret(project, bot):
     assert "You sent [redacted]" in done.output and secret not in done.output
     for name in FORMATS:
         assert secret.encode() not in (project.root / "out" / name).read_bytes()
+    page = unpacked(read(project, "html"))
+    assert "You sent [redacted]" in page and secret not in page
 
 
 PIECES = [*MARKUP, *"`|\\*_~<>&[]()#$! \n\0\x1b", "\ufffe", "www.a.com", "http://a.b", "#12", "a"]
