@@ -1,11 +1,12 @@
 import os
 import re
+from urllib.parse import urlsplit
 
 import pytest
 from hypothesis import settings
 
 from tests.support.project import Project
-from tests.support.servers import Bot, Server
+from tests.support.servers import Bot, Server, hold_port
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -46,3 +47,14 @@ def serve(closing):
 @pytest.fixture
 def bot(closing):
     return lambda reply: closing(Bot(reply))
+
+
+@pytest.fixture
+def take_down(closing):
+    """`take_down(server)` closes it, and its port refuses connections until the test ends."""
+
+    def take(server):
+        server.close()
+        closing(hold_port(urlsplit(server.url).port))
+
+    return take

@@ -251,8 +251,8 @@ def test_no_request_follows_a_redirect_to_another_origin(project, start, serve, 
 
 
 @each(REMOTE)
-def test_an_agent_that_is_down_is_named_with_the_fix(project, kind):
+def test_an_agent_that_is_down_is_named_with_the_fix(project, kind, take_down):
     peer = kind(lambda lines: "ok")
-    peer.close()
+    take_down(peer)
     assert converse(project, peer.config).code == 1
     assert "connection refused. Start the agent" in fault_of(project)

@@ -126,8 +126,8 @@ def test_the_budget_bounds_the_calls(project, failed_run):
     assert finding["smallest"] is False
 
 
-def test_an_agent_that_is_gone_gets_no_cause(project, failed_run):
-    failed_run(english_only).close()
+def test_an_agent_that_is_gone_gets_no_cause(project, failed_run, take_down):
+    take_down(failed_run(english_only))
     assert explained(project)["causes"] == []
 
 

@@ -79,9 +79,9 @@ def test_a_provider_that_stays_down_stops_the_run(provider):
     assert sum(error.stops_run for error in errors) == 6
 
 
-def test_a_server_that_is_not_running_stops_the_run(on_either_api):
+def test_a_server_that_is_not_running_stops_the_run(on_either_api, take_down):
     server = on_either_api(PASS)
-    server.close()
+    take_down(server)
     error = Asker(model=server.chosen).once()
     assert error.stops_run
     assert f"cannot be reached at {server.url}" in str(error)

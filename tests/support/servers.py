@@ -1,6 +1,7 @@
 """Loopback HTTP servers that answer from a function and remember what they were asked."""
 
 import json
+import socket
 import threading
 from collections.abc import Iterable
 from contextlib import suppress
@@ -106,6 +107,14 @@ class Server(ThreadingHTTPServer):
     def close(self):
         self.shutdown()
         self.server_close()
+
+
+def hold_port(port=0):
+    """A socket that refuses connections, and keeps other tests from being given its port."""
+    held = socket.socket()
+    held.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    held.bind(("127.0.0.1", port))
+    return held
 
 
 class Bot(Server):

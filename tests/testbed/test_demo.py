@@ -1,6 +1,5 @@
 """The testbed, the bundled features and `anek demo`."""
 
-import socket
 import subprocess
 import sys
 import time
@@ -11,6 +10,7 @@ import pytest
 
 from tests.support.judges import is_judge_call, judge_answer
 from tests.support.model_server import ModelServer, failure
+from tests.support.servers import hold_port
 from tests.support.voices import is_user_call, reword, user_move
 
 ROOT = Path(__file__).parents[2]
@@ -25,12 +25,11 @@ def answer(call):
 
 
 @pytest.fixture
-def testbed():
+def testbed(closing):
     processes = []
 
     def start(*how):
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            url = f"http://127.0.0.1:{free.getsockname()[1]}"
+        url = f"http://127.0.0.1:{closing(hold_port()).getsockname()[1]}"
         command = [sys.executable, *how, "--port", url.rpartition(":")[2]]
         processes.append(subprocess.Popen(command, stdout=subprocess.DEVNULL))
         for _ in range(600):

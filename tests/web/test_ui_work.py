@@ -113,9 +113,9 @@ def test_calibrate_reads_an_overruled_verdict(project, bot, closing, ui):
     assert [(case["label"], case["verdict"]) for case in found["cases"]] == [("failed", "passed")]
 
 
-def test_a_crash_is_shown_without_secrets(project, ui):
+def test_a_crash_is_shown_without_secrets(project, ui, bot):
     project.scenario('When the user says "hi"', 'Then the response should contain "H"')
     project.write("plugin.py", f"import os\nos.write(2, b'dying with {SECRET}')\nos._exit(9)\n")
     project.write("anek.config.yaml", f"anthropic_api_key: {SECRET}\nplugins: plugin.py\n")
-    ending = ui.ending(ui.start(agent=["http://127.0.0.1:1/chat"]))
+    ending = ui.ending(ui.start(agent=[bot(str.upper).chat]))
     assert ending == {"exit_code": 9, "saved": False, "problem": "dying with [redacted]"}
