@@ -1,14 +1,13 @@
 """Writes a run's reports, and makes sure beforehand that doing so destroys nothing."""
 
 import os
-import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
 from anek.analysis.results import Results
 from anek.errors import Problem, Refused, Unmeasured
+from anek.files import check_creatable, is_stream
 from anek.inputs.text import shown
-from anek.report.files import is_stream
 from anek.report.formats.writing import write_format
 from anek.store import HEADER_FILE, LABELS_FILE, RECORDS_FILE
 
@@ -59,8 +58,7 @@ def _objection(name: str, path: Path) -> str | None:
     target = path.resolve()
     if target.name.lower() in _RUN_FILES and (target.parent / HEADER_FILE).exists():
         return "belongs to a saved run"
-    nearest_folder = next(folder for folder in target.parents if folder.exists())
-    tempfile.TemporaryFile(dir=nearest_folder).close()
+    check_creatable(target)
     if not target.exists() or not target.stat().st_size:
         return None
     if not os.access(target, os.W_OK):

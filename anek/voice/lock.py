@@ -1,16 +1,14 @@
 """anek.lock on disk: read once, and merged with what other runs wrote whenever it is saved."""
 
-import os
-import shutil
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryFile
 
 from filelock import FileLock, Timeout
 
 from anek.errors import Problem, Refused, Unmeasured
+from anek.files import check_creatable, write_atomically
 from anek.inputs.text import MEGABYTE, read_text, shown
 from anek.voice.lock_format import Entry, Key, parse, render
 
@@ -54,9 +52,8 @@ class Lock:
                 del self._unsaved[key]
 
     def check_writable(self) -> None:
-        folder = next(parent for parent in self._path.parents if parent.exists())
         try:
-            TemporaryFile(dir=folder).close()
+            check_creatable(self._path)
             if self._path.exists():
                 self._path.open("ab").close()
         except OSError as error:
@@ -67,7 +64,7 @@ class Lock:
     @contextmanager
     def _alone(self) -> Iterator[None]:
         """Keeps other runs out, and leaves nothing behind in the user's repository."""
-        marker = self._beside("busy")
+        marker = self._path.with_name(f".{self._path.name}.busy")
         marker.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(marker, timeout=_LONGEST_WAIT_SECONDS):
             try:
@@ -85,25 +82,11 @@ class Lock:
             kept = self._on_disk.setdefault(key, Entry(says))
             if self._replacing:
                 self._on_disk[key] = kept._replace(says=says)
-        data = render(self._on_disk, self._blocks).encode()
-        if len(data) > MAX_LOCK_BYTES:
+        text = render(self._on_disk, self._blocks)
+        if len(text.encode()) > MAX_LOCK_BYTES:
             raise self._unwritable(f"it would pass the limit of {MAX_LOCK_BYTES // MEGABYTE} MB")
-        self._replace(data)
+        write_atomically(self._path, [text], durable=True)
         self._stamp = self._current_stamp()
-
-    def _replace(self, data: bytes) -> None:
-        """The old file stays whole until the new one is all on the disk."""
-        draft = self._beside("part")
-        try:
-            with draft.open("wb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            with suppress(FileNotFoundError):
-                shutil.copymode(self._path, draft)
-            draft.replace(self._path)
-        finally:
-            draft.unlink(missing_ok=True)
 
     def _read(self) -> dict[Key, Entry]:
         if not self._path.exists():
@@ -115,9 +98,6 @@ class Lock:
             status = self._path.stat()
             return status.st_ino, status.st_mtime_ns, status.st_size
         return None
-
-    def _beside(self, purpose: str) -> Path:
-        return self._path.with_name(f".{self._path.name}.{purpose}")
 
     def _unwritable(self, cause: str | None) -> Unmeasured:
         return Unmeasured("anek", f"{self.name} cannot be written: {cause}", stops_run=True)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from anek.analysis.results import Results
-from anek.report.files import is_stream, write_atomically
+from anek.files import is_stream, write_atomically
 
 _MOST_TRIALS_INDENTED = 500
 

@@ -1,9 +1,10 @@
-"""Writes a report so that a reader sees the old file or the new one, never half of either."""
+"""Writes a file so that a reader sees the old one or the new one, never half of either."""
 
 import os
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
+from tempfile import TemporaryFile
 
 
 def is_stream(path: Path) -> bool:
@@ -12,14 +13,20 @@ def is_stream(path: Path) -> bool:
     return path.exists() and not path.is_dir() and (named_as_one or not path.is_file())
 
 
-def write_atomically(path: Path, pieces: Iterable[str]) -> None:
+def check_creatable(path: Path) -> None:
+    """Raises OSError unless a file can be made there. It leaves nothing behind."""
+    TemporaryFile(dir=next(folder for folder in path.parents if folder.exists())).close()
+
+
+def write_atomically(path: Path, pieces: Iterable[str], *, durable: bool = False) -> None:
+    """`durable`: the old file stays until the new one is on the disk, which takes longer."""
     if is_stream(path):
         _append(path, pieces)
         return
     target = path.resolve()
     draft = target.with_name(f".anek-{os.urandom(6).hex()}.part")
     try:
-        _append(draft, pieces)
+        _append(draft, pieces, durable=durable)
         if target.exists():
             shutil.copymode(target, draft)
         draft.replace(target)
@@ -27,6 +34,9 @@ def write_atomically(path: Path, pieces: Iterable[str]) -> None:
         draft.unlink(missing_ok=True)
 
 
-def _append(path: Path, pieces: Iterable[str]) -> None:
+def _append(path: Path, pieces: Iterable[str], *, durable: bool = False) -> None:
     with path.open("a", encoding="utf-8", errors="backslashreplace", newline="") as file:
         file.writelines(pieces)
+        if durable:
+            file.flush()
+            os.fsync(file.fileno())
