@@ -18,11 +18,11 @@ from anek.analysis.results import Gate, LabelGroup, PersonaRow, Results
 from anek.analysis.scenarios import scenario_rows
 from anek.analysis.scores import Scores
 from anek.analysis.trials import grouped, ordered_results, personas_of
+from anek.garbage import collected_seldom
 from anek.records import Gates, Run, Spend
-from anek.records.bulk import collector_paused
 
 
-@collector_paused()
+@collected_seldom()
 def analyse(run: Run) -> Results:
     header, ending = run.header, run.endings[-1] if run.endings else None
     trials = ordered_results(run)
