@@ -1,13 +1,12 @@
 """One agent over all of its trials: its rate, scores, latency and usage."""
 
 from collections.abc import Sequence
-from math import fsum
 
 from anek.analysis.figures import AgentRow, Latency
 from anek.analysis.rates import overall_rate
 from anek.analysis.scores import Scores
 from anek.analysis.statistics.paired import mean
-from anek.records import Agent, TrialResult, Turn, Usage
+from anek.records import Agent, TrialResult, Turn, total_usage
 
 
 def agent_row(agent: Agent, trials: Sequence[TrialResult], scores: Scores) -> AgentRow:
@@ -19,16 +18,6 @@ def agent_row(agent: Agent, trials: Sequence[TrialResult], scores: Scores) -> Ag
         scores=scores.rows(trials),
         latency=_latency([turn for turn in turns if turn.complete]),
         usage=total_usage(usages) if usages else None,
-    )
-
-
-def total_usage(usages: Sequence[Usage]) -> Usage:
-    """One unknown price makes the whole cost unknown."""
-    costs = [usage.cost_usd for usage in usages if usage.cost_usd is not None]
-    return Usage(
-        input_tokens=sum(usage.input_tokens for usage in usages),
-        output_tokens=sum(usage.output_tokens for usage in usages),
-        cost_usd=fsum(costs) if len(costs) == len(usages) else None,
     )
 
 

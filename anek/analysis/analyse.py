@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 from math import fsum
 
-from anek.analysis.agents import total_usage
 from anek.analysis.allowances import pass_rate_gates
 from anek.analysis.causes import causes, label_groups, worst_label_first
 from anek.analysis.comparing.compare import compare_entrants, entrants_of
@@ -19,7 +18,7 @@ from anek.analysis.scenarios import scenario_rows
 from anek.analysis.scores import Scores
 from anek.analysis.trials import grouped, ordered_results, personas_of
 from anek.garbage import collected_seldom
-from anek.records import Gates, Run, Spend
+from anek.records import Gates, Run, Spend, total_usage
 
 
 @collected_seldom()

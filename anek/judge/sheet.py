@@ -8,8 +8,7 @@ from anek.judge.checks import Probe, Reading
 from anek.judge.custom import measure
 from anek.judge.judge import Judge
 from anek.judge.questions import Answer, Question
-from anek.llm.answers import total
-from anek.records import Turn, Usage
+from anek.records import Turn, Usage, total_usage
 
 # Past this, providers refuse the schema as too complex, and answers get careless.
 MAX_QUESTIONS_PER_CALL = 50
@@ -68,7 +67,7 @@ class Sheet:
 
     @property
     def usage(self) -> Usage | None:
-        return total(self._usages) if self._usages else None
+        return total_usage(self._usages) if self._usages else None
 
     async def _ask(
         self, judge: Judge, probes: list[Probe], turns: Sequence[Turn], knowledge: Sequence[str]

@@ -8,7 +8,7 @@ from typing import Any, NoReturn, TypeVar
 
 from anek.errors import Unmeasured, counted, shorten
 from anek.llm.protocol import Completion, Message, Model, Request, blame
-from anek.records import Usage
+from anek.records import Usage, total_usage
 
 _TAGS = "think|thinking|thought|reasoning"
 _LANDMARK = re.compile(rf'<({_TAGS})>|</({_TAGS})>|\{{\s*["}}]', re.IGNORECASE)
@@ -28,7 +28,7 @@ async def ask(
         completion = await model.complete(asked)
         spent.append(completion.usage)
         try:
-            return read(_answer_in(completion, request)), total(spent)
+            return read(_answer_in(completion, request)), total_usage(spent)
         except ValueError as error:
             why = str(error)
         if completion.stop == "cut_off":
@@ -41,17 +41,6 @@ async def ask(
     tries = counted(attempts, "attempt")
     message = f"the {model.role} model {model.name} gave no usable answer in {tries}: {why}"
     raise Unmeasured(blame(model.role), message)
-
-
-def total(usages: Iterable[Usage]) -> Usage:
-    """Their sum. One unknown cost makes the whole cost unknown."""
-    parts = list(usages)
-    costs = [part.cost_usd for part in parts if part.cost_usd is not None]
-    return Usage(
-        input_tokens=sum(part.input_tokens for part in parts),
-        output_tokens=sum(part.output_tokens for part in parts),
-        cost_usd=sum(costs) if len(costs) == len(parts) else None,
-    )
 
 
 def _answer_in(completion: Completion, request: Request) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """Every type that anek saves. Nothing here does I/O."""
 
-from anek.records.base import Fault, Record, Status, Usage
+from anek.records.base import Fault, Record, Status, Usage, total_usage
 from anek.records.grading import FailureLabel, Grading, Label, Score, Severity, Verdict
 from anek.records.plan import BASELINE, Action, Agent, Plan, Scenario, Script, Step, Trial
 from anek.records.run import FORMAT, Ending, Gates, Header, Run, Shard, Spend, TrialResult
@@ -38,4 +38,5 @@ __all__ = [
     "Usage",
     "Verdict",
     "VoiceKind",
+    "total_usage",
 ]

@@ -4,11 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from anek.analysis.agents import total_usage
 from anek.analysis.results import AgentRow, Gate, Latency, PersonaRow, Results, ScoreRow
 from anek.analysis.wording import passes, percent, span
 from anek.errors import counted
-from anek.records import Usage
+from anek.records import Usage, total_usage
 from anek.report.text import MARKS, VOICES, dollars, duration, one_line
 
 _MOST_ROWS = 40

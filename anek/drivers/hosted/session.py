@@ -10,9 +10,8 @@ from anek.drivers.hosted.tools import Tool, ToolFailed
 from anek.drivers.protocol import Reply
 from anek.drivers.templates import as_text
 from anek.errors import AgentFault, Unmeasured, counted, shorten
-from anek.llm.answers import total
 from anek.llm.protocol import Completion, Message, Model, Request, ToolRequest
-from anek.records import Span, ToolCall
+from anek.records import Span, ToolCall, total_usage
 from anek.secrets import Secrets
 
 MAX_RESULT_CHARACTERS = 1_000_000
@@ -65,7 +64,7 @@ class HostedSession:
             text,
             tool_calls=turn.calls,
             context=[as_text(call.result) for call in turn.calls if call.error is None],
-            usage=total(span.usage for span in turn.spans if span.usage),
+            usage=total_usage(span.usage for span in turn.spans if span.usage),
             spans=turn.spans,
             latency_ms=turn.elapsed_ms,
             waited_ms=round(turn.waited_ms, 1) if turn.waited_ms >= _NOTABLE_WAIT_MS else 0,
