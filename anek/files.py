@@ -1,10 +1,14 @@
-"""Writes a file so that a reader sees the old one or the new one, never half of either."""
+"""Writing files: whole or not at all, and refused with the cause where that cannot be done."""
 
 import os
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryFile
+
+from anek.errors import Problem, Refused
+from anek.inputs.text import shown
 
 
 def is_stream(path: Path) -> bool:
@@ -16,6 +20,14 @@ def is_stream(path: Path) -> bool:
 def check_creatable(path: Path) -> None:
     """Raises OSError unless a file can be made there. It leaves nothing behind."""
     TemporaryFile(dir=next(folder for folder in path.parents if folder.exists())).close()
+
+
+@contextmanager
+def refusing_unwritable(path: Path, hint: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise Refused(Problem(f"cannot be written: {error.strerror}", hint, shown(path))) from None
 
 
 def write_atomically(path: Path, pieces: Iterable[str], *, durable: bool = False) -> None:

@@ -14,7 +14,7 @@ import uvicorn
 from fastapi import FastAPI
 
 from anek.config.loading import load_settings
-from anek.errors import Problem, Refused
+from anek.files import refusing_unwritable
 from anek.inputs.bundled import bundled
 from anek.inputs.text import shown
 from anek.llm.models import Models
@@ -66,7 +66,8 @@ def set_up(results_dir: Path, *, offline: bool | None) -> dict[str, Any]:
     """Lays out a small project among the results, and returns the flags that run it."""
     folder = results_dir / "demo"
     config = folder / "anek.config.yaml"
-    try:
+    hint = "Choose another folder with --results-dir."
+    with refusing_unwritable(folder, hint):
         for name in ("features", "personas"):
             (folder / name).mkdir(parents=True, exist_ok=True)
         for feature in [*bundled("features").glob("*.feature"), bundled("features") / _JUDGED]:
@@ -74,11 +75,6 @@ def set_up(results_dir: Path, *, offline: bool | None) -> dict[str, Any]:
         for persona in bundled("personas").glob("*.yaml"):
             shutil.copyfile(persona, folder / "personas" / persona.name)
         config.write_text(_CONFIG, encoding="utf-8")
-    except OSError as error:
-        hint = "Choose another folder with --results-dir."
-        raise Refused(
-            Problem(f"cannot be written: {error.strerror}", hint, shown(folder))
-        ) from None
     if offline is None:
         models = Models(load_settings(config))
         offline = models.unavailable(models.model("voice")) is not None

@@ -10,7 +10,7 @@ from textwrap import indent
 from anek.api import starter_files as files
 from anek.config.loading import CONFIG_NAMES
 from anek.config.settings import Settings
-from anek.errors import Problem, Refused
+from anek.files import refusing_unwritable
 from anek.inputs.bundled import bundled
 from anek.inputs.text import shown
 
@@ -87,15 +87,11 @@ def _write(wanted: Mapping[Path, str], started: Started) -> None:
         if os.path.lexists(path):
             started.kept.append(shown(path))
             continue
-        try:
+        hint = "Mend that and run anek init again: it keeps what is there."
+        with refusing_unwritable(path, hint):
             path.parent.mkdir(exist_ok=True)
             with path.open("x", encoding="utf-8") as file:
                 file.write(text)
-        except OSError as error:
-            hint = "Mend that and run anek init again: it keeps what is there."
-            raise Refused(
-                Problem(f"cannot be written: {error.strerror}", hint, shown(path))
-            ) from None
         started.written.append(shown(path))
 
 

@@ -14,7 +14,7 @@ from anek.analysis.results import Results
 from anek.api.reporting import RUN_REPORTS, check_outputs, write_reports
 from anek.config.settings import Settings
 from anek.errors import Problem, Refused, Unmeasured
-from anek.inputs.text import shown
+from anek.files import refusing_unwritable
 from anek.records import Gates, Run
 
 
@@ -87,7 +87,8 @@ def _merged_id(shards: Sequence[Run], gates: Gates) -> str:
 
 
 def _save(run: Run, folder: Path) -> None:
-    try:
+    hint = "The merged run is saved there. Choose another folder with --results-dir."
+    with refusing_unwritable(folder.parent, hint):
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".merging-", dir=folder.parent) as drafts:
             with closing(store.RunWriter.create(Path(drafts), run.header)) as writer:
@@ -95,7 +96,3 @@ def _save(run: Run, folder: Path) -> None:
                     for record in records:
                         writer.append(record)
             writer.folder.rename(folder)
-    except OSError as error:
-        hint = "The merged run is saved there. Choose another folder with --results-dir."
-        problem = Problem(f"cannot be written: {error.strerror}", hint, shown(folder.parent))
-        raise Refused(problem) from None
