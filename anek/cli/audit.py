@@ -10,14 +10,14 @@ from anek.cli import options
 @click.command("audit")
 @click.argument("paths", nargs=-1, type=click.Path())
 @options.value("--tags", "EXPR", 'Only scenarios that match, as in "not @refusal".')
-@options.value("--name", "TEXT", "Only scenarios whose name holds this.", multiple=True)
+@options.named
 @click.option(
     "--borrow-from", metavar="RUN", help="The saved run that lends replies. [default: the latest]"
 )
 @options.models
-@options.switch("--skip-judged", "Skip the steps that need a judge.")
+@options.skip_judged
 @options.personas_dir
-@options.value("--rubrics-dir", "DIR", "The folder of rubrics. [default: rubrics]")
+@options.rubrics_dir
 @options.config
 @options.results_dir
 def command(borrow_from: str | None, **flags: Any) -> None:

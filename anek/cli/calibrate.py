@@ -5,14 +5,13 @@ from typing import Any
 import click
 
 from anek.cli import options
-from anek.cli.judge import judge_model
 from anek.cli.output import console, print_json
 from anek.errors import ExitCode
 
 
 @click.command("calibrate")
 @click.argument("labels", type=click.Path())
-@judge_model
+@options.judge_alone
 @click.option("--sample", type=click.IntRange(1), metavar="N", help="Judge only N of the cases.")
 @click.option("--seed", default=0, metavar="N", help="Picks the sample. [default: 0]")
 @click.option("--json", "as_json", is_flag=True, help="Print the figures and every case as JSON.")

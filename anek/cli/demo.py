@@ -11,7 +11,7 @@ from anek.errors import ExitCode
 @click.command("demo")
 @options.offline
 @options.results_dir
-@options.value("--run-id", "ID", "The name to save this run under.")
+@options.run_id
 def command(offline: bool | None, results_dir: str | None, run_id: str | None) -> None:
     """Watch anek find real persona failures in a sample bot. Needs no key."""
     from anek.api.demoing import running_testbed, set_up

@@ -40,10 +40,10 @@ BUDGET = 200
     "Add each cause to this feature file, as a regression scenario.",
     type=click.Path(path_type=Path),
 )
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@options.as_json
 @options.connection
-@options.value("--judge-model", "PROVIDER/MODEL", "The model that judges.")
-@options.value("--max-cost", "USD", "Stop when model calls have cost this much.")
+@options.judge_model
+@options.max_cost
 @options.offline
 @options.config
 @options.results_dir

@@ -7,26 +7,19 @@ import click
 from anek.cli import options
 from anek.cli.output import console, format_options, take_outputs
 
-judge_model = options.together(
-    options.value("--judge-model", "PROVIDER/MODEL", "The model that judges."),
-    options.value("--model", "PROVIDER/MODEL", "The same as --judge-model."),
-    options.value("--max-cost", "USD", "Stop when model calls have cost this much."),
-    click.option("--offline/--online", default=None, help="Use only cached verdicts."),
-)
-
 
 @click.command("judge")
 @click.argument("run", required=False)
-@judge_model
+@options.judge_alone
 @options.scoring
 @click.option("--saved-steps", is_flag=True, help="Use the run's own steps, not the files' now.")
 @options.gates
 @options.config
 @options.results_dir
 @options.value("--run-id", "ID", "The name to save the new run under.")
-@click.option("--no-save", "save", flag_value=False, default=None, help="Save no run.")
+@options.no_save
 @format_options
-@click.option("-v", "--verbose", is_flag=True, help="Show passing trials too.")
+@options.verbose
 def command(
     run: str | None, run_id: str | None, saved_steps: bool, verbose: bool, **flags: Any
 ) -> None:

@@ -53,11 +53,20 @@ header = click.option(
     help="A header for every request to the agent.",
 )
 timeout = value("--timeout", "SECONDS", "How long one whole reply may take. [default: 60]")
+judge_model = value("--judge-model", "PROVIDER/MODEL", "The model that judges.")
+max_cost = value("--max-cost", "USD", "Stop when model calls have cost this much.")
+rubrics_dir = value("--rubrics-dir", "DIR", "The folder of rubrics. [default: rubrics]")
+skip_judged = switch("--skip-judged", "Skip the steps that need a judge.")
+named = value("--name", "TEXT", "Only scenarios whose name holds this.", multiple=True)
+run_id = value("--run-id", "ID", "The name to save this run under.")
+no_save = click.option("--no-save", "save", flag_value=False, default=None, help="Save no run.")
+verbose = click.option("-v", "--verbose", is_flag=True, help="Show passing trials too.")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 selection = together(
     click.argument("paths", nargs=-1, type=click.Path()),
     value("--tags", "EXPR", 'Only scenarios that match, as in "@smoke and not @slow".'),
-    value("--name", "TEXT", "Only scenarios whose name holds this.", multiple=True),
+    named,
     value("--personas", "A,B", "Narrow tagged scenarios; apply to untagged ones.", multiple=True),
     personas_dir,
 )
@@ -74,9 +83,16 @@ connection = together(
 models = together(
     value("--model", "PROVIDER/MODEL", "The model for both voice and judge."),
     value("--voice-model", "PROVIDER/MODEL", "The model that words the lines."),
-    value("--judge-model", "PROVIDER/MODEL", "The model that judges."),
-    value("--max-cost", "USD", "Stop when model calls have cost this much."),
+    judge_model,
+    max_cost,
     offline,
+)
+
+judge_alone = together(
+    judge_model,
+    value("--model", "PROVIDER/MODEL", "The same as --judge-model."),
+    max_cost,
+    click.option("--offline/--online", default=None, help="Use only cached verdicts."),
 )
 
 wording = together(
@@ -86,8 +102,8 @@ wording = together(
 
 scoring = together(
     value("--metrics", "A,B", 'Score these on every trial; "all" for the built-in.', multiple=True),
-    value("--rubrics-dir", "DIR", "The folder of rubrics. [default: rubrics]"),
-    switch("--skip-judged", "Skip the steps that need a judge."),
+    rubrics_dir,
+    skip_judged,
 )
 
 gates = together(

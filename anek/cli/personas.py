@@ -8,8 +8,6 @@ import click
 
 from anek.cli import options
 
-_as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-
 
 @click.group("personas")
 def command() -> None:
@@ -17,7 +15,7 @@ def command() -> None:
 
 
 @command.command("list")
-@options.together(options.personas_dir, options.config, _as_json)
+@options.together(options.personas_dir, options.config, options.as_json)
 def list_personas(as_json: bool, **flags: Any) -> None:
     """Show the personas that a run here would use."""
     from anek.cli.output import print_json
@@ -69,7 +67,7 @@ def validate(files: tuple[Path, ...], **flags: Any) -> None:
     options.offline,
     options.personas_dir,
     options.config,
-    _as_json,
+    options.as_json,
 )
 def preview(line: str, as_json: bool, **flags: Any) -> None:
     """Show a line in every voice, side by side. It works with no key, and saves nothing."""

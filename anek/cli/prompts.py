@@ -9,7 +9,7 @@ from anek.cli import options
 
 @click.command("prompts")
 @click.argument("name", required=False)
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@options.as_json
 @options.config
 def command(name: str | None, as_json: bool, **flags: Any) -> None:
     """Print every prompt in use, or only the one that is named."""

@@ -29,10 +29,10 @@ from anek.cli.output import format_options, take_outputs
 @options.switch("--failed", "Rerun the latest run's failures as a new run.")
 @options.config
 @options.results_dir
-@options.value("--run-id", "ID", "The name to save this run under.")
-@click.option("--no-save", "save", flag_value=False, default=None, help="Save no run.")
+@options.run_id
+@options.no_save
 @format_options
-@click.option("-v", "--verbose", is_flag=True, help="Show passing trials too.")
+@options.verbose
 def command(
     resume: str | None, failed: bool | None, run_id: str | None, verbose: bool, **flags: Any
 ) -> None:
