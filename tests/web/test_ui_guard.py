@@ -9,6 +9,7 @@ from anek.analysis.analyse import analyse
 from anek.api.reporting import write_reports
 from tests.support.project import Project
 from tests.support.runs import make_run, save_run
+from tests.support.servers import hold_port
 from tests.support.ui_server import Ui, wait_until
 
 OUTSIDE = "words from outside"
@@ -26,9 +27,9 @@ def home(tmp_path_factory):
 
     project.scenario(f'When the user says "{SECRET}"', 'Then the response should contain "a"')
     project.write("notes.txt", "private")
-    project.write(
-        "anek.config.yaml", f"default_agent_endpoint: http://127.0.0.1:1/chat?api_key={SECRET}\n"
-    )
+    nobody = hold_port()
+    url = f"http://127.0.0.1:{nobody.getsockname()[1]}/chat?api_key={SECRET}"
+    project.write("anek.config.yaml", f"default_agent_endpoint: {url}\n")
     results = project.root / "anek-results"
     own = make_run(scenarios=1, run_id="own", outcome=lambda *_: "crashed")
     write_reports(analyse(own), save_run(own, results), {})
@@ -43,7 +44,8 @@ def home(tmp_path_factory):
         (project.root / link).symlink_to(target)
     leaky = save_run(make_run(scenarios=1, run_id="leaky"), results)
     (leaky / "labels.jsonl").symlink_to(outside.root / "x.yaml")
-    return project
+    with nobody:
+        yield project
 
 
 @pytest.fixture(scope="module")
