@@ -18,6 +18,7 @@ from anek.cli import options
 def command(**flags: Any) -> None:
     """Find every mistake and count the planned calls, sending nothing."""
     from anek.api.checking import check
-    from anek.cli.output import print_text
+    from anek.cli.output import console
+    from anek.report.text import printable
 
-    print_text(check(options.settings_from(flags)))
+    console().print(printable(check(options.settings_from(flags))), soft_wrap=True)
