@@ -160,7 +160,9 @@ def test_a_missed_gate_fails_a_session_whose_trials_pass(project, bot, closing):
     judge = closing(ModelServer(lambda call: judge_answer(call, choose=lambda question: "2")))
     flags = f"--anek-args={' '.join(judge.flags)}"
     session = Session(project, f"--anek-agent={bot(moody).chat}", flags)
-    assert session.outcomes == {"Example::neutral_baseline": "passed", "gates": "failure"}
+    assert session.outcomes == {"Example::neutral_baseline": "passed", "gates": "failure"}, (
+        session.output
+    )
     assert session.code == 1
     assert "Mean helpfulness at least 4" in session.output
 
