@@ -8,6 +8,7 @@ from anek.errors import Problem, Problems, Refused
 from anek.features.expanding import Expander, Located
 from anek.features.selection import Filter, find_files, is_on_line
 from anek.features.source import Source
+from anek.inputs.text import read_text
 from anek.records import Scenario
 from anek.steps.matching import Matcher
 from anek.steps.registry import Registry
@@ -26,7 +27,7 @@ def load_scenarios(
     located: list[Located] = []
     for path, lines in find_files(settings.paths, problems).items():
         with problems.gather():
-            source = Source(path, settings.secrets)
+            source = Source(path, read_text(path), settings.secrets)
             expander = Expander(source, matcher, settings, persona_names)
             found = list(islice(expander.scenarios(), MAX_SCENARIOS + 1 - len(located)))
             if source.problems:

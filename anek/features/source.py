@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from anek.errors import Problem
-from anek.inputs.text import read_text, shown
+from anek.inputs.text import shown
 from anek.secrets import Secrets, names_a_secret
 from anek.steps.phrase import read_phrase
 
@@ -13,10 +13,10 @@ _SHORTEST_TOKEN = 8
 
 
 class Source:
-    def __init__(self, path: Path, secrets: Secrets) -> None:
+    def __init__(self, path: Path, text: str, secrets: Secrets) -> None:
         self.path = shown(path)
         self.folder = path.parent
-        self.lines = read_text(path).removesuffix("\n").split("\n")
+        self.lines = text.removesuffix("\n").split("\n")
         self.problems: list[Problem] = []
         self.dropped_lines: set[int] = set()
         self._secrets = secrets

@@ -1,11 +1,18 @@
 """A feature file as the page lists and draws it. No step is bound, so no user code runs."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from gherkin import Parser
 from gherkin.errors import ParserError
 from pydantic import BaseModel, Field
+
+from anek.features.proofreading import proofread
+from anek.features.source import Source
+from anek.secrets import Secrets
+from anek.steps.matching import Matcher
+from anek.steps.registry import Registry
 
 
 class Heading(BaseModel):
@@ -25,11 +32,12 @@ class FeatureFile(Outline):
 
 
 def read_feature(path: str, text: str) -> FeatureFile:
+    source = Source(Path(path), text, Secrets())
     try:
-        feature: Any = Parser().parse(text).get("feature")
+        feature: Any = Parser().parse(proofread(source, Matcher(Registry([])))).get("feature")
     except ParserError:
         feature = None
-    if not feature:
+    if not feature or source.problems:
         return FeatureFile(path=path, text=text)
     nodes = list(_nodes("feature", feature))
     return FeatureFile(

@@ -17,6 +17,16 @@ def first_trial(ui, run_id):
     return next(data["rows"][0] for name, data in ui.events(run_id) if name == "trials")
 
 
+def test_a_feature_is_listed_just_when_a_run_can_read_it(project, ui):
+    steps = 'when I say "hi"\nTHEN the response should contain "hi"\n'
+    project.write("features/loose.feature", f"feature: F\nScenario: A\n{steps}SCENARIO: B\n{steps}")
+    assert project.anek("check").code == 0
+    project.write("features/wrong.feature", f"Feature: F\nScenario A\n{steps}")
+    loose, wrong = ui.api.get("/features").json()
+    assert loose["scenarios"] == [{"line": 2, "name": "A"}, {"line": 5, "name": "B"}]
+    assert (loose["name"], wrong["name"]) == ("F", None)
+
+
 def test_trials_stream_and_only_one_run_goes_at_a_time(project, stalling_bot, ui):
     run_id = ui.start(agent=[stalling_bot.chat])
     events = ui.events(run_id)

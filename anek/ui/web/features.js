@@ -57,7 +57,7 @@ function highlighted(line, keyword) {
       line.startsWith("#") ? "span.muted" : line.startsWith("@") ? "span.tags" : "span",
       line,
     );
-  const end = line.indexOf(keyword) + keyword.length;
+  const end = Math.max(0, line.indexOf(keyword)) + keyword.length;
   const rest = line.slice(end).split(/("[^"]*"|“[^”]*”)/);
   return [
     el("strong", line.slice(0, end)),
