@@ -12,7 +12,8 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 _OUTSIDE = re.compile(
-    r"(ANTHROPIC|OPENAI|AZURE|GROQ|GEMINI|GOOGLE|OLLAMA|LLM|AWS|CLOUD_ML)_.*|.*_PROXY|FORCE_COLOR",
+    r"(ANTHROPIC|OPENAI|AZURE|GROQ|GEMINI|GOOGLE|OLLAMA|LLM|AWS|CLOUD_ML|ANEK_MODEL)_.*"
+    r"|.*_PROXY|FORCE_COLOR",
     re.IGNORECASE,
 )
 

@@ -7,7 +7,6 @@ from tests.support.model_server import ModelServer
 @pytest.fixture(autouse=True)
 def _quick_and_apart(project, monkeypatch):
     monkeypatch.setattr(calling, "FIRST_BACKOFF_SECONDS", 0.001)
-    monkeypatch.delenv("ANEK_MODEL_API_KEY", raising=False)
     monkeypatch.delenv("ANEK_TEST_UNSET", raising=False)
 
 
