@@ -16,5 +16,5 @@ Feature: Password reset
   @all_personas
   Scenario: A customer who cannot log in is offered a reset, without jargon
     When the user says "I can't log into my account"
-    Then the response should contain "reset"
+    Then the response should contain "reset your password"
     And the response should not contain the word "SSO"
