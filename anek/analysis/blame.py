@@ -81,7 +81,11 @@ def _flaky(measured: Sequence[Evidence], failing: Sequence[Evidence]) -> Blame:
     message = f"Flaky: it passes on some repetitions and not on others. Failed {each}."
     if len(failing) < len(measured):
         message += " There is too little evidence to say that it depends on the persona."
-    return Blame(kind="flaky", personas=_names(failing), label="flaky", message=message)
+    label = "flaky"
+    if BASELINE in _names(measured) and BASELINE not in _names(failing):
+        label = "flaky, or hit by some wordings (the baseline never failed)"
+        message += " Each repetition has its own wording, so try `anek explain`."
+    return Blame(kind="flaky", personas=_names(failing), label=label, message=message)
 
 
 def _alone(only: Evidence) -> Blame:

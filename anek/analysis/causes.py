@@ -6,7 +6,7 @@ from typing import get_args
 
 from anek.analysis.results import Cause, LabelGroup
 from anek.analysis.trials import grouped
-from anek.analysis.wording import reach
+from anek.analysis.wording import reach, whole_step
 from anek.errors import shorten
 from anek.records import Fault, Severity, TrialResult, Verdict
 
@@ -69,16 +69,16 @@ def _first_trouble(trial: TrialResult) -> Verdict | Fault:
 def _cause_key(trial: TrialResult, trouble: Verdict | Fault) -> Hashable:
     if isinstance(trouble, Fault):
         return trouble.source, _NUMBER.sub("#", _DETAIL.sub("", trouble.message[:_TITLE_LENGTH]))
-    # Rows fill one step with different words, and steps with tables share their words.
-    if trial.row is not None or trouble.text.endswith(":"):
+    # Rows fill one step with different words.
+    if trial.row is not None:
         return trial.path, trouble.line
-    return trouble.text.casefold()
+    return whole_step(trouble).casefold()
 
 
 def _cause(group: Sequence[tuple[TrialResult, Verdict | Fault]], allowed: Collection[str]) -> Cause:
     trials = [trial for trial, _ in group]
     first = group[0][1]
-    texts = [t.message if isinstance(t, Fault) else t.text for _, t in group]
+    texts = [t.message if isinstance(t, Fault) else whole_step(t) for _, t in group]
     return Cause(
         status="failed" if trials[0].status == "failed" else "error",
         source=first.source if isinstance(first, Fault) else "check",

@@ -4,7 +4,12 @@ from collections.abc import Sequence
 
 from anek.analysis.figures import Interval, Summary
 from anek.errors import counted
-from anek.records import TrialResult
+from anek.records import Step, TrialResult, Verdict
+
+
+def whole_step(step: Step | Verdict) -> str:
+    """Its words and its doc string or table, on one line."""
+    return " ".join([step.text, *(step.attachment or "").split()])
 
 
 def percent(share: float | None) -> str:

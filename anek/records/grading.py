@@ -19,6 +19,8 @@ class Verdict(Record):
     kind: str
     status: Literal["passed", "failed", "error", "skipped", "not_run"]
     """`not_run`: the conversation ended before this step."""
+    attachment: str | None = None
+    """The doc string or table under a Then."""
     turns_seen: int = 0
     """How many turns had happened once this step was done."""
     message: str = ""

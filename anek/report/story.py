@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from anek.analysis.results import Cause, Results
-from anek.analysis.wording import percent, title
+from anek.analysis.wording import percent, title, whole_step
 from anek.errors import counted
 from anek.records import FailureLabel, Score, ToolCall, TrialResult, Turn, Verdict
 from anek.report.text import MARKS, STYLES, duration, one_line, printable
@@ -62,7 +62,7 @@ def reason(trial: TrialResult) -> str:
         return blame + trial.fault.message
     for step in trial.steps:
         if step.status == trial.status:
-            return f"{step.text}: {step.message}" if step.message else step.text
+            return ": ".join(filter(None, (whole_step(step), step.message)))
     return "not run, after --fail-fast" if trial.status == "skipped" else trial.status
 
 
@@ -92,6 +92,8 @@ def _steps(trial: TrialResult) -> list[Line]:
         style = {"failed": "bold", "error": "bold", "not_run": "dim"}.get(step.status, "")
         text = f"{step.keyword.strip()} {step.text}"
         lines.append(Line(f"{MARKS[step.status]} ", text, STYLES[step.status], style))
+        if step.attachment:
+            lines.append(Line("    ", step.attachment, style="dim"))
         if step.phase == "when" and step.status != "not_run":
             # The step that a fault ended also owns the turn that was cut short.
             turns = trial.turns[told : step.turns_seen if step.status == "passed" else None]

@@ -33,7 +33,11 @@ def blame_of(pattern):
         ("+++ --- +++ --- +++", "personas", "fails only for maria_garcia and gen_z_user"),
         ("+++ --- --- --- ---", "personas", "fails only for maria_garcia, elderly_user, gen_z_"),
         ("+++ --- +-+ +++ +++", "personas", "fails mostly for maria_garcia"),
-        ("+++ +-+ +++ +++ +++", "flaky", "flaky"),
+        (
+            "+++ +-+ +++ +++ +++",
+            "flaky",
+            "flaky, or hit by some wordings (the baseline never failed)",
+        ),
         ("+-+ -+- --+", "flaky", "flaky"),
         ("+ - + + +", "unclear", "failed for maria_garcia (one try: too little evidence)"),
         ("++ -- ++", "unclear", "failed for maria_garcia (2 tries: too little evidence)"),

@@ -51,6 +51,7 @@ class StepGrader:
             phase=step.phase,
             kind=step.kind,
             status="not_run",
+            attachment=step.attachment if step.phase == "then" else None,
             turns_seen=sum(turn.action <= step.action for turn in self.transcript.turns),
             timing=definition.timing,
             judged=definition.judged,

@@ -134,6 +134,7 @@ function check(step, review) {
     el(
       "",
       el("p.step", el("span.keyword", step.keyword.trim()), " ", step.text),
+      step.attachment && el("pre.muted", step.attachment),
       explained &&
         step.message &&
         el("p.finding", judged && el("span.tag", "Judge", sure), step.message),
