@@ -49,6 +49,8 @@ class Finding(Record):
     worded_lines: list[str] = Field(default_factory=list)
     failing_lines: list[str] = Field(default_factory=list)
     """The plain lines with the changes made."""
+    phrase_lines: list[str] = Field(default_factory=list)
+    """The same, with the whole of each changed phrase: "my code word", and not "my word"."""
     reply: str = ""
     """What the agent last answered to the failing lines."""
     plain: Tally = Field(default_factory=Tally)

@@ -19,7 +19,7 @@ from anek.engine.slots import Slots
 from anek.errors import Problem, Refused, did_you_mean
 from anek.explain.case import Case
 from anek.explain.experiment import Experiment
-from anek.explain.pinning import Pinned, pin
+from anek.explain.pinning import Cause, Pinned, pin
 from anek.features.loading import load_scenarios
 from anek.llm.models import Models
 from anek.personas import Persona
@@ -121,8 +121,13 @@ class Inquiry:
     def pin(self, explanation: Explanation, path: Path) -> Pinned:
         """Adds a regression scenario for each fair cause."""
         pairs = zip(self.cases, explanation.findings, strict=True)
+        scrub = self.settings.secrets.scrub
         fair = [
-            (self.settings.secrets.scrub(case.saying(finding.failing_lines)), finding)
+            Cause(
+                finding,
+                smallest=scrub(case.saying(finding.failing_lines)),
+                readable=scrub(case.saying(finding.phrase_lines)),
+            )
             for case, finding in pairs
             if finding.conclusion == "cause" and finding.same_meaning is not False
         ]

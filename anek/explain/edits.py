@@ -44,7 +44,10 @@ class Difference:
         elif len(old) * len(new) > _LARGEST_ALIGNMENT:
             steps = [(int(i < len(old)), int(i < len(new))) for i in range(max(len(old), len(new)))]
         else:
-            steps = _align([token.text for token in old], [token.text for token in new])
+            before, after = self._padding(phrase, old, new)
+            inner = new[before : len(new) - after]
+            steps = _align([token.text for token in old], [token.text for token in inner])
+            steps = [(0, 1)] * before + steps + [(0, 1)] * after
         edits, start, new_start = [], phrase.start, phrase.new_start
         for removed, added in steps:
             edits.append(Edit(phrase.line, start, start + removed, new_start, new_start + added))
@@ -75,6 +78,15 @@ class Difference:
             _render(self._new[edit.line][edit.new_start : edit.new_end]),
         )
 
+    def _padding(self, phrase: Edit, old: Sequence[Token], new: Sequence[Token]) -> tuple[int, int]:
+        """How many new tokens make a sentence of their own, before or after the line. However
+        alike, no word of a greeting or a thank-you stands for one of the line's."""
+        stops = [at for at, token in enumerate(new[1:-1], 1) if _ends_a_sentence(token)]
+        opens, closes = phrase.start == 0, phrase.end == len(self._old[phrase.line])
+        if not stops or opens == closes or any(map(_ends_a_sentence, old[:-1])):
+            return 0, 0
+        return (stops[-1] + 1, 0) if opens else (0, len(new) - stops[0] - 1)
+
     def _phrases(self, line: int) -> Iterator[Edit]:
         old, new = ([token.text for token in side[line]] for side in (self._old, self._new))
         if old == new and self.plain[line] != self.worded[line]:  # Only the spacing differs.
@@ -94,6 +106,10 @@ def join(edits: Sequence[Edit]) -> list[Edit]:
         else:
             joined.append(edit)
     return joined
+
+
+def _ends_a_sentence(token: Token) -> bool:
+    return token.text[0] in ".!?"
 
 
 def _tokens(line: str) -> list[Token]:

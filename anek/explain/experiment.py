@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from anek.analysis.explanation import Change, Conclusion, Finding
+from anek.analysis.wording import whole_step
 from anek.engine.converse import Stage
 from anek.engine.grade import Grader
 from anek.errors import Unmeasured, counted
@@ -42,6 +43,7 @@ class Experiment:
         if finding.conclusion == "cause":
             finding.confirmed, finding.smallest = search.confirmed, search.smallest
             finding.failing_lines = difference.apply(search.edits)
+            finding.phrase_lines = difference.apply(search.phrases)
             finding.reply = self._failing_replies[tuple(finding.failing_lines)]
             for edit in search.edits:
                 plain, worded = difference.sides(edit)
@@ -96,7 +98,7 @@ class Experiment:
             line=scenario.row_line or scenario.line,
             persona=case.trial.persona,
             agent=case.trial.agent,
-            step=step.text,
+            step=whole_step(step) if step.phase == "then" else step.text,
             conclusion=conclusion,
             message=message,
             plain_lines=case.plain,

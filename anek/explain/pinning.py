@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from anek.analysis.explanation import Finding
 from anek.errors import Problem, Refused, Unmeasured
@@ -17,6 +18,13 @@ _HEADING = "Feature: Wordings that once failed\n  Written by anek explain --pin.
 _ANY_REPLY = '    Then the response should match "."'
 
 ReadFeature = Callable[[Path], list[Scenario]]
+
+
+class Cause(NamedTuple):
+    finding: Finding
+    smallest: Scenario
+    """Tells equal causes, but may be half a phrase, which no mended agent need understand."""
+    readable: Scenario
 
 
 @dataclass
@@ -34,13 +42,13 @@ def check_pinnable(path: Path) -> None:
         raise Refused(Problem("holds a feature of your own", hint, shown(path)))
 
 
-def pin(cases: Sequence[tuple[Scenario, Finding]], path: Path, read: ReadFeature) -> Pinned:
+def pin(cases: Sequence[Cause], path: Path, read: ReadFeature) -> Pinned:
     """Adds to the file each scenario that it does not hold yet."""
     text = before = read_text(path) if path.exists() else _HEADING
     pinned = Pinned()
-    for scenario, finding in cases:
+    for finding, smallest, scenario in cases:
         steps = _steps(scenario)
-        mark = f"  # pinned {sha256(steps.encode()).hexdigest()[:10]}"
+        mark = f"  # pinned {sha256(_steps(smallest).encode()).hexdigest()[:10]}"
         if mark in text:
             continue
         causes = " and ".join(map(str, finding.changes))

@@ -28,6 +28,8 @@ class Search:
     worded: Tally = field(default_factory=Tally)
     confirmed: Tally = field(default_factory=Tally)
     edits: list[Edit] = field(default_factory=list)
+    phrases: list[Edit] = field(default_factory=list)
+    """The whole stretches of changed words that `edits` were cut from. They fail too."""
     smallest: bool = True
     _answers: dict[tuple[str, ...], bool] = field(default_factory=dict)
 
@@ -58,8 +60,8 @@ class Search:
         async def fails(edits: list[Edit]) -> bool:
             return await self._still_fails(tuple(difference.apply(edits)), noisy=noisy)
 
-        phrases = await shrink(difference.phrases, fails)
-        words = [word for phrase in phrases for word in difference.words(phrase)]
+        self.phrases = await shrink(difference.phrases, fails)
+        words = [word for phrase in self.phrases for word in difference.words(phrase)]
         self.edits = join(await shrink(words, fails))
         return await self._confirm(difference.apply(self.edits))
 
