@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from anek.errors import shorten
+from anek.voice.negations import dropped_negation
 from anek.voice.tokens import folded
 
 _WE_WILL = r"(?:i|we)(?:'ll|'d|'m|'re| will| would| can| am| are| shall)"
@@ -83,6 +84,8 @@ def rewording_fault(line: str, wording: str) -> str | None:
     if flipped := mine & _owned("your", wording):
         thing = shorten(min(flipped), 40)
         return f'must speak as the customer, who says "my {thing}" and not "your {thing}"'
+    if word := dropped_negation(line, wording):
+        return f'must keep the "not" that goes with "{shorten(word, 40)}"'
     return role_fault(wording, [line])
 
 
