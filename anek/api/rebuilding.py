@@ -35,12 +35,12 @@ def rebuild_reports(
     for folder in folders:
         run = store.load_run(folder)
         own_gates, run.header.gates = run.header.gates, _with_flags(run.header.gates, settings)
-        results = analyse(run)
+        results, labels = analyse(run), store.load_labels(folder)
         if own_gates == run.header.gates and _is_stale(folder) and not store.is_running(folder):
             # A run in a folder that cannot be written can still be read.
             with suppress(Unmeasured):
-                write_reports(results, folder, {})
-        write_reports(results, None, outputs)
+                write_reports(results, folder, {}, labels)
+        write_reports(results, None, outputs, labels)
         yield results, folder
 
 
@@ -64,7 +64,7 @@ def _gate_flags(settings: Settings) -> dict[str, Any]:
 
 def _is_stale(folder: Path) -> bool:
     written = {file.name: file.stat().st_mtime for file in folder.glob("[!.]*")}
-    recorded = written.get(store.RECORDS_FILE, 0)
+    recorded = max(written.get(name, 0) for name in (store.RECORDS_FILE, store.LABELS_FILE))
     return any(written.get(name, -1) < recorded for name in RUN_REPORTS.values())
 
 

@@ -1,13 +1,14 @@
 """Writes a run's reports, and makes sure beforehand that doing so destroys nothing."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from anek.analysis.results import Results
 from anek.errors import Problem, Refused, Unmeasured
 from anek.files import check_creatable, is_stream
 from anek.inputs.text import shown
+from anek.records import Label
 from anek.report.formats.writing import write_format
 from anek.store import HEADER_FILE, LABELS_FILE, RECORDS_FILE
 
@@ -35,13 +36,15 @@ def check_outputs(outputs: Mapping[str, Path]) -> None:
         raise Refused(*problems)
 
 
-def write_reports(results: Results, folder: Path | None, outputs: Mapping[str, Path]) -> None:
+def write_reports(
+    results: Results, folder: Path | None, outputs: Mapping[str, Path], labels: Sequence[Label] = ()
+) -> None:
     """One file that cannot be written does not keep the others from being written."""
     own = [(name, folder / file) for name, file in RUN_REPORTS.items()] if folder else []
     failures = []
     for name, path in [*own, *outputs.items()]:
         try:
-            write_format(results, name, path)
+            write_format(results, name, path, labels)
         except OSError as error:
             failures.append(f"{shown(path)} cannot be written: {_cause(error)}")
     if failures:

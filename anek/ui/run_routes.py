@@ -50,7 +50,8 @@ def run_routes(project: Project, runs: SavedRuns) -> APIRouter:
     @router.get("/runs/{run_id}/report.html", response_class=HTMLResponse)
     def download_report(run_id: str) -> Response:
         saving = {"Content-Disposition": f'attachment; filename="anek-{quote(run_id)}.html"'}
-        return HTMLResponse(render_html(runs.results(run_id)), headers=saving)
+        labels = store.load_labels(runs.folder(run_id))
+        return HTMLResponse(render_html(runs.results(run_id), labels), headers=saving)
 
     @router.get("/runs/{run_id}/labels")
     def list_labels(run_id: str) -> list[Label]:

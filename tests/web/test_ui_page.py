@@ -86,6 +86,12 @@ def test_overrule_a_verdict(page, project, ui):
     expect(page.locator("section", has_text="that a person marked")).to_contain_text("1 check")
     assert [label.passed for label in load_labels(folder)] == [False]
 
+    project.anek("report", "one", "--html", "copy.html")
+    page.goto((project.root / "copy.html").as_uri())
+    expect(page.locator("section", has_text="that a person marked")).to_contain_text("1 check")
+    page.goto(f"{(folder / 'report.html').as_uri()}#/trials/{trial}")
+    expect(check).to_contain_text(f"Confirmed as failed · just fine {MARKUP}")
+
 
 def test_past_runs_their_trend_and_a_comparison(page, project, ui):
     for name, status in (("a-good", "passed"), ("b-bad", "failed")):

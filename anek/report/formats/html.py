@@ -2,19 +2,24 @@
 
 import gzip
 from base64 import b64encode
+from collections.abc import Sequence
 from html import escape
 
+from pydantic_core import to_json
+
 from anek.analysis.results import Results
+from anek.records import Label
 from anek.report.page.data import BATCH_SIZE, batch, overview
 from anek.report.page.document import WEB, document
 from anek.report.text import printable
 
 
-def render_html(results: Results) -> str:
+def render_html(results: Results, labels: Sequence[Label] = ()) -> str:
     batches = range(-(-len(results.trials) // BATCH_SIZE))
     body = [
         f'<div id="page"><noscript>{_without_scripts(results)}</noscript></div>',
         _block("overview", overview(results)),
+        _block("labels", to_json(labels)),
         *(_block(f"batch-{number}", batch(results, number)) for number in batches),
     ]
     return document(WEB / "report.js", f"{results.status.title()} · anek run {results.id}", body)

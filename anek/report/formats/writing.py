@@ -1,15 +1,16 @@
 """Writes results in a named format. A format's code is imported only when it is asked for."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from anek.analysis.results import Results
 from anek.files import is_stream, write_atomically
+from anek.records import Label
 
 _MOST_TRIALS_INDENTED = 500
 
 
-def write_format(results: Results, name: str, path: Path) -> None:
+def write_format(results: Results, name: str, path: Path, labels: Sequence[Label]) -> None:
     """Raises OSError when the file cannot be written."""
     path.parent.mkdir(parents=True, exist_ok=True)
     if name == "sqlite":
@@ -25,17 +26,17 @@ def write_format(results: Results, name: str, path: Path) -> None:
             file = path.with_stem(f"{path.stem}.agent-{number}") if beside else path
             write_atomically(file, [render_eee(results, agent)])
     else:
-        write_atomically(path, _render(results, name))
+        write_atomically(path, _render(results, name, labels))
 
 
-def _render(results: Results, name: str) -> Iterable[str]:
+def _render(results: Results, name: str, labels: Sequence[Label]) -> Iterable[str]:
     match name:
         case "json":
             return _render_json(results)
         case "html":
             from anek.report.formats.html import render_html
 
-            return [render_html(results)]
+            return [render_html(results, labels)]
         case "junit":
             from anek.report.formats.junit import render_junit
 

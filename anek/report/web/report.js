@@ -1,6 +1,7 @@
 // The start of report.html, which holds its run in gzipped blocks.
 
 import { el } from "./dom.js";
+import { labelLine, latestLabel, reviewedSection } from "./labels.js";
 import { startRouter } from "./router.js";
 import { Run } from "./run.js";
 import { runView } from "./run_view.js";
@@ -16,6 +17,12 @@ async function unpack(id) {
 }
 
 const embedded = new Run(await unpack("overview"), (n) => unpack(`batch-${n}`));
+const labels = await unpack("labels");
+embedded.moreSections = () => reviewedSection(embedded, labels);
+embedded.reviewOf = (trial, index) => {
+  const label = latestLabel(labels, trial, index);
+  return label && el(".review", labelLine(label, trial.steps[index]));
+};
 startRouter(drawShell(el("span.muted", "Test report")), (path, query) =>
   runView(embedded, path, query),
 );

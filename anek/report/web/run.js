@@ -16,7 +16,7 @@ export class Run {
     this.personas = [...new Set(rows.map((row) => row.persona))];
     this.agents = [...new Set(rows.map((row) => row.agent))];
     this.repeated = rows.some((row) => row.repetition > 1);
-    // `anek ui` sets these, to show a person's labels under each check and in the summary.
+    // The page sets these, to show a person's labels under each check and in the summary.
     this.reviewOf = this.moreSections = () => null;
   }
 

@@ -1,12 +1,9 @@
 // A person's own verdict on a check, which stands beside anek's.
 
 import { el, fill } from "../../report/web/dom.js";
-import { moment } from "../../report/web/format.js";
-import { statusIcon } from "../../report/web/widgets.js";
+import { labelLine, latestLabel, verdictWord } from "../../report/web/labels.js";
 import { post } from "./api.js";
 import { problemNotice } from "./forms.js";
-
-const verdictWord = (passed) => (passed ? "passed" : "failed");
 
 // Returns the function that draws the label, or the way to add one, under a step.
 export function reviewer(runId, labels) {
@@ -14,7 +11,7 @@ export function reviewer(runId, labels) {
     const step = trial.steps[index];
     if (step.phase !== "then" || !["passed", "failed"].includes(step.status)) return null;
     const box = el(".review");
-    const label = () => labels.findLast((one) => one.trial === trial.id && one.step === index);
+    const label = () => latestLabel(labels, trial, index);
 
     function show() {
       const own = label();
@@ -69,15 +66,4 @@ export function reviewer(runId, labels) {
     show();
     return box;
   };
-}
-
-function labelLine({ passed, note, at }, step) {
-  const word = verdictWord(passed);
-  const what = word === step.status ? `Confirmed as ${word}` : `Overruled: marked as ${word}`;
-  return el(
-    "p.own-label",
-    { title: moment(at) },
-    statusIcon(word),
-    el("span", el("strong", what), note && ` · ${note}`),
-  );
 }

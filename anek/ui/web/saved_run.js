@@ -1,11 +1,10 @@
 // A saved run: the report's own views, with what only a server can add.
 
 import { el } from "../../report/web/dom.js";
-import { counted, moment } from "../../report/web/format.js";
+import { reviewedSection } from "../../report/web/labels.js";
 import { address, viewSignal } from "../../report/web/router.js";
 import { Run } from "../../report/web/run.js";
 import { runView } from "../../report/web/run_view.js";
-import { section, table } from "../../report/web/widgets.js";
 import { apiAddress, get } from "./api.js";
 import { reviewer } from "./review.js";
 
@@ -37,21 +36,4 @@ export async function savedRunView(id, path, query) {
     el("a", { href: apiAddress(["runs", id, "report.html"]), download: true }, "Download"),
   );
   return runView(run, path, query, actions);
-}
-
-function reviewedSection(run, labels) {
-  const known = labels.filter((label) => run.byId.has(label.trial));
-  const latest = [
-    ...new Map(known.map((label) => [`${label.trial} ${label.step}`, label])).values(),
-  ];
-  const rows = latest.map(({ trial, passed, note, at }) => {
-    const row = run.byId.get(trial);
-    const link = el("a", { href: run.link(["trials", trial]) }, row.title);
-    return [[link, el("p.muted", run.who(row))], passed ? "passed" : "failed", note, moment(at)];
-  });
-  const note = `${counted(rows.length, "check")} that a person marked. The run’s result stands; anek calibrate measures the judge against those on judged steps.`;
-  return (
-    rows.length > 0 &&
-    section("Reviewed", note, table(["Trial", "Marked as", "Why", ">When"], rows))
-  );
 }
