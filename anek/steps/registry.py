@@ -136,12 +136,16 @@ class Registry:
         return iter(self._by_name.values())
 
 
-def load_registry(settings: "Settings") -> Registry:
-    definitions = [
+def built_in_steps() -> list[Definition]:
+    return [
         replace(definition, topic=topic)
         for module, topic in _BUILT_IN.items()
         for definition in _defined_in(import_module(f"anek.steps.{module}"))
     ]
+
+
+def load_registry(settings: "Settings") -> Registry:
+    definitions = built_in_steps()
     problems = Problems()
     seen = {definition.function for definition in definitions}
     for plugin in settings.plugins:

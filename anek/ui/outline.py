@@ -1,6 +1,7 @@
 """A feature file as the page lists and draws it. No step is bound, so no user code runs."""
 
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from anek.features.proofreading import proofread
 from anek.features.source import Source
 from anek.secrets import Secrets
 from anek.steps.matching import Matcher
-from anek.steps.registry import Registry
+from anek.steps.registry import Registry, built_in_steps
 
 
 class Heading(BaseModel):
@@ -34,7 +35,7 @@ class FeatureFile(Outline):
 def read_feature(path: str, text: str) -> FeatureFile:
     source = Source(Path(path), text, Secrets())
     try:
-        feature: Any = Parser().parse(proofread(source, Matcher(Registry([])))).get("feature")
+        feature: Any = Parser().parse(proofread(source, _matcher())).get("feature")
     except ParserError:
         feature = None
     if not feature or source.problems:
@@ -51,6 +52,11 @@ def read_feature(path: str, text: str) -> FeatureFile:
         ],
         keywords={node["location"]["line"]: node["keyword"] for _, node in nodes},
     )
+
+
+@cache
+def _matcher() -> Matcher:
+    return Matcher(Registry(built_in_steps()))
 
 
 def _nodes(kind: str, node: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
