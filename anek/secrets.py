@@ -3,10 +3,13 @@
 import json
 import re
 from collections.abc import Mapping
-from typing import Any, TypeVar, cast
-from urllib.parse import parse_qsl, quote, quote_plus, unquote, urlsplit
+from functools import cache
+from typing import Any, Literal, TypeVar, cast, get_origin
+from urllib.parse import quote, quote_plus, unquote, unquote_plus
 
 from pydantic import BaseModel
+
+from anek.errors import Problem, Refused
 
 REDACTED = "[redacted]"
 _SECRET_NAME = re.compile(
@@ -15,8 +18,9 @@ _SECRET_NAME = re.compile(
     re.IGNORECASE,
 )
 _SURROGATE = re.compile("[\ud800-\udfff]")
-# Fields that hold ids and fixed words: hiding one would make the record unreadable.
-_STRUCTURE = {"id", "trial", "record", "status", "phase", "kind", "source", "voice", "scenario_id"}
+_FIELD = re.compile(r"[?&;#](?=([^?&;#=]+)=([^&#\s]*))")
+_HOST_AND_PORT = re.compile(r"(\[.*\]|[^:]*)(:\d*)?")
+_IDS = {"id", "trial", "kind", "scenario_id", "goal_endings"}
 # What people give a local server that wants no key. Hiding these would hide ordinary words.
 _PLACEHOLDERS = {"none", "null", "empty", "dummy", "ollama", "test", "local", "true", "false"}
 _LONG = 4096
@@ -31,6 +35,30 @@ T = TypeVar("T")
 
 def names_a_secret(name: str) -> bool:
     return bool(_SECRET_NAME.search(name))
+
+
+def is_template(value: str) -> bool:
+    """What fills a template is added when it is known."""
+    return "{{" in value or "${" in value
+
+
+def _login_in(url: str) -> str:
+    rest = url.partition("://")[2]
+    authority = re.split("[/?#]", rest, maxsplit=1)[0]
+    if "@" in authority or _HOST_AND_PORT.fullmatch(authority):
+        return authority.rpartition("@")[0]
+    # What looks like a port is the start of a password that holds / ? or #.
+    return re.split(r"\s", rest, maxsplit=1)[0].rpartition("@")[0]
+
+
+@cache
+def _open_fields(record: type[BaseModel]) -> list[str]:
+    """All but those that hold ids and fixed words: hiding one would make the record unreadable."""
+    return [
+        name
+        for name, field in record.model_fields.items()
+        if name not in _IDS and get_origin(field.annotation) is not Literal
+    ]
 
 
 class Secrets:
@@ -58,8 +86,8 @@ class Secrets:
 
     def add_headers(self, headers: Mapping[str, str]) -> None:
         for name, value in headers.items():
-            if "{{" in value or "${" in value:
-                continue  # A template: what fills it is added when it is known.
+            if is_template(value):
+                continue
             if "cookie" in name.lower():
                 for pair in value.split(";"):
                     self.add(pair.partition("=")[2].strip())
@@ -67,14 +95,19 @@ class Secrets:
                 self.add(value.strip().rpartition(" ")[2])
 
     def add_url(self, url: str) -> None:
-        try:
-            parts = urlsplit(url)
-        except ValueError:
-            return  # Whoever uses the URL refuses it.
-        self.add(unquote(parts.password or parts.username or ""))
-        for name, value in parse_qsl(parts.query):
-            if names_a_secret(name):
-                self.add(value)
+        """Each secret as it was typed and as a server reads it, even in a URL that is unusable."""
+        login = _login_in(url)
+        user, _, password = login.partition(":")
+        typed = [value for name, value in _FIELD.findall(url) if names_a_secret(unquote(name))]
+        # The whole login too: its password may be too short to hide, or its user the token.
+        for value in (*typed, password or user, login if password else ""):
+            if not is_template(value):
+                for form in (value, unquote(value), unquote_plus(value)):
+                    self.add(form)
+
+    def scrub_refusal(self, refusal: Refused) -> Refused:
+        """Part by part, since showing a problem shortens its line and could cut a secret in two."""
+        return Refused(*(Problem(**self.scrub(vars(problem))) for problem in refusal.problems))
 
     def scrub(self, value: T) -> T:
         """Text, JSON data or a record without secrets: the same object where it held none."""
@@ -86,8 +119,8 @@ class Secrets:
         if isinstance(value, BaseModel):
             changes = {
                 name: clean
-                for name, field in vars(value).items()
-                if field and name not in _STRUCTURE and (clean := self._scrub(field)) is not field
+                for name in _open_fields(type(value))
+                if (field := getattr(value, name)) and (clean := self._scrub(field)) is not field
             }
             return value.model_copy(update=changes) if changes else value
         if isinstance(value, list):

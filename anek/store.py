@@ -4,8 +4,9 @@ import json
 import os
 import re
 import secrets
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
@@ -39,6 +40,7 @@ class RunWriter:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self._unsaved_trials: set[str] = set()
         self._lock = FileLock(folder / ".lock", thread_local=False)
         with _refusing_unwritable(folder):
             try:
@@ -58,18 +60,26 @@ class RunWriter:
             if folder.exists():
                 raise Refused(Problem("this run exists", "Pick another --run-id.", shown(folder)))
             folder.mkdir()
-            writer = cls(folder)
-            draft = folder / f"{HEADER_FILE}.part"
-            draft.write_text(_pack(header), encoding="utf-8")
-            draft.replace(folder / HEADER_FILE)
+            with ExitStack() as undo:
+                undo.callback(shutil.rmtree, folder, ignore_errors=True)
+                writer = undo.enter_context(closing(cls(folder)))
+                draft = folder / f"{HEADER_FILE}.part"
+                draft.write_text(_pack(header), encoding="utf-8")
+                draft.replace(folder / HEADER_FILE)
+                undo.pop_all()
         return writer
 
     def append(self, record: Line) -> None:
+        # On a full disk a verdict may still fit, but it must not stand without its conversation.
+        if isinstance(record, Grading) and record.trial in self._unsaved_trials:
+            return
         data = memoryview(record.model_dump_json(exclude_none=True).encode() + b"\n")
         try:
             while data:
                 data = data[self._file.write(data) :]
         except OSError as error:
+            if isinstance(record, Transcript):
+                self._unsaved_trials.add(record.trial)
             with suppress(OSError):
                 self._drop_torn_line()
             message = f"{shown(self.folder)} cannot be written: {error.strerror}"

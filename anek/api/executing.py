@@ -11,7 +11,9 @@ from anek.api.preparing import Job
 from anek.engine.converse import Stage
 from anek.engine.grade import Grader
 from anek.engine.runner import Runner, is_settled
+from anek.errors import Unmeasured
 from anek.garbage import collected_briefly, collected_seldom
+from anek.inputs.python_file import describe_crash
 from anek.llm.models import Models
 from anek.llm.protocol import Model
 from anek.records import Run, TrialResult
@@ -97,6 +99,14 @@ class Sitting:
         except asyncio.CancelledError:
             if not self._interrupted:
                 raise
+        except Unmeasured as fault:
+            runner.halt_on(fault)
+        except Exception as error:
+            # A refusal at the start, or a crash in `on_result`: the caller gets that very error.
+            while isinstance(error, ExceptionGroup):
+                error = error.exceptions[0]
+            runner.halt_on(Unmeasured("setup", describe_crash(error)))
+            raise error from error.__cause__
         finally:
             runner.end(job.models.spend(), interrupted=self._trials.cancelled())
             if self._writer:

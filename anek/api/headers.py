@@ -50,7 +50,10 @@ def new_header(
         derived_from=list(derived_from),
         plan=plan,
     )
-    return settings.secrets.scrub(header)
+    clean = settings.secrets.scrub(header)
+    if clean.plan is not plan:
+        _keep_names(clean.plan, plan)
+    return clean
 
 
 def reopen(header: Header, flags: Mapping[str, Any], *, without: Sequence[str] = ()) -> Settings:
@@ -67,6 +70,14 @@ def reopen(header: Header, flags: Mapping[str, Any], *, without: Sequence[str] =
         kept = {k: v for k, v in saved["headers"].items() if k.lower() not in replaced}
         given["headers"] = kept | given["headers"]
     return load_settings(**(saved | given))
+
+
+def _keep_names(clean: Plan, plan: Plan) -> None:
+    """Trials find their agent and persona by name, though `X-Auth-Team: support` hides the word."""
+    clean.trials = plan.trials
+    clean.personas = dict(zip(plan.personas, clean.personas.values(), strict=True))
+    for shown, agent in zip(clean.agents, plan.agents, strict=True):
+        shown.name = agent.name
 
 
 def _rerun_flags(flags: Mapping[str, Any], headers: Mapping[str, str]) -> list[str]:

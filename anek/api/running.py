@@ -76,8 +76,12 @@ async def run_async(
         **options,
     }
     objects: Sequence[object] = [each for each in given if not isinstance(each, str)]
-    sitting = Sitting.new(prepare(load_settings(**flags), objects))
-    await sitting.execute(on_result)
+    settings = load_settings(**flags)
+    try:
+        sitting = Sitting.new(prepare(settings, objects))
+        await sitting.execute(on_result)
+    except Refused as refusal:
+        raise settings.secrets.scrub_refusal(refusal) from None
     results = analyse(sitting.run)
     write_reports(results, sitting.folder, files)
     return results

@@ -11,6 +11,7 @@ from anek import __version__
 from anek.errors import ExitCode, Refused, Unmeasured
 from anek.garbage import collected_seldom
 
+CRASHED = "anek itself broke. Please report it, with this:"
 # In the order that --help lists them.
 COMMANDS = {
     "demo": "demo",
@@ -56,6 +57,18 @@ class _Commands(click.Group):
             ctx.exit(ExitCode.REFUSED if isinstance(error, Refused) else ExitCode.ERROR)
         except KeyboardInterrupt:
             ctx.exit(ExitCode.INTERRUPTED)
+        except (click.ClickException, click.exceptions.Exit, click.Abort):
+            raise
+        except Exception as error:
+            # Python's own exit code, 1, would blame the agent, and its traceback hides no secret.
+            from traceback import format_exc
+
+            from anek.cli.output import print_error
+
+            about_a_file = isinstance(error, OSError) and error.filename
+            message = str(error) if about_a_file else f"{CRASHED}\n{format_exc().rstrip()}"
+            print_error(Unmeasured("anek", message))
+            ctx.exit(ExitCode.ERROR)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

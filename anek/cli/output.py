@@ -6,7 +6,6 @@ import json
 import os
 import re
 import sys
-from dataclasses import replace
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, TextIO, cast
 
@@ -89,15 +88,12 @@ def console(*, stderr: bool = False) -> "Console":
 def print_error(error: Refused | Unmeasured) -> None:
     context = click.get_current_context(silent=True)
     secrets = context.meta.get("secrets") if context else None
-    problems = error.problems if isinstance(error, Refused) else [Problem(str(error))]
+    refusal = error if isinstance(error, Refused) else Refused(Problem(str(error)))
+    problems = (secrets.scrub_refusal(refusal) if secrets else refusal).problems
     stream = _Stream(sys.stderr)
     coloured = stream.isatty() and not os.environ.get("NO_COLOR")
     label = click.style("error:", fg="red", bold=True) if coloured else "error:"
-    blocks = []
-    for problem in problems[:_MOST_PROBLEMS]:
-        # Scrubbed before str() shortens the source line, which could cut a secret in half.
-        clean = replace(problem, **secrets.scrub(vars(problem))) if secrets else problem
-        blocks.append(f"{label} {printable(str(clean))}")
+    blocks = [f"{label} {printable(str(problem))}" for problem in problems[:_MOST_PROBLEMS]]
     if len(problems) > 1:
         cut = f" The first {_MOST_PROBLEMS} are shown." if len(problems) > _MOST_PROBLEMS else ""
         blocks.append(f"{counted(len(problems), 'problem')}.{cut}")

@@ -11,7 +11,7 @@ from anek.inputs.headers import merge_headers
 from anek.inputs.validation import describe, fold_name, validate
 from anek.inputs.variables import expand_variables
 from anek.inputs.yaml_file import Document, KeyPath, read_yaml
-from anek.secrets import Secrets, names_a_secret
+from anek.secrets import Secrets, is_template, names_a_secret
 
 CONFIG_NAMES = ("anek.config.yaml", "anek.config.yml")
 _PATH_KEYS = ("personas_dir", "rubrics_dir", "results_dir", "lock_file")
@@ -100,8 +100,11 @@ def _gather_secrets(value: Any, secrets: Secrets, key: str = "") -> None:
     elif isinstance(value, list | tuple):
         for item in value:
             _gather_secrets(item, secrets, key)
-    elif isinstance(value, str) and "{" not in value:
-        if "://" in value:
-            secrets.add_url(value)
-        elif names_a_secret(key) and not key.endswith(("_path", "_field", "_file", "tokens")):
-            secrets.add(value)
+    elif isinstance(value, str) and "://" in value:
+        secrets.add_url(value)
+    elif isinstance(value, str) and _holds_a_secret(key) and not is_template(value):
+        secrets.add(value)
+
+
+def _holds_a_secret(key: str) -> bool:
+    return names_a_secret(key) and not key.endswith(("_path", "_field", "_file", "tokens"))

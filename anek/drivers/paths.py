@@ -10,6 +10,8 @@ TEXT_KEYS = (
     *("completion", "result", "message", "page_content"),
 )
 _INDEX = re.compile(r"\[(-?\d+)\]")
+_QUOTED = re.compile(r"""(['"])(?:\\.|(?!\1).)*+\1""")
+_USES_A_REGEX = re.compile(r"=~|\b(?:match|search)\s*\(")
 _JSONPATH_ONLY = re.compile(r"[\[\]*?]|\.\.")
 
 
@@ -56,6 +58,9 @@ class ReplyPath:
 def _compile(text: str) -> Any:
     import jsonpath
 
+    # The library runs a regex with no deadline.
+    if _USES_A_REGEX.search(_QUOTED.sub("", text)):
+        raise ValueError("a regex in a path could hang the run, so compare with == or contains")
     try:
         return jsonpath.compile(text if text.startswith(("$", "[", ".")) else f"$.{text}")
     except jsonpath.JSONPathError as error:

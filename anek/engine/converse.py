@@ -132,7 +132,10 @@ class _Conversation:
             await self._send(index, intent, intent, "as_written")
         elif action.kind == "pursue":
             await self._pursue(index, intent, action.max_turns)
-        elif (found := remember(action.text, self.transcript.turns[-1].reply)) is not None:
+        # In a thread, or a slow regex would count as the time of other trials' agents.
+        elif found := await asyncio.to_thread(
+            remember, action.text, self.transcript.turns[-1].reply
+        ):
             remembered[action.name or ""] = found
         else:
             raise AgentFault(f'nothing in the reply matches "{shorten(action.text, 200)}"')

@@ -90,6 +90,10 @@ class Runner:
         # The ending itself may be what could not be written.
         self._run.endings[-1] = self._ending(spend)
 
+    def halt_on(self, fault: Unmeasured | None) -> None:
+        if fault and not self._stop:
+            self._stop, self._reason, self._stage.slots.halted = fault, "stopped", True
+
     async def _try(self, trial: Trial) -> None:
         scenario = self._scenarios[trial.scenario_id]
         try:
@@ -120,7 +124,7 @@ class Runner:
         return saved if grading.status == "failed" else None
 
     async def _grade(self, scenario: Scenario, transcript: Transcript, *, is_new: bool) -> Grading:
-        self._halt_on(self._stage.stop)
+        self.halt_on(self._stage.stop)
         clean = self._settings.secrets.scrub(transcript)
         if is_new and clean is transcript:
             self._keep(transcript)
@@ -130,7 +134,7 @@ class Runner:
             # Saved only beside its verdicts: checked later, a redacted reply could pass wrongly.
             self._keep(clean.model_copy(update={"redacted": True}))
         self._keep(grading)
-        self._halt_on(self._grader.stop)
+        self.halt_on(self._grader.stop)
         return grading
 
     async def _retry_alone(self) -> None:
@@ -169,23 +173,19 @@ class Runner:
         if self._settings.fail_fast and is_fatal and not self._stage.slots.halted:
             self._reason, self._stage.slots.halted = "fail_fast", True
 
-    def _halt_on(self, fault: Unmeasured | None) -> None:
-        if fault and not self._stop:
-            self._stop, self._reason, self._stage.slots.halted = fault, "stopped", True
-
     def _keep(self, clean: Line) -> None:
         self._run.add(clean)
         try:
             if self._writer:
                 self._writer.append(clean)
         except Unmeasured as fault:
-            self._halt_on(fault)
+            self.halt_on(fault)
 
     def _save_wordings(self) -> None:
         try:
             self._stage.voice.save()
         except Unmeasured as fault:
-            self._halt_on(fault)
+            self.halt_on(fault)
 
     async def _keep_time(self) -> None:
         """Samples the loop's delay, and saves new wordings now and then."""

@@ -12,6 +12,8 @@ from anek.inputs.text import MAX_FILE_BYTES, read_text, shown
 
 MAX_DEPTH = 50
 MAX_ALIASED_VALUES = 100_000
+# A long text counts as many values, or a few aliases of it would fill the memory.
+_CHARACTERS_PER_VALUE = 100
 _CURLY_QUOTED = re.compile(r"“([^“”]*)”|‘([^‘’]*)’")
 _ODD_INDENT = re.compile(r"^[\t\u00a0][\t\u00a0 ]*", re.MULTILINE)
 _NO_BREAK_AFTER_MARK = re.compile(r"^( *+(?:(?:- )?[\w-]++:|-))\u00a0", re.MULTILINE)
@@ -120,8 +122,9 @@ class _Builder:
             return
         self._place()
         value = None if isinstance(text, Unquoted) and not text else text
-        self.anchors[event.anchor] = (value, 1, 0)
-        self._put(value, 1, 0)
+        size = 1 + len(text) // _CHARACTERS_PER_VALUE
+        self.anchors[event.anchor] = (value, size, 0)
+        self._put(value, size, 0)
 
     def _alias(self, event: yaml.AliasEvent) -> None:
         if event.anchor not in self.anchors:

@@ -7,6 +7,9 @@ from typing import Any
 from anek.llm.protocol import Message, ToolRequest, ToolSpec
 from anek.records import Usage
 
+# Sums of counts have to fit a float and a database column.
+_ABSURD_COUNT = 10**12
+
 
 def write_messages(system: str | None, messages: Sequence[Message]) -> list[dict[str, Any]]:
     first = [{"role": "system", "content": system}] if system else []
@@ -83,9 +86,9 @@ def read_tool_calls(wire: Any) -> list[ToolRequest]:
 
 def read_usage(wire: Any) -> Usage | None:
     """The `usage` of a body or a chunk. None where the server did not count."""
-    if not isinstance(wire, dict) or not isinstance(sent := wire.get("prompt_tokens"), int):
+    if not isinstance(wire, dict) or not isinstance(wire.get("prompt_tokens"), int):
         return None
-    made = count(wire, "completion_tokens")
+    sent, made = count(wire, "prompt_tokens"), count(wire, "completion_tokens")
     # Gemini bills its thinking, but counts it in the total alone.
     return Usage(input_tokens=sent, output_tokens=max(made, count(wire, "total_tokens") - sent))
 
@@ -93,7 +96,7 @@ def read_usage(wire: Any) -> Usage | None:
 def count(wire: Any, key: str) -> int:
     """A number of tokens that may be missing or null."""
     number = wire.get(key) if isinstance(wire, dict) else None
-    return max(number, 0) if isinstance(number, int) else 0
+    return number if isinstance(number, int) and 0 < number < _ABSURD_COUNT else 0
 
 
 def _write_arguments(arguments: Any) -> str:

@@ -55,8 +55,7 @@ def read_flags(config: pytest.Config) -> tuple[Settings, dict[str, Path], str | 
 def as_safe_text(text: object, secrets: Secrets) -> str:
     """pytest prints what it is given, into a terminal or a CI log."""
     if isinstance(text, Refused):
-        # Scrubbed before a source line is shortened, which could cut a secret in half.
-        text = Refused(*(type(p)(**secrets.scrub(vars(p))) for p in text.problems))
+        text = secrets.scrub_refusal(text)
     return defuse_ci_commands(printable(secrets.scrub(str(text))))
 
 

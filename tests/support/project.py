@@ -9,7 +9,7 @@ from textwrap import dedent
 
 from click.testing import CliRunner
 
-from anek.cli.main import main
+from anek.cli.main import CRASHED, main
 from anek.store import find_run
 from tests.support.report_data import unpacked
 
@@ -39,6 +39,7 @@ class Project:
     def anek(self, *args):
         """Runs the CLI in this process, which is quick. A traceback fails the test."""
         result = CliRunner().invoke(main, list(map(str, args)), catch_exceptions=False)
+        assert CRASHED not in result.output, result.output
         return Finished(result.exit_code, result.output, result.stdout)
 
     def spawn(self, *args, **options):

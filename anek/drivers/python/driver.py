@@ -16,6 +16,7 @@ from anek.drivers.timing import Stopwatch, timed
 from anek.drivers.worker import Worker
 from anek.errors import AgentFault, Problem, Refused, Unmeasured
 from anek.inputs.python_file import describe_crash
+from anek.inputs.user_code import is_a_crash
 from anek.records import Agent
 
 _CLOSE_SECONDS = 5
@@ -178,8 +179,7 @@ def _blaming_the_agent() -> Iterator[None]:
         yield
     except (AgentFault, Unmeasured):
         raise
-    except (Exception, SystemExit, asyncio.CancelledError) as error:
-        task = asyncio.current_task()
-        if isinstance(error, asyncio.CancelledError) and task and task.cancelling():
+    except BaseException as error:
+        if not is_a_crash(error):
             raise
         raise AgentFault(f"the agent raised {describe_crash(error)}") from None
