@@ -14,6 +14,7 @@ _CANNOT = {
     "tools": "anek cannot see the tool calls of",
     "context": "anek cannot see the retrieved context of",
     "first_token": "anek cannot time the first token of",
+    "whole_reply": "anek cannot tell where a reply ends for",
     "raw": "anek cannot see the raw reply of",
     "headers": "anek cannot send a header to",
     "fields": "anek cannot send a body field to",
