@@ -6,7 +6,7 @@ import re
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, suppress
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
@@ -16,6 +16,7 @@ from filelock import FileLock, Timeout
 from pydantic import Field, TypeAdapter, ValidationError
 
 from anek.errors import Problem, Refused, Unmeasured, did_you_mean
+from anek.files import refusing_unwritable, write_atomically
 from anek.garbage import collected_seldom
 from anek.inputs.text import shown
 from anek.records import FORMAT, Ending, Grading, Header, Label, Run, Transcript
@@ -23,6 +24,7 @@ from anek.records import FORMAT, Ending, Grading, Header, Label, Run, Transcript
 HEADER_FILE = "run.json"
 RECORDS_FILE = "records.jsonl"
 LABELS_FILE = "labels.jsonl"
+_ELSEWHERE = "Choose another folder with --results-dir, or pass --no-save."
 
 Line = Transcript | Grading | Ending
 
@@ -42,7 +44,7 @@ class RunWriter:
         self.folder = folder
         self._unsaved_trials: set[str] = set()
         self._lock = FileLock(folder / ".lock", thread_local=False)
-        with _refusing_unwritable(folder):
+        with refusing_unwritable(folder, _ELSEWHERE):
             try:
                 self._lock.acquire(blocking=False)
             except Timeout:
@@ -55,7 +57,7 @@ class RunWriter:
         if not re.fullmatch(r"\w[\w.-]*", header.id):
             raise Refused(Problem("a run id takes only letters, digits, dots and dashes"))
         folder = results_dir / header.id
-        with _refusing_unwritable(results_dir):
+        with refusing_unwritable(results_dir, _ELSEWHERE):
             results_dir.mkdir(parents=True, exist_ok=True)
             if folder.exists():
                 raise Refused(Problem("this run exists", "Pick another --run-id.", shown(folder)))
@@ -63,10 +65,7 @@ class RunWriter:
             with ExitStack() as undo:
                 undo.callback(shutil.rmtree, folder, ignore_errors=True)
                 writer = undo.enter_context(closing(cls(folder)))
-                draft = folder / f"{HEADER_FILE}.part"
-                draft.write_text(_pack(header), encoding="utf-8")
-                draft.replace(folder / HEADER_FILE)
-                undo.pop_all()
+                write_atomically(folder / HEADER_FILE, [_pack(header)])
         return writer
 
     def append(self, record: Line) -> None:
@@ -177,7 +176,10 @@ def is_running(folder: Path) -> bool:
 
 
 def add_label(folder: Path, label: Label) -> None:
-    with _refusing_unwritable(folder), (folder / LABELS_FILE).open("a", encoding="utf-8") as file:
+    with (
+        refusing_unwritable(folder, _ELSEWHERE),
+        (folder / LABELS_FILE).open("a", encoding="utf-8") as file,
+    ):
         file.write(label.model_dump_json() + "\n")
 
 
@@ -224,13 +226,3 @@ def _started_at(header_file: Path) -> bytes:
     with header_file.open("rb") as file:
         found = re.search(rb'"started_at":\s*"([^"]*)"', file.read(1024))
     return found[1] if found else b""
-
-
-@contextmanager
-def _refusing_unwritable(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        hint = "Choose another folder with --results-dir, or pass --no-save."
-        problem = Problem(f"cannot be written: {error.strerror}", hint, shown(folder))
-        raise Refused(problem) from None
