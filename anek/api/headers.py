@@ -7,6 +7,7 @@ from typing import Any
 from anek import __version__
 from anek.config.loading import load_settings
 from anek.config.settings import Settings
+from anek.inputs.headers import merge_headers
 from anek.records import Header, Plan, Shard
 from anek.store import new_run_id, now
 
@@ -66,9 +67,7 @@ def reopen(header: Header, flags: Mapping[str, Any], *, without: Sequence[str] =
         dropped.add("offline")
     saved = {name: value for name, value in header.flags.items() if name not in dropped}
     if "headers" in saved and "headers" in given:
-        replaced = {name.lower() for name in given["headers"]}
-        kept = {k: v for k, v in saved["headers"].items() if k.lower() not in replaced}
-        given["headers"] = kept | given["headers"]
+        given["headers"] = merge_headers(saved["headers"], given["headers"])
     return load_settings(**(saved | given))
 
 
