@@ -61,6 +61,11 @@ def _open_fields(record: type[BaseModel]) -> list[str]:
     ]
 
 
+def encodable(text: str) -> str:
+    """With U+FFFD for each half of a surrogate pair, which UTF-8 cannot hold."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
 class Secrets:
     """The credentials that one run knows of."""
 
@@ -140,8 +145,7 @@ class Secrets:
         return text if self._long[text] == text else self._long[text]
 
     def _scrub_text(self, text: str) -> str:
-        if not text.isascii():
-            text = _SURROGATE.sub("\ufffd", text)
+        text = encodable(text)
         if not self._values:
             return text
         if self._pattern is None:

@@ -8,7 +8,7 @@ from anek.errors import shorten
 from anek.llm.answers import ask
 from anek.llm.protocol import Message, Model, Request
 from anek.personas import Persona
-from anek.secrets import Secrets
+from anek.secrets import encodable
 from anek.voice.facts import fact_fault, facts_in
 from anek.voice.prompts import REWORDING, variation
 from anek.voice.roles import rewording_fault, unwrapped
@@ -36,7 +36,7 @@ async def reword(
             if not isinstance(said, str):
                 faults.append(f"{name} is missing, or is not text")
                 continue
-            wording = unwrapped(Secrets().scrub(said), line)
+            wording = unwrapped(encodable(said), line)
             if fault := rewording_fault(line, wording) or fact_fault(line, wording):
                 faults.append(f'{name} ("{shorten(line, 60)}") {fault}')
             else:

@@ -2,7 +2,7 @@
 
 import re
 
-from anek.secrets import REDACTED, Secrets
+from anek.secrets import REDACTED, Secrets, encodable
 
 _MASK = re.compile(r"\{\{secret_\d+\}\}")
 
@@ -20,7 +20,7 @@ class SecretMask:
             return text
         first, *rest = pieces = scrubbed.split(REDACTED)
         # Scrubbing also mends text that cannot be encoded, so compare with a mended copy.
-        gaps = re.fullmatch("(.+?)".join(map(re.escape, pieces)), Secrets().scrub(text), re.DOTALL)
+        gaps = re.fullmatch("(.+?)".join(map(re.escape, pieces)), encodable(text), re.DOTALL)
         assert gaps, "scrubbing only replaces secrets"
         masked = zip(map(self._mask_for, gaps.groups()), rest, strict=True)
         return first + "".join(mask + piece for mask, piece in masked)

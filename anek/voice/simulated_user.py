@@ -15,7 +15,7 @@ from anek.llm.protocol import Message, Model, Request
 from anek.llm.sharing import SharedCalls
 from anek.personas import Persona
 from anek.records import Turn
-from anek.secrets import Secrets
+from anek.secrets import encodable
 from anek.voice.facts import facts_in, invented_facts, listed, lost_facts
 from anek.voice.prompts import BEHAVIOURS, USER_FORMAT, user_instructions, variation
 from anek.voice.roles import role_fault, unwrapped
@@ -123,7 +123,7 @@ class _Guard:
             raise ValueError('"status" must be "continue", "done" or "gave_up"')
         if not isinstance(said, str | None):
             raise ValueError('"message" must be text')
-        text = unwrapped(Secrets().scrub(said or ""))
+        text = unwrapped(encodable(said or ""))
         # Nothing can be over before the agent has heard of the goal.
         move = Move(text or None, _ENDINGS[status] if self.turns_taken else None)
         if fault := self._fault(move):
