@@ -16,6 +16,9 @@ MAX_ALIASED_VALUES = 100_000
 _CHARACTERS_PER_VALUE = 100
 _CURLY_QUOTED = re.compile(r"“([^“”]*)”|‘([^‘’]*)’")
 _ODD_INDENT = re.compile(r"^[\t\u00a0][\t\u00a0 ]*", re.MULTILINE)
+_TAB_INDENT = re.compile(r"^\t[\t ]*+[^\s#]", re.MULTILINE)
+_SPACE_INDENT = re.compile(r"^ ++[^\s#]", re.MULTILINE)
+_TAB_WIDTHS = (2, 4, 6, 8)
 _NO_BREAK_AFTER_MARK = re.compile(r"^( *+(?:(?:- )?[\w-]++:|-))\u00a0", re.MULTILINE)
 
 KeyPath = tuple[str | int, ...]
@@ -51,8 +54,26 @@ def read_yaml(path: Path, *, quotable: bool = True, limit: int = MAX_FILE_BYTES)
 
 
 def parse_yaml(text: str, path: str, *, quotable: bool = True) -> Document:
-    # YAML forbids tab indents, but editors type them. At two columns a tab lines up with "- ".
-    text = _ODD_INDENT.sub(lambda indent: " " * len(indent[0].expandtabs(2)), text)
+    """YAML forbids tab indents, but editors type them. Where all indents are tabs, two columns
+    line up with "- ". Among spaces a tab has no known width, so it must have only one reading."""
+    if "\t" not in text or not ((tab := _TAB_INDENT.search(text)) and _SPACE_INDENT.search(text)):
+        return _parse(text, path, quotable, tab_width=2)
+    readings, refusals = [], []
+    for width in _TAB_WIDTHS:
+        try:
+            readings.append(_parse(text, path, quotable, tab_width=width))
+        except Refused as refusal:
+            refusals.append(refusal)
+    if readings and all(each.data == readings[0].data for each in readings):
+        return readings[0]
+    message = "this line is indented with a tab and others with spaces, so its depth is unclear"
+    line = text.count("\n", 0, tab.start()) + 1
+    problem = Problem(message, "Indent it with spaces.", path, line)
+    raise Refused(problem, *(() if readings else refusals[0].problems))
+
+
+def _parse(text: str, path: str, quotable: bool, *, tab_width: int) -> Document:
+    text = _ODD_INDENT.sub(lambda indent: " " * len(indent[0].expandtabs(tab_width)), text)
     text = _NO_BREAK_AFTER_MARK.sub(r"\1 ", text)
     document = Document(path, source=text.split("\n") if quotable else [])
     builder = _Builder(document)
