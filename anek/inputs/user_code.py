@@ -2,20 +2,58 @@
 
 import asyncio
 import inspect
-from collections.abc import Callable
+import threading
+from collections.abc import Awaitable, Callable
+from concurrent.futures import Future
+from contextvars import copy_context
 from typing import Any
+
+MAX_SECONDS = 120
 
 
 async def call_off_the_loop(call: Callable[[], Any]) -> Any:
     """In a thread, because the loop is timing the agent."""
     try:
-        result = await asyncio.to_thread(carrying_stops, call)
-        return await result if inspect.isawaitable(result) else result
+        result = await asyncio.to_thread(_call_in_time, call)
+        return await _await_in_time(result) if inspect.isawaitable(result) else result
     except BaseException as error:
         if isinstance(error, Exception | SystemExit) or not is_a_crash(error):
             raise
         carrier = RuntimeError(f"{type(error).__name__}: {error}")
         raise carrier.with_traceback(error.__traceback__) from None
+
+
+def _call_in_time(call: Callable[[], Any]) -> Any:
+    """The pool bounds how many run at once. A daemon makes the call, since one that hangs can only
+    be left behind."""
+    outcome: Future[Any] = Future()
+
+    def work() -> None:
+        try:
+            outcome.set_result(carrying_stops(call))
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    thread = threading.Thread(target=copy_context().run, args=(work,), daemon=True)
+    thread.start()
+    thread.join(MAX_SECONDS)
+    if not outcome.done():
+        raise _too_slow()
+    return outcome.result()
+
+
+async def _await_in_time(result: Awaitable[Any]) -> Any:
+    try:
+        async with asyncio.timeout(MAX_SECONDS) as limit:
+            return await result
+    except TimeoutError:
+        if limit.expired():
+            raise _too_slow() from None
+        raise
+
+
+def _too_slow() -> RuntimeError:
+    return RuntimeError(f"it ran past the limit of {MAX_SECONDS} seconds")
 
 
 def is_a_crash(error: BaseException) -> bool:
