@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from anek import __version__
-from anek.errors import ExitCode, Refused, Unmeasured
+from anek.errors import ExitCode, Refused, Unmeasured, did_you_mean
 from anek.garbage import collected_seldom
 
 CRASHED = "anek itself broke. Please report it, with this:"
@@ -43,6 +43,16 @@ class _Commands(click.Group):
             return None
         command: click.Command = import_module(f"anek.cli.{COMMANDS[cmd_name]}").command
         return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        typed = args[0]
+        if typed not in COMMANDS and not typed.startswith("-") and not ctx.resilient_parsing:
+            is_a_feature = ".feature" in typed or typed.startswith("features")
+            hint = did_you_mean("run" if is_a_feature or typed == "test" else typed, COMMANDS)
+            ctx.fail(f"No such command {typed!r}. {hint}")
+        return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
         # Or Python would search all that is loaded for garbage as it exits, for up to a second.

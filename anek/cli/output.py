@@ -6,6 +6,8 @@ import json
 import os
 import re
 import sys
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, TextIO, cast
 
@@ -93,11 +95,24 @@ def print_error(error: Refused | Unmeasured) -> None:
     stream = _Stream(sys.stderr)
     coloured = stream.isatty() and not os.environ.get("NO_COLOR")
     label = click.style("error:", fg="red", bold=True) if coloured else "error:"
-    blocks = [f"{label} {printable(str(problem))}" for problem in problems[:_MOST_PROBLEMS]]
+    blocks = [f"{label} {printable(text)}" for text in _told_once(problems[:_MOST_PROBLEMS])]
     if len(problems) > 1:
         cut = f" The first {_MOST_PROBLEMS} are shown." if len(problems) > _MOST_PROBLEMS else ""
         blocks.append(f"{counted(len(problems), 'problem')}.{cut}")
     stream.write("\n\n".join(blocks) + "\n")
+
+
+def _told_once(problems: list[Problem]) -> Iterator[str]:
+    """One cause, such as a key that the config lacks, can refuse the same step on many lines."""
+    alike: dict[Problem, list[Problem]] = {}
+    for problem in problems:
+        key = replace(problem, line=None) if problem.line and problem.source else problem
+        alike.setdefault(key, []).append(problem)
+    for first, *others in alike.values():
+        if len(others) > 2:
+            yield f"{first}\n    The same on lines {', '.join(str(each.line) for each in others)}."
+        else:
+            yield from map(str, (first, *others))
 
 
 def print_json(data: Any) -> None:

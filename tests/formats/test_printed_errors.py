@@ -40,6 +40,20 @@ def test_a_secret_is_hidden_before_its_line_is_shortened():
     assert "x [redacted" in output and "tok-" not in output
 
 
+def test_one_mistake_on_many_lines_is_told_once():
+    output = printed(*(Problem("no", "Mend it.", "a.feature", n, "Then x") for n in (4, 8, 9, 12)))
+    assert output.count("error:") == 1
+    assert "a.feature:4" in output and "The same on lines 8, 9, 12." in output
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"), [("explian", "explain"), ("test", "run"), ("a.feature", "run")]
+)
+def test_a_mistyped_command_gets_the_nearest(project, typed, meant):
+    done = project.anek(typed)
+    assert done.code == 2 and f'Did you mean "{meant}"?' in done.output
+
+
 def test_thousands_of_problems_are_capped_and_counted():
     output = printed(*(Problem(f"mistake {number}") for number in range(5000)))
     assert output.count("error:") == 200 and "5,000 problems" in output
