@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from anek.config.settings import Settings
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+_NEED_THE_PROJECT = ("run", "check", "audit", "explain", "judge", "ui")
 
 
 def together(*decorators: Decorator) -> Decorator:
@@ -124,9 +125,13 @@ def given(flags: dict[str, Any]) -> dict[str, Any]:
 
 
 def settings_from(flags: dict[str, Any]) -> "Settings":
+    from anek.config.finding import refuse_a_subfolder
     from anek.config.loading import load_settings
 
+    context = click.get_current_context()
+    if context.command.name in _NEED_THE_PROJECT and not flags.get("config"):
+        refuse_a_subfolder()
     settings = load_settings(**given(flags))
     # The last line of defence: every error that the command prints is scrubbed with these.
-    click.get_current_context().meta["secrets"] = settings.secrets
+    context.meta["secrets"] = settings.secrets
     return settings

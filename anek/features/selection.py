@@ -36,7 +36,12 @@ def _files_at(path: Path, *, has_lines: bool, given: bool) -> list[Path]:
     name = shown(path)
     if not os.path.exists(path):  # noqa: PTH110  Path.exists raises on a name that is too long
         hint = "Name a feature file or folder, or run `anek init` to write a first one."
-        if given and (beside := [shown(each) for each in _listing(path.parent)]):
+        usual = (
+            _features_under(Path(DEFAULT_FOLDER), set()) if Path(DEFAULT_FOLDER).is_dir() else ()
+        )
+        if given and (same := next((each for each in usual if each.stem == path.stem), None)):
+            hint = f'Did you mean "{shown(same)}"?'
+        elif given and (beside := [shown(each) for each in _listing(path.parent)]):
             hint = did_you_mean(name, beside)
         raise Refused(Problem("does not exist", hint, name))
     if not path.is_dir():

@@ -18,7 +18,7 @@ from anek.steps.context import Context
 from anek.steps.registry import Registry
 
 _OFFLINE_CHOICES = (
-    "Run once with a judge (without --offline), which caches its verdicts.\n"
+    "Run once with a judge (--online), which caches its verdicts.\n"
     "Or pass --skip-judged, to run only the checks that need no judge."
 )
 
