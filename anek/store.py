@@ -66,6 +66,7 @@ class RunWriter:
                 undo.callback(shutil.rmtree, folder, ignore_errors=True)
                 writer = undo.enter_context(closing(cls(folder)))
                 write_atomically(folder / HEADER_FILE, [_pack(header)])
+                undo.pop_all()
         return writer
 
     def append(self, record: Line) -> None:
