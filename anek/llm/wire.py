@@ -4,7 +4,6 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
-from urllib.parse import urlsplit
 
 from anek.llm.protocol import Message, Request, Stop
 
@@ -64,8 +63,3 @@ def system_prompt(request: Request, dialect: Dialect, *, enforced: bool) -> str:
     return (
         f"{request.system}\n\nAnswer with one JSON object that fits this schema:\n{schema}".strip()
     )
-
-
-def is_on_this_machine(url: str | None) -> bool:
-    """A proxy from the environment would look for such a server on its own machine."""
-    return urlsplit(url or "").hostname in ("localhost", "127.0.0.1", "::1")
