@@ -5,11 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
+from anek.inputs.text import MEGABYTE
 from anek.llm.protocol import Message, Request, Stop
 
 # The deadline for an answer is the caller's, since only it knows whether the server is queueing.
 CONNECT_SECONDS = 20
-MAX_ANSWER_BYTES = 10 * 1024 * 1024
+MAX_ANSWER_BYTES = 10 * MEGABYTE
 
 
 @dataclass(frozen=True)
