@@ -35,7 +35,7 @@ def command(
     # Loaded so that a refusal is scrubbed of today's secrets.
     options.settings_from(flags)
     work = prepare_calibration(labels, options.given(flags), sample=sample, seed=seed)
-    watch(work.regrading)
+    watch(work.regrading, calibrating=True)
     calibration = work.result()
     if as_json:
         print_json(calibration)

@@ -17,7 +17,7 @@ from anek.report.terminal.results import print_results
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
-def watch(sitting: Sitting | Regrading) -> None:
+def watch(sitting: Sitting | Regrading, *, calibrating: bool = False) -> None:
     usual = {number: signal.getsignal(number) for number in _STOP_SIGNALS}
 
     def restore() -> None:
@@ -38,7 +38,7 @@ def watch(sitting: Sitting | Regrading) -> None:
         finally:
             restore()
 
-    with Progress(console(stderr=True)) as progress:
+    with Progress(console(stderr=True), calibrating=calibrating) as progress:
         progress.start(len(sitting.run.header.plan.trials), sitting.settled)
         asyncio.run(execute(progress))
 

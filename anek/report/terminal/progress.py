@@ -20,8 +20,9 @@ _BAR_WIDTH = 20
 class Progress:
     """`advance` only counts, since it shares the loop that times the agent. A thread draws."""
 
-    def __init__(self, console: Console) -> None:
+    def __init__(self, console: Console, *, calibrating: bool = False) -> None:
         self._console = console
+        self._calibrating = calibrating
         self._counts: Counter[str] = Counter()
         self._total = self._done_before = 0
         self._started = monotonic()
@@ -35,7 +36,7 @@ class Progress:
 
     def start(self, total: int, done: int = 0) -> None:
         self._drawing.close()
-        self._counts = Counter(dict.fromkeys(MARKS, 0))
+        self._counts = Counter(dict.fromkeys([*MARKS, "judged"], 0))
         self._total, self._done_before, self._started = total, done, monotonic()
         if self._console.is_interactive:
             live = Live(console=self._console, get_renderable=self._with_bar, transient=True)
@@ -48,7 +49,9 @@ class Progress:
         self._drawing.callback(stopped.set)
 
     def advance(self, result: TrialResult) -> None:
-        self._counts[result.status] += 1
+        # A case that the judge rightly fails is no failure, so verdicts are not told apart.
+        is_verdict = self._calibrating and result.status != "error"
+        self._counts["judged" if is_verdict else result.status] += 1
 
     def _log_until(self, stopped: threading.Event) -> None:
         while not stopped.wait(LOG_EVERY_SECONDS):
@@ -63,7 +66,8 @@ class Progress:
 
     def _line(self) -> Text:
         done, elapsed = self._counts.total(), monotonic() - self._started
-        line = Text(f"{self._done_before + done:,}/{self._total:,} trials")
+        noun = "cases" if self._calibrating else "trials"
+        line = Text(f"{self._done_before + done:,}/{self._total:,} {noun}")
         for status, word in (("passed", "passed"), ("failed", "failed"), ("error", "errored")):
             if self._counts[status]:
                 line.append(f"  {self._counts[status]:,} {word}", STYLES[status])
