@@ -146,9 +146,14 @@ def _missing_models(job: Job) -> list[Problem]:
     causes = dict.fromkeys(missing.values())
     choices = [cause.hint for cause in causes if cause.hint]
     choices.append("Or choose another model, as in --model ollama/llama3.1 or openai/MODEL.")
-    if "voice" in missing and not needs.user_calls:
-        choices.append("Or pass --offline: wordings then come from anek.lock, else a rule voice.")
-    if "judge" in missing:
+    offline = "wordings then come from anek.lock, else a rule voice"
+    if "voice" in missing and needs.user_calls:
+        choices.append("A user with a goal cannot run --offline: leave it out with --tags.")
+    elif len(missing) == 2:
+        choices.append(f"Or pass --offline --skip-judged: {offline}, and nothing is judged.")
+    elif "voice" in missing:
+        choices.append(f"Or pass --offline: {offline}.")
+    else:
         choices.append("Or pass --skip-judged, to run only the checks that need no judge.")
     wanted = " and ".join(uses[role] for role in missing)
     because = "; ".join(dict.fromkeys(cause.message for cause in causes))
