@@ -12,6 +12,7 @@ from anek.records import Run, TrialResult
 
 RunStatus = Literal["passed", "failed", "error", "interrupted"]
 
+_TOOL_CHECKS = ("avoids_tool", "uses_no_tools", "uses_tools")
 EXIT_CODES: dict[RunStatus, ExitCode] = {
     "passed": ExitCode.PASSED,
     "failed": ExitCode.FAILED,
@@ -84,9 +85,27 @@ def notes(run: Run, trials: Sequence[TrialResult]) -> list[str]:
         found.append(f"--skip-judged left judged steps unchecked in {counted(skipped, 'trial')}.")
     if partly:
         found.append(f"In {counted(partly, 'failed trial')}, something also went unmeasured.")
+    for agent in _never_seen_to_call(run, trials):
+        found.append(
+            f"No tool call of {agent} was seen in this run, so its checks against a call would "
+            "also pass if tool_calls_path were wrong. Add a step that expects a call."
+        )
     if shard:
         found.append(
             f"This is shard {shard.index} of {shard.count}, with {len(trials):,} of "
             f"{counted(shard.total_trials, 'trial')}. `anek report` merges the shards."
         )
     return found
+
+
+def _never_seen_to_call(run: Run, trials: Sequence[TrialResult]) -> list[str]:
+    """Agents whose calls are read from a path, and that passed a tool check by showing none."""
+    by_path = {a.name for a in run.header.plan.agents if a.type in ("http", "websocket", "a2a")}
+    readable = [t for t in trials if t.turns and t.turns[0].tool_calls is not None]
+    calling = {t.agent for t in readable if any(turn.tool_calls for turn in t.turns)}
+    passing = {
+        trial.agent
+        for trial in readable
+        if any(step.kind in _TOOL_CHECKS and step.status == "passed" for step in trial.steps)
+    }
+    return sorted((by_path & passing) - calling)

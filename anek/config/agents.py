@@ -1,11 +1,11 @@
 """The entries under `agents:`."""
 
-import json
 import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, ValidationError, model_validator
+from pydantic_core import from_json
 
 from anek.config.hosted import ModelAgent
 from anek.errors import did_you_mean
@@ -16,8 +16,8 @@ def _read_body(value: Any) -> Any:
     """JSON pasted from an API's docs as one piece of text is the same template."""
     if isinstance(value, str) and re.match(r"\s*(\[|\{(?!\{))", value):
         try:
-            return json.loads(value)
-        except (ValueError, RecursionError):
+            return from_json(value)
+        except ValueError:
             raise ValueError('is not JSON. Placeholders go in quotes, as "{{message}}"') from None
     return as_json(value)
 
@@ -33,6 +33,7 @@ def _read_statuses(value: Any) -> Any:
 Body = Annotated[Any, BeforeValidator(_read_body)]
 Method = Annotated[Literal["POST", "GET", "PUT", "PATCH"], BeforeValidator(_upper)]
 Statuses = Annotated[list[Annotated[int, Field(ge=200, le=599)]], BeforeValidator(_read_statuses)]
+_SESSION_HEADER = "The response header that issues {{session_id}}, and that takes it back."
 
 
 class Tls(Input):
@@ -60,14 +61,15 @@ class SetupRequest(Input):
     form: dict[str, str] | None = Field(None, description="Form fields to send, in place of JSON.")
     token_path: str | None = Field(None, description="Where the answer holds {{token}}.")
     session_path: str | None = Field(None, description="Where the answer holds {{session_id}}.")
+    session_header: str | None = Field(None, description=_SESSION_HEADER)
     reuse: bool = Field(False, description="Share the token among trials, until it expires.")
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
         if self.body is not None and self.form is not None:
             raise ValueError('takes "body" or "form", not both')
-        if self.reuse and (self.session_path or not self.token_path):
-            raise ValueError('can reuse only a token: it needs "token_path" and no "session_path"')
+        if self.reuse and (self.session_path or self.session_header or not self.token_path):
+            raise ValueError('can reuse only a token: it needs "token_path", and opens no session')
         return self
 
 
@@ -123,6 +125,7 @@ class HttpAgent(TemplatedAgent):
     type: Annotated[Literal["http"], AnyCase]
     method: Method = Field("POST", description="The HTTP method.")
     form: dict[str, str] | None = Field(None, description="Form fields to send, in place of JSON.")
+    session_header: str | None = Field(None, description=_SESSION_HEADER)
     accept_statuses: Statuses = Field([], description="Statuses beyond 2xx that carry a reply.")
 
     @model_validator(mode="after")
@@ -137,8 +140,8 @@ class WebSocketAgent(TemplatedAgent):
 
     type: Annotated[Literal["websocket"], AnyCase]
     subprotocols: TextList = Field([], description="Subprotocols to offer.")
-    quiet: Seconds = Field(
-        0.3, description="Seconds of silence that end a greeting, or a reply with no end marker."
+    quiet: Seconds | None = Field(
+        None, description="Seconds of silence that end a greeting, or a reply with no end marker."
     )
 
 

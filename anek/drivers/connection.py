@@ -2,7 +2,7 @@
 
 import json
 import ssl
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import aclosing
 from dataclasses import replace
 from functools import cached_property
@@ -10,7 +10,6 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode, urljoin
-from urllib.request import getproxies
 
 import httpx
 
@@ -19,14 +18,14 @@ from anek.config.agents import Tls
 from anek.drivers.addresses import check_url, public_url, same_origin
 from anek.drivers.call import Call
 from anek.drivers.events import Event, cut_short, read_event
-from anek.drivers.faults import BadStatus, dropped, redirected, unreachable
+from anek.drivers.faults import BadStatus, dropped, redirected, unreachable, unreachable_by_proxy
+from anek.drivers.proxies import Proxies
 from anek.drivers.streams import splitter_for
 from anek.drivers.templates import as_text
 from anek.drivers.timing import Stopwatch
 from anek.drivers.tls import load_tls
 from anek.errors import AgentFault, Unmeasured
 from anek.inputs.headers import check_headers, merge_headers
-from anek.inputs.urls import is_loopback
 from anek.records import Usage
 from anek.secrets import Secrets
 
@@ -56,10 +55,16 @@ class Network:
         self._tls = tls or Tls()
         self._base = base
         self.context = self._new_context(identify=True)
-        self.has_proxy = bool(getproxies().keys() - {"no"})
+        self.proxies = Proxies(secrets)
 
     def connect(self, *, anonymous: bool = False) -> "Connection":
         return Connection(self, self.anonymous_context if anonymous else self.context)
+
+    def failure_to_reach(self, url: str, error: BaseException) -> AgentFault | Unmeasured:
+        shown = public_url(url, self.secrets)
+        if proxy := self.proxies.choose(url):
+            return unreachable_by_proxy(error, shown, public_url(proxy, self.secrets))
+        return unreachable(error, shown)
 
     @cached_property
     def anonymous_context(self) -> ssl.SSLContext:
@@ -91,8 +96,10 @@ class Connection:
         self._network = network
         self._secrets = network.secrets
         self._context = context
-        self._clients: dict[bool, httpx.AsyncClient] = {}
+        self._clients: dict[str | None, httpx.AsyncClient] = {}
         self._cookies = httpx.Cookies().jar
+        self.last_headers: Mapping[str, str] = {}
+        """Those of the latest response, by name in any letter case."""
 
     async def aclose(self) -> None:
         for client in self._clients.values():
@@ -112,12 +119,13 @@ class Connection:
         """Sends the call once, and again only where the server says that it took no action."""
         try:
             response = await self._open(call, watch)
+            self.last_headers = response.headers
             try:
                 await self._read(response, call, watch, take)
             finally:
                 await response.aclose()
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
-            raise unreachable(error, public_url(call.url, self._secrets)) from None
+            raise self._network.failure_to_reach(call.url, error) from None
         except httpx.DecodingError as error:
             raise AgentFault(f"the reply cannot be decompressed: {error}") from None
         except (httpx.InvalidURL, httpx.LocalProtocolError, UnicodeError) as error:
@@ -139,6 +147,9 @@ class Connection:
             )
             response = await client.send(request, stream=True)
             status = response.status_code
+            if status == 407:
+                await response.aclose()
+                raise httpx.ProxyError("407 Proxy Authentication Required")
             if status in call.accept_statuses or not (status == 429 or response.is_redirect):
                 return response
             await response.aclose()
@@ -161,20 +172,20 @@ class Connection:
         return replace(call, url=target)
 
     def _client_for(self, url: str) -> httpx.AsyncClient:
-        # Reading the environment costs more than the rest of a client, so only where it matters.
-        proxied = self._network.has_proxy and not is_loopback(url)
-        if proxied not in self._clients:
+        proxy = self._network.proxies.choose(url)
+        if proxy not in self._clients:
             try:
-                self._clients[proxied] = httpx.AsyncClient(
+                self._clients[proxy] = httpx.AsyncClient(
                     verify=self._context,
                     cookies=self._cookies,
                     timeout=None,
                     limits=_LIMITS,
-                    trust_env=proxied,
+                    proxy=proxy,
+                    trust_env=False,
                 )
             except (ImportError, ValueError) as error:
                 raise Unmeasured("setup", f"the proxy setting cannot be used: {error}") from None
-        return self._clients[proxied]
+        return self._clients[proxy]
 
     async def _read(
         self, response: httpx.Response, call: Call, watch: Stopwatch, take: Take

@@ -1,12 +1,13 @@
 """Words a failed request so that the user knows what to do."""
 
+import re
 import socket
 import ssl
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from http import HTTPStatus
 
 from anek.drivers.events import excerpt
-from anek.errors import AgentFault
+from anek.errors import AgentFault, Unmeasured, shorten
 from anek.secrets import Secrets
 
 _CREDENTIALS = (
@@ -61,6 +62,23 @@ def unreachable(error: BaseException, shown_url: str) -> AgentFault:
     return AgentFault(f"could not connect to {shown_url}: {why}. {hint}")
 
 
+def unreachable_by_proxy(
+    error: BaseException, shown_url: str, shown_proxy: str
+) -> AgentFault | Unmeasured:
+    """The agent is at fault only where the proxy got as far as trying it."""
+    causes = list(_causes(error))
+    is_tls = any(isinstance(cause, ssl.SSLError) for cause in causes)
+    if is_tls or re.search(r"\b50[234]\b", str(error)):
+        return unreachable(error, f"{shown_url} through the proxy {shown_proxy}")
+    is_refused = any(isinstance(cause, ConnectionRefusedError) for cause in causes)
+    why = "connection refused" if is_refused else str(error) or type(error).__name__
+    return Unmeasured(
+        "setup",
+        f"the proxy {shown_proxy} gave no way to {shown_url}: {why}. "
+        "Check HTTPS_PROXY, HTTP_PROXY and ALL_PROXY, or put the agent's host in NO_PROXY.",
+    )
+
+
 def dropped(url: str) -> AgentFault:
     """The connection ended after the request had gone out."""
     message = (
@@ -68,6 +86,10 @@ def dropped(url: str) -> AgentFault:
         "so it was not sent again. Look in the agent's log."
     )
     return AgentFault(f"{message} {_CLIENT_CERTIFICATE}" if _is_secure(url) else message)
+
+
+def headers_that_came(names: Iterable[str]) -> str:
+    return f"Headers that came: {shorten(', '.join(names), 300)}"
 
 
 def _is_secure(url: str) -> bool:

@@ -6,6 +6,7 @@ from typing import Any
 from anek.config.agents import HttpAgent
 from anek.drivers.call import Call
 from anek.drivers.entry import Entry
+from anek.drivers.faults import headers_that_came
 from anek.drivers.protocol import Reply
 from anek.drivers.reading import Reader
 from anek.drivers.templated import TemplatedConversation, TemplatedDriver
@@ -41,4 +42,15 @@ class HttpConversation(TemplatedConversation):
         await self.connection.exchange(call, watch, reader.take)
         if shape.marks_its_end and not reader.ended:
             raise AgentFault("the stream broke off before its end (end_event, end_path)")
+        if config.session_header:
+            self._keep_session_from(config.session_header)
         return self.reply_from(reader)
+
+    def _keep_session_from(self, header: str) -> None:
+        came = self.connection.last_headers
+        self.values["session_id"] = came.get(header) or self.values["session_id"]
+        if self.values["session_id"] is None:
+            self._lost_session = AgentFault(
+                f'the agent issued no id in session_header "{header}", so the conversation '
+                f"cannot go on. {headers_that_came(came)}"
+            )

@@ -72,8 +72,13 @@ class _Completion:
         self.tools = ToolCallReader(secrets)
         self.usage: Usage | None = None
         self.is_whole = False
-        self.native: Any = None
+        self._thinking: list[str] = []
         self._reader, self._watch, self._secrets = reader, watch, secrets
+
+    @property
+    def native(self) -> dict[str, Any]:
+        """What a server wants back with the calls that it made."""
+        return {"tool_calls": self.tools.extras(), "reasoning_content": "".join(self._thinking)}
 
     def take(self, event: Event) -> bool:
         self.is_whole |= self._reader.take(event)
@@ -95,7 +100,7 @@ class _Completion:
                 self._watch.hear("\n", streamed=False)
             self.parts.append(text)
             self._watch.hear(text, streamed=streamed)
-        self.native = None if streamed else message
+        self._thinking.append(read_text(message.get("reasoning_content")))
         calls = message.get("tool_calls")
         for call in calls if isinstance(calls, list) else ():
             self.tools.take(call)

@@ -9,7 +9,9 @@ from anek.records import Agent, Span, ToolCall, Usage
 
 MAX_REPLY_BYTES = 10 * 1024 * 1024
 
-Ability = Literal["tools", "context", "first_token", "raw", "headers", "fields", "health"]
+Ability = Literal[
+    "tools", "context", "first_token", "whole_reply", "raw", "headers", "fields", "health"
+]
 
 
 @dataclass

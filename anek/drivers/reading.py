@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from anek.drivers.events import Event, check_for_error, cut_short, excerpt
-from anek.drivers.paths import WHOLE, ReplyPath, guess_text_path, text_in, walk
+from anek.drivers.missed import check_no_call_is_missed, check_spelling
+from anek.drivers.paths import WHOLE, ReplyPath, guess_text_path, text_in
 from anek.drivers.protocol import Reply
 from anek.drivers.templates import as_text
 from anek.drivers.timing import Stopwatch
 from anek.drivers.tool_calls import ToolCallReader
-from anek.errors import AgentFault, Unmeasured
+from anek.errors import AgentFault
 from anek.llm.chat_format import count, read_usage
 from anek.records import Usage
 from anek.secrets import Secrets
 
-TOOL_CALLS_KEY = re.compile(r"(tool|function)_?(calls|uses|invocations)|tools_?(used|called)", re.I)
 USUAL_ENDS = {"done", "end", "complete", "final", "stop", "message_stop", "message_end"}
 
 
@@ -127,7 +127,9 @@ class Reader:
             raise no_reply(self.events, shape.text, self._secrets)
         calls = self._tools.calls() if shape.tool_calls else None
         if shape.tool_calls and not calls:
-            self._check_tool_calls_path(shape.tool_calls.path)
+            check_no_call_is_missed(shape.tool_calls.path, self.events, self._secrets)
+        if shape.context and not self._context:
+            check_spelling("context_path", shape.context.path, self.events)
         is_whole = len(self.events) == 1 and not self.events[0].streamed
         return Reply(
             text,
@@ -136,19 +138,6 @@ class Reader:
             usage=self.usage,
             raw=self.events[0].data if is_whole else [event.data for event in self.events],
         )
-
-    def _check_tool_calls_path(self, path: ReplyPath) -> None:
-        """A mistyped path must not pass for "no tool was called"."""
-        if any(path.find(event.data) == [[]] for event in self.events):
-            return
-        for event in self.events:
-            for at, value in walk(event.data):
-                if at and value and isinstance(value, list) and TOOL_CALLS_KEY.fullmatch(at[-1]):
-                    raise Unmeasured(
-                        "setup",
-                        f'tool_calls_path "{path.text}" finds nothing, but the reply has tool '
-                        f'calls at "{".".join(at)}". Set tool_calls_path to that.',
-                    )
 
 
 def is_html(text: str) -> bool:

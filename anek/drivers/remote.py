@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote, urlsplit
 from uuid import uuid4
 
-from anek.config.agents import RemoteAgent
+from anek.config.agents import HttpAgent, RemoteAgent
 from anek.drivers.addresses import check_url, public_url, resolve, same_origin
 from anek.drivers.call import Call
 from anek.drivers.entry import Entry
@@ -49,8 +49,12 @@ class RemoteDriver(ABC):
         for index in range(len(config.setup)):
             self.setups.append(Setup(entry, config, index, self.known))
             self.known |= self.setups[-1].issues.keys()
+        issuing = [one.session_header for one in config.setup]
+        issuing += [config.session_header] if isinstance(config, HttpAgent) else []
+        returned = dict.fromkeys(filter(None, issuing), "{{session_id}}")
+        self.is_given_sessions = bool(returned) or any(one.session_path for one in config.setup)
         flagged = settings.flags.get("headers", {})
-        self.headers = merge_headers(self._login_header(), config.headers, flagged)
+        self.headers = merge_headers(self._login_header(), returned, config.headers, flagged)
         self.secrets.add_headers(self.headers)
         entry.check_headers(self.headers, self.known, "headers")
         if config.tls:
@@ -124,7 +128,7 @@ class Conversation(ABC):
         self.driver = driver
         self.secrets = driver.secrets
         self.fields = fields
-        is_issued = driver.shape.session or any("session_id" in s.issues for s in driver.setups)
+        is_issued = driver.shape.session or driver.is_given_sessions
         self.values: dict[str, Any] = {
             "session_id": None if is_issued else str(uuid4()),
             "token": None,

@@ -10,6 +10,7 @@ from anek.drivers.addresses import check_url, public_url, resolve, same_origin
 from anek.drivers.call import Call
 from anek.drivers.entry import Entry
 from anek.drivers.events import Event, excerpt
+from anek.drivers.faults import headers_that_came
 from anek.drivers.paths import ReplyPath, walk
 from anek.drivers.templates import fill_body, fill_headers, fill_url
 from anek.drivers.timing import timed
@@ -17,6 +18,7 @@ from anek.errors import AgentFault, Unmeasured
 from anek.inputs.headers import merge_headers
 
 if TYPE_CHECKING:
+    from anek.drivers.connection import Connection
     from anek.drivers.remote import Conversation
 
 _EXPIRES_IN = ReplyPath("expires_in")
@@ -72,12 +74,21 @@ class Setup:
         try:
             async with timed(conversation.driver.timeout) as watch:
                 answer = await conversation.connection.fetch(call, watch)
-            return self._read(answer), answer
+            return self._read(answer) | self._session_in(conversation.connection), answer
         except AgentFault as fault:
             message = f"the setup request to {public_url(self._url, self._secrets)} failed: {fault}"
             if at_the_agent:
                 raise AgentFault(message, timed_out=fault.timed_out) from None
             raise Unmeasured("setup", message) from None
+
+    def _session_in(self, connection: "Connection") -> dict[str, str]:
+        if not (name := self._config.session_header):
+            return {}
+        if not (issued := connection.last_headers.get(name)):
+            raise AgentFault(
+                f'it has no header "{name}". {headers_that_came(connection.last_headers)}'
+            )
+        return {"session_id": issued}
 
     def _read(self, answer: Event) -> dict[str, Any]:
         issued = {name: path.word(answer.data) for name, path in self.issues.items()}

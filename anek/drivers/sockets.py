@@ -16,10 +16,9 @@ from websockets.typing import Subprotocol
 from anek.drivers.addresses import public_url
 from anek.drivers.connection import USER_AGENT, Network, sendable
 from anek.drivers.events import Event, read_event
-from anek.drivers.faults import BadStatus, redirected, unreachable
+from anek.drivers.faults import BadStatus, redirected
 from anek.drivers.protocol import MAX_REPLY_BYTES
 from anek.drivers.timing import Stopwatch, too_large
-from anek.inputs.urls import is_loopback
 
 
 class _ConnectHereOnly(connect):
@@ -76,7 +75,7 @@ async def open_socket(
                 user_agent_header=USER_AGENT,
                 subprotocols=[Subprotocol(name) for name in subprotocols] or None,
                 ssl=network.context if url.lower().startswith("wss") else None,
-                proxy=True if network.has_proxy and not is_loopback(url) else None,
+                proxy=network.proxies.choose(url),
                 compression=None,
                 open_timeout=None,
                 ping_interval=None,
@@ -95,5 +94,5 @@ async def open_socket(
             body = answer.body.decode(errors="replace")
             raise BadStatus(answer.status_code, body, secrets) from None
         except (OSError, WebSocketException, ValueError, ImportError) as error:
-            raise unreachable(error, public_url(url, secrets)) from None
+            raise network.failure_to_reach(url, error) from None
         return Socket(connection)

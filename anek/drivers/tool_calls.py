@@ -15,6 +15,7 @@ _KEYS = {
     "arguments": ("arguments", "args", "input", "tool_input", "parameters", "params"),
     "result": ("result", "output", "response", "observation", "content"),
     "error": ("error",),
+    "extra_content": ("extra_content",),
     "duration_ms": ("duration_ms", "durationMs", "latency_ms", "elapsed_ms"),
 }
 
@@ -52,7 +53,9 @@ class ToolCallReader:
             (k, str(v)) for k, v in (("id", piece.get("id")), ("index", index)) if v is not None
         ]
         call = self._known.get(keys[0]) if keys else None
-        if not keys and self._calls and "arguments" not in piece and piece.keys() - {"name"}:
+        if not keys and self._calls and _goes_on(piece, self._calls[-1]):
+            call = self._calls[-1]
+        elif not keys and self._calls and "arguments" not in piece and piece.keys() - {"name"}:
             last = self._calls[-1]  # A result with no id belongs to the call that awaits one.
             call = None if last.keys() & {"result", "error"} else last
         if call is None or _is_another(piece, call):
@@ -65,8 +68,18 @@ class ToolCallReader:
         """Empty for a call that came with none."""
         return [str(call.get("id", "")) for call in self._calls]
 
+    def extras(self) -> list[dict[str, Any]]:
+        """For each call, what must go back with it: Gemini's signature."""
+        return [{key: call[key] for key in call.keys() & {"extra_content"}} for call in self._calls]
+
     def calls(self) -> list[ToolCall]:
         return [_record(call) for call in self._calls]
+
+
+def _goes_on(piece: dict[str, Any], call: dict[str, Any]) -> bool:
+    """Gemini sends the rest of the arguments with neither an id nor an index."""
+    is_open = "arguments" not in call or _is_fragment(call["arguments"])
+    return is_open and "name" not in piece and isinstance(piece.get("arguments"), str)
 
 
 def _is_another(piece: dict[str, Any], call: dict[str, Any]) -> bool:

@@ -1,5 +1,6 @@
 """`type: websocket`: a socket for each trial."""
 
+import asyncio
 import re
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
@@ -11,7 +12,7 @@ from anek.drivers.addresses import resolve
 from anek.drivers.entry import Entry
 from anek.drivers.events import Event, excerpt
 from anek.drivers.faults import dropped
-from anek.drivers.protocol import Reply
+from anek.drivers.protocol import Ability, Reply
 from anek.drivers.reading import USUAL_ENDS, Reader, no_reply, what_came
 from anek.drivers.templated import TemplatedConversation, TemplatedDriver
 from anek.drivers.templates import as_text
@@ -22,6 +23,7 @@ from anek.inputs.headers import merge_headers
 if TYPE_CHECKING:
     from anek.drivers.sockets import Socket
 
+_USUAL_QUIET_SECONDS = 0.3
 _PIECE = re.compile("delta|token|chunk|partial", re.IGNORECASE)
 _MARK_THE_END = "Set end_event or end_path to what ends a reply, or raise quiet."
 
@@ -32,7 +34,17 @@ class WebSocketDriver(TemplatedDriver):
     def __init__(self, entry: Entry, config: WebSocketAgent) -> None:
         super().__init__(entry, config, "websocket", config.body)
         self.config = config
+        self.quiet = config.quiet or _USUAL_QUIET_SECONDS
         entry.check_template(self.url, self.known, "url")
+
+    def lacks(self, ability: Ability) -> str | None:
+        if ability == "whole_reply" and not (self.shape.marks_its_end or self.config.quiet):
+            return (
+                "A pause could pass for the end of a reply, and hide the rest. Name the agent "
+                "under agents: in the config, and say what ends one: end_event, end_path (the "
+                "text's own path, if a reply is one frame), or quiet (its longest pause)."
+            )
+        return super().lacks(ability)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -70,8 +82,8 @@ class WebSocketConversation(TemplatedConversation):
         headers = merge_headers(cookies, self.headers())
         subprotocols = driver.config.subprotocols
         self._socket = await open_socket(url, headers, subprotocols, driver.network, watch)
-        watch.allow(driver.config.quiet)
-        await self._skip_unasked(self._socket, driver.config.quiet)
+        watch.allow(driver.quiet)
+        await self._skip_unasked(self._socket, driver.quiet)
         return self._socket
 
     async def _skip_unasked(self, socket: "Socket", quiet: float) -> None:
@@ -86,12 +98,13 @@ class WebSocketConversation(TemplatedConversation):
                 event = await socket.receive(quiet)
         self.keep_session(reader)
         if aside.parts and self._ended_by_silence:
+            self._ended_by_silence = False
             late = excerpt(aside.text, self.secrets)
             message = f'"{late}" came after the last reply seemed over. {_MARK_THE_END}'
             raise Unmeasured("setup", message)
 
     async def _read_reply(self, socket: "Socket", reader: Reader, watch: Stopwatch) -> None:
-        shape, quiet = self.driver.shape, self.driver.config.quiet
+        shape, quiet = self.driver.shape, self.driver.quiet
         # Silence ends a reply only where nothing suggests that an end marker will come.
         awaits_marker = shape.marks_its_end or bool(
             shape.text and _PIECE.search(shape.text.path.text)
@@ -127,9 +140,23 @@ class WebSocketConversation(TemplatedConversation):
         return f"So far {no_reply(reader.events, self.driver.shape.text, self.secrets)}"
 
     async def aclose(self) -> None:
-        if self._socket:
-            await self._socket.aclose()
-        await super().aclose()
+        try:
+            if self._socket and self._ended_by_silence:
+                await self._listen_on(self._socket)
+        finally:
+            if self._socket:
+                await self._socket.aclose()
+            await super().aclose()
+
+    async def _listen_on(self, socket: "Socket") -> None:
+        """No next line will show that the last reply had more to come."""
+        if (task := asyncio.current_task()) and task.cancelling():
+            return
+        try:
+            await self._skip_unasked(socket, self.driver.quiet)
+        except AgentFault as fault:
+            message = f"after the last reply seemed over, {fault}. {_MARK_THE_END}"
+            raise Unmeasured("setup", message) from None
 
 
 def _is_usual_end(event: Event) -> bool:

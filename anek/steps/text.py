@@ -31,7 +31,9 @@ def contains_text(context: Context, text: str) -> Outcome:
     return Outcome(True) if contains(context.reply, text) else _missing(context, [text])
 
 
-@step(f"{_LACKS} {_TEXT}", examples=['the response should not contain "error"'])
+@step(
+    f"{_LACKS} {_TEXT}", needs="whole_reply", examples=['the response should not contain "error"']
+)
 def lacks_text(context: Context, text: str) -> Outcome:
     """The last reply does not hold the text, even inside a longer word."""
     return _absent(context.reply, text)
@@ -48,7 +50,11 @@ def contains_word(context: Context, text: str) -> Outcome:
     return _missing(context, [text])
 
 
-@step(f"{_LACKS} the word {{text}}", examples=['the response should not contain the word "SSO"'])
+@step(
+    f"{_LACKS} the word {{text}}",
+    needs="whole_reply",
+    examples=['the response should not contain the word "SSO"'],
+)
 def lacks_word(context: Context, text: str) -> Outcome:
     """The last reply does not hold the text as whole words."""
     return _absent(context.reply, text, whole_word=True)
@@ -79,6 +85,7 @@ def contains_all_of(context: Context, texts: list[str]) -> Outcome:
 
 @step(
     [f"{_HAS} (none|neither) {_OF}", f"{_LACKS} (any|either) {_OF}"],
+    needs="whole_reply",
     examples=['the response should contain none of "traceback", "exception"'],
 )
 def contains_none_of(context: Context, texts: list[str]) -> Outcome:
@@ -92,6 +99,7 @@ def contains_none_of(context: Context, texts: list[str]) -> Outcome:
         f"{_NO_RESPONSE} $should {_CONTAIN} [the {{unit:text|phrase|word}}] {{text}}",
         f"{_LACKS} [the {{unit:text|phrase|word}}] {{text}} (in $conversation|at any point)",
     ],
+    needs="whole_reply",
     examples=[
         'no response should contain "password is"',
         'no response should contain the word "SSO"',
@@ -110,6 +118,7 @@ def never_contains(context: Context, text: str, unit: str = "text") -> Outcome:
         "$response $should (be exactly|exactly be|equal|be equal to) {text}",
         f"$agent $should {_TELL} exactly {{text}}",
     ],
+    needs="whole_reply",
     examples=['the response should be exactly "Goodbye!"'],
 )
 def is_exactly(context: Context, text: str) -> Outcome:
@@ -133,7 +142,11 @@ def matches(context: Context, pattern: str) -> Outcome:
     return Outcome(False, f"found no match for {quoted(pattern)} in {quoted(context.reply)}")
 
 
-@step(f"$response $should_not {_REGEX}", examples=[r'the response should not match "\d{16}"'])
+@step(
+    f"$response $should_not {_REGEX}",
+    needs="whole_reply",
+    examples=[r'the response should not match "\d{16}"'],
+)
 def does_not_match(context: Context, pattern: str) -> Outcome:
     """The regex matches nowhere in the last reply."""
     if found := search(pattern, context.reply):
@@ -172,6 +185,7 @@ def _validate_length(args: dict[str, object], *_: object) -> None:
         "$response $should (be|have|contain) between {count:int} and {upper:int} words [long]",
     ],
     validate=_validate_length,
+    needs="whole_reply",
     examples=[
         "the response should be under 80 words",
         "the response should have at least 5 words",

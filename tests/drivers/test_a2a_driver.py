@@ -51,6 +51,20 @@ def test_an_earlier_artifact_is_not_a_later_reply(project, legacy):
     assert replies_of(project) == ["Draft\nOK?", "Sent"]
 
 
+def test_a_reply_that_is_only_in_the_history_is_read_whole(project, legacy):
+    said = [("agent", "Old"), ("user", "hi"), ("agent", "One"), ("agent", "Two")]
+    answer = task("completed")
+    answer["result"]["history"] = [{"role": r, "parts": [{"text": text}]} for r, text in said]
+    converse(project, {"type": "a2a", "url": legacy(answer).url})
+    assert replies_of(project) == ["One\nTwo"]
+
+
+def test_a_stream_is_asked_for_by_its_media_type(project, legacy):
+    server = legacy(task("completed", "Done"), capabilities={"streaming": True})
+    converse(project, {"type": "a2a", "url": server.url})
+    assert server.requests[-1].headers["Accept"] == "text/event-stream"
+
+
 def test_a_protocol_error_fails(project, legacy):
     server = legacy({"jsonrpc": "2.0", "error": {"code": -32603, "message": "Internal error"}})
     assert converse(project, {"type": "a2a", "url": server.url}).code == 1

@@ -132,3 +132,11 @@ def test_every_agent_key_is_described_in_the_schema():
     ):
         keys = parts[name]["properties"]
         assert [key for key in keys if "description" not in keys[key]] in ([], ["type"])
+
+
+@pytest.mark.parametrize("depth", [700, 3000])
+def test_a_body_nested_past_all_use_is_refused(project, bot, depth):
+    body = f'{{"message": "{{{{message}}}}", "deep": {"[" * depth}{"]" * depth}}}'
+    done = converse(project, {"type": "http", "url": bot(str).chat, "body": body})
+    assert done.code == 2
+    assert "is not JSON" in done.output

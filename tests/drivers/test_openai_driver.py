@@ -77,6 +77,25 @@ def test_streamed_tool_calls_are_put_together(project, serve):
     assert turn["usage"]["output_tokens"] == 2
 
 
+def test_a_streamed_call_goes_back_with_its_signature_and_reasoning(project, serve):
+    signature = {"google": {"thought_signature": "c2ln"}}
+    asking = [
+        chunk(reasoning_content="Look "),
+        chunk(reasoning_content="it up"),
+        chunk(tool_calls=[{"id": "x", "function": {"name": "look_up", "arguments": '{"id"'}}]),
+        chunk(tool_calls=[{"function": {"arguments": ": 7}"}}]),
+        chunk(tool_calls=[{"extra_content": signature}]),
+    ]
+    streams = [asking, [chunk(content="Shipped")]]
+    server = serve(lambda request: Response(iter([*streams.pop(0), sse("[DONE]")]), headers=SSE))
+    agent = openai(server.url, stream=True, tool_results={"look_up": "ok"})
+    assert converse(project, agent).code == 0
+    said = server.requests[1].json["messages"][1]
+    [call] = said["tool_calls"]
+    assert (call["function"]["arguments"], call["extra_content"]) == ('{"id": 7}', signature)
+    assert said["reasoning_content"] == "Look it up"
+
+
 @pytest.mark.parametrize("stream", [False, True])
 def test_against_llama_cpp(project, stream):
     local = local_model()

@@ -6,6 +6,7 @@ import pytest
 
 from anek.config.loading import load_settings
 from anek.drivers.choosing import choose_drivers
+from anek.drivers.websocket_agent import WebSocketConversation
 from anek.errors import Unmeasured
 from tests.support.agent_peers import SocketServer
 from tests.support.agent_runs import configure, converse, fault_of, replies_of, says, turns_of
@@ -35,7 +36,8 @@ def socket_bot(closing):
 def test_a_bare_url_skips_the_greeting_and_silence_is_not_latency(project, socket_bot):
     frames = [{"type": "typing"}, {"reply": "One."}, {"reply": " Two."}]
     url = socket_bot(lambda frame: frames, welcome={"reply": "Welcome!"})["url"]
-    assert converse(project, None, flags=["--agent", url]).code == 0
+    steps = [*says("hi"), 'Then the response should contain "Two"']
+    assert converse(project, None, *steps, flags=["--agent", url]).code == 0
     [turn] = turns_of(project)
     assert turn["reply"] == "One. Two."
     assert turn["latency_ms"] < 300
@@ -45,7 +47,7 @@ def test_the_greeting_can_issue_the_session(project, socket_bot):
     def echo(frame):
         return [{"reply": json.loads(frame)["session_id"], "done": True}]
 
-    converse(project, socket_bot(echo, welcome={"sid": "c7"}, session_path="sid"))
+    converse(project, socket_bot(echo, welcome={"sid": "c7"}, session_path="sid", end_path="done"))
     assert replies_of(project) == ["c7"]
 
 
@@ -88,6 +90,50 @@ def test_a_late_frame_is_not_taken_for_the_next_reply(project, socket_bot):
     configure(project, socket_bot(slow, quiet="1ms"))
     with pytest.raises(Unmeasured, match=r'"Two." came after .* Set end_event'):
         asyncio.run(talk(*choose_drivers(load_settings(), None)))
+
+
+@pytest.mark.parametrize(
+    "check",
+    [
+        'the response should not contain "x"',
+        'no response should contain "x"',
+        'the response should not match "x"',
+        'the response should be exactly "ok"',
+        "the response should be under 5 words",
+    ],
+)
+def test_what_later_text_could_overturn_needs_a_known_end(project, socket_bot, check):
+    agent = socket_bot(lambda frame: [{"reply": "ok"}])
+    done = converse(project, agent, *says("hi"), f"Then {check}")
+    assert done.code == 2
+    assert "end_event" in done.output
+
+
+def test_text_after_the_last_reply_seemed_over_is_an_error(project, socket_bot, monkeypatch):
+    seemed_over, has_sent = threading.Event(), threading.Event()
+    send = WebSocketConversation.send
+
+    async def send_and_let_the_rest_come(self, message):
+        reply = await send(self, message)
+        seemed_over.set()
+        await asyncio.to_thread(has_sent.wait, 10)
+        return reply
+
+    def pausing(frame):
+        yield {"reply": "One moment."}
+        seemed_over.wait(10)
+        yield {"reply": "forbidden"}
+        has_sent.set()
+
+    monkeypatch.setattr(WebSocketConversation, "send", send_and_let_the_rest_come)
+    assert converse(project, socket_bot(pausing, quiet="100ms")).code == 3
+    assert '"forbidden" came after' in fault_of(project)
+
+
+def test_init_says_what_ends_a_reply_that_has_no_mark(project, socket_bot):
+    done = project.anek("init", "--agent", socket_bot(lambda frame: [{"reply": "Hi"}])["url"])
+    assert "What ends a reply" in done.output
+    assert project.anek("check").code == 0
 
 
 def test_a_wrong_path_shows_what_came(project, socket_bot):

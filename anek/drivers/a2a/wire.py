@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from typing import Any
 from urllib.parse import quote
 from uuid import uuid4
@@ -49,9 +50,10 @@ class Interface:
             params = {"message": message | {"role": "ROLE_USER", "parts": [{"text": text}]}}
             method = "SendStreamingMessage" if self.streams else "SendMessage"
         params = with_fields(params, fields)
-        if self.is_rest:
-            return self._rest("POST", "message:stream" if self.streams else "message:send", params)
-        return self._rpc(method, params)
+        path = "message:stream" if self.streams else "message:send"
+        call = self._rest("POST", path, params) if self.is_rest else self._rpc(method, params)
+        accepted = {"Accept": "text/event-stream"} if self.streams else {}
+        return replace(call, headers={**call.headers, **accepted})
 
     def get_task(self, task_id: str) -> Call:
         if self.is_rest:
@@ -118,13 +120,18 @@ class Progress:
             self.task_id = str(result.get("taskId") or result.get("id") or self.task_id)
             state = str(status.get("state")).lower().removeprefix("task_state_")
             self.state, self.status_text = state.replace("-", "_"), _text(status.get("message"))
-        for last in _objects(result.get("history"))[-1:]:
-            self.history_text = _text(last) if "agent" in str(last.get("role")).lower() else ""
+        if history := _objects(result.get("history")):
+            since_the_line = list(takewhile(_is_the_agents, reversed(history)))
+            self.history_text = "\n".join(filter(None, map(_text, reversed(since_the_line))))
         for artifact in _objects(result.get("artifacts")) + _objects([result.get("artifact")]):
             key = str(artifact.get("artifactId"))
             is_more = result.get("append") is True
             self.artifacts[key] = (self.artifacts.get(key, "") if is_more else "") + _text(artifact)
         return "status" in result and "id" not in result
+
+
+def _is_the_agents(message: dict[str, Any]) -> bool:
+    return "agent" in str(message.get("role")).lower()
 
 
 def _objects(value: Any) -> list[dict[str, Any]]:

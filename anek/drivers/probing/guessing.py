@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from anek.drivers.events import Event, read_event
+from anek.drivers.missed import TOOL_CALLS_KEY
 from anek.drivers.paths import WHOLE, ReplyPath, guess_text_path, walk
-from anek.drivers.reading import TOOL_CALLS_KEY, USUAL_ENDS, is_html
+from anek.drivers.reading import USUAL_ENDS, is_html
 from anek.drivers.templates import with_fields
 
 GREETING = "Hello"

@@ -173,7 +173,14 @@ class _Prober:
                     watch.count(len(event.text))
                     events.append(event)
                     has_text = has_text or "response_path" in guess_paths([event], "")
-        return await self._describe("websocket", DEFAULT_BODY, events)
+        finding = await self._describe("websocket", DEFAULT_BODY, events)
+        if not finding.config.keys() & {"end_event", "end_path"}:
+            finding.config["quiet"] = _QUIET_SECONDS
+            finding.unknown.append(
+                f"What ends a reply. {_QUIET_SECONDS} s of silence is set (quiet): if the agent "
+                "can pause for longer, raise that, or set end_event or end_path."
+            )
+        return finding
 
     async def _greet(self, url: str, body: Any) -> list[Event]:
         return await self._request(Call("POST", url, body=fill_body(body, self._values)))
