@@ -153,7 +153,9 @@ class _Proofreader:
         return wrapped and opening.rest.islower() and not self.resembles_step(opening.rest)
 
     def resembles_step(self, text: str) -> bool:
-        return self.matcher.resembles(read_phrase(text))
+        # An outline's <placeholder> may stand where a number goes.
+        forms = {text, re.sub(r"<[^<>]+>", "1", text)}
+        return any(self.matcher.resembles(read_phrase(form)) for form in forms)
 
     def step_outside_scenario(self, opening: Opening, text: str) -> None:
         is_step = self.resembles_step(opening.rest)

@@ -99,7 +99,7 @@ def test_what_a_spreadsheet_writes_is_read_back(project, values, separator):
         ("d.jsonl", '{"question": "a", "question": "b"}', "d.jsonl:1", "set twice"),
         ("d.jsonl", '{"question": "\\ud83d", "answer": "b"}', "d.jsonl:1", "surrogate"),
         ("d.jsonl", '"text"', "d.jsonl:1", "not an object"),
-        ("d.jsonl", '{"a":' * 5000, "d.jsonl:1", "nested too deeply"),
+        ("d.jsonl", '{"a":' * 200_000, "d.jsonl:1", "nested too deeply"),
         ("d.yaml", "- question: a\n  answer: b\n- just text", "d.yaml:3", "column: value"),
         ("d.yaml", "question: a", "d.yaml:1", "list of rows"),
         ("d.xlsx", "PK", "d.xlsx", "CSV UTF-8"),

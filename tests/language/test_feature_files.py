@@ -139,6 +139,11 @@ OUTLINE = f'Feature: F\nScenario Outline: S\nWhen I say "<q>"\n{CHECK}'
         (f"Feature: F\nScenario: A\n{STEPS}\nScenario B\n{STEPS}", 5, "needs a colon"),
         (f"Feature F\nScenario: S\n{STEPS}", 1, "Did you mean: Feature: F"),
         (f"Feature: F\n{SAY}\nScenario: S\n{STEPS}", 2, "in no scenario"),
+        (
+            f"Feature: F\nBut the response time should be under <ms>ms\nScenario: S\n{STEPS}",
+            2,
+            "in no scenario",
+        ),
         (f"Scenario: S\n{STEPS}", 1, 'no "Feature:" line'),
         ("Característica: F\nEscenario: S", 1, '"# language: es"'),
         ("# language: spanish\nCaracterística: F", 1, 'Did you mean "es"?'),

@@ -26,7 +26,7 @@ def page(chromium):
     """Fails the test on a script error, a dialog or a breach of the page's security policy."""
     page = chromium.new_page(viewport={"width": 1280, "height": 800})
     trouble = []
-    page.on("pageerror", trouble.append)
+    page.on("pageerror", lambda error: trouble.append(error))
     page.on("dialog", lambda dialog: trouble.append(dialog.message) or dialog.dismiss())
     page.on("console", lambda message: "Policy" in message.text and trouble.append(message.text))
     yield page
