@@ -42,6 +42,8 @@ class _Commands(click.Group):
         if cmd_name not in COMMANDS:
             return None
         command: click.Command = import_module(f"anek.cli.{COMMANDS[cmd_name]}").command
+        # The whole first sentence, wrapped: click would cut it at the edge of the screen.
+        command.short_help = command.get_short_help_str(limit=200)
         return command
 
     def resolve_command(

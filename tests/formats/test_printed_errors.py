@@ -54,6 +54,11 @@ def test_a_mistyped_command_gets_the_nearest(project, typed, meant):
     assert done.code == 2 and f'Did you mean "{meant}"?' in done.output
 
 
+def test_no_command_has_its_help_cut_short(project):
+    commands = project.anek("--help").output.partition("Commands:")[2]
+    assert "calibrate" in commands and "..." not in commands
+
+
 def test_thousands_of_problems_are_capped_and_counted():
     output = printed(*(Problem(f"mistake {number}") for number in range(5000)))
     assert output.count("error:") == 200 and "5,000 problems" in output
