@@ -20,6 +20,13 @@ _ATTEMPTS = {Cause.BUSY: 4, Cause.PASSING: 4, Cause.UNREACHABLE: 4, Cause.TIMEOU
 # The throttle waits out a 429, and gives up on a provider that takes nothing. This bounds the one
 # call that is turned away again and again while others are answered.
 _MOST_PASSED_OVER = 30
+# vLLM, Groq and OpenAI set all of max_tokens aside, and refuse a short prompt for lack of room.
+_NO_ROOM = re.compile(
+    r"maximum context length|Request too large|tokens\W{0,3} (is too large|must be less|exceeds)"
+)
+_LEAST_ROOM = 1000
+# These are about one answer or one schema, and say nothing of the next.
+_THIS_CALL_ONLY = re.compile(r"(generate|validate) JSON|too (large|complex)|too many states")
 FOR_GOOD = (Cause.KEY, Cause.MODEL, Cause.CREDIT, Cause.ADDRESS)
 
 
@@ -54,9 +61,10 @@ class Caller:
                     if len(passed_over) < _MOST_PASSED_OVER:
                         continue
                 if other := self._another_dialect(failure, request, dialect, failures):
-                    # Groq's word for one answer that missed the schema, which the next may not.
-                    keep = keep and not re.search("(generate|validate) JSON", str(failure))
+                    keep = keep and not _THIS_CALL_ONLY.search(str(failure))
                     own = other
+                elif _may_fit_in_less(failure, request):
+                    request = replace(request, max_tokens=request.max_tokens // 2)
                 else:
                     await self._wait_or_raise(failure, failures)
                 continue
@@ -112,3 +120,9 @@ class Caller:
         await asyncio.sleep(
             backoff if failure.wait is None else min(failure.wait, MAX_PAUSE_SECONDS)
         )
+
+
+def _may_fit_in_less(failure: CallFailed, request: Request) -> bool:
+    """Only for the voice and the judge: an agent's limit is a part of what is tested."""
+    can_shrink = request.schema and request.max_tokens >= 2 * _LEAST_ROOM
+    return bool(can_shrink and failure.cause is Cause.REQUEST and _NO_ROOM.search(str(failure)))

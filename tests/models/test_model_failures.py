@@ -1,8 +1,11 @@
+import asyncio
 from threading import Event
 
 import pytest
 
-from tests.support.asking import Asker
+from anek.llm.protocol import Message, Request
+from tests.support.asking import SCHEMA, Asker
+from tests.support.judges import judge_answer
 from tests.support.model_server import CLAUDE_KEY, Says, failure
 from tests.support.servers import HangUp, Response
 
@@ -129,6 +132,46 @@ def test_the_other_token_field_is_tried(provider):
     server = provider(lambda call: refusal if "max_tokens" in call.body else PASS)
     assert Asker(model=server.spec).once() is True
     assert server.calls[-1].body["max_completion_tokens"] == 100
+
+
+NO_ROOM = [
+    failure(400, "This model's maximum context length is 4096 tokens. However, you requested 4900"),
+    failure(400, "'max_tokens' or 'max_completion_tokens' is too large: 4250."),
+    failure(413, "Request too large for model `m` on tokens per minute (TPM): Limit 6000"),
+    failure(429, "Request too large for m on tokens per min (TPM): Limit 3000"),
+]
+
+
+def judge_with(project, bot, server):
+    project.scenario('When the user says "hi"', "Then the sentiment should be positive")
+    return project.anek("run", "--agent", bot(lambda _: "Gladly!").chat, *server.flags)
+
+
+@pytest.mark.parametrize("refusal", NO_ROOM)
+def test_less_room_is_asked_of_a_server_that_sets_it_all_aside(project, bot, provider, refusal):
+    server = provider(
+        lambda call: refusal if call.body["max_tokens"] > 1500 else judge_answer(call)
+    )
+    assert judge_with(project, bot, server).code == 0
+
+
+def test_a_prompt_that_fits_in_no_room_is_an_error(project, bot, provider):
+    server = provider(NO_ROOM[0])
+    assert (judge_with(project, bot, server).code, len(server.calls)) == (3, 3)
+
+
+def test_one_schema_that_is_too_large_does_not_cost_later_calls_theirs(on_either_api):
+    server = on_either_api(failure(400, "The compiled grammar is too large."), PASS)
+    asker = Asker(model=server.chosen)
+
+    async def twice():
+        request = Request("Judge it.", [Message("user", "Did it pass?")], 100, SCHEMA)
+        for _ in range(2):
+            await asker.model.complete(request)
+        await asker.models.aclose()
+
+    asyncio.run(twice())
+    assert [bool(call.schema) for call in server.calls] == [True, False, True]
 
 
 def test_an_option_that_the_server_refuses_stops_the_run(provider, project):

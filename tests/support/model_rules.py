@@ -38,6 +38,7 @@ def check_messages(body, headers, *, cloud):
             assert block["type"] != "text" or block["text"].strip(), "text must be non-empty"
             assert block["type"] != "thinking" or block["signature"], "thinking needs a signature"
             assert block["type"] != "tool_use" or isinstance(block["input"], dict), "input"
+            assert block["type"] != "tool_use" or _TOOL_NAME.fullmatch(block["id"]), "tool_use.id"
             assert not block.get("is_error") or block["content"], "an error needs content"
         results = {block["tool_use_id"] for block in blocks if block["type"] == "tool_result"}
         assert results == unanswered, "each tool_use needs a tool_result in the next message"
@@ -45,6 +46,14 @@ def check_messages(body, headers, *, cloud):
     _check_tools([(tool["name"], tool["input_schema"]) for tool in body.get("tools", ())])
     if form := body.get("output_config", {}).get("format"):
         assert form["type"] == "json_schema", "output_config.format.type"
+        fields = [
+            (name in part.get("required", ()), field)
+            for part in _parts(form["schema"])
+            for name, field in part.get("properties", {}).items()
+        ]
+        unions = [f for _, f in fields if "anyOf" in f or isinstance(f.get("type"), list)]
+        assert sum(not required for required, _ in fields) <= 24, "too many optional parameters"
+        assert len(unions) <= 16, "too many parameters with union types"
         for part in _parts(form["schema"]):
             assert not part.keys() & _NOT_FOR_CLAUDE, f"unsupported in a schema: {part}"
             assert part.get("minItems", 0) <= 1, "minItems other than 0 or 1 is not supported"
@@ -56,6 +65,7 @@ def check_chat(body):
     assert body["model"] and body["messages"], "model and messages are required"
     assert not {"max_tokens", "max_completion_tokens"} <= body.keys(), "one token limit only"
     assert 0 <= body.get("temperature", 1) <= 2, "temperature must be from 0 to 2"
+    assert body.get("stream") or "stream_options" not in body, "stream_options needs stream"
     assert body.get("tools") != [], "tools must not be empty"
     unanswered = set()
     for message in body["messages"]:
@@ -78,6 +88,8 @@ def check_chat(body):
         assert _TOOL_NAME.fullmatch(form["json_schema"]["name"]), "json_schema.name"
         assert form["json_schema"]["schema"]["type"] == "object", "the root must be an object"
         for part in _parts(form["json_schema"]["schema"]):
+            assert part.keys() & {"type", "anyOf", "$ref"}, f"schema must have a type: {part}"
+            assert not part.keys() & {"allOf", "oneOf", "not", "if"}, f"not in a schema: {part}"
             if form["json_schema"].get("strict") and part.get("type") == "object":
                 assert part.get("additionalProperties") is False, f"must be closed: {part}"
                 assert set(part["required"]) == set(part["properties"]), f"all required: {part}"
@@ -88,6 +100,7 @@ def _check_tools(tools):
     for name, schema in tools:
         assert _TOOL_NAME.fullmatch(name), f"bad tool name {name}"
         assert schema["type"] == "object", "a tool takes an object"
+        assert not schema.keys() & {"oneOf", "anyOf", "allOf"}, "no union at a tool's top level"
 
 
 def _parts(schema):
