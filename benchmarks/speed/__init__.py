@@ -1,0 +1,1 @@
+"""How fast anek is. docs/speed.md holds the figures and the method."""
