@@ -45,7 +45,8 @@ def write_tools(tools: Sequence[ToolSpec]) -> list[dict[str, Any]]:
             "function": {
                 "name": tool.name,
                 "description": tool.description,
-                "parameters": tool.schema,
+                # MCP may leave out the properties of a tool that has none. OpenAI refuses that.
+                "parameters": {"properties": {}, **tool.schema},
             },
         }
         for tool in tools

@@ -6,7 +6,8 @@ from tests.support.local_model import local_model
 from tests.support.model_server import ModelServer, Says
 from tests.support.servers import Response
 
-LOOK_UP = {"type": "function", "function": {"name": "look_up", "parameters": {"type": "object"}}}
+PARAMETERS = {"type": "object", "properties": {"id": {"type": "integer"}}}
+LOOK_UP = {"type": "function", "function": {"name": "look_up", "parameters": PARAMETERS}}
 
 
 def openai(url, **keys):

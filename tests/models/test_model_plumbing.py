@@ -7,10 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from anek.llm.cache import Cache, request_key
-from anek.llm.chat_format import read_message, read_usage, write_message
-from anek.llm.protocol import Message, Request, ToolRequest
+from anek.llm.chat_format import read_message, read_usage, write_message, write_tools
+from anek.llm.protocol import Message, Request, ToolRequest, ToolSpec
 from anek.llm.retry_after import retry_after
 from anek.llm.sharing import SharedCalls
+from tests.support.model_rules import check_chat
 
 NOON = "Sun, 03 Jan 2027 12:00:00 GMT"
 KEYS = st.sampled_from(["content", "tool_calls", "function", "name", "arguments", "type", "text"])
@@ -128,3 +129,9 @@ def test_a_thought_signature_goes_back_with_its_tool_call():
     call = {"id": "1", "function": {"name": "f", "arguments": ""}, "extra_content": {"google": 1}}
     echoed = write_message(read_message({"tool_calls": [call]}))
     assert echoed["tool_calls"][0]["extra_content"] == {"google": 1}
+
+
+def test_an_mcp_tool_with_no_parameters_is_one_that_openai_takes():
+    tools = write_tools([ToolSpec("ping", "", {"type": "object"})])
+    check_chat({"model": "m", "messages": [{"role": "user", "content": "hi"}], "tools": tools})
+    assert tools[0]["function"]["parameters"] == {"type": "object", "properties": {}}

@@ -81,6 +81,7 @@ def check_chat(body):
     assert not unanswered, "each tool call needs a tool message after it"
     functions = [tool["function"] for tool in body.get("tools", ())]
     _check_tools([(function["name"], function["parameters"]) for function in functions])
+    assert all("properties" in f["parameters"] for f in functions), "schema missing properties"
     form = body.get("response_format", {"type": "text"})
     if form["type"] == "json_object":
         assert "json" in str(body["messages"]).lower(), "messages must contain the word 'json'"
