@@ -19,6 +19,11 @@ from anek.records import Spend
 # Local servers are given keys such as "none" and "ollama", which are also ordinary words.
 _SHORTEST_REAL_KEY = 8
 
+_CHECK_THE_NETWORK = (
+    "Check SSL_CERT_FILE and the proxy variables. httpx cannot read an IPv6 range, or an address "
+    "in brackets, in NO_PROXY."
+)
+
 
 class Models:
     def __init__(self, settings: Settings) -> None:
@@ -102,7 +107,7 @@ class Models:
             hint = {
                 "bedrock": "Set AWS credentials, and AWS_REGION or providers.bedrock.region.",
                 "vertex": "Set GOOGLE_APPLICATION_CREDENTIALS, and providers.vertex.project.",
-            }.get(route.provider.api)
+            }.get(route.provider.api, _CHECK_THE_NETWORK)
             raise Refused(Problem(self._settings.secrets.scrub(message), hint)) from None
 
     def _key_in_doubt(self, route: Route) -> Problem | None:

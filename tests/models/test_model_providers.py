@@ -254,3 +254,10 @@ def test_slow_imports_happen_in_prepare_and_nowhere_else(on_either_api, monkeypa
     monkeypatch.setenv("PYTHONPATH", str(pytestconfig.rootpath))
     done = subprocess.run([sys.executable, "-c", PROBE, server.chosen], capture_output=True)
     assert done.returncode == 0, done.stderr.decode()
+
+
+def test_a_proxy_setting_that_cannot_be_used_is_named(monkeypatch):
+    monkeypatch.setenv("HTTPS_PROXY", "gopher://127.0.0.1:9")
+    asker = Asker(model="m@https://models.test/v1")
+    with pytest.raises(Refused, match="proxy variables"):
+        asker.models.prepare(asker.model)
