@@ -24,10 +24,9 @@ from anek.cli import options
 def command(file: Path, output: Path | None, max_turns: int, **flags: Any) -> None:
     """Turn ArkSim's scenarios.json into a feature and personas."""
     from anek.api.arksim import import_arksim
-    from anek.cli.output import console
+    from anek.cli.output import print_text
     from anek.errors import counted
     from anek.inputs.text import shown
-    from anek.report.text import printable
 
     done = import_arksim(options.settings_from(flags), file, output, max_turns)
     lines = [f"Wrote {counted(done.scenarios, 'scenario')} to {shown(done.feature)}."]
@@ -35,4 +34,4 @@ def command(file: Path, output: Path | None, max_turns: int, **flags: Any) -> No
         folder = shown(done.personas[0].parent)
         lines.append(f"Wrote {counted(len(done.personas), 'persona')} to {folder}.")
     lines += [*done.notes, "Next: anek check"]
-    console().print(printable("\n".join(lines)), soft_wrap=True)
+    print_text("\n".join(lines))

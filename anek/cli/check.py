@@ -18,7 +18,6 @@ from anek.cli import options
 def command(**flags: Any) -> None:
     """Find every mistake and count the planned calls, sending nothing."""
     from anek.api.checking import check
-    from anek.cli.output import console
-    from anek.report.text import printable
+    from anek.cli.output import print_text
 
-    console().print(printable(check(options.settings_from(flags))), soft_wrap=True)
+    print_text(check(options.settings_from(flags)))

@@ -61,10 +61,9 @@ def command(
     By default it explains the failures of the latest run.
     """
     from anek.api.explaining import Inquiry, find_failures
-    from anek.cli.output import console, print_json
+    from anek.cli.output import console, print_json, print_text
     from anek.explain.pinning import check_pinnable
     from anek.report.terminal.explanation import print_explanation
-    from anek.report.text import printable
 
     options.settings_from(flags)
     saved, failures = find_failures(run, trial, options.given(flags))
@@ -83,7 +82,7 @@ def command(
         said = f"Added {counted(pinned.added, 'regression scenario')} to {pin}"
         if pinned.unwritable:
             said += f"\nLeft out, as Gherkin cannot hold their text: {', '.join(pinned.unwritable)}"
-        console(stderr=as_json).print(printable(said), soft_wrap=True)
+        print_text(said, stderr=as_json)
     if any(finding.conclusion == "error" for finding in explanation.findings):
         raise SystemExit(ExitCode.ERROR)
 

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from anek.cli import options
-from anek.cli.output import console, format_options, take_outputs
+from anek.cli.output import format_options, print_text, take_outputs
 
 
 @click.command("judge")
@@ -31,7 +31,6 @@ def command(
     from anek.api.rejudging import rejudge
     from anek.api.reporting import check_outputs
     from anek.cli.watching import report, watch
-    from anek.report.text import printable
 
     outputs = take_outputs(flags)
     check_outputs(outputs)
@@ -39,7 +38,6 @@ def command(
     options.settings_from(flags)
     regrading, gone = rejudge(run, options.given(flags), run_id=run_id, saved_steps=saved_steps)
     for path in gone:
-        note = f"{printable(path)} is gone, so its saved steps are used."
-        console(stderr=True).print(note, soft_wrap=True)
+        print_text(f"{path} is gone, so its saved steps are used.", stderr=True)
     watch(regrading)
     raise SystemExit(report(regrading, outputs, verbose=verbose).exit_code)

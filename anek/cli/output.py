@@ -87,6 +87,11 @@ def console(*, stderr: bool = False) -> "Console":
     )
 
 
+def print_text(text: str, *, stderr: bool = False) -> None:
+    """Unwrapped, and with its control characters spelled out."""
+    console(stderr=stderr).print(printable(text), soft_wrap=True)
+
+
 def print_error(error: Refused | Unmeasured) -> None:
     context = click.get_current_context(silent=True)
     secrets = context.meta.get("secrets") if context else None

@@ -45,15 +45,15 @@ def list_personas(as_json: bool, **flags: Any) -> None:
 @options.together(options.personas_dir, options.config)
 def validate(files: tuple[Path, ...], **flags: Any) -> None:
     """Check persona files or folders: by default, those in use."""
-    from anek.cli.output import console
+    from anek.cli.output import print_text
     from anek.personas import persona_paths, read_personas
-    from anek.report.text import MARKS, printable
+    from anek.report.text import MARKS
     from anek.voice.rule_voice import check_rules
 
     paths = files or persona_paths(options.settings_from(flags))
     for persona in read_personas(paths, check_rules):
         line = f"{MARKS['passed']} {persona.path}: {persona.name} is valid"
-        console().print(printable(line), soft_wrap=True)
+        print_text(line)
 
 
 @command.command()

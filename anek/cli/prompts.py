@@ -13,10 +13,9 @@ from anek.cli import options
 @options.config
 def command(name: str | None, as_json: bool, **flags: Any) -> None:
     """Print every prompt in use, or only the one that is named."""
-    from anek.cli.output import console, print_json
+    from anek.cli.output import print_json, print_text
     from anek.errors import Problem, Refused, did_you_mean
     from anek.judge.prompts import judge_prompts
-    from anek.report.text import printable
     from anek.voice.prompts import voice_prompts
 
     settings = options.settings_from(flags)
@@ -29,4 +28,4 @@ def command(name: str | None, as_json: bool, **flags: Any) -> None:
         print_json(prompts)
         return
     blocks = [text if name else f"# {title}\n\n{text}\n" for title, text in prompts.items()]
-    console().print(printable("\n".join(blocks).rstrip()), soft_wrap=True)
+    print_text("\n".join(blocks).rstrip())

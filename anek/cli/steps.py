@@ -16,11 +16,10 @@ def command(words: tuple[str, ...], markdown: bool, **flags: Any) -> None:
 
     With WORDS, only the steps that mention them, as in `anek steps tool`.
     """
-    from anek.cli.output import console
-    from anek.report.text import printable
+    from anek.cli.output import print_text
     from anek.steps.reference import as_markdown, as_text
     from anek.steps.registry import load_registry
 
     registry = load_registry(options.settings_from(flags))
     text = as_markdown(registry) if markdown else as_text(registry, words)
-    console().print(printable(text), soft_wrap=True)
+    print_text(text)
