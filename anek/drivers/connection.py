@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode, urljoin
 
+import httpcore
 import httpx
 
 from anek import __version__
@@ -26,6 +27,7 @@ from anek.drivers.timing import Stopwatch
 from anek.drivers.tls import load_tls
 from anek.errors import AgentFault, Unmeasured
 from anek.inputs.headers import check_headers, merge_headers
+from anek.llm.tcp import use_asyncio_sockets
 from anek.records import Usage
 from anek.secrets import Secrets
 
@@ -37,7 +39,6 @@ _LIMITS = httpx.Limits(keepalive_expiry=1)
 # Compression holds a stream back, and lets a small body unpack far past the size limit.
 _HEADERS = {"User-Agent": USER_AGENT, "Accept-Encoding": "identity"}
 _FIRST_REQUEST_IMPORTS = (
-    "httpcore",
     "anyio._backends._asyncio",
     "encodings.idna",
     "concurrent.futures.thread",
@@ -185,6 +186,7 @@ class Connection:
                 )
             except (ImportError, ValueError) as error:
                 raise Unmeasured("setup", f"the proxy setting cannot be used: {error}") from None
+            use_asyncio_sockets(self._clients[proxy], httpcore)
         return self._clients[proxy]
 
     async def _read(
@@ -193,6 +195,7 @@ class Connection:
         async def chunks() -> AsyncIterator[bytes]:
             async for chunk in response.aiter_bytes():
                 watch.count(len(chunk))
+                watch.stop()
                 yield chunk
 
         accepted = response.is_success or response.status_code in call.accept_statuses
@@ -205,8 +208,9 @@ class Connection:
                         break
             watch.stop()
             return
-        body = b"".join([chunk async for chunk in chunks()])
         watch.stop()
+        # The clock ends at the last byte, and not once the response has been closed.
+        body = b"".join([chunk async for chunk in chunks()])
         text = body.decode(response.encoding or "utf-8", "replace").removeprefix("\ufeff")
         if not accepted:
             raise BadStatus(response.status_code, text, self._secrets)

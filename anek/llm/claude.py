@@ -9,19 +9,21 @@ from importlib import import_module
 from typing import Any
 
 import anthropic
+import httpcore2
 import httpx2
 
+from anek.inputs.urls import is_loopback
 from anek.llm.claude_format import read_answer, write_messages, write_tools
 from anek.llm.failures import CallFailed, Cause
 from anek.llm.protocol import Message, Request
 from anek.llm.providers import BUILT_IN, variable
 from anek.llm.routes import Route, public
+from anek.llm.tcp import use_asyncio_sockets
 from anek.llm.wire import (
     CONNECT_SECONDS,
     Answer,
     Dialect,
     Exchange,
-    is_on_this_machine,
     system_prompt,
 )
 
@@ -33,8 +35,9 @@ class ClaudeWire:
     def __init__(self, route: Route) -> None:
         self._route = route
         http = anthropic.DefaultAsyncHttpxClient(
-            follow_redirects=False, trust_env=not is_on_this_machine(route.url)
+            follow_redirects=False, trust_env=not is_loopback(route.url)
         )
+        use_asyncio_sockets(http, httpcore2)
         new_client = _client_maker(route)
         self._client = new_client(http_client=http)
         self._messages = self._client.messages.with_raw_response
