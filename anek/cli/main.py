@@ -69,8 +69,8 @@ class _Commands(click.Group):
             ctx.exit(ExitCode.REFUSED if isinstance(error, Refused) else ExitCode.ERROR)
         except KeyboardInterrupt:
             ctx.exit(ExitCode.INTERRUPTED)
-        except (click.ClickException, click.exceptions.Exit, click.Abort):
-            raise
+        except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
+            raise  # click ends these quietly.
         except Exception as error:
             # Python's own exit code, 1, would blame the agent, and its traceback hides no secret.
             from traceback import format_exc

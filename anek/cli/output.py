@@ -62,7 +62,7 @@ class _Stream:
             self._stream.flush()
         except OSError as error:
             # Mostly, nobody is reading. The run goes on, and Python's last flush must not fail it.
-            with Path(os.devnull).open("w") as nowhere:
+            with Path(os.devnull).open("wb") as nowhere:
                 os.dup2(nowhere.fileno(), self._stream.fileno())
             if error.errno == errno.ENOSPC and self._stream is sys.stdout:
                 raise Unmeasured("anek", f"the output was lost: {error.strerror}") from None

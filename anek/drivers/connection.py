@@ -1,6 +1,7 @@
 """HTTP for every driver. Importing it is slow, so that happens as a run starts."""
 
 import json
+import re
 import ssl
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import aclosing
@@ -18,7 +19,7 @@ from anek import __version__
 from anek.config.agents import Tls
 from anek.drivers.addresses import check_url, public_url, same_origin
 from anek.drivers.call import Call
-from anek.drivers.events import Event, cut_short, read_event
+from anek.drivers.events import Event, cut_short, excerpt, read_event
 from anek.drivers.faults import BadStatus, dropped, redirected, unreachable, unreachable_by_proxy
 from anek.drivers.proxies import Proxies
 from anek.drivers.streams import splitter_for
@@ -38,6 +39,8 @@ MAX_REDIRECTS = 5
 _LIMITS = httpx.Limits(keepalive_expiry=1)
 # Compression holds a stream back, and lets a small body unpack far past the size limit.
 _HEADERS = {"User-Agent": USER_AGENT, "Accept-Encoding": "identity"}
+# One read of gzip or deflate grows a thousandfold at most. These, or two layers, have no bound.
+_UNBOUNDED_COMPRESSION = re.compile(r"\b(br|zstd)\b|(gzip|deflate).*(gzip|deflate)")
 _FIRST_REQUEST_IMPORTS = (
     "anyio._backends._asyncio",
     "encodings.idna",
@@ -198,10 +201,15 @@ class Connection:
                 watch.stop()
                 yield chunk
 
+        packed = response.headers.get("content-encoding", "").strip().lower()
+        if _UNBOUNDED_COMPRESSION.search(packed):
+            shown = excerpt(packed, self._secrets)
+            raise AgentFault(f'the reply is compressed as "{shown}", though anek asked for none')
         accepted = response.is_success or response.status_code in call.accept_statuses
         if accepted and (split := splitter_for(response.headers.get("content-type", ""))):
             async with aclosing(split(chunks())) as events:
                 async for event, closed in events:
+                    watch.count_event()
                     if not (closed or event.is_done or isinstance(event.data, dict)):
                         raise cut_short(event, self._secrets)
                     if take(event):

@@ -1,5 +1,6 @@
 """Words a failed request so that the user knows what to do."""
 
+import errno
 import re
 import socket
 import ssl
@@ -15,6 +16,7 @@ _CREDENTIALS = (
 )
 _CLIENT_CERTIFICATE = "If the agent wants a client certificate, set tls.cert_file."
 _SHAPE = "If it wants another request, set --message-field, or body in the config."
+_OUT_OF_SOCKETS = (errno.EMFILE, errno.ENFILE, errno.ENOBUFS)
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
 _HINTS = {
     400: _SHAPE,
@@ -43,10 +45,13 @@ def redirected(status: int, shown_target: str, secrets: Secrets) -> BadStatus:
     return BadStatus(status, "", secrets, hint=hint)
 
 
-def unreachable(error: BaseException, shown_url: str) -> AgentFault:
+def unreachable(error: BaseException, shown_url: str) -> AgentFault | Unmeasured:
     """The connection was never made."""
     why, hint = str(error) or type(error).__name__, "Check the URL and any proxy setting."
     for cause in _causes(error):
+        if isinstance(cause, OSError) and cause.errno in _OUT_OF_SOCKETS:
+            message = f"this machine could not open one more connection: {cause.strerror}."
+            return Unmeasured("setup", f"{message} Lower --concurrency, or raise `ulimit -n`.")
         if isinstance(cause, ConnectionRefusedError):
             why, hint = "connection refused", "Start the agent, or check the host and port."
         elif isinstance(cause, EOFError | ConnectionResetError) and _is_secure(shown_url):

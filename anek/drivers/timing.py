@@ -10,6 +10,7 @@ from anek.errors import AgentFault, counted
 from anek.llm.retry_after import retry_after
 
 MAX_RETRIES = 5
+MAX_EVENTS = 200_000
 FIRST_BACKOFF_SECONDS = 0.5
 
 
@@ -27,6 +28,7 @@ class Stopwatch:
         self._waited = 0.0
         self._retries = 0
         self._size = 0
+        self._events = 0
 
     @property
     def elapsed(self) -> float:
@@ -60,6 +62,12 @@ class Stopwatch:
         self._size += size
         if self._size > MAX_REPLY_BYTES:
             raise too_large()
+
+    def count_event(self) -> None:
+        """Tiny events cost far more time and memory than their bytes."""
+        self._events += 1
+        if self._events > MAX_EVENTS:
+            raise AgentFault(f"the reply is over the limit of {MAX_EVENTS:,} events")
 
     def allow(self, seconds: float) -> None:
         """Moves the deadline by a wait that is anek's own."""

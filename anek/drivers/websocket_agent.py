@@ -116,6 +116,7 @@ class WebSocketConversation(TemplatedConversation):
             if event is None:
                 break
             watch.count(len(event.text))
+            watch.count_event()
             heard = len(watch.parts)
             is_over = reader.take(event) or (not shape.marks_its_end and _is_usual_end(event))
             if is_over or len(watch.parts) > heard:

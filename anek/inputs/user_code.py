@@ -13,17 +13,20 @@ MAX_SECONDS = 120
 
 async def call_off_the_loop(call: Callable[[], Any]) -> Any:
     """In a thread, because the loop is timing the agent."""
+    over = threading.Event()
     try:
-        result = await asyncio.to_thread(_call_in_time, call)
+        result = await asyncio.to_thread(_call_in_time, call, over)
         return await _await_in_time(result) if inspect.isawaitable(result) else result
     except BaseException as error:
         if isinstance(error, Exception | SystemExit) or not is_a_crash(error):
             raise
         carrier = RuntimeError(f"{type(error).__name__}: {error}")
         raise carrier.with_traceback(error.__traceback__) from None
+    finally:
+        over.set()  # After Ctrl-C, nothing waits for a call that hangs.
 
 
-def _call_in_time(call: Callable[[], Any]) -> Any:
+def _call_in_time(call: Callable[[], Any], over: threading.Event) -> Any:
     """The pool bounds how many run at once. A daemon makes the call, since one that hangs can only
     be left behind."""
     outcome: Future[Any] = Future()
@@ -34,9 +37,9 @@ def _call_in_time(call: Callable[[], Any]) -> Any:
         except BaseException as error:
             outcome.set_exception(error)
 
-    thread = threading.Thread(target=copy_context().run, args=(work,), daemon=True)
-    thread.start()
-    thread.join(MAX_SECONDS)
+    outcome.add_done_callback(lambda _: over.set())
+    threading.Thread(target=copy_context().run, args=(work,), daemon=True).start()
+    over.wait(MAX_SECONDS)
     if not outcome.done():
         raise _too_slow()
     return outcome.result()

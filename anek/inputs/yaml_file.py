@@ -83,6 +83,8 @@ def _parse(text: str, path: str, quotable: bool, *, tab_width: int) -> Document:
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         cause = getattr(error, "problem", None) or getattr(error, "reason", "")
+        if "nesting depth" in cause:  # The parser looks ahead, and may meet its own limit first.
+            raise builder.too_deep() from None
         hint = "Check the indentation, and put quotes around text that holds : # { [ * or @."
         line = mark.line + 1 if mark else 1
         raise Refused(document.problem_on(line, f"is not valid YAML: {cause}", hint)) from None
@@ -193,7 +195,10 @@ class _Builder:
 
     def _check_depth(self, added: int) -> None:
         if len(self.stack) + added > MAX_DEPTH:
-            raise self._refusal(f"is nested past the limit of {MAX_DEPTH} levels")
+            raise self.too_deep()
+
+    def too_deep(self) -> Refused:
+        return self._refusal(f"is nested past the limit of {MAX_DEPTH} levels")
 
     def _refusal(self, message: str, hint: str | None = None) -> Refused:
         return Refused(self.document.problem_on(self.line, message, hint))

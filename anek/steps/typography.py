@@ -19,6 +19,9 @@ _STRAIGHT = str.maketrans(
     }
 )
 _SPACES = re.compile(r"\s+")
+# Folding never joins one of these to what stands before it.
+_FOLDS_APART = re.compile(r"[!-~\u0410-\u044f\u4e00-\u9fff]")
+_BLOCK = 10_000
 # These scripts put no space between words, so every character borders one.
 _LETTER = r"[^\W_\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]"
 
@@ -70,12 +73,19 @@ def locate(reply: str, text: str, *, whole_word: bool = False) -> tuple[int, int
     if not (span := _search(reply, text, whole_word)):
         return None
 
-    def folded_length(end: int) -> int:
-        return len(_fold_unstripped(reply[:end]))
+    skipped = folded = 0
 
+    def folded_length(end: int) -> int:
+        return folded + len(_fold_unstripped(reply[skipped:end]))
+
+    # What comes before the match is folded once, and not at each step of the search.
+    while cut := _FOLDS_APART.search(reply, skipped + _BLOCK):
+        if (length := folded_length(cut.start())) > span[0]:
+            break
+        skipped, folded = cut.start(), length
     places = range(len(reply) + 1)
-    start = bisect_right(places, span[0], key=folded_length) - 1
-    return start, bisect_left(places, span[1], key=folded_length)
+    start = bisect_right(places, span[0], skipped, key=folded_length) - 1
+    return start, bisect_left(places, span[1], skipped, key=folded_length)
 
 
 def word_around(reply: str, span: tuple[int, int]) -> str:

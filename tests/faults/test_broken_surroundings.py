@@ -1,32 +1,28 @@
 """The machine, a driver or the user's own code fails, and the agent is not to blame."""
 
 import json
+import signal
 import threading
+import time
 
 import pytest
 
 import anek
 from anek import store
+from anek.inputs.user_code import MAX_SECONDS
+from tests.support.capped import run_capped
 from tests.support.model_server import ModelServer
 from tests.support.voices import lines_of, reword
 
-resource = pytest.importorskip("resource")
 STEPS = ('When the user says exactly "hi"', 'Then the response should contain "ok"')
-
-
-def capped(project, limit, most, *args):
-    process = project.spawn(*args, preexec_fn=lambda: resource.setrlimit(limit, (most, most)))
-    output, _ = process.communicate(timeout=120)
-    assert "Traceback" not in output, output
-    return process.returncode, output
 
 
 def test_a_disk_that_fills_up_stops_the_run_and_what_was_saved_resumes(project, bot):
     agent = bot(lambda line: "ok " * 1000)
     project.scenario(*STEPS)
     flags = ["--agent", agent.chat, "--repeat", 30, "--concurrency", 3]
-    code, output = capped(project, resource.RLIMIT_FSIZE, 30_000, "run", *flags)
-    assert (code, "cannot be written" in output) == (3, True)
+    done = run_capped(project, {"RLIMIT_FSIZE": 30_000}, "run", *flags)
+    assert (done.code, "cannot be written" in done.output) == (3, True)
     run, heard = store.load_run(project.run_folder), len(agent.heard)
     assert 0 < len(run.gradings) < heard < 30
     assert run.gradings.keys() <= run.transcripts.keys()
@@ -41,9 +37,18 @@ def test_a_disk_that_is_full_already_is_refused_and_keeps_no_half_run(project, b
     agent = bot(lambda line: "ok")
     project.scenario(*STEPS)
     flags = ["--agent", agent.chat, "--run-id", "mine"]
-    code, output = capped(project, resource.RLIMIT_FSIZE, 100, "run", *flags)
-    assert (code, "cannot be written" in output, agent.heard) == (2, True, [])
+    done = run_capped(project, {"RLIMIT_FSIZE": 100}, "run", *flags)
+    assert (done.code, "cannot be written" in done.output, agent.heard) == (2, True, [])
     assert project.anek("run", *flags).code == 0
+
+
+def test_running_out_of_sockets_is_not_the_agents_failure(project, bot):
+    agent = bot(lambda line: time.sleep(0.5) or "ok")
+    project.scenario(*STEPS)
+    flags = ["--agent", agent.chat, "--repeat", 100, "--concurrency", 100]
+    done = run_capped(project, {"RLIMIT_NOFILE": 40}, "run", *flags)
+    assert (done.code, "ulimit -n" in done.output) == (3, True)
+    assert project.results["summary"]["passed"] == len(agent.heard)
 
 
 def test_two_runs_that_share_the_lock_both_keep_their_wordings(project, bot, closing):
@@ -113,6 +118,31 @@ def test_a_crash_that_is_no_exception_costs_one_trial(project, crash):
     trials = project.results["trials"]
     assert [trial["status"] for trial in trials] == ["error", "failed", "passed"]
     assert "is_good crashed" in trials[0]["fault"]["message"]
+
+
+def test_ctrl_c_does_not_wait_for_a_step_that_hangs(project, bot):
+    project.write("anek.config.yaml", "plugins: [own.py]")
+    project.write(
+        "own.py",
+        """
+        import anek, threading
+
+        @anek.step("it hangs")
+        def hangs(context):
+            print("hanging", flush=True)
+            threading.Event().wait()
+        """,
+    )
+    project.scenario(STEPS[0], "Then it hangs")
+    process = project.spawn("run", "--agent", bot(str).chat)
+    try:
+        assert "hanging\n" in process.stdout
+        process.send_signal(signal.SIGINT)
+        assert process.wait(MAX_SECONDS / 2) == 130
+    finally:
+        process.kill()
+        process.communicate()
+    assert project.results["trials"][0]["turns"][0]["reply"] == "hi"
 
 
 def test_a_saved_run_that_cannot_be_read_is_named(project):
