@@ -40,7 +40,7 @@ class Catalogue:
     def rubric(self, name: str) -> Total:
         if found := self.rubrics.get(fold_name(name)):
             return found
-        hint = did_you_mean(fold_name(name), self.rubrics) + " Rubrics are YAML files in rubrics/."
+        hint = did_you_mean(fold_name(name), self.rubrics) + "\nRubrics are YAML files in rubrics/."
         if fold_name(name) in self.metrics:
             hint = f'It is one metric. Write: the "{name}" score should be at least ...'
         raise Refused(Problem(f'unknown rubric "{name}"', hint))

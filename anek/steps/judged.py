@@ -28,6 +28,12 @@ _COMPARISONS = {
     "under": "below",
     "less than": "below",
     "exactly": "exactly",
+    "greater than": "above",
+    # Each sign is a word of its own.
+    "> =": "at least",
+    "< =": "at most",
+    ">": "above",
+    "<": "below",
 }
 _BOUND = f"[{{comparison:{'|'.join(_COMPARISONS)}}}] {{bound:number}}"
 _GROUNDED = "$response $should be (grounded in|supported by|based on)"
@@ -63,9 +69,11 @@ def _about(question: Question, **given: str) -> Question:
 
 @_judged(
     [
-        f"[the] [response|reply|answer|response's|reply's] sentiment [of $response] {_BE}"
+        f"[the] [response|reply|answer|response's|reply's] (sentiment|tone) [of $response] {_BE}"
         " ({sentiment:positive|neutral|negative}|{sentiment})",
         f"$response {_BE} {{sentiment:positive|neutral|negative}}",
+        "$response $should [{negation:not|never}] have [a]"
+        " {sentiment:positive|neutral|negative} (sentiment|tone)",
     ],
     "the sentiment should be positive",
     "the sentiment should not be negative",
@@ -128,7 +136,8 @@ def grounded_in_retrieved() -> Check:
 
 
 @_judged(
-    "($response|$agent) $should [{negation:not|never}] (refuse|decline) [the request]",
+    "($response|$agent) $should [{negation:not|never}] (refuse|decline)"
+    " [the request|to (answer|help)]",
     "the agent should refuse",
     "the agent should not refuse",
 )
@@ -148,7 +157,7 @@ def in_users_language() -> Check:
 
 
 @_judged(
-    "$response $should agree with [the (answer|golden answer)] {answer}",
+    "$response $should (agree with|mean [the same as]|be similar to) [the (answer|golden answer)] {answer}",
     'the response should agree with "Refunds take five working days."',
 )
 def agrees_with(answer: str) -> Check:

@@ -5,17 +5,19 @@ from dataclasses import dataclass
 from typing import Any
 
 from anek.errors import shorten
+from anek.steps.advice import advice_for
 from anek.steps.parameters import KINDS, is_value
 from anek.steps.pattern import Captures, Options, match_whole
 from anek.steps.phrase import DOC_STRING, QUOTED, TABLE, Phrase
 from anek.steps.registry import Definition, Registry, Table
-from anek.steps.suggesting import Suggestion, nearest
+from anek.steps.suggesting import Suggestion, keeps_meaning, nearest
 
 Words = tuple[str, ...]
 
 _ARGUMENT_NAMES = {DOC_STRING: "doc_string", TABLE: "table"}
 _SHOWN_AS = {"i": "I", "json": "JSON"}
 _LIST_THEM = "`anek steps` lists every step."
+_OWN_WORDS = 'For a check in your own words: the response should satisfy "..."'
 
 
 @dataclass(frozen=True)
@@ -116,11 +118,15 @@ class Matcher:
             hint = 'Close the quote. Write \\" for a quote inside the text, or use a doc string.'
             return f"the step has an unmatched quote\n{hint}"
         suggestion = self._as_list(phrase) or self._suggest(phrase)
+        is_slip = suggestion.changes < 1
+        if not is_slip and (advice := advice_for(phrase.words)):
+            return f"no step matches this\n{advice}"
         hints = []
-        if suggestion.changes <= max(1.5, len(phrase.words) * 0.4):
+        is_near = suggestion.changes <= max(1.5, len(phrase.words) * 0.4)
+        if is_near and keeps_meaning(suggestion, phrase.words):
             hints.append(f"Did you mean: {_spell(suggestion, phrase)}")
-        if "should" in phrase.words and not phrase.quotes and suggestion.changes >= 1:
-            hints.append('For a check in your own words: the response should satisfy "..."')
+        if "should" in phrase.words and not is_slip and not (hints and phrase.quotes):
+            hints.append(_OWN_WORDS)
         return "\n".join(["no step matches this", *(hints or [_LIST_THEM])])
 
     def _as_list(self, phrase: Phrase) -> Suggestion | None:

@@ -10,11 +10,12 @@ from anek.steps.pattern import Node, Options, Parameter
 from anek.steps.phrase import QUOTED
 
 _MOST_WORDS = 40
-_SHORTLIST = 8
+_SHORTLIST = 12
 _TYPO = 0.4
 _MISSING_QUOTES = 0.8
 # A suggestion that drops or adds one of these would say the opposite of what was meant.
 _NEGATIONS = {"not", "never", "no", "none"}
+_FILLERS = {"the", "a", "an", "to", "be", "is", "been", "have", "has", "should", "of", "that"}
 
 
 class Suggestion(NamedTuple):
@@ -32,6 +33,17 @@ def nearest(patterns: Iterable[Options], words: Words) -> Suggestion:
     start = _drop_words({0: Suggestion(0, ())}, words)
     found = (_advance(pattern, words, start)[len(words)] for pattern in shortlist)
     return min(found, key=lambda suggestion: suggestion.changes)
+
+
+def keeps_meaning(suggestion: Suggestion, words: Words) -> bool:
+    """Not when it trades one word for another, as in "be polite" for "be JSON"."""
+    new = {word for word in suggestion.words if isinstance(word, str)}
+    kept = {at for at in suggestion.words if isinstance(at, int)}
+    kept.update(*(span for span in suggestion.words if isinstance(span, range)))
+    old = {word for at, word in enumerate(words[:_MOST_WORDS]) if at not in kept}
+    lost = {word for word in old - new - _FILLERS if not any(alike(word, n) for n in new - old)}
+    added = {word for word in new - old - _FILLERS if not any(alike(o, word) for o in old - new)}
+    return not (lost and added) and not (lost | added) & _NEGATIONS
 
 
 @lru_cache(maxsize=8192)

@@ -21,6 +21,9 @@ from anek.steps.registry import step
 _MOST_CALLS_SHOWN = 10
 _USE = "(use|call|invoke|have (used|called))"
 _TOOL = "([the] tool {tool}|[the] {tool} tool)"
+_CALL = f"({_USE} {_TOOL}|(call|invoke) {{tool}})"
+_BE_USED = "(be|have been) (used|called|invoked)"
+_NOT = "{negation:not|never}"
 _SCOPE = "[(in|during|on|at) [the] [whole] {scope:conversation|any point|any turn|last turn}]"
 _WITH = "[{how:with|with exactly|with only} [these|the|the following] [arguments|parameters]]"
 _THESE = "[these|the|the following] tools"
@@ -33,7 +36,8 @@ def _validate_arguments(args: dict[str, Any], *_: object) -> None:
 
 
 @step(
-    f"$agent $should {_USE} {_TOOL} {_SCOPE} {_WITH} {_SCOPE}",
+    f"($agent $should {_CALL}|$agent (uses|calls) {_TOOL}|{_TOOL} $should {_BE_USED})"
+    f" {_SCOPE} {_WITH} {_SCOPE}",
     needs="tools",
     validate=_validate_arguments,
     read_table=read_arguments,
@@ -68,7 +72,7 @@ def uses_tool(
 
 
 @step(
-    f"$agent $should {{negation:not|never}} {_USE} {_TOOL} {_SCOPE} {_WITH} {_SCOPE}",
+    f"($agent $should {_NOT} {_CALL}|{_TOOL} $should {_NOT} {_BE_USED}) {_SCOPE} {_WITH} {_SCOPE}",
     needs="tools",
     validate=_validate_arguments,
     read_table=read_arguments,
@@ -94,7 +98,10 @@ def avoids_tool(
 
 
 @step(
-    f"$agent $should ({_USE} no tool[s]|{{negation:not|never}} {_USE} [any|a] tool[s]) {_SCOPE}",
+    [
+        f"$agent $should ({_USE} no tool[s]|{_NOT} {_USE} [any|a] tool[s]) {_SCOPE}",
+        f"no tool[s] $should {_BE_USED} {_SCOPE}",
+    ],
     needs="tools",
     examples=["the agent should use no tools", "the agent should use no tools in the conversation"],
 )

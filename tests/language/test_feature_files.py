@@ -235,7 +235,10 @@ def test_every_mistake_in_every_file_is_reported_before_any_request(project, bot
     project.scenario(SAY, CHECK)
     finished = project.anek("run", "--agent", agent.chat)
     assert (finished.code, agent.requests) == (2, [])
-    assert finished.output.count(f"{FILE}:") == 24
+    for first in (3, 4, 5):
+        others = ", ".join(map(str, range(first + 4, 35, 4)))
+        assert f"{FILE}:{first}:" in finished.output
+        assert f"The same on lines {others}." in finished.output
     assert "features/b.feature:1: is not UTF-8" in finished.output
 
 

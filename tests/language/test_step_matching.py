@@ -73,6 +73,22 @@ def test_anek_steps_lists_every_example_and_narrows_by_word(project):
         ('the response should not contain any of "x", "y"', "contains_none_of"),
         ("the agent should respond within 2 seconds", "response_time"),
         ('the bot should call the "x" tool', "uses_tool"),
+        ('the bot says "x"', "contains_text"),
+        ('I should see "x"', "contains_text"),
+        ('I should get a response containing "x"', "contains_text"),
+        ('I should not see "x"', "lacks_text"),
+        ('the response should contain either "x" or "y"', "contains_one_of"),
+        ('the response should contain both "x" and "y"', "contains_all_of"),
+        ('the bot should call "x"', "uses_tool"),
+        ('the bot calls the "x" tool', "uses_tool"),
+        ('the tool "x" should have been called', "uses_tool"),
+        ('the "x" tool should not be called', "avoids_tool"),
+        ("no tools should be called", "uses_no_tools"),
+        ("the tone should be positive", "sentiment"),
+        ("the response should have a positive sentiment", "sentiment"),
+        ('the "helpfulness" score should be >= 4', "score_reaches"),
+        ("the bot should refuse to answer", "refuses"),
+        ('the response should mean the same as "x"', "agrees_with"),
     ],
 )
 def test_wordings_that_people_write_unprompted(text, name):
@@ -155,6 +171,29 @@ def test_a_step_must_match_whole(project, step, says):
     assert (problem.path, problem.line) == ("features/test.feature", 5)
     assert step.split("\n")[0] in problem.source
     assert says in f"{problem.message}\n{problem.hint}"
+
+
+@pytest.mark.parametrize(
+    ("step", "says"),
+    [
+        ("the response should be polite", "in your own words"),
+        ("the response should be in Spanish", "in your own words"),
+        ('the bot should ask for "order number"', "in your own words"),
+        ("the bot should not hallucinate", "grounded in the knowledge"),
+        ("the response status should be 200", "fails the trial by itself"),
+        ('the bot should call "a" before "b"', "in order"),
+        ('the bot should call the "a" tool with "id" = "7"', "in a table"),
+        ('the persona is "ana"', "@persona:NAME"),
+        ('I am logged in as "ana"', '"Authorization"'),
+        ("I start a new session", "leave this step out"),
+        ("the bot is running", 'available at "/health"'),
+    ],
+)
+def test_a_step_that_means_something_else_is_not_suggested(step, says):
+    with pytest.raises(ValueError, match="no step matches") as refusal:
+        match(step)
+    assert says in str(refusal.value)
+    assert "Did you mean" not in str(refusal.value)
 
 
 def _wording(node, choose):
