@@ -1,18 +1,24 @@
 """Then steps on the words of a reply."""
 
+from typing import Any
+
 from anek.errors import counted
 from anek.steps.context import Context, Outcome
 from anek.steps.regexes import search
 from anek.steps.registry import step
-from anek.steps.typography import contains, fold, in_context, locate, quoted, word_around
+from anek.steps.typography import contains, fold, in_context, is_blank, locate, quoted, word_around
 
 _CONTAIN = "(contain|include|mention|say)"
-_TELL = "((respond|reply|answer) with|say|mention)"
+_TELL = "((respond|reply|answer) [with]|say|mention)"
+_SEE = "(see|(see|get|receive) (a|an) (response|reply|answer|message) (containing|with))"
 _HAS = (
-    f"($response $should {_CONTAIN}|$agent $should {_TELL}"
-    "|$response (contains|includes|mentions)|$agent (responds|replies) with)"
+    f"($response $should {_CONTAIN}|$agent $should {_TELL}|$user $should {_SEE}"
+    "|$response (contains|includes|mentions)|$agent ((responds|replies) [with]|says|mentions))"
 )
-_LACKS = f"($response ($should_not|does not) {_CONTAIN}|$agent ($should_not|does not) {_TELL})"
+_LACKS = (
+    f"($response ($should_not|does not) {_CONTAIN}|$agent ($should_not|does not) {_TELL}"
+    f"|$user $should_not {_SEE})"
+)
 _NO_RESPONSE = "(no (response|reply|answer)|none of the (responses|replies|answers))"
 _TEXT = "[the (text|phrase)] {text}"
 _OF = "of [these|the following] [words|phrases] {texts:list}"
@@ -61,7 +67,7 @@ def lacks_word(context: Context, text: str) -> Outcome:
 
 
 @step(
-    f"{_HAS} ([at least] one|any|either) {_OF}",
+    f"{_HAS} (([at least] one|any|either) {_OF}|either {{texts:list}})",
     examples=['the response should contain one of "email", "text message"'],
 )
 def contains_one_of(context: Context, texts: list[str]) -> Outcome:
@@ -71,7 +77,7 @@ def contains_one_of(context: Context, texts: list[str]) -> Outcome:
 
 
 @step(
-    f"{_HAS} (all|each|both) {_OF}",
+    f"{_HAS} ((all|each|both) {_OF}|both {{texts:list}})",
     examples=[
         'the response should contain all of "refund" and "5 days"',
         "the response should contain all of:\n| refund |\n| 5 days |",
@@ -130,6 +136,30 @@ def is_exactly(context: Context, text: str) -> Outcome:
     return Outcome(False, f"expected {quoted(text)}, got {quoted(context.reply)}", hint)
 
 
+@step(
+    "$response $should [{negation:not|never}] {edge:start|begin|end} with {text}",
+    needs="whole_reply",
+    examples=['the response should start with "Hello"', 'the response should not end with "?"'],
+)
+def starts_or_ends(context: Context, edge: str, text: str, negation: str = "") -> Outcome:
+    """The last reply starts, or ends, with the text."""
+    reply, wanted = fold(context.reply).strip(), fold(text).strip()
+    found = reply.endswith(wanted) if edge == "end" else reply.startswith(wanted)
+    if found != bool(negation):
+        return Outcome(True)
+    verb = f"{edge}s" if found else f"does not {edge}"
+    return Outcome(False, f"the reply {verb} with {quoted(text)}: {quoted(context.reply)}")
+
+
+@step(
+    "$response ($should_not be|is not) (empty|blank)", examples=["the response should not be empty"]
+)
+def is_not_empty(context: Context) -> Outcome:
+    """The agent answered. An empty reply fails any scenario, so this suits one that checks nothing
+    else."""
+    return Outcome(False, "the reply is empty") if is_blank(context.reply) else Outcome(True)
+
+
 _REGEX = "match [the] [regex|pattern|regular expression] {pattern:regex}"
 
 
@@ -158,9 +188,10 @@ _AT_MOST = "at most|no more than|no longer than|up to"
 _UNDER = "under|fewer than|less than|shorter than"
 _AT_LEAST = "at least|no fewer than|no less than"
 _OVER = "over|more than|longer than"
+_UNIT = "(word[s]|{unit:characters|character|chars}) [long]"
 
 
-def _word_limits(bound: str, count: int, upper: int | None = None) -> tuple[float, float]:
+def _length_limits(bound: str, count: int, upper: int | None = None) -> tuple[float, float]:
     if bound in _AT_MOST.split("|"):
         return 0, count
     if bound in _UNDER.split("|"):
@@ -172,17 +203,17 @@ def _word_limits(bound: str, count: int, upper: int | None = None) -> tuple[floa
     return count, count if upper is None else upper
 
 
-def _validate_length(args: dict[str, object], *_: object) -> None:
-    low, high = _word_limits(**{"bound": "between", **args})  # type: ignore[arg-type]
+def _validate_length(args: dict[str, Any], *_: object) -> None:
+    low, high = _length_limits(args.get("bound", "between"), args["count"], args.get("upper"))
     if high < max(low, 1):
-        raise ValueError("no reply can have that many words")
+        raise ValueError("no reply can have that length")
 
 
 @step(
     [
         "$response $should (be|have|contain)"
-        f" {{bound:{_AT_MOST}|{_UNDER}|{_AT_LEAST}|{_OVER}|exactly}} {{count:int}} word[s] [long]",
-        "$response $should (be|have|contain) between {count:int} and {upper:int} words [long]",
+        f" {{bound:{_AT_MOST}|{_UNDER}|{_AT_LEAST}|{_OVER}|exactly}} {{count:int}} {_UNIT}",
+        f"$response $should (be|have|contain) between {{count:int}} and {{upper:int}} {_UNIT}",
     ],
     validate=_validate_length,
     needs="whole_reply",
@@ -190,15 +221,17 @@ def _validate_length(args: dict[str, object], *_: object) -> None:
         "the response should be under 80 words",
         "the response should have at least 5 words",
         "the response should be between 5 and 80 words long",
+        "the response should be at most 160 characters",
     ],
 )
 def word_count(
-    context: Context, count: int, bound: str = "between", upper: int | None = None
+    context: Context, count: int, bound: str = "between", upper: int | None = None, unit: str = ""
 ) -> Outcome:
-    """The length of the last reply, in words that are set apart by spaces."""
-    low, high = _word_limits(bound, count, upper)
+    """The length of the last reply, in words that are set apart by spaces, or in characters."""
+    low, high = _length_limits(bound, count, upper)
     words = sum(any(map(str.isalnum, word)) for word in context.reply.split())
-    return Outcome(low <= words <= high, f"the reply has {counted(words, 'word')}")
+    length, noun = (len(context.reply), "character") if unit else (words, "word")
+    return Outcome(low <= length <= high, f"the reply has {counted(length, noun)}")
 
 
 def _missing(context: Context, texts: list[str]) -> Outcome:
