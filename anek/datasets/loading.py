@@ -10,6 +10,7 @@ from typing import Any
 from anek.datasets.rows import Dataset
 from anek.datasets.spreadsheet import read_csv
 from anek.errors import Problem, Refused
+from anek.inputs.json_rows import json_rows
 from anek.inputs.text import MEGABYTE, read_text, shown
 from anek.inputs.validation import as_json
 from anek.inputs.yaml_file import KeyPath, parse_yaml
@@ -19,8 +20,6 @@ MAX_DATASET_BYTES = 50 * MEGABYTE
 _CSV = (".csv", ".tsv")
 _JSON = (".jsonl", ".ndjson", ".json")
 SUFFIXES = (*_JSON, *_CSV, ".yaml", ".yml")
-# What may stand between two rows. With the brackets, a JSON list reads like JSON Lines.
-_BETWEEN_ROWS = re.compile(r"[\s,\[\]\ufeff]*")
 _HALF_A_PAIR = re.compile("[\ud800-\udfff]")
 
 
@@ -54,23 +53,11 @@ def _read_json(text: str, dataset: Dataset) -> None:
         object_pairs_hook=unique_keys,
     )
     hint = 'Each line is one object, as in {"question": "...", "answer": "..."}.'
-    at, line, counted_to = 0, 1, 0
-    while (gap := _BETWEEN_ROWS.match(text, at)) and (start := gap.end()) < len(text):
-        line += text.count("\n", counted_to, start)
-        counted_to = start
-        at = text.find("\n", start) + 1 or len(text)
-        try:
-            row, end = decoder.raw_decode(text, start)
-        except RecursionError:
-            dataset.report(line, "the row is nested too deeply")
-        except (ValueError, ArithmeticError) as error:
-            dataset.report(line, f"is not valid JSON: {getattr(error, 'msg', error)}", hint)
+    for line, row in json_rows(text, decoder):
+        if isinstance(row, dict):
+            dataset.add(line, row.items())
         else:
-            if isinstance(row, dict):
-                dataset.add(line, row.items())
-                at = end
-            else:
-                dataset.report(line, "the row is not an object", hint)
+            dataset.report(line, row, hint)
 
 
 def unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

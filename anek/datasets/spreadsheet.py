@@ -1,6 +1,7 @@
 """Reads CSV as spreadsheets save it: any separator, a title above the header, empty rows."""
 
 import csv
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from io import StringIO
@@ -13,6 +14,7 @@ _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\x1f"
 _MOST_ROWS_ABOVE = 30
 _HEAD_LENGTH = 100_000
+_TOTAL = re.compile(r"(grand )?(totals?|sum|average):?", re.IGNORECASE)
 
 
 class _Header(NamedTuple):
@@ -52,6 +54,22 @@ def read_csv(text: str, wanted: Sequence[str], dataset: Dataset) -> None:
     except csv.Error as error:
         hint = 'Close each quote, and write "" for a quote inside a quoted value.'
         dataset.report(max(line, header.line + 1), f"is not valid CSV: {error}", hint)
+    if len(names) > 1 and len(dataset.rows) > 1:
+        _drop_total(dataset, wanted)
+    return None
+
+
+def _drop_total(dataset: Dataset, wanted: Sequence[str]) -> None:
+    """A last row that sums up the others is no test."""
+    line, values = dataset.rows[-1]
+    label, *figures = [value for value in values.values() if value] or [""]
+    if not _TOTAL.fullmatch(label) or any(map(str.isalpha, "".join(figures))):
+        return
+    if all(values.get(column_key(name)) for name in wanted):
+        hint = "Delete it. If it is a test, move it above another row."
+        dataset.report(line, f'the last row, "{label}", looks like a sum of the others', hint)
+    else:
+        dataset.rows.pop()
 
 
 def _rows(text: str, separator: str, *, strict: bool) -> Iterator[tuple[int, int, list[str]]]:

@@ -147,7 +147,10 @@ class Expander:
             else:
                 of_rows += group
         scrub = self.settings.secrets.scrub
+        texts = {step.line: step.text for step in written.steps}
         for row, (line, message, hint) in of_rows[:_MOST_ROWS_NAMED]:
+            if message.startswith("no step matches") and line in texts:
+                message, hint = "a value does not fit", f"It reads: {fill(texts[line], row.values)}"
             message = f"with this row, in the step at {self.source.path}:{line}, {message}"
             if row_set.dataset:
                 problem = Problem(scrub(message), scrub(hint), row_set.dataset, row.line)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from anek.errors import Problem, Problems, Refused, shorten
+from anek.inputs.json_rows import json_rows
 from anek.inputs.text import MEGABYTE, read_text, shown
 from anek.inputs.validation import fold_name
 from anek.records import ToolCall, Turn
@@ -37,16 +38,11 @@ class Labelled:
 def read_rows(path: Path) -> list[tuple[int, Row]]:
     """Each line's object, with its keys folded."""
     rows = []
-    for number, line in enumerate(read_text(path, limit=MAX_LABELS_BYTES).split("\n"), 1):
-        try:
-            if line.strip():
-                rows.append((number, _folded(json.loads(line), "a line")))
-        except (ValueError, RecursionError) as error:
-            cause = (
-                f"is not JSON: {error.msg}" if isinstance(error, json.JSONDecodeError) else error
-            )
+    for number, row in json_rows(read_text(path, limit=MAX_LABELS_BYTES), json.JSONDecoder()):
+        if isinstance(row, str):
             hint = "Write one whole JSON object on each line."
-            raise Refused(Problem(str(cause), hint, shown(path), number)) from None
+            raise Refused(Problem(row, hint, shown(path), number))
+        rows.append((number, _folded(row, "a line")))
     if not rows:
         raise Refused(Problem("holds no labels", _SHAPE, shown(path)))
     return rows
@@ -105,10 +101,14 @@ def _turns(messages: list[Row]) -> Iterator[Turn]:
         role = fold_name(message.get("role"))
         text = _text(message, "text" if "text" in message else "content", required=False)
         if role in ("user", "customer", "human"):
+            if not message.keys() & {"text", "content"}:
+                raise ValueError('a turn of the user has no "text"')
             if turn:
                 yield turn
             turn = _turn(text, "")
         elif role in ("agent", "assistant", "bot"):
+            if not message.keys() & {"text", "content", "tool_calls"}:
+                raise ValueError('a turn of the agent has no "text"')
             turn = turn or _turn("", "")
             turn.reply = "\n\n".join(filter(None, (turn.reply, text)))
             if calls := message.get("tool_calls"):

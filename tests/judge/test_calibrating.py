@@ -136,9 +136,9 @@ def test_labels_from_the_ui_are_read(bench):
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ("{oops", "is not JSON"),
+        ("{oops", "is not valid JSON"),
         ("[1]", "JSON object"),
-        ("[" * 100_000, "recursion"),
+        ('{"a":' * 100_000, "nested too deeply"),
         ('{"criterion": "x", "reply": "y"}', "needs one label"),
         ('{"criterion": "x", "reply": "y", "holds": "maybe"}', "needs one label"),
         ('{"reply": "y", "holds": true}', '"goal" or "criterion"'),

@@ -32,6 +32,7 @@ def pairs():
         ("d.csv", 'sep=;\nanswer;question\nno;Where, José?\n42.50;A "cheap" one\n\n'),
         ("d.csv", 'Our FAQ, 2nd draft\n\nid, question, answer\n1, "Where, José?", no\n'
          'id, question, answer\n2, A "cheap" one , 42.50'),
+        ("d.csv", 'question;answer;n\nWhere, José?;no;1\nA "cheap" one;42.50;2\n\nTotal;;3'),
         ("d.tsv", 'question\tanswer\nWhere, José?\tno\nA "cheap" one\t42.50'),
         ("d.jsonl", '{"question": "Where, José?", "answer": "no", "x": null}\n\n'
          '{"Question": "A \\"cheap\\" one", "answer": 42.50}\n'),
@@ -98,6 +99,13 @@ def test_what_a_spreadsheet_writes_is_read_back(project, values, separator):
         ("d.jsonl", '{"question": "a", "answer": "b"}\n{"question": ', "d.jsonl:2", "valid JSON"),
         ("d.jsonl", '{"question": "a", "question": "b"}', "d.jsonl:1", "set twice"),
         ("d.jsonl", '{"question": "\\ud83d", "answer": "b"}', "d.jsonl:1", "surrogate"),
+        ("d.csv", "question,answer\na,1\nb,2\nTotal,3", "d.csv:4", "sum of the others"),
+        (
+            "d.jsonl",
+            '{"question":"a","answer":"b"}\n{"question":"c","answer":NaN}',
+            "d.jsonl:2",
+            "no value for <answer>",
+        ),
         ("d.jsonl", '"text"', "d.jsonl:1", "not an object"),
         ("d.jsonl", '{"a":' * 200_000, "d.jsonl:1", "nested too deeply"),
         ("d.yaml", "- question: a\n  answer: b\n- just text", "d.yaml:3", "column: value"),
@@ -111,6 +119,13 @@ def test_a_bad_dataset_names_the_row(project, name, content, place, says):
     problem = str(only_problem())
     assert problem.startswith(f"features/sub/{place}:")
     assert says in problem
+
+
+def test_a_value_that_is_no_number_is_shown_in_its_step(project):
+    check = "Then the response should be under <n> words"
+    write(project, "d.csv", "question,n\na,5\nb,n/a", ASK, check)
+    problem = only_problem()
+    assert (problem.line, problem.hint) == (3, "It reads: the response should be under n/a words")
 
 
 def test_a_dataset_must_exist_and_be_used(project):
