@@ -9,6 +9,7 @@ from random import Random
 from anek.errors import Problem, Refused
 from anek.personas import Persona, Rules
 from anek.voice.facts import invented_facts, listed
+from anek.voice.negations import denies
 from anek.voice.ordinary import Piece, split_ordinary
 from anek.voice.padding import ends_to_pad, padded
 from anek.voice.tokens import folded, tokenise
@@ -138,8 +139,10 @@ def _mistyped(word: str, dice: _Dice) -> str:
     typo = (
         word[:at] + dice.pick((then, this * 2 + then, then + this, beside + then)) + word[at + 2 :]
     )
-    # A slip must not spell a fact, as "tent" could spell "ten".
-    return typo if [token.kind for token in tokenise(typo)] == ["x"] else word
+    # A slip must not spell a fact, as "tent" could spell "ten", or lose a "not", as "wasnt"
+    # would in "want".
+    is_plain = [token.kind for token in tokenise(typo)] == ["x"]
+    return typo if is_plain and not denies(word) else word
 
 
 def _sparse(pieces: Sequence[Piece]) -> list[Piece]:

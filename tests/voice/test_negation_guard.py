@@ -27,3 +27,9 @@ def test_a_wording_that_drops_the_not_is_stopped(line, wording):
 )
 def test_another_way_to_deny_is_allowed(line, wording):
     assert rewording_fault(line, wording) is None
+
+
+def test_a_rule_typo_never_falls_on_the_not(project):
+    project.write("personas/tom.yaml", "name: tom\ndescription: Hasty.\nrules:\n  typos: 100%")
+    typed = project.anek("personas", "preview", "the card never arrived", "--offline").output
+    assert typed.count("never") == 2 and typed.count("arrived") == 1
