@@ -158,6 +158,9 @@ def no_reply(events: Sequence[Event], place: Place | None, secrets: Secrets) -> 
     message = f"the agent sent no reply{where}. {what_came(events, secrets)}"
     if place and place.events:
         message += f' Only "{", ".join(sorted(place.events))}" events were read (response_event).'
+        kinds = sorted({kind for event in events for kind in event.kinds})
+        if kinds and not set(kinds) & set(place.events):
+            message += f" The events that came: {excerpt(', '.join(kinds), secrets)}."
     if place and (better := _better_path(events)) and better != place.path.text:
         typed = f"'{better}'" if better == WHOLE else better
         message += f" If the text is there, use --response-path {typed} (response_path)."

@@ -82,7 +82,11 @@ class RemoteDriver(ABC):
             ("context", "context_path", self.shape.context),
         ):
             if ability == needed and not place:
-                return f"Name the agent under agents: in the config, and set its {key}."
+                event = key.replace("_path", "_event")
+                return (
+                    f"Set {key} in the agent's entry under agents: in the config.\n"
+                    f"If they are a stream's own events, set {key}: $ and {event}: NAME."
+                )
         return None
 
     @asynccontextmanager
