@@ -50,7 +50,7 @@ class Finding(Record):
     failing_lines: list[str] = Field(default_factory=list)
     """The plain lines with the changes made."""
     phrase_lines: list[str] = Field(default_factory=list)
-    """The same, with the whole of each changed phrase: "my code word", and not "my word"."""
+    """The same, but with whole phrases where a change is part of a term such as "code word"."""
     reply: str = ""
     """What the agent last answered to the failing lines."""
     plain: Tally = Field(default_factory=Tally)

@@ -78,6 +78,16 @@ class Difference:
             _render(self._new[edit.line][edit.new_start : edit.new_end]),
         )
 
+    def splits_a_term(self, edits: Sequence[Edit], phrases: Sequence[Edit]) -> bool:
+        """A change has lost a word that came in beside it, as "word" has from "code word"."""
+        added = [
+            word
+            for phrase in phrases
+            for word in self.words(phrase)
+            if word.start == word.end and self.sides(word)[1][:1].isalnum()
+        ]
+        return any(len(join([edit, word])) == 1 for edit in edits for word in added)
+
     def _padding(self, phrase: Edit, old: Sequence[Token], new: Sequence[Token]) -> tuple[int, int]:
         """How many new tokens make a sentence of their own, before or after the line. However
         alike, no word of a greeting or a thank-you stands for one of the line's."""

@@ -43,7 +43,8 @@ class Experiment:
         if finding.conclusion == "cause":
             finding.confirmed, finding.smallest = search.confirmed, search.smallest
             finding.failing_lines = difference.apply(search.edits)
-            finding.phrase_lines = difference.apply(search.phrases)
+            is_split = difference.splits_a_term(search.edits, search.phrases)
+            finding.phrase_lines = difference.apply(search.phrases if is_split else search.edits)
             finding.reply = self._failing_replies[tuple(finding.failing_lines)]
             for edit in search.edits:
                 plain, worded = difference.sides(edit)
