@@ -10,6 +10,7 @@ from urllib.parse import quote, quote_plus, unquote, unquote_plus
 from pydantic import BaseModel
 
 from anek.errors import Problem, Refused
+from anek.records import Turn
 
 REDACTED = "[redacted]"
 _SECRET_NAME = re.compile(
@@ -64,6 +65,10 @@ def _open_fields(record: type[BaseModel]) -> list[str]:
 def encodable(text: str) -> str:
     """With U+FFFD for each half of a surrogate pair, which UTF-8 cannot hold."""
     return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+def _hid_a_secret(changes: Mapping[str, Any]) -> bool:
+    return any(REDACTED in str(changes.get(name)) for name in ("reply", "tool_calls"))
 
 
 class Secrets:
@@ -127,6 +132,8 @@ class Secrets:
                 for name in _open_fields(type(value))
                 if (field := getattr(value, name)) and (clean := self._scrub(field)) is not field
             }
+            if isinstance(value, Turn) and isinstance(value.raw, list) and _hid_a_secret(changes):
+                changes["raw"] = REDACTED  # The events of a stream hold it in pieces.
             return value.model_copy(update=changes) if changes else value
         if isinstance(value, list):
             items = [self._scrub(item) for item in value]

@@ -16,7 +16,7 @@ from anek.features.loading import load_scenarios
 from anek.llm.models import Models
 from anek.llm.protocol import Model
 from anek.personas import Persona, load_personas
-from anek.records import Agent, Plan, Shard
+from anek.records import Agent, Plan, Scenario, Shard
 from anek.secrets import REDACTED
 from anek.steps.registry import Registry, load_registry
 from anek.voice.simulated_user import SimulatedUser
@@ -62,18 +62,11 @@ def prepare(
     problems, unready = Problems(), Problems()
     models = Models(settings)
     personas: dict[str, Persona] = {}
+    scenarios: list[Scenario] = []
     drivers: list[Driver] = []
     with problems.gather():
         personas = load_personas(settings)
         chosen_personas(settings, personas)
-    try:
-        refuse_redacted(settings)
-        drivers = choose_drivers(settings, models, agents)
-    except Refused as refusal:
-        is_chosen = settings.agent or settings.default_agent_endpoint or len(settings.agents) == 1
-        for problem in refusal.problems:
-            is_mistake = is_chosen and problem not in settings.unset_variables
-            (problems if must_be_ready or is_mistake else unready).append(problem)
     with problems.gather():
         voice_model = models.model("voice")
         voice, user = Voice(settings, voice_model), SimulatedUser(settings, voice_model)
@@ -82,8 +75,17 @@ def prepare(
         with problems.gather():
             grader = Grader(settings, registry, models.model("judge"))
         scenarios = load_scenarios(settings, registry, list(personas) or None)
-        for driver in drivers:
-            problems.extend(unseen_steps(scenarios, registry, driver))
+    # After the features, whose secrets must stay out of an agent's name.
+    try:
+        refuse_redacted(settings)
+        drivers = choose_drivers(settings, models, agents)
+    except Refused as refusal:
+        is_chosen = settings.agent or settings.default_agent_endpoint or len(settings.agents) == 1
+        for problem in refusal.problems:
+            is_mistake = is_chosen and problem not in settings.unset_variables
+            (problems if must_be_ready or is_mistake else unready).append(problem)
+    for driver in drivers if scenarios else ():
+        problems.extend(unseen_steps(scenarios, registry, driver))
     problems.refuse_if_any()
 
     plan = make_plan(settings, scenarios, personas, [d.agent for d in drivers] or [_UNNAMED_AGENT])

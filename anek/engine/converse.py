@@ -15,6 +15,7 @@ from anek.inputs.python_file import describe_crash
 from anek.personas import Persona
 from anek.records import Action, Fault, Scenario, Step, Transcript, Trial, Turn, VoiceKind
 from anek.steps.remembering import fill, remember
+from anek.steps.typography import is_blank
 from anek.voice.simulated_user import SimulatedUser
 from anek.voice.voice import Voice, Wording
 
@@ -192,7 +193,7 @@ class _Conversation:
         try:
             reply = await self.session.send(text)
             backlog.answered(sent_at, perf_counter())
-            if not reply.text.strip():
+            if is_blank(reply.text):
                 raise AgentFault("the agent's reply is empty")
         except (AgentFault, Unmeasured) as fault:
             if isinstance(fault, AgentFault) and fault.timed_out:

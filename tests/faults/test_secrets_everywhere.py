@@ -5,6 +5,8 @@ from click.testing import CliRunner
 
 import anek
 from anek.cli.main import CRASHED, main
+from tests.support.agent_peers import SSE, sse
+from tests.support.servers import Response
 
 STEPS = ('When the user says exactly "hi"', 'Then the response should contain "never"')
 
@@ -76,3 +78,21 @@ def test_a_crash_of_anek_shows_no_secret_and_does_not_blame_the_agent(project, m
     done = CliRunner().invoke(main, ["run", "--header", "X-Api-Key: QUIET123456"])
     assert (done.exit_code, CRASHED in done.output) == (3, True)
     assert "X-Api-Key" in done.output and "QUIET" not in done.output
+
+
+def test_a_secret_that_is_streamed_in_pieces_is_hidden(project, serve):
+    events = [sse({"reply": piece}) for piece in ("It is ", "QUIET", "HUSH", "1234", ".")]
+    agent = serve(lambda request: Response(iter(events), headers=SSE))
+    project.scenario(STEPS[0], 'Then the field "reply" should be "no"')
+    done = project.anek("run", "--agent", agent.url, "--header", "X-Api-Key: QUIETHUSH1234")
+    assert (done.code, "It is [redacted]." in done.output) == (1, True)
+    assert "HUSH" not in done.output + project.everything_saved()
+
+
+def test_a_secret_of_a_feature_is_hidden_in_the_agents_url(project, serve, monkeypatch):
+    monkeypatch.setenv("BOT_TOKEN", "QUIET123456")
+    agent = serve(lambda request: {"reply": "ok"})
+    project.scenario('Given the header "Authorization" is "Bearer ${BOT_TOKEN}"', *STEPS)
+    done = project.anek("run", "--agent", f"{agent.url}/QUIET123456/chat")
+    assert done.code == 1
+    assert "QUIET" not in done.output + project.everything_saved()

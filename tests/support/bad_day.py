@@ -21,7 +21,7 @@ _BROKEN_REPLIES = [
     lambda: Response({"reply": "fine"}, 500),
     lambda: Response({"reply": "fine"}, 401),
     lambda: Response({"reply": None}),
-    lambda: Response({"reply": " "}),
+    lambda: Response({"reply": " \u200b"}),
     lambda: Response({"other": "fine"}),
     lambda: Response("<html>fine</html>", headers={"Content-Type": "text/html"}),
     lambda: Response(iter([b'data: {"reply": "fine"}\n\n', b'data: {"rep']), headers=_SSE),
