@@ -6,7 +6,7 @@ import ssl
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import aclosing
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -38,7 +38,12 @@ MAX_REDIRECTS = 5
 # cannot be sent again.
 _LIMITS = httpx.Limits(keepalive_expiry=1)
 # Compression holds a stream back, and lets a small body unpack far past the size limit.
-_HEADERS = {"User-Agent": USER_AGENT, "Accept-Encoding": "identity"}
+_HEADERS = {
+    "Accept": "*/*",
+    "Accept-Encoding": "identity",
+    "Connection": "keep-alive",
+    "User-Agent": USER_AGENT,
+}
 # One read of gzip or deflate grows a thousandfold at most. These, or two layers, have no bound.
 _UNBOUNDED_COMPRESSION = re.compile(r"\b(br|zstd)\b|(gzip|deflate).*(gzip|deflate)")
 _FIRST_REQUEST_IMPORTS = (
@@ -46,6 +51,7 @@ _FIRST_REQUEST_IMPORTS = (
     "encodings.idna",
     "concurrent.futures.thread",
 )
+_parse_url = lru_cache(maxsize=64)(httpx.URL)
 
 Take = Callable[[Event], object]
 """Gets each event, and returns something true to stop reading."""
@@ -100,14 +106,14 @@ class Connection:
         self._network = network
         self._secrets = network.secrets
         self._context = context
-        self._clients: dict[str | None, httpx.AsyncClient] = {}
-        self._cookies = httpx.Cookies().jar
+        self._transports: dict[str | None, httpx.AsyncHTTPTransport] = {}
+        self._cookies = httpx.Cookies()
         self.last_headers: Mapping[str, str] = {}
         """Those of the latest response, by name in any letter case."""
 
     async def aclose(self) -> None:
-        for client in self._clients.values():
-            await client.aclose()
+        for transport in self._transports.values():
+            await transport.aclose()
 
     def cookie_header(self, url: str) -> dict[str, str]:
         request = httpx.Request("GET", url, cookies=self._cookies)
@@ -145,11 +151,7 @@ class Connection:
                 watch.rewind(before)
 
         while True:
-            client = self._client_for(call.url)
-            request = client.build_request(
-                call.method, call.url, **_encode(call), extensions={"trace": start_clock}
-            )
-            response = await client.send(request, stream=True)
+            response = await self._send(call, {"trace": start_clock})
             status = response.status_code
             if status == 407:
                 await response.aclose()
@@ -164,6 +166,20 @@ class Connection:
             else:
                 call = self._follow(call, status, response.headers.get("location", ""))
 
+    async def _send(self, call: Call, extensions: dict[str, Any]) -> httpx.Response:
+        """With no httpx client, whose work on cookies and URLs is a quarter of a request's CPU."""
+        url = _parse_url(call.url)
+        request = httpx.Request(
+            call.method, url, **_encode(call), cookies=self._cookies, extensions=extensions
+        )
+        if url.userinfo:
+            request = next(httpx.BasicAuth(url.username, url.password).auth_flow(request))
+        response = await self._transport_for(call.url).handle_async_request(request)
+        response.request = request
+        if "set-cookie" in response.headers:
+            self._cookies.extract_cookies(response)
+        return response
+
     def _follow(self, call: Call, status: int, location: str) -> Call:
         """Only within the origin, so that no credential and no conversation leaves it."""
         try:
@@ -175,22 +191,18 @@ class Connection:
             raise redirected(status, public_url(target, self._secrets), self._secrets)
         return replace(call, url=target)
 
-    def _client_for(self, url: str) -> httpx.AsyncClient:
+    def _transport_for(self, url: str) -> httpx.AsyncHTTPTransport:
         proxy = self._network.proxies.choose(url)
-        if proxy not in self._clients:
+        if proxy not in self._transports:
             try:
-                self._clients[proxy] = httpx.AsyncClient(
-                    verify=self._context,
-                    cookies=self._cookies,
-                    timeout=None,
-                    limits=_LIMITS,
-                    proxy=proxy,
-                    trust_env=False,
+                self._transports[proxy] = httpx.AsyncHTTPTransport(
+                    verify=self._context, limits=_LIMITS, proxy=proxy, trust_env=False
                 )
             except (ImportError, ValueError) as error:
                 raise Unmeasured("setup", f"the proxy setting cannot be used: {error}") from None
-            use_asyncio_sockets(self._clients[proxy], httpcore)
-        return self._clients[proxy]
+            if not proxy:
+                use_asyncio_sockets(self._transports[proxy], httpcore)
+        return self._transports[proxy]
 
     async def _read(
         self, response: httpx.Response, call: Call, watch: Stopwatch, take: Take

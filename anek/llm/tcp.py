@@ -18,11 +18,11 @@ _NEXT_ADDRESS_SECONDS = 0.25
 _Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
 
 
-def use_asyncio_sockets(client: Any, httpcore: ModuleType) -> None:
-    """`httpcore` is the one under this client. A connection to a proxy stays as it is."""
+def use_asyncio_sockets(sender: Any, httpcore: ModuleType) -> None:
+    """For a client, whose proxies stay as they are, or a transport. `httpcore` is its own."""
     # httpx has no argument for it. Should it move its pool, the client is only slower.
     with suppress(AttributeError):
-        client._transport._pool._network_backend = _Backend(httpcore)
+        getattr(sender, "_transport", sender)._pool._network_backend = _Backend(httpcore)
 
 
 class _Backend:
@@ -117,6 +117,10 @@ class _Stream(asyncio.Protocol):
         return self
 
     async def aclose(self) -> None:
+        # Or a server that is still sending would log a reset.
+        with suppress(OSError):
+            if not self._transport.is_closing() and self._transport.can_write_eof():
+                self._transport.write_eof()
         self._transport.abort()
 
     def get_extra_info(self, info: str) -> Any:
