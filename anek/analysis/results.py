@@ -191,3 +191,7 @@ class Results(Record):
     trials: list[TrialResult] = Field(
         description="One for each planned trial, by scenario, persona, agent and repetition."
     )
+
+    def __repr__(self) -> str:
+        # A notebook prints it, and asyncio.run builds it unseen, so it leaves the trials out.
+        return f"<Results {self.id}: {self.headline}>"

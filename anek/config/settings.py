@@ -131,7 +131,9 @@ class Settings(Config):
 
     @property
     def secrets(self) -> Secrets:
-        return self._secrets
+        # Read for every line and record, and `self._secrets` takes twenty times as long.
+        secrets: Secrets = (self.__pydantic_private__ or {})["_secrets"]
+        return secrets
 
     @property
     def cache_dir(self) -> Path:

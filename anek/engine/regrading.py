@@ -96,8 +96,6 @@ class Regrading:
 
     async def _grade_all(self, on_result: Callable[[TrialResult], object] | None) -> None:
         judging = self.judging
-        if judging.calls_model:
-            judging.models.prepare(judging.model)
         trials = {trial.id: trial for trial in self.run.header.plan.trials}
         waiting = iter(self.transcripts)
 
