@@ -157,7 +157,8 @@ def in_users_language() -> Check:
 
 
 @_judged(
-    "$response $should (agree with|mean [the same as]|be similar to) [the (answer|golden answer)] {answer}",
+    "$response $should (agree with|mean [the same as]|be similar to)"
+    " [the (answer|golden answer)] {answer}",
     'the response should agree with "Refunds take five working days."',
 )
 def agrees_with(answer: str) -> Check:

@@ -24,4 +24,4 @@ def test_a_saved_run_has_a_report_without_its_secrets(report):
 
 def test_a_reply_cannot_close_an_element(report):
     assert "<!--" not in report
-    assert report.count("</script>") == report.count("<script ") == 3
+    assert report.count("</script>") == report.count("<script ") == 4
