@@ -4,9 +4,10 @@ import asyncio
 import inspect
 import threading
 from collections.abc import Awaitable, Callable
-from concurrent.futures import Future
-from contextvars import copy_context
+from contextlib import closing
 from typing import Any
+
+from anek.inputs.worker import Worker
 
 MAX_SECONDS = 120
 
@@ -29,16 +30,9 @@ async def call_off_the_loop(call: Callable[[], Any]) -> Any:
 def _call_in_time(call: Callable[[], Any], over: threading.Event) -> Any:
     """The pool bounds how many run at once. A daemon makes the call, since one that hangs can only
     be left behind."""
-    outcome: Future[Any] = Future()
-
-    def work() -> None:
-        try:
-            outcome.set_result(carrying_stops(call))
-        except BaseException as error:
-            outcome.set_exception(error)
-
+    with closing(Worker()) as worker:
+        outcome = worker.submit(call)
     outcome.add_done_callback(lambda _: over.set())
-    threading.Thread(target=copy_context().run, args=(work,), daemon=True).start()
     over.wait(MAX_SECONDS)
     if not outcome.done():
         raise _too_slow()
@@ -65,11 +59,3 @@ def is_a_crash(error: BaseException) -> bool:
         task = asyncio.current_task()
         return not (task and task.cancelling())
     return not isinstance(error, KeyboardInterrupt | GeneratorExit)
-
-
-def carrying_stops(call: Callable[[], Any]) -> Any:
-    """An asyncio future cannot carry StopIteration, and would never finish."""
-    try:
-        return call()
-    except StopIteration as stop:
-        raise RuntimeError("StopIteration").with_traceback(stop.__traceback__) from None

@@ -11,9 +11,9 @@ from typing import Any, TypeVar, overload
 from pydantic import TypeAdapter, ValidationError, validate_call
 from pydantic_core import to_jsonable_python
 
-from anek.drivers.worker import Worker
 from anek.errors import Problem, Refused
 from anek.inputs.python_file import describe_crash, load_module, load_object
+from anek.inputs.worker import Worker
 from anek.llm.protocol import ToolSpec
 
 _MARK = "__anek_tool__"

@@ -13,10 +13,10 @@ from anek.drivers.protocol import Ability, Reply
 from anek.drivers.python.reply import PythonReply
 from anek.drivers.python.target import Signature, read_signature, read_target, responder_of
 from anek.drivers.timing import Stopwatch, timed
-from anek.drivers.worker import Worker
 from anek.errors import AgentFault, Problem, Refused, Unmeasured
 from anek.inputs.python_file import describe_crash
 from anek.inputs.user_code import is_a_crash
+from anek.inputs.worker import Worker
 from anek.records import Agent
 
 _CLOSE_SECONDS = 5

@@ -8,8 +8,6 @@ from contextvars import copy_context
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
-from anek.inputs.user_code import carrying_stops
-
 T = TypeVar("T")
 
 
@@ -21,10 +19,13 @@ class Worker:
         self._jobs: SimpleQueue[tuple[Callable[[], Any], Future[Any]] | None] = SimpleQueue()
         threading.Thread(target=copy_context().run, args=(self._work,), daemon=True).start()
 
-    async def run(self, job: Callable[[], T]) -> T:
+    def submit(self, job: Callable[[], T]) -> Future[T]:
         future: Future[T] = Future()
         self._jobs.put((job, future))
-        return await asyncio.wrap_future(future)
+        return future
+
+    async def run(self, job: Callable[[], T]) -> T:
+        return await asyncio.wrap_future(self.submit(job))
 
     def close(self) -> None:
         self._jobs.put(None)
@@ -33,6 +34,9 @@ class Worker:
         for job, future in iter(self._jobs.get, None):
             if future.set_running_or_notify_cancel():
                 try:
-                    future.set_result(carrying_stops(job))
+                    future.set_result(job())
+                except StopIteration as stop:  # An asyncio future cannot carry it.
+                    carrier = RuntimeError("StopIteration")
+                    future.set_exception(carrier.with_traceback(stop.__traceback__))
                 except BaseException as error:
                     future.set_exception(error)
