@@ -19,7 +19,7 @@ def main():
     parts = {part.__name__: part for part in PARTS}
     parser = argparse.ArgumentParser("python -m benchmarks.speed", description=__doc__)
     parser.add_argument("--promptfoo", default="promptfoo", help="its executable; node is on PATH")
-    parser.add_argument("--tries", type=int, default=1, help="take the median of this many runs")
+    parser.add_argument("--tries", type=int, default=3, help="runs of each row that CPU decides")
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
     given = parser.parse_args()
     if not (program := shutil.which(given.promptfoo)) or not shutil.which("node"):

@@ -10,6 +10,8 @@ from contextlib import closing
 from random import Random
 from time import perf_counter
 
+from anek.analysis.analyse import analyse
+from anek.api.reporting import write_reports
 from benchmarks.speed.measuring import (
     ANEK,
     Cost,
@@ -100,7 +102,7 @@ def on_saved_runs(project, trials):
         rows = trials // len(PERSONAS)
         run = make_run(0, rows=rows, scores=True, spans=True, errors=0.01, seed=seed)
         run.header.id = f"run{seed}"
-        save_run(run, project.root / "anek-results")
+        write_reports(analyse(run), save_run(run, project.root / "anek-results"), {})
 
     def timed(*words):
         return measure([*ANEK, *words], project.root, exit_codes=(0, 1, 3))
@@ -148,7 +150,7 @@ def _streamed(peer):
             if request.method == "GET":
                 return super().handle(request)
             session, lines = self.listen(request.json)
-            events = self.stream(self.behave(lines).splitlines(keepends=True), session)
+            events = self.stream(self.behave(lines), session)
             return agent_peers.Response(events, headers=self.stream_type)
 
     return Streamed
@@ -156,8 +158,8 @@ def _streamed(peer):
 
 _PEERS = {
     "http": agent_peers.Http,
-    "http, SSE": _streamed(agent_peers.HttpSse),
-    "http, NDJSON": _streamed(agent_peers.HttpNdjson),
+    "http, streamed as SSE": _streamed(agent_peers.HttpSse),
+    "http, streamed as NDJSON": _streamed(agent_peers.HttpNdjson),
     "openai": agent_peers.OpenAI,
     "openai, streamed": _streamed(agent_peers.OpenAIStream),
     "a2a": agent_peers.A2A,
@@ -170,11 +172,12 @@ _PEERS = {
 def drivers(project, trials):
     """Two turns a trial, and replies of 60 words: an event for each, if streamed."""
     trials = max(10, trials // 20)
-    reply = "\n".join(_WORDS * 4)
+    words = [f"{word} " for word in _WORDS * 4]
     say = 'When the user says "Where is my parcel?"'
     project.scenario(say, say, 'Then the response should contain "courier"')
     for name, peer in _PEERS.items():
-        with closing(peer(lambda _: reply)) as agent:
+        reply = words if "streamed" in name else "".join(words)
+        with closing(peer(lambda _, reply=reply: reply)) as agent:
             project.write("anek.config.yaml", json.dumps({"agents": {"bot": agent.config}}))
             cost = measure([*ANEK, "run", "--repeat", trials], project.root)
         require("the count of passes", project.results["summary"]["passed"], trials)

@@ -48,8 +48,9 @@ def _latency_error(done):
     return done.latency_errors_ms[int(len(done.latency_errors_ms) * 0.95)]
 
 
-def at_10(promptfoo, tries):
-    runs = ours, chat, _ = _side_by_side(promptfoo, tries, SCENARIOS, 10)
+def at_10(promptfoo, _):
+    """One try is enough, since nearly all of the time is the stand-ins' latency."""
+    runs = ours, chat, _ = _side_by_side(promptfoo, 1, SCENARIOS, 10)
     yield _race("cold, 10 at once", runs, 2.5)
     floor = floor_seconds(10)
     ratio = ours.cost.seconds / floor

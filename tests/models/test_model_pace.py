@@ -1,4 +1,4 @@
-"""On a simulated clock. benchmarks/rate_limit.py measures the same over real sockets."""
+"""On a simulated clock. benchmarks/speed/ measures the same over real sockets."""
 
 import asyncio
 from threading import Barrier
