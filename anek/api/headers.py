@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from anek import __version__
-from anek.config.loading import load_settings
+from anek.config.loading import MODEL_FLAGS, load_settings
 from anek.config.settings import Settings
 from anek.inputs.headers import merge_headers
 from anek.records import Header, Plan, Shard
@@ -63,7 +63,7 @@ def reopen(header: Header, flags: Mapping[str, Any], *, without: Sequence[str] =
     given = {name: value for name, value in flags.items() if value is not None}
     if "model" in given:
         dropped |= {"voice_model", "judge_model"}
-    if given.keys() & {"model", "voice_model", "judge_model"}:
+    if given.keys() & MODEL_FLAGS:
         dropped.add("offline")
     saved = {name: value for name, value in header.flags.items() if name not in dropped}
     if "headers" in saved and "headers" in given:

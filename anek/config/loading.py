@@ -14,6 +14,8 @@ from anek.inputs.yaml_file import Document, KeyPath, read_yaml
 from anek.secrets import Secrets, is_template, names_a_secret
 
 CONFIG_NAMES = ("anek.config.yaml", "anek.config.yml")
+# Naming a model asks for it to be called, whatever the file or a saved run says of offline.
+MODEL_FLAGS = {"model", "voice_model", "judge_model"}
 _PATH_KEYS = ("personas_dir", "rubrics_dir", "results_dir", "lock_file")
 # A run may not need these, so an unset variable in one is refused only by Settings.require.
 _ON_DEMAND = {"anthropic_api_key", "agents", "providers", "default_agent_endpoint", "headers"}
@@ -45,6 +47,8 @@ def load_settings(config: str | Path | None = None, **flags: Any) -> Settings:
 
     if "model" in flags:
         values = {k: v for k, v in values.items() if k not in ("voice_model", "judge_model")}
+    if flags.keys() & MODEL_FLAGS:
+        values.pop("offline", None)
     settings = _overlay(Settings.model_construct(**values), flags)
     settings._base, settings._secrets, settings._document = base, secrets, document
     settings._flags = flags | ({"config": str(config)} if config else {})

@@ -71,7 +71,9 @@ class Config(Input):
     judge_model: str | None = Field(None, description="provider/model that judges.")
     providers: dict[str, ProviderConfig] = Field({}, description="Model servers and their keys.")
     max_cost: float | None = Field(None, gt=0, description="Stop at this many US dollars.")
-    offline: bool = Field(False, description="Make no voice or judge call.")
+    offline: bool = Field(
+        False, description="Make no voice or judge call, unless a flag names a model."
+    )
     prompts: Prompts = Field(default_factory=Prompts, description="Replacement prompts.")
 
     personas_dir: Path | None = Field(None, description="The folder of personas.")

@@ -11,6 +11,8 @@ from anek.errors import Refused
 from anek.inputs.validation import as_json
 from anek.inputs.yaml_file import parse_yaml
 from anek.secrets import Secrets
+from tests.support.judges import judge_answer
+from tests.support.model_server import ModelServer
 
 CLEAN = "default_agent_endpoint: URL\nresponse_path: data.text\nheaders:\n  X-Team: no\n"
 
@@ -131,3 +133,11 @@ def test_thousands_of_tokens_are_all_hidden():
         assert (
             secrets.scrub(f'{{"t":"{token}x{tokens[0]}"}} ok') == '{"t":"[redacted]x[redacted]"} ok'
         )
+
+
+def test_naming_a_model_beats_offline_in_the_file(project, bot, closing):
+    project.write("anek.config.yaml", "offline: true\n")
+    project.scenario('When I say "hi"', 'Then the response should satisfy "is kind"')
+    flags = ("--agent", bot(lambda _: "ok").chat, *closing(ModelServer(judge_answer)).flags)
+    assert project.anek("run", *flags, "--offline").code == 2
+    assert project.anek("run", *flags).code == 0
