@@ -81,6 +81,7 @@ class Sitting:
             run,
             scenarios={scenario.id: scenario for scenario in job.plan.scenarios},
             settings=job.settings,
+            registry=job.registry,
             stage=job.stage,
             grader=job.grader,
             writer=self._writer,

@@ -13,12 +13,14 @@ from anek.engine.slots import Halted
 from anek.errors import Unmeasured
 from anek.garbage import set_aside_survivors
 from anek.records import Ending, Fault, Grading, Run, Scenario, Spend, Transcript, Trial
+from anek.steps.registry import Registry
 from anek.store import Line, RunWriter
 
 # Per agent slot, how many trials may be in wording or waiting for it.
 _WORDED_AHEAD = 4
 _FEWEST_WORDED_AHEAD = 32
 _MOST_AWAITING_JUDGE = 1000
+_MOST_EVENTS_SAVED = 20
 _SLOW_ALONE_IN_A_ROW = 3
 _HEARTBEAT_SECONDS = 0.05
 _LOCK_SAVE_SECONDS = 2
@@ -42,6 +44,7 @@ class Runner:
         *,
         scenarios: dict[str, Scenario],
         settings: Settings,
+        registry: Registry,
         stage: Stage,
         grader: Grader,
         writer: RunWriter | None,
@@ -51,6 +54,7 @@ class Runner:
         # The run's own copies have had their secrets taken out.
         self._scenarios = scenarios
         self._settings = settings
+        self._registry = registry
         self._stage = stage
         self._grader = grader
         self._writer = writer
@@ -125,17 +129,23 @@ class Runner:
 
     async def _grade(self, scenario: Scenario, transcript: Transcript, *, is_new: bool) -> Grading:
         self.halt_on(self._stage.stop)
-        clean = self._settings.secrets.scrub(transcript)
-        if is_new and clean is transcript:
-            self._keep(transcript)
+        saved = transcript if self._reads_raw(scenario) else _without_long_streams(transcript)
+        clean = self._settings.secrets.scrub(saved)
+        if is_new and clean is saved:
+            self._keep(saved)
         earlier = None if is_new else self._run.gradings.get(transcript.trial)
         grading = await self._grader.grade(scenario, transcript, earlier)
-        if is_new and clean is not transcript:
+        if is_new and clean is not saved:
             # Saved only beside its verdicts: checked later, a redacted reply could pass wrongly.
             self._keep(clean.model_copy(update={"redacted": True}))
         self._keep(grading)
         self.halt_on(self._grader.stop)
         return grading
+
+    def _reads_raw(self, scenario: Scenario) -> bool:
+        """Whether a step may read a raw body. A user's own code may read anything."""
+        needs = (self._registry[step.kind].needs for step in scenario.steps)
+        return bool(self._settings.plugins) or "raw" in needs
 
     async def _retry_alone(self) -> None:
         """Our own load must not fail the agent, so each of these gets one try by itself."""
@@ -220,6 +230,17 @@ async def _all_slow(latest: deque[asyncio.Task[bool]]) -> bool:
         if not await is_slow:
             return False
     return True
+
+
+def _without_long_streams(transcript: Transcript) -> Transcript:
+    """A stream's events take hundreds of times the room of its text."""
+    turns = [
+        turn.model_copy(update={"raw": None})
+        if isinstance(turn.raw, list) and len(turn.raw) > _MOST_EVENTS_SAVED
+        else turn
+        for turn in transcript.turns
+    ]
+    return transcript.model_copy(update={"turns": turns})
 
 
 def _failures(grading: Grading) -> list[bool]:

@@ -60,7 +60,7 @@ def field_equals(context: Context, path: str, value: Any, negation: str = "") ->
     """A field of the raw reply, by a dotted path or JSONPath. Where the path finds several
     values, as over the events of a stream, one match counts. A missing field always fails."""
     if (raw := context.turn.raw) is None:
-        raise Unmeasured("setup", "the agent's reply has no body to look for a field in")
+        raise Unmeasured("setup", "this reply has no raw body, or it was not saved with the run")
     found = [_swap(each, _NULL, None) for each in _path(path).find(_swap(raw, None, _NULL))]
     if not found:
         paths = dict.fromkeys(".".join(keys) for keys, _ in walk(raw) if keys)

@@ -248,3 +248,14 @@ def test_no_save_writes_only_the_copy_asked_for(project, bot):
     assert project.anek("run", "--agent", agent.chat, "--no-save", "--json", "out.json").code == 1
     assert sorted(path.name for path in project.root.iterdir()) == ["features", "out.json"]
     assert json.loads((project.root / "out.json").read_text())["passed"] is False
+
+
+@pytest.mark.parametrize(
+    ("check", "events"), [(HELLO[1], 0), ('Then the field "n" should be 29', 30)]
+)
+def test_a_long_stream_is_saved_only_where_a_step_reads_it(project, bot, check, events):
+    lines = "".join(json.dumps({"reply": "ok ", "n": n}) + "\n" for n in range(30))
+    agent = bot(lambda _: Response(lines, headers={"Content-Type": "application/x-ndjson"}))
+    project.scenario(HELLO[0], check)
+    assert project.anek("run", "--agent", agent.chat).code == 0
+    assert len(project.results["trials"][0]["turns"][0]["raw"] or ()) == events
