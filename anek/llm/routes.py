@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -53,7 +54,7 @@ class Route:
     def price(self) -> Price | None:
         return self._own.price or self.config.price
 
-    @property
+    @cached_property
     def _own(self) -> ModelConfig:
         return self.config.models.get(self.model_id) or ModelConfig.model_construct()
 
