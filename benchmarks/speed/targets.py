@@ -2,7 +2,7 @@
 
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 from benchmarks.speed.measuring import ANEK, empty_project, measure, middle, require
@@ -13,6 +13,7 @@ from benchmarks.speed.work import (
     MODEL_SECONDS,
     PERSONAS,
     SCENARIOS,
+    TURNS,
     floor_seconds,
 )
 from tests.support.rate_limits import TWENTY_A_SECOND
@@ -81,8 +82,9 @@ def at_50(promptfoo, tries):
 
 def batched(promptfoo, _):
     """What is left of the lead if promptfoo's provider also words all three lines in one call."""
+    tools = (CLAUDE, replace(promptfoo, lines_per_call=TURNS))
     for at_once in (10, 50):
-        runs = [cold(tool, SCENARIOS, at_once) for tool in (CLAUDE, promptfoo.batched())]
+        runs = [cold(tool, SCENARIOS, at_once) for tool in tools]
         ours, theirs = (done.cost.seconds for done in runs)
         name = f"{at_once} at once, promptfoo also at {runs[1].model_calls} model calls"
         yield Row(name, [f"{ours:.1f} s", "", f"{theirs:.1f} s"], f"{theirs / ours:.2f}x promptfoo")
@@ -111,6 +113,11 @@ def scale(promptfoo, tries):
     memory = [f"{cost.megabytes:.0f} MB" for cost in costs]
     name = "1,000 conversations: memory"
     yield Row(name, memory, f"{ratio:.2f}x promptfoo", "at most 0.5x", ratio <= 0.5)
+
+    saving = cold(replace(promptfoo, saves_its_run=True), scenarios, 50, with_latency=False).cost
+    both = [f"{cost.cpu:.1f} s, {cost.megabytes:.0f} MB" for cost in (ours, saving)]
+    ratio = f"{ours.cpu / saving.cpu:.2f}x, {ours.megabytes / saving.megabytes:.2f}x"
+    yield Row("the same, promptfoo also saving its run", [both[0], "", both[1]], ratio)
 
     large = cold(CLAUDE, 10 * scenarios, 50, with_latency=False).cost
     ratio = large.seconds / 10 / ours.seconds

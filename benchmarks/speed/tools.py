@@ -55,6 +55,7 @@ class Anek:
 class Promptfoo:
     program: str
     lines_per_call: int = 1
+    saves_its_run: bool = False
 
     def version(self):
         with empty_project() as project:
@@ -62,9 +63,6 @@ class Promptfoo:
             asked = ([self.program, "--version"], ["node", "--version"])
             own, node = (subprocess.check_output(c, env=env, text=True).strip() for c in asked)
         return f"promptfoo {own} on Node {node}"
-
-    def batched(self):
-        return Promptfoo(self.program, TURNS)
 
     def converse(self, project, scenarios, agent, model, at_once):
         shutil.copy(Path(__file__).with_name("provider.mjs"), project.root)
@@ -88,7 +86,8 @@ class Promptfoo:
             ],
         }
         project.write("promptfooconfig.json", json.dumps(config))
-        quiet = ["--no-cache", "--no-write", "--no-table", "--no-progress-bar", "--no-share"]
+        quiet = ["--no-cache", "--no-table", "--no-progress-bar", "--no-share"]
+        quiet += [] if self.saves_its_run else ["--no-write"]
         command = [self.program, "eval", "-j", at_once, "-o", "results.json", *quiet]
         cost = measure(command, project.root, self._isolated(project))
         results = json.loads((project.root / "results.json").read_bytes())["results"]
