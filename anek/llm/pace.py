@@ -18,8 +18,8 @@ _LEAST_FIRST_PAUSE = 0.033
 _LONGEST_WINDOW = 62
 # The seconds in which the rate doubles: soon after a guess from a burst, late after a measured one.
 _AFTER_A_BURST = 1.0
-_AFTER_A_TRICKLE = 20.0
-_MARGIN = 0.9
+_AFTER_A_TRICKLE = 45.0
+_MARGIN = 0.95
 
 
 class Pace:
@@ -32,6 +32,7 @@ class Pace:
         self._last_answer = -math.inf
         self._barren = 0
         self._burst = self._tokens = self._rate = math.inf
+        self._burst_left = 0.0
         self._doubles_in = _AFTER_A_BURST
         self._refilled = 0.0
 
@@ -43,6 +44,10 @@ class Pace:
             self._open_round(now)
         if self._rate == math.inf:
             return 0
+        if self._burst_left:
+            # Nothing accrues yet: a slow burst would earn one call too many, round after round.
+            self._refilled = now
+            return 0
         rate = self._rate * (1 + ((now - self._opened) / self._doubles_in) ** 3)
         self._tokens = min(self._burst, self._tokens + (now - self._refilled) * rate)
         self._refilled = now
@@ -50,7 +55,10 @@ class Pace:
 
     def sent(self, now: float) -> None:
         self._opened, self._last_sent = min(self._opened, now), now
-        self._tokens -= 1
+        if self._burst_left:
+            self._burst_left -= 1
+        else:
+            self._tokens -= 1
         self._sent.append(now)
         while self._sent[0] <= now - 1:
             self._sent.popleft()
@@ -82,6 +90,6 @@ class Pace:
             self._rate = max(1, _MARGIN * len(self._sent))
             self._doubles_in = _AFTER_A_TRICKLE if trickled else _AFTER_A_BURST
         # Until something is taken again, one call finds out for all.
-        self._tokens = self._burst if taken else 1
+        self._burst_left, self._tokens = self._burst if taken else 1, 0
         self._opened = self._refilled = now
         self._paused_until = None

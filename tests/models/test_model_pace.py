@@ -6,6 +6,7 @@ from threading import Barrier
 import pytest
 
 from anek.llm.failures import CallFailed, Cause
+from anek.llm.pace import Pace
 from anek.llm.throttle import MOST_IN_FLIGHT
 from tests.support.asking import Asker
 from tests.support.rate_limits import TWENTY_A_SECOND, Bucket, SlidingWindow
@@ -27,6 +28,20 @@ def test_most_of_an_allowed_rate_is_used_and_no_call_is_lost(limit, latency, hea
     provider = Provider(limited(TWENTY_A_SECOND[limit](), latency=latency, headers=headers))
     assert not lost(provider.run(400))
     assert 400 / provider.seconds >= 0.8 * 20
+
+
+@pytest.mark.parametrize("size", [8, 10])
+def test_a_burst_that_leaves_slowly_still_finds_a_buckets_rate(size):
+    pace, limit, now, taken = Pace(), Bucket(20, size), 1000.0, 0
+    while now < 1030:
+        if not (delay := pace.delay(now)):
+            pace.sent(now)
+            if limit.allows(now):
+                taken += 1
+            else:
+                pace.turned_away(now, now, 1, alone=False)
+        now += delay or 0.012
+    assert taken >= 0.8 * 20 * 30
 
 
 @pytest.mark.parametrize("headers", [{}, {"Retry-After": "2"}, {"Retry-After": "60"}])
