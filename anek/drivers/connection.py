@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode, urljoin
 
-import httpcore
 import httpx
 
 from anek import __version__
@@ -28,7 +27,6 @@ from anek.drivers.timing import Stopwatch
 from anek.drivers.tls import load_tls
 from anek.errors import AgentFault, Unmeasured
 from anek.inputs.headers import check_headers, merge_headers
-from anek.llm.tcp import use_asyncio_sockets
 from anek.records import Usage
 from anek.secrets import Secrets
 
@@ -49,6 +47,7 @@ _UNBOUNDED_COMPRESSION = re.compile(r"\b(br|zstd)\b|(gzip|deflate).*(gzip|deflat
 _FIRST_REQUEST_IMPORTS = (
     "anyio._backends._asyncio",
     "encodings.idna",
+    "httpcore",
     "concurrent.futures.thread",
 )
 _parse_url = lru_cache(maxsize=64)(httpx.URL)
@@ -200,8 +199,6 @@ class Connection:
                 )
             except (ImportError, ValueError) as error:
                 raise Unmeasured("setup", f"the proxy setting cannot be used: {error}") from None
-            if not proxy:
-                use_asyncio_sockets(self._transports[proxy], httpcore)
         return self._transports[proxy]
 
     async def _read(

@@ -6,7 +6,6 @@ from importlib import import_module
 from typing import Any
 from urllib.parse import urlsplit
 
-import httpcore
 import httpx
 
 from anek import __version__
@@ -16,7 +15,6 @@ from anek.llm.failures import CallFailed, Cause
 from anek.llm.protocol import Request, Stop
 from anek.llm.providers import BUILT_IN
 from anek.llm.routes import Route, public
-from anek.llm.tcp import use_asyncio_sockets
 from anek.llm.wire import (
     CONNECT_SECONDS,
     MAX_ANSWER_BYTES,
@@ -93,14 +91,12 @@ class ChatWire:
             await self._idle.pop().aclose()
 
     def _new_client(self) -> httpx.AsyncClient:
-        client = httpx.AsyncClient(
+        return httpx.AsyncClient(
             headers=self._headers,
             verify=self._tls,
             timeout=httpx.Timeout(None, connect=CONNECT_SECONDS),
             trust_env=not is_loopback(self._route.url),
         )
-        use_asyncio_sockets(client, httpcore)
-        return client
 
     def _write(self, request: Request, dialect: Dialect) -> dict[str, Any]:
         system = system_prompt(request, dialect, enforced=self._route.provider.enforces_schema)

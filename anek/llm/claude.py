@@ -9,7 +9,6 @@ from importlib import import_module
 from typing import Any
 
 import anthropic
-import httpcore2
 import httpx2
 
 from anek.inputs.urls import is_loopback
@@ -18,7 +17,6 @@ from anek.llm.failures import CallFailed, Cause
 from anek.llm.protocol import Message, Request
 from anek.llm.providers import BUILT_IN, variable
 from anek.llm.routes import Route, public
-from anek.llm.tcp import use_asyncio_sockets
 from anek.llm.wire import (
     CONNECT_SECONDS,
     Answer,
@@ -37,7 +35,6 @@ class ClaudeWire:
         http = anthropic.DefaultAsyncHttpxClient(
             follow_redirects=False, trust_env=not is_loopback(route.url)
         )
-        use_asyncio_sockets(http, httpcore2)
         new_client = _client_maker(route)
         self._client = new_client(http_client=http)
         self._messages = self._client.messages.with_raw_response
