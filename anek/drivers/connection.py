@@ -6,7 +6,7 @@ import ssl
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import aclosing
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,7 @@ from anek import __version__
 from anek.config.agents import Tls
 from anek.drivers.addresses import check_url, public_url, same_origin
 from anek.drivers.call import Call
+from anek.drivers.direct import DirectTransport
 from anek.drivers.events import Event, cut_short, excerpt, read_event
 from anek.drivers.faults import BadStatus, dropped, redirected, unreachable, unreachable_by_proxy
 from anek.drivers.proxies import Proxies
@@ -34,7 +35,7 @@ USER_AGENT = f"anek/{__version__}"
 MAX_REDIRECTS = 5
 # Servers close idle connections after as little as 2 s, and a request that meets the close
 # cannot be sent again.
-_LIMITS = httpx.Limits(keepalive_expiry=1)
+_KEEPALIVE_SECONDS = 1
 # Compression holds a stream back, and lets a small body unpack far past the size limit.
 _HEADERS = {
     "Accept": "*/*",
@@ -105,7 +106,8 @@ class Connection:
         self._network = network
         self._secrets = network.secrets
         self._context = context
-        self._transports: dict[str | None, httpx.AsyncHTTPTransport] = {}
+        self._transports: dict[str | None, httpx.AsyncBaseTransport] = {}
+        self._start_clock: Callable[[], None] = lambda: None
         self._cookies = httpx.Cookies()
         self.last_headers: Mapping[str, str] = {}
         """Those of the latest response, by name in any letter case."""
@@ -143,14 +145,10 @@ class Connection:
             raise dropped(call.url) from None
 
     async def _open(self, call: Call, watch: Stopwatch) -> httpx.Response:
-        before, redirects = watch.elapsed, 0
-
-        async def start_clock(step: str, _: object) -> None:
-            if step == "http11.send_request_headers.started":
-                watch.rewind(before)
-
+        # Connecting is not the agent's time, so the clock goes back as the request leaves.
+        self._start_clock, redirects = partial(watch.rewind, watch.elapsed), 0
         while True:
-            response = await self._send(call, {"trace": start_clock})
+            response = await self._send(call, {"trace": self._trace})
             status = response.status_code
             if status == 407:
                 await response.aclose()
@@ -190,16 +188,26 @@ class Connection:
             raise redirected(status, public_url(target, self._secrets), self._secrets)
         return replace(call, url=target)
 
-    def _transport_for(self, url: str) -> httpx.AsyncHTTPTransport:
+    def _transport_for(self, url: str) -> httpx.AsyncBaseTransport:
         proxy = self._network.proxies.choose(url)
         if proxy not in self._transports:
-            try:
-                self._transports[proxy] = httpx.AsyncHTTPTransport(
-                    verify=self._context, limits=_LIMITS, proxy=proxy, trust_env=False
-                )
-            except (ImportError, ValueError) as error:
-                raise Unmeasured("setup", f"the proxy setting cannot be used: {error}") from None
+            self._transports[proxy] = self._new_transport(proxy)
         return self._transports[proxy]
+
+    def _new_transport(self, proxy: str | None) -> httpx.AsyncBaseTransport:
+        if not proxy:
+            return DirectTransport(self._context, _KEEPALIVE_SECONDS, lambda: self._start_clock())
+        limits = httpx.Limits(keepalive_expiry=_KEEPALIVE_SECONDS)
+        try:
+            return httpx.AsyncHTTPTransport(
+                self._context, limits=limits, proxy=proxy, trust_env=False
+            )
+        except (ImportError, ValueError) as error:
+            raise Unmeasured("setup", f"the proxy setting cannot be used: {error}") from None
+
+    async def _trace(self, step: str, _: object) -> None:
+        if step == "http11.send_request_headers.started":
+            self._start_clock()
 
     async def _read(
         self, response: httpx.Response, call: Call, watch: Stopwatch, take: Take

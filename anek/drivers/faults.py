@@ -102,7 +102,9 @@ def _is_secure(url: str) -> bool:
 
 
 def _causes(error: BaseException) -> Iterator[BaseException]:
-    yield error
+    # aiohttp's wrappers pass for TLS errors, but lack their fields. The real one follows.
+    if not type(error).__module__.startswith("aiohttp"):
+        yield error
     inner = error.exceptions[0] if isinstance(error, BaseExceptionGroup) else None
     if cause := inner or error.__cause__ or error.__context__:
         yield from _causes(cause)

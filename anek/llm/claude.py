@@ -8,6 +8,7 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
+import aiohttp
 import anthropic
 import httpx2
 
@@ -26,13 +27,18 @@ from anek.llm.wire import (
 )
 
 Client = anthropic.AsyncAnthropic | anthropic.AsyncAnthropicBedrock | anthropic.AsyncAnthropicVertex
+_NEVER_CONNECTED = (
+    aiohttp.ClientConnectorError,
+    aiohttp.ClientHttpProxyError,
+    aiohttp.ConnectionTimeoutError,
+)
 _GOOGLE_SCOPE = "https://www.googleapis.com/auth/cloud-platform"
 
 
 class ClaudeWire:
     def __init__(self, route: Route) -> None:
         self._route = route
-        http = anthropic.DefaultAsyncHttpxClient(
+        http = anthropic.DefaultAioHttpClient(
             follow_redirects=False, trust_env=not is_loopback(route.url)
         )
         new_client = _client_maker(route)
@@ -51,7 +57,7 @@ class ClaudeWire:
         except anthropic.APIConnectionError as error:
             cause = error.__cause__
             why = str(cause) or type(cause).__name__
-            if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
+            if cause and isinstance(cause.__cause__, _NEVER_CONNECTED):
                 message = f"cannot be reached at {public(str(self._client.base_url))}: {why}"
                 raise CallFailed(Cause.UNREACHABLE, message) from None
             raise CallFailed(Cause.PASSING, f"dropped the connection: {why}") from None
