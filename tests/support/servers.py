@@ -2,6 +2,7 @@
 
 import json
 import socket
+import sys
 import threading
 from collections.abc import Iterable
 from contextlib import suppress
@@ -102,7 +103,9 @@ class Server(ThreadingHTTPServer):
     def handle_error(self, request, client_address):
         with suppress(OSError):
             request.close()
-        super().handle_error(request, client_address)
+        # A client that has read a stream's [DONE] may hang up before the last chunk.
+        if not isinstance(sys.exception(), ConnectionResetError):
+            super().handle_error(request, client_address)
 
     def close(self):
         self.shutdown()
