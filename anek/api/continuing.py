@@ -6,7 +6,7 @@ from typing import Any
 
 from anek.api.executing import Sitting
 from anek.api.headers import reopen
-from anek.api.preparing import prepare
+from anek.api.preparing import prepare, refuse_if_all_skipped
 from anek.config.loading import load_settings
 from anek.engine.plan import narrow, without_agent
 from anek.engine.runner import is_settled
@@ -78,6 +78,7 @@ def rerun_failures(flags: Mapping[str, Any], run_id: str | None) -> Sitting:
     settings = reopen(earlier.header, flags, without=("shard",))
     settings.drop_comparing_gates()
     job = prepare(settings, revise=failures)
+    refuse_if_all_skipped(settings, job.plan, job.registry)
     return Sitting.new(job, run_id=run_id, derived_from=[earlier.header.id])
 
 

@@ -119,3 +119,14 @@ def test_runs_in_the_same_second_overwrite_nothing(project, bot):
     assert len(list(project.root.glob("anek-results/*/run.json"))) == 3
     name = project.run_folder.name
     assert "this run exists" in project.anek("run", "--agent", agent.chat, "--run-id", name).output
+
+
+def test_failed_refuses_to_skip_every_check_of_the_failures(project, bot, closing):
+    model = closing(ModelServer(lambda call: judge_answer(call, passed=False)))
+    project.scenario('When I say "hi"', 'Then the response should satisfy "is kind"')
+    project.scenario(
+        'When I say "hi"', 'Then the reply should contain "ok"', name="features/b.feature"
+    )
+    assert project.anek("run", "--agent", bot(lambda _: "ok").chat, *model.flags).code == 1
+    finished = project.anek("run", "--failed", "--skip-judged")
+    assert (finished.code, "leaves nothing to check" in finished.output) == (2, True)
