@@ -78,7 +78,7 @@ def rerun_failures(flags: Mapping[str, Any], run_id: str | None) -> Sitting:
     settings = reopen(earlier.header, flags, without=("shard",))
     settings.drop_comparing_gates()
     job = prepare(settings, revise=failures)
-    refuse_if_all_skipped(settings, job.plan, job.registry)
+    refuse_if_all_skipped(settings, job.plan.scenarios, job.registry)
     return Sitting.new(job, run_id=run_id, derived_from=[earlier.header.id])
 
 

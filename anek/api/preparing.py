@@ -90,7 +90,7 @@ def prepare(
 
     plan = make_plan(settings, scenarios, personas, [d.agent for d in drivers] or [_UNNAMED_AGENT])
     shard = None
-    refuse_if_all_skipped(settings, plan, registry)
+    refuse_if_all_skipped(settings, plan.scenarios, registry)
     if unscored := grader.run_problems(plan.scenarios):
         raise Refused(*unscored)
     if settings.trial:
@@ -128,8 +128,10 @@ def refuse_redacted(settings: Settings) -> None:
         raise Refused(Problem(message, f"Give it again: {' '.join(flags)}"))
 
 
-def refuse_if_all_skipped(settings: Settings, plan: Plan, registry: Registry) -> None:
-    checks = (s for scenario in plan.scenarios for s in scenario.steps if s.phase == "then")
+def refuse_if_all_skipped(
+    settings: Settings, scenarios: Sequence[Scenario], registry: Registry
+) -> None:
+    checks = (s for scenario in scenarios for s in scenario.steps if s.phase == "then")
     if settings.skip_judged and all(registry[step.kind].judged for step in checks):
         hint = "Run with a judge, or add a check that needs none, such as: should contain."
         raise Refused(Problem("--skip-judged leaves nothing to check", hint))

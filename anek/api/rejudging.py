@@ -7,6 +7,7 @@ from typing import Any
 
 from anek.api.continuing import locate_run
 from anek.api.headers import new_header, reopen
+from anek.api.preparing import refuse_if_all_skipped
 from anek.config.settings import Settings
 from anek.engine.regrading import Judging, Regrading
 from anek.errors import Problem, Problems, Refused
@@ -37,9 +38,7 @@ def rejudge(
     present = [path for path in paths if Path(path).is_file()]
     scenarios = _as_edited(saved, present, settings, registry)
     refuse_unknown_steps(scenarios, registry)
-    checks = [step for scenario in scenarios for step in scenario.steps if step.phase == "then"]
-    if settings.skip_judged and all(registry[step.kind].judged for step in checks):
-        raise Refused(Problem("--skip-judged leaves nothing to check", "Leave it out."))
+    refuse_if_all_skipped(settings, scenarios, registry)
     judging = Judging(settings, registry, scenarios)
     judging.refuse_what_cannot_be_graded()
 
