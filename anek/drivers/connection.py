@@ -45,12 +45,7 @@ _HEADERS = {
 }
 # One read of gzip or deflate grows a thousandfold at most. These, or two layers, have no bound.
 _UNBOUNDED_COMPRESSION = re.compile(r"\b(br|zstd)\b|(gzip|deflate).*(gzip|deflate)")
-_FIRST_REQUEST_IMPORTS = (
-    "anyio._backends._asyncio",
-    "encodings.idna",
-    "httpcore",
-    "concurrent.futures.thread",
-)
+_FIRST_REQUEST_IMPORTS = ("encodings.idna", "concurrent.futures.thread")
 _parse_url = lru_cache(maxsize=64)(httpx.URL)
 
 Take = Callable[[Event], object]
@@ -88,15 +83,19 @@ class Network:
         load_tls(context, self._tls, self._base, identify=identify)
         return context
 
-    @staticmethod
-    def warm_up() -> None:
+    def warm_up(self) -> None:
         """Does now what libraries would do inside the first timed request."""
-        anyio = import_module("anyio")
         for module in _FIRST_REQUEST_IMPORTS:
+            import_module(module)
+        Usage.model_rebuild()
+        if not self.proxies.are_set:
+            return
+        # Only a request through a proxy uses httpx's own transport.
+        anyio = import_module("anyio")
+        for module in ("httpcore", "anyio._backends._asyncio"):
             import_module(module)
         for name in ("connect_tcp", "fail_after", "Lock", "Event", "CancelScope", "EndOfStream"):
             getattr(anyio, name)
-        Usage.model_rebuild()
 
 
 class Connection:

@@ -19,8 +19,12 @@ class Proxies:
         for url in self._by_scheme.values():
             secrets.add_url(url)
 
+    @property
+    def are_set(self) -> bool:
+        return bool(self._by_scheme)
+
     def choose(self, url: str) -> str | None:
-        if not self._by_scheme or is_loopback(url):
+        if not self.are_set or is_loopback(url):
             return None
         parts = urlsplit(resolve(url, ""))
         host = parts.netloc.rpartition("@")[2]
