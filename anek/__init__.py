@@ -7,8 +7,8 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from anek.analysis.results import Results as Results
-    from anek.api.running import run as run
-    from anek.api.running import run_async as run_async
+    from anek.commands.run import run as run
+    from anek.commands.run import run_async as run_async
     from anek.drivers.hosted.tools import tool as tool
     from anek.drivers.protocol import Reply as Reply
     from anek.errors import Refused as Refused
@@ -27,8 +27,8 @@ _HOMES = {
     "Results": "anek.analysis.results",
     "ToolCall": "anek.records",
     "metric": "anek.judge.custom",
-    "run": "anek.api.running",
-    "run_async": "anek.api.running",
+    "run": "anek.commands.run",
+    "run_async": "anek.commands.run",
     "step": "anek.steps.registry",
     "tool": "anek.drivers.hosted.tools",
 }

@@ -17,7 +17,6 @@ from pydantic import Field, TypeAdapter, ValidationError
 
 from anek.errors import Problem, Refused, Unmeasured, did_you_mean
 from anek.files import refusing_unwritable, write_atomically
-from anek.garbage import collected_seldom
 from anek.inputs.text import shown
 from anek.records import FORMAT, Ending, Grading, Header, Label, Run, Transcript
 
@@ -141,10 +140,9 @@ def load_header(folder: Path) -> Header:
 
 
 def load_run(folder: Path) -> Run:
-    with collected_seldom():
-        run = Run(load_header(folder))
-        for record, _ in read_records(folder):
-            run.add(record)
+    run = Run(load_header(folder))
+    for record, _ in read_records(folder):
+        run.add(record)
     return run
 
 

@@ -23,7 +23,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
-from anek.api.demoing import serving
+from anek.commands.demo import serving
 
 FEATURE = """\
 Feature: Routing of banking questions

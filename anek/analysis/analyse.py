@@ -17,11 +17,9 @@ from anek.analysis.results import Gate, LabelGroup, PersonaRow, Results
 from anek.analysis.scenarios import scenario_rows
 from anek.analysis.scores import Scores
 from anek.analysis.trials import grouped, ordered_results, personas_of
-from anek.garbage import collected_seldom
 from anek.records import Gates, Run, Spend, total_usage
 
 
-@collected_seldom()
 def analyse(run: Run) -> Results:
     header, ending = run.header, run.endings[-1] if run.endings else None
     trials = ordered_results(run)

@@ -23,8 +23,8 @@ from anek.cli import options
 @options.config
 def command(file: Path, output: Path | None, max_turns: int, **flags: Any) -> None:
     """Turn ArkSim's scenarios.json into a feature and personas."""
-    from anek.api.arksim import import_arksim
     from anek.cli.output import print_text
+    from anek.commands.import_arksim import import_arksim
     from anek.errors import counted
     from anek.inputs.text import shown
 

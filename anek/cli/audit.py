@@ -28,9 +28,9 @@ def command(borrow_from: str | None, **flags: Any) -> None:
 
     Exit codes: 0 every bad agent was caught, 1 one passed, 2 wrong input, 3 not fully audited.
     """
-    from anek.api.auditing import Auditing
     from anek.cli.output import console
     from anek.cli.watching import watch
+    from anek.commands.audit import Auditing
     from anek.report.terminal.audit import print_audit
 
     auditing = Auditing(options.settings_from(flags), borrow_from)

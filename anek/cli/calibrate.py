@@ -28,8 +28,8 @@ def command(
 
     Exit codes: 0 measured, however poor the judge; 2 wrong input; 3 some case got no verdict.
     """
-    from anek.api.calibrating import prepare_calibration
     from anek.cli.watching import watch
+    from anek.commands.calibrate import prepare_calibration
     from anek.report.terminal.calibration import print_calibration
 
     # Loaded so that a refusal is scrubbed of today's secrets.

@@ -17,7 +17,7 @@ from anek.cli import options
 @options.config
 def command(**flags: Any) -> None:
     """Find every mistake and count the planned calls, sending nothing."""
-    from anek.api.checking import check
     from anek.cli.output import print_text
+    from anek.commands.check import check
 
     print_text(check(options.settings_from(flags)))

@@ -20,7 +20,7 @@ def command(runs: tuple[str, ...], as_json: bool, **flags: Any) -> None:
     A RUN is an id, the start of one, a run's folder, or "latest" (the default).
     The exit code is 1 if a gate fails, and 3 if errors or missing data leave it open.
     """
-    from anek.api.comparing import compare_saved
+    from anek.commands.compare import compare_saved
 
     comparison = compare_saved(options.settings_from(flags), runs)
     if as_json:

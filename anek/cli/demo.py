@@ -14,13 +14,13 @@ from anek.errors import ExitCode
 @options.run_id
 def command(offline: bool | None, results_dir: str | None, run_id: str | None) -> None:
     """Watch anek find real persona failures in a sample bot. Needs no key."""
-    from anek.api.demoing import running_testbed, set_up
-    from anek.api.executing import Sitting
-    from anek.api.explaining import Inquiry
-    from anek.api.preparing import prepare
     from anek.cli.explain import follow
     from anek.cli.output import console
     from anek.cli.watching import report, watch
+    from anek.commands.demo import running_testbed, set_up
+    from anek.commands.executing import Sitting
+    from anek.commands.explain import Inquiry
+    from anek.commands.prepare import prepare
     from anek.report.terminal.explanation import print_explanation
 
     terminal = console()

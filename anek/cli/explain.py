@@ -10,7 +10,7 @@ from anek.errors import ExitCode, Problem, Refused, counted
 
 if TYPE_CHECKING:
     from anek.analysis.explanation import Explanation
-    from anek.api.explaining import Inquiry
+    from anek.commands.explain import Inquiry
 
 BUDGET = 200
 
@@ -60,8 +60,8 @@ def command(
 
     By default it explains the failures of the latest run.
     """
-    from anek.api.explaining import Inquiry, find_failures
     from anek.cli.output import console, print_json, print_text
+    from anek.commands.explain import Inquiry, find_failures
     from anek.explain.pinning import check_pinnable
     from anek.report.terminal.explanation import print_explanation
 

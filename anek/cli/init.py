@@ -16,8 +16,8 @@ def command(agent: str | None, **flags: Any) -> None:
     if not agent and options.given(flags):
         raise click.UsageError("--header and --timeout need --agent URL.")
 
-    from anek.api.initialising import start_project
     from anek.cli.output import console
+    from anek.commands.init import start_project
     from anek.report.text import printable
 
     started = start_project(agent, options.settings_from(flags))

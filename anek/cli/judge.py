@@ -28,9 +28,9 @@ def command(
     Takes the Then steps and rubrics as they are now, and writes a new run. RUN is an id or a
     folder, and the latest run by default.
     """
-    from anek.api.rejudging import rejudge
-    from anek.api.reporting import check_outputs
     from anek.cli.watching import report, watch
+    from anek.commands.judge import rejudge
+    from anek.commands.outputs import check_outputs
 
     outputs = take_outputs(flags)
     check_outputs(outputs)

@@ -1,7 +1,5 @@
 """The `anek` command."""
 
-import atexit
-import gc
 from importlib import import_module
 from typing import Any
 
@@ -9,7 +7,6 @@ import click
 
 from anek import __version__
 from anek.errors import ExitCode, Refused, Unmeasured, did_you_mean
-from anek.garbage import collected_seldom
 
 CRASHED = "anek itself broke. Please report it, with this:"
 # In the order that --help lists them.
@@ -57,11 +54,8 @@ class _Commands(click.Group):
         return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
-        # Or Python would search all that is loaded for garbage as it exits, for up to a second.
-        atexit.register(gc.freeze)
         try:
-            with collected_seldom():
-                return super().invoke(ctx)
+            return super().invoke(ctx)
         except (Refused, Unmeasured) as error:
             from anek.cli.output import print_error
 

@@ -20,7 +20,7 @@ def command(runs: tuple[str, ...], verbose: bool, **flags: Any) -> None:
     A RUN is an id, the start of one, or a folder that holds runs. The default is the latest.
     The exit code is the run's own, under any gates given here.
     """
-    from anek.api.rebuilding import rebuild_reports
+    from anek.commands.report import rebuild_reports
     from anek.errors import ExitCode
     from anek.report.terminal.results import print_results
 

@@ -42,11 +42,11 @@ def command(
 
     Exit codes: 0 passed, 1 failed, 2 wrong input, 3 could not be measured, 130 interrupted.
     """
-    from anek.api import continuing
-    from anek.api.executing import Sitting
-    from anek.api.preparing import prepare
-    from anek.api.reporting import check_outputs
     from anek.cli.watching import report, watch
+    from anek.commands import continuing
+    from anek.commands.executing import Sitting
+    from anek.commands.outputs import check_outputs
+    from anek.commands.prepare import prepare
 
     if resume and (failed or run_id):
         raise click.UsageError("--resume goes with neither --failed nor --run-id.")

@@ -23,7 +23,7 @@ def command(name: str) -> None:
     Then start the YAML file with its path from there:
       # yaml-language-server: $schema=../persona.schema.json
     """
-    from anek.api.schemas import json_schema
     from anek.cli.output import print_json
+    from anek.commands.schema import json_schema
 
     print_json(json_schema(name))

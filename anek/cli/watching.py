@@ -7,9 +7,9 @@ from pathlib import Path
 
 from anek.analysis.analyse import analyse
 from anek.analysis.results import Results
-from anek.api.executing import Sitting
-from anek.api.reporting import write_reports
 from anek.cli.output import console
+from anek.commands.executing import Sitting
+from anek.commands.outputs import write_reports
 from anek.engine.regrading import Regrading
 from anek.report.terminal.progress import Progress
 from anek.report.terminal.results import print_results

@@ -11,7 +11,6 @@ from anek.engine.converse import Stage
 from anek.engine.grade import Grader
 from anek.engine.slots import Halted
 from anek.errors import Unmeasured
-from anek.garbage import set_aside_survivors
 from anek.records import Ending, Fault, Grading, Run, Scenario, Spend, Transcript, Trial
 from anek.steps.registry import Registry
 from anek.store import Line, RunWriter
@@ -24,7 +23,6 @@ _MOST_EVENTS_SAVED = 20
 _SLOW_ALONE_IN_A_ROW = 3
 _HEARTBEAT_SECONDS = 0.05
 _LOCK_SAVE_SECONDS = 2
-_TRIALS_SET_ASIDE_TOGETHER = 500
 
 
 def is_settled(run: Run, trial: Trial) -> bool:
@@ -68,7 +66,6 @@ class Runner:
         self._reason: Literal["finished", "interrupted", "fail_fast", "stopped"] = "finished"
         self._stop: Unmeasured | None = None
         self._started = perf_counter()
-        self._concluded = 0
 
     async def run_trials(self) -> None:
         heartbeat = asyncio.create_task(self._keep_time())
@@ -171,9 +168,6 @@ class Runner:
 
     def _conclude(self, trial: Trial) -> None:
         self._on_result(trial)
-        self._concluded += 1
-        if self._concluded % _TRIALS_SET_ASIDE_TOGETHER == 0:
-            set_aside_survivors()
         status = self._run.gradings[trial.id].status
         needed = self._scenarios[trial.scenario_id].pass_rate
         if needed is None:

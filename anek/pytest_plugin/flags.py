@@ -9,9 +9,9 @@ from typing import Any
 import click
 import pytest
 
-from anek.api.reporting import check_outputs
 from anek.cli import options, run
 from anek.cli.output import take_outputs
+from anek.commands.outputs import check_outputs
 from anek.config.loading import load_settings
 from anek.config.settings import Settings
 from anek.errors import Refused

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from anek.analysis.analyse import analyse
 from anek.analysis.results import Results
-from anek.api.executing import Sitting
-from anek.api.preparing import Job, prepare
-from anek.api.reporting import write_reports
 from anek.cli.watching import watch
+from anek.commands.executing import Sitting
+from anek.commands.outputs import write_reports
+from anek.commands.prepare import Job, prepare
 from anek.config.settings import Settings
 from anek.drivers.choosing import choose_drivers
 from anek.engine.plan import chosen_personas, make_plan, narrow

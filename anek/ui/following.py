@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from anek.api.reporting import RUN_REPORTS
+from anek.commands.outputs import RUN_REPORTS
 from anek.errors import ExitCode, Refused
 from anek.records import Grading, Run
 from anek.report.page.data import row

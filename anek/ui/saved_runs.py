@@ -13,7 +13,7 @@ from pydantic_core import from_json
 
 from anek.analysis.analyse import analyse
 from anek.analysis.results import Results, Summary
-from anek.api.reporting import RUN_REPORTS
+from anek.commands.outputs import RUN_REPORTS
 from anek.errors import Refused
 from anek.store import HEADER_FILE, RECORDS_FILE, is_running, load_header, load_run
 from anek.ui.project import stays_in

@@ -11,7 +11,7 @@ from random import Random
 from time import perf_counter
 
 from anek.analysis.analyse import analyse
-from anek.api.reporting import write_reports
+from anek.commands.outputs import write_reports
 from benchmarks.speed.measuring import (
     ANEK,
     Cost,

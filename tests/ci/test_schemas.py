@@ -8,7 +8,7 @@ import yaml
 from jsonschema import Draft7Validator
 
 from anek.analysis.analyse import analyse
-from anek.api.schemas import json_schema
+from anek.commands.schema import json_schema
 from anek.config.loading import load_settings
 from anek.errors import Refused
 from anek.inputs.validation import validate

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from anek.api.demoing import serving
+from anek.commands.demo import serving
 from anek.config.loading import load_settings
 from testbed.agent import create_app
 

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 import anek
-from anek.api.running import Options
+from anek.commands.run import Options
 from anek.config.settings import Settings
 
 

@@ -74,7 +74,7 @@ def test_a_crash_of_anek_shows_no_secret_and_does_not_blame_the_agent(project, m
     def crash(settings):
         raise ValueError(settings.headers)
 
-    monkeypatch.setattr("anek.api.preparing.prepare", crash)
+    monkeypatch.setattr("anek.commands.prepare.prepare", crash)
     done = CliRunner().invoke(main, ["run", "--header", "X-Api-Key: QUIET123456"])
     assert (done.exit_code, CRASHED in done.output) == (3, True)
     assert "X-Api-Key" in done.output and "QUIET" not in done.output

@@ -6,7 +6,7 @@ import httpx
 import pytest
 
 from anek.analysis.analyse import analyse
-from anek.api.reporting import write_reports
+from anek.commands.outputs import write_reports
 from tests.support.project import Project
 from tests.support.runs import make_run, save_run
 from tests.support.servers import hold_port

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from anek.api.executing import Sitting
-from anek.api.headers import reopen
-from anek.api.preparing import prepare, refuse_if_all_skipped
+from anek.commands.executing import Sitting
+from anek.commands.prepare import prepare, refuse_if_all_skipped
+from anek.commands.run_header import reopen
 from anek.config.loading import load_settings
 from anek.engine.plan import narrow, without_agent
 from anek.engine.runner import is_settled

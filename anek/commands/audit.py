@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from anek.analysis.audit import Audit, audit_of
-from anek.api.executing import Sitting
-from anek.api.preparing import Job
+from anek.commands.executing import Sitting
+from anek.commands.prepare import Job
 from anek.config.settings import DEFAULT_CONCURRENCY, Settings, Thresholds
 from anek.engine.bad_agents import APOLOGISER, BORROWER, PARROT, BadStage, borrow_replies
 from anek.engine.grade import Grader

@@ -6,13 +6,12 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 from typing import Self
 
-from anek.api.headers import new_header
-from anek.api.preparing import Job
+from anek.commands.prepare import Job
+from anek.commands.run_header import new_header
 from anek.engine.converse import Stage
 from anek.engine.grade import Grader
 from anek.engine.runner import Runner, is_settled
 from anek.errors import Unmeasured
-from anek.garbage import collected_briefly, collected_seldom
 from anek.inputs.python_file import describe_crash
 from anek.llm.models import Models
 from anek.llm.protocol import Model
@@ -28,13 +27,11 @@ async def started(
     async with AsyncExitStack() as stack:
         stack.callback(grader.close)
         stack.push_async_callback(models.aclose)
-        with collected_seldom():
-            for model in called:
-                models.prepare(model)
-            for driver in stage.drivers.values():
-                await stack.enter_async_context(driver.running())
-        with collected_briefly():
-            yield
+        for model in called:
+            models.prepare(model)
+        for driver in stage.drivers.values():
+            await stack.enter_async_context(driver.running())
+        yield
 
 
 class Sitting:

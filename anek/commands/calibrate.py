@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from anek.analysis.calibration import Calibration, Case, calibrate
-from anek.api.headers import new_header, reopen
-from anek.api.rejudging import WITHOUT_A_JUDGE, refuse_unknown_steps
+from anek.commands.judge import WITHOUT_A_JUDGE, refuse_unknown_steps
+from anek.commands.run_header import new_header, reopen
 from anek.config.loading import load_settings
 from anek.config.settings import Settings, Thresholds
 from anek.engine.regrading import Judging, Regrading

@@ -1,6 +1,6 @@
 """What `anek check` does: prepares a run, and says what it would ask of the agent and models."""
 
-from anek.api.preparing import prepare
+from anek.commands.prepare import prepare
 from anek.config.settings import Settings
 from anek.errors import counted
 

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from anek.analysis.explanation import Explanation, Finding, group_causes
-from anek.api.continuing import locate_run
-from anek.api.executing import started
-from anek.api.headers import reopen
-from anek.api.preparing import refuse_redacted
+from anek.commands.executing import started
+from anek.commands.prepare import refuse_redacted
+from anek.commands.resume import locate_run
+from anek.commands.run_header import reopen
 from anek.config.settings import DEFAULT_CONCURRENCY, Settings, Thresholds
 from anek.drivers.choosing import choose_drivers
 from anek.drivers.protocol import Driver

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from textwrap import indent
 
-from anek.api import starter_files as files
+from anek.commands import starter_files as files
 from anek.config.loading import CONFIG_NAMES
 from anek.config.settings import Settings
 from anek.files import refusing_unwritable

@@ -5,9 +5,9 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from anek.api.continuing import locate_run
-from anek.api.headers import new_header, reopen
-from anek.api.preparing import refuse_if_all_skipped
+from anek.commands.prepare import refuse_if_all_skipped
+from anek.commands.resume import locate_run
+from anek.commands.run_header import new_header, reopen
 from anek.config.settings import Settings
 from anek.engine.regrading import Judging, Regrading
 from anek.errors import Problem, Problems, Refused

@@ -9,9 +9,9 @@ from typing import Any, Literal, TypedDict, Unpack, get_args
 
 from anek.analysis.analyse import analyse
 from anek.analysis.results import Results
-from anek.api.executing import Sitting
-from anek.api.preparing import prepare
-from anek.api.reporting import check_outputs, write_reports
+from anek.commands.executing import Sitting
+from anek.commands.outputs import check_outputs, write_reports
+from anek.commands.prepare import prepare
 from anek.config.loading import load_settings
 from anek.errors import Problem, Refused, did_you_mean
 from anek.records import TrialResult

@@ -11,7 +11,7 @@ from anek import store
 from anek.analysis.analyse import analyse
 from anek.analysis.merge import merge_shards
 from anek.analysis.results import Results
-from anek.api.reporting import RUN_REPORTS, check_outputs, write_reports
+from anek.commands.outputs import RUN_REPORTS, check_outputs, write_reports
 from anek.config.settings import Settings
 from anek.errors import Problem, Refused, Unmeasured
 from anek.files import refusing_unwritable
