@@ -3,8 +3,9 @@
 import json
 import re
 from collections.abc import Mapping
+from dataclasses import is_dataclass, replace
 from functools import cache
-from typing import Any, Literal, TypeVar, cast, get_origin
+from typing import Any, Literal, TypeVar, cast, get_origin, get_type_hints
 from urllib.parse import quote, quote_plus, unquote, unquote_plus
 
 from pydantic import BaseModel
@@ -53,12 +54,14 @@ def _login_in(url: str) -> str:
 
 
 @cache
-def _open_fields(record: type[BaseModel]) -> list[str]:
+def _open_fields(record: type) -> list[str]:
     """All but those that hold ids and fixed words: hiding one would make the record unreadable."""
+    is_model = issubclass(record, BaseModel)
+    hints = get_type_hints(record)
     return [
         name
-        for name, field in record.model_fields.items()
-        if name not in _IDS and get_origin(field.annotation) is not Literal
+        for name in (record.model_fields if is_model else hints)  # type: ignore[attr-defined]
+        if name not in _IDS and get_origin(hints[name]) is not Literal
     ]
 
 
@@ -68,7 +71,7 @@ def encodable(text: str) -> str:
 
 
 def _hid_a_secret(changes: Mapping[str, Any]) -> bool:
-    return any(REDACTED in str(changes.get(name)) for name in ("reply", "tool_calls"))
+    return any(REDACTED in str(changes.get(name)) for name in ("messages",))
 
 
 class Secrets:
@@ -135,6 +138,13 @@ class Secrets:
             if isinstance(value, Turn) and isinstance(value.raw, list) and _hid_a_secret(changes):
                 changes["raw"] = REDACTED  # The events of a stream hold it in pieces.
             return value.model_copy(update=changes) if changes else value
+        if is_dataclass(value) and not isinstance(value, type):
+            changes = {
+                name: clean
+                for name in _open_fields(type(value))
+                if (field := getattr(value, name)) and (clean := self._scrub(field)) is not field
+            }
+            return replace(value, **changes) if changes else value
         if isinstance(value, list):
             items = [self._scrub(item) for item in value]
             return value if all(a is b for a, b in zip(items, value, strict=True)) else items

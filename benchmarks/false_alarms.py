@@ -91,7 +91,7 @@ def _simulate(world: World, runs: int, seed: int) -> Iterator[tuple[Run, list[Tr
     """The same trials each time, with new outcomes."""
     random = Random(f"{seed} {world}")
     run = Run(_header(world))
-    run.gradings = {
+    run.gradings.held = {
         t.id: Grading(trial=t.id, status="passed", steps=[]) for t in run.header.plan.trials
     }
     trials = ordered_results(run)

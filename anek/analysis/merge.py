@@ -26,12 +26,11 @@ def merge_shards(runs: Sequence[Run], *, run_id: str, started_at: str) -> Run:
             "plan": _whole_plan([run.header for run in shards]),
         }
     )
-    return Run(
-        header,
-        transcripts={k: v for run in shards for k, v in run.transcripts.items()},
-        gradings={k: v for run in shards for k, v in run.gradings.items()},
-        endings=[_one_ending(shards)],
-    )
+    merged = Run(header)
+    for shard in shards:
+        merged.adopt(shard)
+    merged.add(_one_ending(shards))
+    return merged
 
 
 def _in_order(runs: Sequence[Run]) -> list[Run]:

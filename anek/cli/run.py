@@ -43,7 +43,7 @@ def command(
     Exit codes: 0 passed, 1 failed, 2 wrong input, 3 could not be measured, 130 interrupted.
     """
     from anek.cli.watching import report, watch
-    from anek.commands import continuing
+    from anek.commands import resume as continuing
     from anek.commands.executing import Sitting
     from anek.commands.outputs import check_outputs
     from anek.commands.prepare import prepare

@@ -1,6 +1,7 @@
 """What `anek audit` does: a run like any other, against bad agents, that is never saved."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from anek.analysis.audit import Audit, audit_of
 from anek.commands.executing import Sitting
@@ -41,7 +42,7 @@ class Auditing:
         grader = Grader(settings, registry, judge)
         # Without its persona tags, a scenario runs once and its lines are sent as written.
         self._scenarios = [
-            scenario.model_copy(update={"personas": []})
+            replace(scenario, personas=[])
             for scenario in load_scenarios(settings, registry, list(personas))
         ]
         no_user = self._lack(models, voice)

@@ -5,6 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from pydantic_core import to_json
+
 from anek.analysis.explanation import Explanation, Finding, group_causes
 from anek.commands.executing import started
 from anek.commands.prepare import refuse_redacted
@@ -148,7 +150,7 @@ def _scenarios(
     if unknown := sorted(kind for kind in kinds if kind not in registry):
         message = f"the run used a step that is no longer defined: {', '.join(unknown)}"
         raise Refused(Problem(message, "Name its file under plugins: in the config."))
-    if lacking := {id for id, each in scenarios.items() if REDACTED in each.model_dump_json()}:
+    if lacking := {id for id, each in scenarios.items() if REDACTED in to_json(each).decode()}:
         read = load_scenarios(settings, registry, None)
         scenarios |= {scenario.id: scenario for scenario in read if scenario.id in lacking}
     return scenarios

@@ -1,6 +1,7 @@
 """What `anek judge` does: grades a saved run's conversations again, as a new run."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -115,7 +116,7 @@ def _as_edited(
             problems.append(Problem(message, _RUN_AGAIN, old.path, matches[0].line))
         else:
             # The trials keep their ids, so that the two runs can be compared.
-            scenarios.append(matches[0].model_copy(update={"id": old.id}))
+            scenarios.append(replace(matches[0], id=old.id))
     problems.refuse_if_any()
     return scenarios
 
@@ -124,7 +125,7 @@ def _talk(scenario: Scenario, settings: Settings) -> str:
     """All of a scenario that reaches the agent. The knowledge reaches only the judge."""
     steps = [scenario.steps[index] for index in _talking_steps(scenario)]
     asked = [step.args if step.kind == "available" else None for step in steps]
-    script = scenario.script.model_dump(exclude={"knowledge"})
+    script = replace(scenario.script, knowledge=[])
     return repr(settings.secrets.scrub([script, asked]))
 
 

@@ -7,7 +7,7 @@ import re
 from typing import Any
 
 from pydantic import BaseModel
-from pydantic.json_schema import GenerateJsonSchema
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode
 from pydantic_core import core_schema as core
 
 from anek.analysis.results import Results
@@ -32,7 +32,9 @@ def json_schema(name: str) -> Schema:
         "results": (Results, _AsWritten),
     }
     model, generator = kinds[name]
-    schema = model.model_json_schema(schema_generator=generator)
+    # results.json is only written, and holds computed fields too.
+    mode: JsonSchemaMode = "serialization" if name == "results" else "validation"
+    schema = model.model_json_schema(schema_generator=generator, mode=mode)
     if issubclass(generator, _AsTyped):
         _forgive_keys(schema, "#")
     return {"$schema": _DRAFT, **schema, "title": f"anek {name}"}

@@ -7,11 +7,11 @@ from anek.config.agents import HttpAgent
 from anek.drivers.call import Call
 from anek.drivers.entry import Entry
 from anek.drivers.faults import headers_that_came
-from anek.drivers.protocol import Reply
 from anek.drivers.reading import Reader
 from anek.drivers.templated import TemplatedConversation, TemplatedDriver
 from anek.drivers.timing import Stopwatch
 from anek.errors import AgentFault
+from anek.records import Reply
 
 
 class HttpDriver(TemplatedDriver):

@@ -8,7 +8,7 @@ from anek.drivers.call import Call
 from anek.drivers.entry import Entry
 from anek.drivers.events import Event, check_for_error
 from anek.drivers.paths import ReplyPath
-from anek.drivers.protocol import Ability, Reply
+from anek.drivers.protocol import Ability
 from anek.drivers.reading import Reader, Shape, what_came
 from anek.drivers.remote import Conversation, RemoteDriver
 from anek.drivers.templates import as_text, with_fields
@@ -18,7 +18,7 @@ from anek.errors import AgentFault
 from anek.inputs.headers import merge_headers
 from anek.llm.chat_format import read_text, read_usage, write_message, write_messages
 from anek.llm.protocol import Message, ToolRequest
-from anek.records import ToolCall, Usage
+from anek.records import Reply, ToolCall, Usage, plain_reply
 from anek.secrets import Secrets
 
 MAX_TOOL_ROUNDS = 10
@@ -130,7 +130,7 @@ class OpenAIConversation(Conversation):
         else:
             raise AgentFault(f"the agent still asked for tools after {MAX_TOOL_ROUNDS} rounds")
         reply = reader.reply()
-        reply.tool_calls = calls
+        reply = reply.model_copy(update=plain_reply(reply.text, calls))
         if usages:
             reply.usage = Usage(
                 input_tokens=sum(usage.input_tokens for usage in usages),

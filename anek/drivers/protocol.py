@@ -2,32 +2,15 @@
 
 from collections.abc import Mapping
 from contextlib import AbstractAsyncContextManager
-from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
-from anek.records import Agent, Span, ToolCall, Usage
+from anek.records import Agent, Reply
 
 MAX_REPLY_BYTES = 10 * 1024 * 1024
 
 Ability = Literal[
     "tools", "context", "first_token", "whole_reply", "raw", "headers", "fields", "health"
 ]
-
-
-@dataclass
-class Reply:
-    """One answer of the agent. None means that the driver cannot see it."""
-
-    text: str
-    tool_calls: list[ToolCall] | None = None
-    context: list[str] | None = None
-    usage: Usage | None = None
-    raw: Any = None
-    spans: list[Span] = field(default_factory=list)
-    latency_ms: float = 0
-    """Set by the driver: the agent's time alone."""
-    first_token_ms: float | None = None
-    waited_ms: float = 0
 
 
 class Session(Protocol):

@@ -8,13 +8,12 @@ from typing import Any
 from anek.drivers.events import Event, check_for_error, cut_short, excerpt
 from anek.drivers.missed import check_no_call_is_missed, check_spelling
 from anek.drivers.paths import WHOLE, ReplyPath, guess_text_path, text_in
-from anek.drivers.protocol import Reply
 from anek.drivers.templates import as_text
 from anek.drivers.timing import Stopwatch
 from anek.drivers.tool_calls import ToolCallReader
 from anek.errors import AgentFault
 from anek.llm.chat_format import count, read_usage
-from anek.records import Usage
+from anek.records import Reply, Usage
 from anek.secrets import Secrets
 
 USUAL_ENDS = {"done", "end", "complete", "final", "stop", "message_stop", "message_end"}

@@ -13,7 +13,7 @@ from anek.config.agents import HttpAgent, RemoteAgent
 from anek.drivers.addresses import check_url, public_url, resolve, same_origin
 from anek.drivers.call import Call
 from anek.drivers.entry import Entry
-from anek.drivers.protocol import Ability, Reply
+from anek.drivers.protocol import Ability
 from anek.drivers.reading import Shape
 from anek.drivers.setup import Setup
 from anek.drivers.templates import fill_headers, fill_url, placeholders
@@ -21,7 +21,7 @@ from anek.drivers.timing import Stopwatch, timed
 from anek.drivers.tls import load_tls
 from anek.errors import AgentFault, Unmeasured
 from anek.inputs.headers import merge_headers
-from anek.records import Agent
+from anek.records import Agent, Reply
 
 if TYPE_CHECKING:
     from anek.drivers.connection import Connection, Network

@@ -6,11 +6,12 @@ from typing import Any
 
 from anek.config.agents import TemplatedAgent
 from anek.drivers.entry import Entry
-from anek.drivers.protocol import Ability, Reply
+from anek.drivers.protocol import Ability
 from anek.drivers.reading import Reader, Shape, what_came
 from anek.drivers.remote import Conversation, RemoteDriver
 from anek.drivers.templates import fill_body, placeholders, with_fields, without_message
 from anek.errors import AgentFault
+from anek.records import Reply
 
 _LINE = {"message", "history"}
 

@@ -5,9 +5,10 @@ from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
 from time import perf_counter
 
-from anek.drivers.protocol import MAX_REPLY_BYTES, Reply
+from anek.drivers.protocol import MAX_REPLY_BYTES
 from anek.errors import AgentFault, counted
 from anek.llm.retry_after import retry_after
+from anek.records import Reply
 
 MAX_RETRIES = 5
 MAX_EVENTS = 200_000

@@ -12,13 +12,14 @@ from anek.drivers.addresses import resolve
 from anek.drivers.entry import Entry
 from anek.drivers.events import Event, excerpt
 from anek.drivers.faults import dropped
-from anek.drivers.protocol import Ability, Reply
+from anek.drivers.protocol import Ability
 from anek.drivers.reading import USUAL_ENDS, Reader, no_reply, what_came
 from anek.drivers.templated import TemplatedConversation, TemplatedDriver
 from anek.drivers.templates import as_text
 from anek.drivers.timing import Stopwatch, timed
 from anek.errors import AgentFault, Unmeasured
 from anek.inputs.headers import merge_headers
+from anek.records import Reply
 
 if TYPE_CHECKING:
     from anek.drivers.sockets import Socket

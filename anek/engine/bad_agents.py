@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from itertools import cycle, islice
 from typing import Any, NamedTuple
 
-from anek.drivers.protocol import Ability, Reply, Session
+from anek.drivers.protocol import Ability, Session
 from anek.engine.converse import Stage
-from anek.records import Agent, Run, Scenario, Transcript, Trial, Turn
+from anek.records import Agent, Reply, Run, Scenario, Transcript, Trial, Turn
 
 PARROT = Agent(name="parrot", type="bad", target="repeats the user's line")
 APOLOGISER = Agent(name="apologiser", type="bad", target="always apologises")

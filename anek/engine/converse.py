@@ -7,13 +7,13 @@ from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 from time import perf_counter
 
-from anek.drivers.protocol import Driver, Reply, Session
+from anek.drivers.protocol import Driver, Session
 from anek.engine.backlog import Backlog
 from anek.engine.slots import Halted, Slot, Slots
 from anek.errors import AgentFault, Unmeasured, shorten
 from anek.inputs.python_file import describe_crash
 from anek.personas import Persona
-from anek.records import Action, Fault, Scenario, Step, Transcript, Trial, Turn, VoiceKind
+from anek.records import Action, Fault, Reply, Scenario, Step, Transcript, Trial, Turn, VoiceKind
 from anek.steps.remembering import fill, remember
 from anek.steps.typography import is_blank
 from anek.voice.simulated_user import SimulatedUser
@@ -176,17 +176,9 @@ class _Conversation:
                 intent=intent,
                 sent=text,
                 voice=voice,
-                reply=reply.text,
                 complete=complete,
                 start_ms=round((sent_at - self.started) * 1000, 1),
-                latency_ms=round(reply.latency_ms, 1),
-                first_token_ms=reply.first_token_ms,
-                waited_ms=reply.waited_ms,
-                tool_calls=reply.tool_calls,
-                context=reply.context,
-                usage=reply.usage,
-                spans=reply.spans,
-                raw=reply.raw,
+                **(vars(reply) | {"latency_ms": round(reply.latency_ms, 1)}),
             )
             self.transcript.turns.append(turn)
 

@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from hashlib import sha256
 
+from pydantic_core import to_json
+
 from anek.config.settings import Settings
 from anek.errors import Problem, Refused, counted, did_you_mean
 from anek.personas import Persona
@@ -87,7 +89,7 @@ def split(plan: Plan, settings: Settings) -> tuple[Plan, Shard]:
     mine = set(units[index - 1 :: count])
     digest = sha256(f"{sorted(settings.metrics)}{settings.skip_judged}".encode())
     for part in (*settings.secrets.scrub(plan.scenarios), *plan.trials):
-        digest.update(part.model_dump_json().encode())
+        digest.update(to_json(part))
     shard = Shard(
         index=index, count=count, plan_digest=digest.hexdigest()[:16], total_trials=len(plan.trials)
     )

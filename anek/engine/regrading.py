@@ -10,9 +10,9 @@ from anek.config.settings import Settings
 from anek.engine.grade import Grader
 from anek.errors import Refused, Unmeasured
 from anek.llm.models import Models
-from anek.records import Ending, Fault, Grading, Run, Scenario, Transcript, TrialResult
+from anek.records import Ending, Entry, Fault, Grading, Run, Scenario, Transcript, TrialResult
 from anek.steps.registry import Registry
-from anek.store import Line, RunWriter
+from anek.store import RunWriter
 
 _MOST_AT_ONCE = 200
 
@@ -112,7 +112,7 @@ class Regrading:
 
         await asyncio.gather(*(work() for _ in range(_MOST_AT_ONCE)))
 
-    def _save(self, record: Line) -> None:
+    def _save(self, record: Entry) -> None:
         clean = self.judging.settings.secrets.scrub(record)
         if isinstance(clean, Transcript) and clean is not record:
             clean.redacted = True

@@ -11,9 +11,9 @@ from anek.engine.converse import Stage
 from anek.engine.grade import Grader
 from anek.engine.slots import Halted
 from anek.errors import Unmeasured
-from anek.records import Ending, Fault, Grading, Run, Scenario, Spend, Transcript, Trial
+from anek.records import Ending, Entry, Fault, Grading, Run, Scenario, Spend, Transcript, Trial
 from anek.steps.registry import Registry
-from anek.store import Line, RunWriter
+from anek.store import RunWriter
 
 # Per agent slot, how many trials may be in wording or waiting for it.
 _WORDED_AHEAD = 4
@@ -177,7 +177,7 @@ class Runner:
         if self._settings.fail_fast and is_fatal and not self._stage.slots.halted:
             self._reason, self._stage.slots.halted = "fail_fast", True
 
-    def _keep(self, clean: Line) -> None:
+    def _keep(self, clean: Entry) -> None:
         self._run.add(clean)
         try:
             if self._writer:

@@ -1,7 +1,7 @@
 """One failed trial, cut down to what it takes to fail again."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from anek.records import Action, Grading, Scenario, Transcript, Trial
 
@@ -23,12 +23,12 @@ class Case:
         target = scenario.steps[last]
         steps = [step for step in scenario.steps[:last] if step.phase != "then"]
         actions = scenario.script.actions[: target.action + 1]
-        script = scenario.script.model_copy(update={"actions": actions})
+        script = replace(scenario.script, actions=actions)
         sent = {turn.action: turn.sent for turn in transcript.turns}
         spoken = [(i, action) for i, action in enumerate(actions) if _is_a_line(action)]
         return cls(
             trial,
-            scenario.model_copy(update={"steps": [*steps, target], "script": script}),
+            replace(scenario, steps=[*steps, target], script=script),
             plain=[action.text for _, action in spoken],
             worded=[
                 _unfilled(sent.get(i, action.text), action, transcript) for i, action in spoken
@@ -46,8 +46,8 @@ class Case:
             Action(kind="say_exactly", text=next(upcoming)) if _is_a_line(action) else action
             for action in self.scenario.script.actions
         ]
-        script = self.scenario.script.model_copy(update={"actions": actions})
-        return self.scenario.model_copy(update={"script": script})
+        script = replace(self.scenario.script, actions=actions)
+        return replace(self.scenario, script=script)
 
 
 def _is_a_line(action: Action) -> bool:

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from pydantic import TypeAdapter
+
 from anek.config.settings import Settings
 from anek.datasets import column_key
 from anek.errors import Refused
@@ -19,6 +21,8 @@ from anek.steps.setup import UnsetVariable
 from anek.steps.suggesting import alike
 
 _ONLY_A_PLACEHOLDER = re.compile(r"<\w[\w -]*>")
+
+_SCRIPT = TypeAdapter(Script)
 
 
 class Mistake(NamedTuple):
@@ -136,7 +140,7 @@ class Binder:
         before = len(script.actions)
         try:
             definition.function(script, **args, **extras)
-            Script.model_validate_json(script.model_dump_json(warnings="error"))
+            _SCRIPT.validate_json(_SCRIPT.dump_json(script, warnings="error"))
         except Refused:
             raise
         except (Exception, SystemExit) as error:

@@ -10,7 +10,7 @@ from anek.errors import Problem, Problems, Refused, shorten
 from anek.inputs.json_rows import json_rows
 from anek.inputs.text import MEGABYTE, read_text, shown
 from anek.inputs.validation import fold_name
-from anek.records import ToolCall, Turn
+from anek.records import Message, TextPart, ToolCall, Turn, plain_reply
 
 MAX_LABELS_BYTES = 100 * MEGABYTE
 _LABEL_KEYS = ("success", "holds", "passed")
@@ -110,10 +110,11 @@ def _turns(messages: list[Row]) -> Iterator[Turn]:
             if not message.keys() & {"text", "content", "tool_calls"}:
                 raise ValueError('a turn of the agent has no "text"')
             turn = turn or _turn("", "")
-            turn.reply = "\n\n".join(filter(None, (turn.reply, text)))
+            turn.messages += [Message(parts=[TextPart(text=text)])] if text else []
             if calls := message.get("tool_calls"):
                 listed = calls if isinstance(calls, list) else [calls]
-                turn.tool_calls = [*(turn.tool_calls or ()), *map(_tool_call, listed)]
+                turn.messages.append(Message(parts=[*map(_tool_call, listed)]))
+                turn.sees_tools = True
         elif role == "tool":
             turn = turn or _turn("", "")
             _add_result(turn, message, text + ("…[cut short]" if message.get("truncated") else ""))
@@ -130,16 +131,16 @@ def _tool_call(call: Any) -> ToolCall:
 
 
 def _add_result(turn: Turn, message: Row, result: str) -> None:
-    name, turn.tool_calls = message.get("name"), turn.tool_calls or []
-    for call in turn.tool_calls:
+    name, turn.sees_tools = message.get("name"), True
+    for call in turn.parts(ToolCall):
         if call.result is None and name in (None, call.name):
             call.result = result
             return
-    turn.tool_calls.append(ToolCall(name=str(name or "tool"), result=result))
+    turn.messages.append(Message(parts=[ToolCall(name=str(name or "tool"), result=result)]))
 
 
 def _turn(sent: str, reply: str) -> Turn:
-    return Turn(action=0, intent=sent, sent=sent, voice="as_written", reply=reply, latency_ms=0)
+    return Turn(action=0, intent=sent, sent=sent, voice="as_written", **plain_reply(reply))
 
 
 def _text(row: Row, key: str, *, required: bool = True) -> str:

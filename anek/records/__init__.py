@@ -3,23 +3,48 @@
 from anek.records.base import Fault, Record, Status, Usage, total_usage
 from anek.records.grading import FailureLabel, Grading, Label, Score, Severity, Verdict
 from anek.records.plan import BASELINE, Action, Agent, Plan, Scenario, Script, Step, Trial
-from anek.records.run import FORMAT, Ending, Gates, Header, Run, Shard, Spend, TrialResult
-from anek.records.transcript import Span, ToolCall, Transcript, Turn, VoiceKind
+from anek.records.reply import (
+    CardPart,
+    ChoicePart,
+    ErrorPart,
+    HandoffPart,
+    LinkPart,
+    Message,
+    Part,
+    Reply,
+    Span,
+    TextPart,
+    ThoughtPart,
+    ToolCall,
+    UnreadPart,
+    plain_reply,
+)
+from anek.records.run import FORMAT, Ending, Entry, Gates, Header, Run, Shard, Spend, TrialResult
+from anek.records.transcript import Transcript, Turn, VoiceKind
 
 __all__ = [
     "BASELINE",
     "FORMAT",
     "Action",
     "Agent",
+    "CardPart",
+    "ChoicePart",
     "Ending",
+    "Entry",
+    "ErrorPart",
     "FailureLabel",
     "Fault",
     "Gates",
     "Grading",
+    "HandoffPart",
     "Header",
     "Label",
+    "LinkPart",
+    "Message",
+    "Part",
     "Plan",
     "Record",
+    "Reply",
     "Run",
     "Scenario",
     "Score",
@@ -30,13 +55,17 @@ __all__ = [
     "Spend",
     "Status",
     "Step",
+    "TextPart",
+    "ThoughtPart",
     "ToolCall",
     "Transcript",
     "Trial",
     "TrialResult",
     "Turn",
+    "UnreadPart",
     "Usage",
     "Verdict",
     "VoiceKind",
+    "plain_reply",
     "total_usage",
 ]

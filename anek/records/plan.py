@@ -1,15 +1,18 @@
-"""What a run sets out to do."""
+"""What a run sets out to do.
 
+A plan is held whole, so its many scenarios and trials are slotted dataclasses: models are larger.
+"""
+
+from dataclasses import dataclass, field
 from typing import Any, Literal
-
-from pydantic import Field
 
 from anek.records.base import Record
 
 BASELINE = "neutral_baseline"
 
 
-class Action(Record):
+@dataclass(slots=True, kw_only=True)
+class Action:
     """What one When step asks for."""
 
     kind: Literal["say", "say_exactly", "pursue", "remember"]
@@ -20,18 +23,20 @@ class Action(Record):
     """What `remember` stores its match as. Later steps hold it as {{name}}."""
 
 
-class Script(Record):
+@dataclass(slots=True, kw_only=True)
+class Script:
     """What the Given and When steps of a scenario add up to."""
 
-    actions: list[Action] = Field(default_factory=list)
-    headers: dict[str, str] = Field(default_factory=dict)
-    fields: dict[str, Any] = Field(default_factory=dict)
+    actions: list[Action] = field(default_factory=list)
+    headers: dict[str, str] = field(default_factory=dict)
+    fields: dict[str, Any] = field(default_factory=dict)
     """Body fields for this scenario, by dotted path."""
-    user_knows: list[str] = Field(default_factory=list)
-    knowledge: list[str] = Field(default_factory=list)
+    user_knows: list[str] = field(default_factory=list)
+    knowledge: list[str] = field(default_factory=list)
 
 
-class Step(Record):
+@dataclass(slots=True, kw_only=True)
+class Step:
     """A step bound to its definition. It is plain data, so a saved run can be graded again."""
 
     keyword: str
@@ -40,14 +45,15 @@ class Step(Record):
     phase: Literal["given", "when", "then"]
     kind: str
     """The definition's name in the registry."""
-    args: dict[str, Any] = Field(default_factory=dict)
+    args: dict[str, Any] = field(default_factory=dict)
     action: int = -1
     """Index of the latest action at this step, its own included; -1 before the first."""
     attachment: str | None = None
     """The doc string or table, as reports show it."""
 
 
-class Scenario(Record):
+@dataclass(slots=True, kw_only=True)
+class Scenario:
     """One scenario, or one row of an outline."""
 
     id: str
@@ -60,8 +66,8 @@ class Scenario(Record):
     """Position among the outline's Examples or dataset rows, from 1."""
     row_line: int | None = None
     """The line of that Examples row; None for a dataset row."""
-    tags: list[str] = Field(default_factory=list)
-    personas: list[str] = Field(default_factory=list)
+    tags: list[str] = field(default_factory=list)
+    personas: list[str] = field(default_factory=list)
     """Named by its tags, with @all_personas spelled out. Empty when it has no persona tag."""
     pass_rate: float | None = None
     """From @pass_rate, as a share of 1."""
@@ -80,7 +86,8 @@ class Agent(Record):
     target: str = ""
 
 
-class Trial(Record):
+@dataclass(slots=True, kw_only=True)
+class Trial:
     id: str
     scenario_id: str
     persona: str

@@ -1,7 +1,7 @@
 """A whole run: its plan, and whatever has finished."""
 
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal, Protocol, TypeVar, cast
 
 from pydantic import Field
 
@@ -10,7 +10,7 @@ from anek.records.grading import FailureLabel, Grading, Score, Verdict
 from anek.records.plan import Plan, Scenario, Trial
 from anek.records.transcript import Transcript, Turn
 
-FORMAT = 1
+FORMAT = 2
 
 
 class Gates(Record):
@@ -99,29 +99,66 @@ class TrialResult(Record):
     judge_usage: Usage | None
 
 
-@dataclass
+Entry = Transcript | Grading | Ending
+"""A line of records.jsonl."""
+Saved = TypeVar("Saved", Transcript, Grading)
+
+
+class Stored(Protocol):
+    def read(self) -> Entry: ...
+
+
+class Latest(Mapping[str, Saved]):
+    """The latest record of each trial. A stored one is read anew each time it is asked for."""
+
+    def __init__(self) -> None:
+        self.held: dict[str, Saved | Stored] = {}
+
+    def __getitem__(self, trial: str) -> Saved:
+        held = self.held[trial]
+        return cast(Saved, held if isinstance(held, Record) else held.read())
+
+    def __contains__(self, trial: object) -> bool:
+        return trial in self.held
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.held)
+
+    def __len__(self) -> int:
+        return len(self.held)
+
+
 class Run:
-    header: Header
-    transcripts: dict[str, Transcript] = field(default_factory=dict)
-    gradings: dict[str, Grading] = field(default_factory=dict)
-    endings: list[Ending] = field(default_factory=list)
+    def __init__(self, header: Header) -> None:
+        self.header = header
+        self.scenarios: dict[str, Scenario] = {s.id: s for s in header.plan.scenarios}
+        self.transcripts: Latest[Transcript] = Latest()
+        self.gradings: Latest[Grading] = Latest()
+        self.statuses: dict[str, Status] = {}
+        """Of the graded trials, known without reading a record."""
+        self.endings: list[Ending] = []
 
-    def __post_init__(self) -> None:
-        self.scenarios: dict[str, Scenario] = {s.id: s for s in self.header.plan.scenarios}
-
-    def add(self, record: Transcript | Grading | Ending) -> None:
-        """A later record of a trial replaces the earlier one."""
+    def add(self, record: Entry, stored: Stored | None = None) -> None:
+        """A trial's later record replaces its earlier one. With `stored`, only that is held."""
         if isinstance(record, Transcript):
-            self.transcripts[record.trial] = record
-            self.gradings.pop(record.trial, None)
+            self.transcripts.held[record.trial] = stored or record
+            self.gradings.held.pop(record.trial, None)
+            self.statuses.pop(record.trial, None)
         elif isinstance(record, Grading):
-            self.gradings[record.trial] = record
+            self.gradings.held[record.trial] = stored or record
+            self.statuses[record.trial] = record.status
         else:
             self.endings.append(record)
 
-    def results(self) -> list[TrialResult]:
+    def adopt(self, other: "Run") -> None:
+        """Takes over the trials' records of a shard, without reading them."""
+        self.transcripts.held |= other.transcripts.held
+        self.gradings.held |= other.gradings.held
+        self.statuses |= other.statuses
+
+    def results(self) -> Iterator[TrialResult]:
         """Exactly one result for each planned trial, finished or not."""
-        return [self.result(trial) for trial in self.header.plan.trials]
+        return map(self.result, self.header.plan.trials)
 
     def result(self, trial: Trial) -> TrialResult:
         scenario = self.scenarios[trial.scenario_id]

@@ -1,56 +1,34 @@
 """What was said in one trial."""
 
-from typing import Any, Literal
+from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, computed_field
 
-from anek.records.base import Fault, Record, Usage
+from anek.records.base import Fault, Record
+from anek.records.reply import ReplyContent
 
 VoiceKind = Literal["as_written", "model", "lock", "rules", "simulated"]
 
 
-class ToolCall(Record):
-    name: str
-    arguments: Any = None
-    result: Any = None
-    error: str | None = None
-    duration_ms: float | None = None
+class Turn(ReplyContent):
+    """One line of the user, and the agent's reply just as the driver made it."""
 
-
-class Span(Record):
-    """A timed model or tool call inside the agent, measured from the start of its turn."""
-
-    kind: Literal["model", "tool"]
-    name: str
-    start_ms: float
-    duration_ms: float
-    error: str | None = None
-    usage: Usage | None = None
-
-
-class Turn(Record):
     action: int
     """Index of the script action that made this turn."""
     intent: str
     """The plain line, or the goal."""
     sent: str
     voice: VoiceKind
-    reply: str
-    """The partial text, if any, when the turn is not `complete`."""
     complete: bool = True
+    """False when the reply broke off. The messages then hold what had come."""
     start_ms: float = 0
     """From the start of the conversation."""
-    latency_ms: float
-    first_token_ms: float | None = None
-    waited_ms: float = 0
-    """Time spent obeying the agent's Retry-After. Not part of the latency."""
-    tool_calls: list[ToolCall] | None = None
-    """None when the driver cannot see them, which is not the same as none called."""
-    context: list[str] | None = None
-    usage: Usage | None = None
-    spans: list[Span] = Field(default_factory=list)
-    raw: Any = None
-    """The decoded body, or the list of events of a stream."""
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def reply(self) -> str:
+        """The text that the user reads, with a line break between messages."""
+        return self.text
 
 
 class Transcript(Record):
@@ -70,4 +48,4 @@ class Transcript(Record):
     redacted: bool = False
     """Secrets were taken out of this saved copy, so it differs from what the agent said."""
     under_load: list[Turn] | None = None
-    """The first attempt, when this one was run alone because that failed only on time."""
+    """The first attempt, in a run of format 1 that tried this trial again alone."""

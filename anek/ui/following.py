@@ -29,12 +29,11 @@ class _Tail:
 
     def new_rows(self) -> list[dict[str, Any]]:
         rows = []
-        for record, offset in islice(read_records(self.folder, self._offset), _RECORDS_AT_ONCE):
-            self._offset = offset
-            self.run.add(record)
+        for record, place in islice(read_records(self.folder, self._offset), _RECORDS_AT_ONCE):
+            self._offset = place.end
+            self.run.add(record, place)
             if isinstance(record, Grading) and (trial := self._trials.get(record.trial)):
                 rows.append(row(self.run.result(trial)))
-                self.run.transcripts.pop(trial.id, None)
         return rows
 
 

@@ -226,13 +226,15 @@ def test_results_do_not_depend_on_the_order_of_trials():
     run = make_run(8, agents=("a", "b"), repeat=3, scores=True, errors=0.05, gates=EVERY_GATE)
     before = analyse(run).model_dump_json()
     Random(0).shuffle(run.header.plan.trials)
-    run.gradings = dict(reversed(run.gradings.items()))
+    run.gradings.held = dict(reversed(run.gradings.held.items()))
     assert analyse(run).model_dump_json() == before
 
 
 def test_results_fit_their_schema():
     run = make_run(2, agents=("a", "b"), scores=True, spans=True, hostile=True, gates=EVERY_GATE)
-    jsonschema.validate(analyse(run).model_dump(mode="json"), Results.model_json_schema())
+    jsonschema.validate(
+        analyse(run).model_dump(mode="json"), Results.model_json_schema(mode="serialization")
+    )
 
 
 def test_a_run_of_one_agent_imports_nothing_slow(pytestconfig):

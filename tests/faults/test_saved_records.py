@@ -13,13 +13,29 @@ from hypothesis import strategies as st
 
 from anek import store
 from anek.drivers.events import MAX_NESTING
-from anek.records import Ending, Fault, Grading, Score, ToolCall, Transcript, Turn, Verdict
+from anek.records import (
+    Ending,
+    Fault,
+    Grading,
+    Message,
+    Score,
+    TextPart,
+    ToolCall,
+    Transcript,
+    Turn,
+    UnreadPart,
+    Verdict,
+)
 from anek.secrets import Secrets
 from tests.support.report_data import unpacked
 from tests.support.runs import make_run
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format1" / "run"
 FORMATS = ["json", "html", "junit", "markdown", "csv", "sqlite", "eee"]
+
+# A model has no signature for Hypothesis to read until it is built.
+for model in (Transcript, Turn, Message, ToolCall, Grading, Verdict, Score, Ending, Fault):
+    model.model_rebuild(force=True)
 
 TEXT = st.text(st.characters(exclude_categories=()) | st.sampled_from('\n\r\0\u2028"\\\ud83d'))
 NUMBER = st.floats(allow_nan=False, allow_infinity=False)
@@ -30,14 +46,18 @@ DATA = st.recursive(
 )
 DEEPEST = json.loads("[" * MAX_NESTING + "]" * MAX_NESTING)
 FAULT = st.none() | st.builds(Fault, message=TEXT)
+PART = (
+    st.builds(TextPart, text=TEXT)
+    | st.builds(ToolCall, arguments=DATA, result=DATA)
+    | st.builds(UnreadPart, data=DATA)
+)
 TURN = st.builds(
     Turn,
     sent=TEXT,
-    reply=TEXT,
+    messages=st.lists(st.builds(Message, parts=st.lists(PART, max_size=2)), max_size=2),
     latency_ms=NUMBER,
     raw=DATA | st.just(DEEPEST),
     context=st.none() | st.lists(TEXT, max_size=2),
-    tool_calls=st.none() | st.lists(st.builds(ToolCall, arguments=DATA, result=DATA), max_size=2),
 )
 RECORDS = st.lists(
     st.builds(

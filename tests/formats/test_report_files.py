@@ -97,7 +97,7 @@ def test_markdown_fits_a_comment_and_says_what_it_left_out(project, saved):
         kind = chr(97 + number % 26)
         grading.steps = [s.model_copy(update={"kind": kind, "text": kind}) for s in grading.steps]
         for turn in run.transcripts[trial].turns:
-            turn.reply = turn.sent = "😀" * 5000
+            turn.messages[0].parts[-1].text = turn.sent = "😀" * 5000
     saved(run)
     project.anek("report", "--markdown", "summary.md")
     text = Path("summary.md").read_text(encoding="utf-8")

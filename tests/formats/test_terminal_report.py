@@ -7,7 +7,7 @@ from rich.cells import cell_len
 from rich.console import Console
 
 from anek.analysis.analyse import analyse
-from anek.records import BASELINE, Gates
+from anek.records import BASELINE, Gates, Reply
 from anek.report.terminal import progress
 from anek.report.terminal.results import print_results
 from tests.support.runs import make_run
@@ -81,7 +81,7 @@ def test_an_invented_quote_a_hint_and_a_hidden_plain_line_are_shown(project, sav
 def test_a_reply_that_was_cut_short_stands_under_its_step(project, saved):
     run = make_run(1, [BASELINE], outcome=lambda *_: "crashed")
     [transcript] = run.transcripts.values()
-    transcript.turns[0].reply = "Let me"
+    transcript.turns[0].messages = Reply("Let me").messages
     saved(run)
     output = project.anek("report").output
     assert re.search(r"✗ When .*\n +agent  Let me  \(cut short at .*\n +why .*HTTP 500", output)
@@ -127,7 +127,7 @@ def test_the_example_of_a_cause_is_a_failure_that_counts(project, saved):
 
 def test_a_huge_reply_is_cut_and_says_so(project, saved):
     run, transcript, _ = one_failure()
-    transcript.turns[0].reply = "a\n" * 500_000
+    transcript.turns[0].messages = Reply("a\n" * 500_000).messages
     saved(run)
     output = project.anek("report").output
     assert "more characters]" in output and len(output) < 5000

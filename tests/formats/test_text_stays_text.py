@@ -82,7 +82,7 @@ def test_any_name_or_reply_is_inert_in_markdown_and_junit(text):
     scenario = run.header.plan.scenarios[0]
     scenario.name = scenario.feature = scenario.path = text
     for trial in run.header.plan.trials:
-        run.transcripts[trial.id].turns[0].reply = text
+        run.transcripts[trial.id].turns[0].messages[0].parts[-1].text = text
         run.gradings[trial.id].steps[1].text = run.gradings[trial.id].failures[0].reason = text
     results = analyse(run)
     assert len(ElementTree.fromstring("".join(render_junit(results))).findall(".//failure")) == 2

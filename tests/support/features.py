@@ -7,7 +7,7 @@ import pytest
 from anek.config.loading import load_settings
 from anek.errors import Refused
 from anek.features.loading import load_scenarios
-from anek.records import Turn
+from anek.records import Turn, plain_reply
 from anek.steps.checking import run_check
 from anek.steps.context import Context
 from anek.steps.registry import load_registry
@@ -33,9 +33,11 @@ def only_problem(*paths, **flags):
     return problem
 
 
-def turn(reply="ok", action=0, latency_ms=10, **more):
+def turn(reply="ok", action=0, latency_ms=10, tool_calls=None, **more):
     said = {"intent": "hi", "sent": "hi", "voice": "as_written"}
-    return Turn(action=action, reply=reply, latency_ms=latency_ms, **said, **more)
+    return Turn(
+        action=action, **plain_reply(reply, tool_calls), latency_ms=latency_ms, **said, **more
+    )
 
 
 def outcome(project, then, *turns, remembered=None):

@@ -28,6 +28,7 @@ from anek.records import (
     Turn,
     Usage,
     Verdict,
+    plain_reply,
 )
 from anek.store import RunWriter
 
@@ -217,34 +218,34 @@ class _Maker:
             zip(scenario.script.actions, replies, strict=True)
         ):
             latency = round(self.random.lognormvariate(6 + 0.2 * place, 0.35), 1)
+            said = reply + self.noise
             turns.append(
                 Turn(
                     action=number,
                     intent=action.text,
                     sent=_VOICES.get(trial.persona, str)(action.text),
                     voice="as_written" if trial.persona == BASELINE else "lock",
-                    reply=reply + self.noise,
                     start_ms=clock,
                     latency_ms=latency,
-                    **(self.inner_work(latency) if self.spans else {}),
+                    **(self.inner_work(said, latency) if self.spans else plain_reply(said)),
                 )
             )
             clock += latency
         if status != "crashed":
             return Transcript(trial=trial.id, turns=turns)
-        broken = turns[0].model_copy(update={"reply": "", "complete": False})
+        broken = turns[0].model_copy(update={"messages": [], "complete": False})
         message = f"the agent answered HTTP 500: request {self.random.getrandbits(32):x} failed"
         fault = Fault(source="agent", message=message + self.noise)
         return Transcript(trial=trial.id, turns=[broken], fault=fault, fault_step=0)
 
-    def inner_work(self, latency):
+    def inner_work(self, said, latency):
         usage = Usage(input_tokens=420, output_tokens=38, cost_usd=0.0004)
         tool, third = "look_up_account" + self.noise, latency / 3
         call = ToolCall(name=tool, arguments={"id": "A-1093"}, result="active", duration_ms=third)
         return {
             "first_token_ms": latency * 0.7,
             "usage": usage,
-            "tool_calls": [call],
+            **plain_reply(said, [call]),
             "context": ["Refunds take five working days." + self.noise],
             "spans": [
                 Span(kind="model", name="small", start_ms=0, duration_ms=third, usage=usage),
@@ -286,7 +287,9 @@ class _Maker:
                 more |= {"quote_turn": 1, "quote_found": True}
             elif own == "failed":
                 more = {"message": f'the reply does not contain "{step.args["text"]}"'}
-            shown = step.model_dump(include={"keyword", "text", "line", "phase", "kind"})
+            shown = {
+                key: getattr(step, key) for key in ("keyword", "text", "line", "phase", "kind")
+            }
             seen = min(step.action + 1, len(transcript.turns))
             verdicts.append(
                 Verdict(**shown, **more, status=own, turns_seen=seen, judged=step.kind == "goal")

@@ -12,12 +12,13 @@ from anek.drivers.call import Call
 from anek.drivers.entry import Entry
 from anek.drivers.events import Event, check_for_error, excerpt
 from anek.drivers.faults import BadStatus
-from anek.drivers.protocol import Ability, Reply
+from anek.drivers.protocol import Ability
 from anek.drivers.reading import Reader, Shape
 from anek.drivers.remote import Conversation, RemoteDriver
 from anek.drivers.timing import Stopwatch, timed
 from anek.errors import AgentFault
 from anek.inputs.headers import merge_headers
+from anek.records import Reply
 
 _UNDER_WAY = ("submitted", "working")
 _ANSWERED = ("message", "completed", "input_required")

@@ -7,11 +7,10 @@ from time import perf_counter
 
 from anek.config.hosted import ModelAgent
 from anek.drivers.hosted.tools import Tool, ToolFailed
-from anek.drivers.protocol import Reply
 from anek.drivers.templates import as_text
 from anek.errors import AgentFault, Unmeasured, counted, shorten
 from anek.llm.protocol import Completion, Message, Model, Request, ToolRequest
-from anek.records import Span, ToolCall, total_usage
+from anek.records import Reply, Span, ToolCall, total_usage
 from anek.secrets import Secrets
 
 MAX_RESULT_CHARACTERS = 1_000_000

@@ -9,7 +9,7 @@ from typing import Any
 from uuid import uuid4
 
 from anek.config.settings import Settings
-from anek.drivers.protocol import Ability, Reply
+from anek.drivers.protocol import Ability
 from anek.drivers.python.reply import PythonReply
 from anek.drivers.python.target import Signature, read_signature, read_target, responder_of
 from anek.drivers.timing import Stopwatch, timed
@@ -17,7 +17,7 @@ from anek.errors import AgentFault, Problem, Refused, Unmeasured
 from anek.inputs.python_file import describe_crash
 from anek.inputs.user_code import is_a_crash
 from anek.inputs.worker import Worker
-from anek.records import Agent
+from anek.records import Agent, Reply
 
 _CLOSE_SECONDS = 5
 

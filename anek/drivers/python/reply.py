@@ -6,13 +6,12 @@ from pydantic_core import to_jsonable_python
 
 from anek.drivers.events import check_nesting, excerpt
 from anek.drivers.paths import text_in
-from anek.drivers.protocol import Reply
 from anek.drivers.reading import read_any_usage
 from anek.drivers.templates import as_text
 from anek.drivers.timing import Stopwatch
 from anek.drivers.tool_calls import ToolCallReader
 from anek.errors import AgentFault
-from anek.records import Span, ToolCall
+from anek.records import Reply, Span, ToolCall, plain_reply
 from anek.secrets import Secrets
 
 
@@ -39,7 +38,11 @@ class PythonReply:
         if isinstance(answer, str):
             self._hear(answer, streamed=streamed)
             return
-        fields = _as_data(vars(answer) if isinstance(answer, Reply) else answer)
+        fields = _as_data(
+            vars(answer) | {"text": answer.text, "tool_calls": answer.tool_calls, "messages": None}
+            if isinstance(answer, Reply)
+            else answer
+        )
         if not isinstance(fields, dict):
             return
         reply = self._reply
@@ -66,15 +69,14 @@ class PythonReply:
 
     def whole(self) -> Reply:
         reply = self._reply
-        reply.text = self._watch.text
-        if not reply.text.strip():
+        if not self._watch.text.strip():
             came = excerpt(repr(self._secrets.scrub(self._came)), self._secrets)
             raise AgentFault(
                 f"the agent sent no reply. It gave {came}, in place of text, an anek.Reply or "
                 'a dict with "text".'
             )
-        reply.tool_calls = self._tools.calls() if self._tools else None
-        return reply
+        calls = self._tools.calls() if self._tools else None
+        return reply.model_copy(update=plain_reply(self._watch.text, calls))
 
 
 def _as_data(value: Any) -> Any:

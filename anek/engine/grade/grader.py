@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from pydantic_core import to_json
+
 from anek.config.settings import Settings
 from anek.engine.grade.steps import StepGrader
 from anek.engine.grade.survey import Shape, Survey, Surveyor
@@ -148,7 +150,7 @@ class Grader:
     def _subject(self, scenario: Scenario) -> str:
         calls = self._foresee(scenario).sheet.calls()
         asked = [(seen, [probe.question for probe in probes]) for seen, probes in calls]
-        script = scenario.script.model_dump_json(include={"actions", "knowledge"})
+        script = to_json(scenario.script, include={"actions", "knowledge"}).decode()
         return self._settings.secrets.scrub(f"{script}{asked}")
 
 

@@ -60,7 +60,7 @@ async def check_redacted(
 
 
 def _said_a_secret(turn: Turn) -> bool:
-    return REDACTED in turn.model_dump_json(include={"reply", "tool_calls", "context"})
+    return REDACTED in turn.model_dump_json(include={"messages", "context"})
 
 
 async def _attempt(

@@ -1,0 +1,33 @@
+"""Saved runs: run.json and records.jsonl are the truth, and all else is derived from them."""
+
+from anek.store.folders import (
+    HEADER_FILE,
+    LABELS_FILE,
+    RECORDS_FILE,
+    find_run,
+    is_running,
+    list_runs,
+    new_run_id,
+    now,
+)
+from anek.store.header_file import load_header
+from anek.store.labels import add_label, load_labels
+from anek.store.record_file import load_run, read_records
+from anek.store.writer import RunWriter
+
+__all__ = [
+    "HEADER_FILE",
+    "LABELS_FILE",
+    "RECORDS_FILE",
+    "RunWriter",
+    "add_label",
+    "find_run",
+    "is_running",
+    "list_runs",
+    "load_header",
+    "load_labels",
+    "load_run",
+    "new_run_id",
+    "now",
+    "read_records",
+]
