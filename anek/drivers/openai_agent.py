@@ -17,7 +17,7 @@ from anek.drivers.tool_calls import ToolCallReader
 from anek.errors import AgentFault
 from anek.inputs.headers import merge_headers
 from anek.llm.chat_format import read_text, read_usage, write_message, write_messages
-from anek.llm.protocol import Message, ToolRequest
+from anek.llm.protocol import ModelMessage, ToolRequest
 from anek.records import Reply, ToolCall, Usage, plain_reply
 from anek.secrets import Secrets
 
@@ -116,7 +116,7 @@ class OpenAIConversation(Conversation):
         self._messages = write_messages(driver.config.system, [])
 
     async def exchange(self, message: str, watch: Stopwatch) -> Reply:
-        self._add(Message("user", message))
+        self._add(ModelMessage("user", message))
         reader = Reader(self.driver.shape, watch, self.secrets)
         calls: list[ToolCall] = []
         usages: list[Usage] = []
@@ -159,17 +159,17 @@ class OpenAIConversation(Conversation):
             )
         if unknown or not asked:
             # A call left unanswered in the history would get the next request refused.
-            self._add(Message("assistant", text))
+            self._add(ModelMessage("assistant", text))
             return False
         requests = [
             ToolRequest(given or f"call_{len(self._messages)}_{n}", call.name, call.arguments or {})
             for n, (given, call) in enumerate(zip(completion.tools.ids(), asked, strict=True))
         ]
-        self._add(Message("assistant", text, requests, native=completion.native))
+        self._add(ModelMessage("assistant", text, requests, native=completion.native))
         for request, call in zip(requests, asked, strict=True):
             call.result = results[call.name]
-            self._add(Message("tool", as_text(call.result), answers=request.id))
+            self._add(ModelMessage("tool", as_text(call.result), answers=request.id))
         return True
 
-    def _add(self, message: Message) -> None:
+    def _add(self, message: ModelMessage) -> None:
         self._messages.append(write_message(message))

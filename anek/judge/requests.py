@@ -8,7 +8,7 @@ from typing import Any
 from anek.errors import Unmeasured
 from anek.judge.prompts import SYSTEM
 from anek.judge.questions import Question
-from anek.llm.protocol import Message, Request
+from anek.llm.protocol import ModelMessage, Request
 from anek.records import Turn
 
 MAX_CHARACTERS = 400_000
@@ -48,7 +48,7 @@ def write_request(document: Document, questions: Sequence[Question]) -> Request:
     shapes = tuple((q.choices, q.asks_confidence, q.lists_claims) for q in questions)
     # A model's thinking counts against the limit too.
     max_tokens = 4000 + 250 * len(questions)
-    return Request(SYSTEM, [Message("user", text)], max_tokens, _schema(shapes))
+    return Request(SYSTEM, [ModelMessage("user", text)], max_tokens, _schema(shapes))
 
 
 def _turn(number: int, turn: Turn) -> Document:

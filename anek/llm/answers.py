@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any, NoReturn, TypeVar
 
 from anek.errors import Unmeasured, counted, shorten
-from anek.llm.protocol import Completion, Message, Model, Request, blame
+from anek.llm.protocol import Completion, Model, ModelMessage, Request, blame
 from anek.records import Usage, total_usage
 
 _TAGS = "think|thinking|thought|reasoning"
@@ -36,8 +36,10 @@ async def ask(
             asked = replace(asked, max_tokens=room)
         elif completion.stop != "refusal":
             correction = f"That answer cannot be used: {why}\nAnswer again, with the JSON alone."
-            said = Message("assistant", completion.message.text.strip() or "(no answer)")
-            asked = replace(asked, messages=[*request.messages, said, Message("user", correction)])
+            said = ModelMessage("assistant", completion.message.text.strip() or "(no answer)")
+            asked = replace(
+                asked, messages=[*request.messages, said, ModelMessage("user", correction)]
+            )
     tries = counted(attempts, "attempt")
     message = f"the {model.role} model {model.name} gave no usable answer in {tries}: {why}"
     raise Unmeasured(blame(model.role), message)

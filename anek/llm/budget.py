@@ -1,10 +1,12 @@
-"""Keeps a run within --max-cost, counting the calls that are still in flight."""
+"""Counts what model calls cost, and keeps a run within --max-cost."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from math import inf
 
 from anek.errors import Unmeasured
+from anek.records import Spend, total_usage
 
 
 class Budget:
@@ -13,20 +15,30 @@ class Budget:
     So a run can pass the limit by one call, and no more.
     """
 
-    def __init__(self, limit: float) -> None:
-        self._limit = limit
+    def __init__(self, limit: float | None) -> None:
+        self.is_limited = limit is not None
+        self.totals: dict[tuple[str, str], Spend] = {}
+        """By role and model, since this process started."""
+        self.on_charge: Callable[[Spend], None] = lambda _: None
+        self._limit = limit or inf
         self._spent = self._held = self._dearest = 0.0
         self._in_flight = 0
-        self._line = asyncio.Lock()
+        self._queue = asyncio.Lock()
         self._settled = asyncio.Event()
 
-    def charge(self, cost: float) -> None:
-        self._spent += cost
-        self._dearest = max(self._dearest, cost)
+    def deduct(self, spend: Spend) -> None:
+        self._spent += _counted_cost(spend)
+
+    def charge(self, call: Spend) -> None:
+        self.deduct(call)
+        self._dearest = max(self._dearest, _counted_cost(call))
+        key = call.role, call.model
+        self.totals[key] = _added(self.totals[key], call) if key in self.totals else call
+        self.on_charge(call)
 
     @asynccontextmanager
     async def holding(self, at_most: float) -> AsyncIterator[None]:
-        async with self._line:
+        async with self._queue:
             while self._in_flight and self._spent + self._held >= self._limit:
                 self._settled.clear()
                 await self._settled.wait()
@@ -42,3 +54,15 @@ class Budget:
             self._held -= held
             self._in_flight -= 1
             self._settled.set()
+
+
+def _counted_cost(spend: Spend) -> float:
+    return (spend.cost_usd or 0) + spend.uncounted_usd
+
+
+def _added(total: Spend, call: Spend) -> Spend:
+    sums = {
+        "calls": total.calls + call.calls,
+        "uncounted_usd": total.uncounted_usd + call.uncounted_usd,
+    }
+    return total.model_copy(update=vars(total_usage([total, call])) | sums)

@@ -8,15 +8,15 @@ from dataclasses import replace
 from time import perf_counter
 
 from anek.errors import counted
-from anek.llm.failures import CallFailed, Cause, body_of
+from anek.llm.failures import CallFailed, Trouble, body_of
 from anek.llm.pace import MAX_PAUSE_SECONDS
 from anek.llm.protocol import Request
 from anek.llm.routes import Route
 from anek.llm.throttle import Throttle
-from anek.llm.wire import Answer, Dialect, Wire
+from anek.llm.wire import Dialect, ModelAnswer, Wire
 
 FIRST_BACKOFF_SECONDS = 0.5
-_ATTEMPTS = {Cause.BUSY: 4, Cause.PASSING: 4, Cause.UNREACHABLE: 4, Cause.TIMEOUT: 2}
+_ATTEMPTS = {Trouble.BUSY: 4, Trouble.PASSING: 4, Trouble.UNREACHABLE: 4, Trouble.TIMEOUT: 2}
 # The throttle waits out a 429, and gives up on a provider that takes nothing. This bounds the one
 # call that is turned away again and again while others are answered.
 _MOST_PASSED_OVER = 30
@@ -27,7 +27,7 @@ _NO_ROOM = re.compile(
 _LEAST_ROOM = 1000
 # These are about one answer or one schema, and say nothing of the next.
 _THIS_CALL_ONLY = re.compile(r"(generate|validate) JSON|too (large|complex)|too many states")
-FOR_GOOD = (Cause.KEY, Cause.MODEL, Cause.CREDIT, Cause.ADDRESS)
+FOR_GOOD = (Trouble.KEY, Trouble.MODEL, Trouble.CREDIT, Trouble.ADDRESS)
 
 
 class Caller:
@@ -40,10 +40,10 @@ class Caller:
         self._dialect = Dialect("schema", route.provider.token_field)
         self._broken: CallFailed | None = None
 
-    async def call(self, request: Request) -> tuple[Answer, float]:
+    async def call(self, request: Request) -> tuple[ModelAnswer, float]:
         """The answer, and the seconds that the attempt which got it took. Raises CallFailed."""
         ticket = next(self.throttle.tickets)
-        failures: Counter[Cause] = Counter()
+        failures: Counter[Trouble] = Counter()
         passed_over: set[int] = set()
         own: Dialect | None = None
         dialect, keep = self._dialect, True
@@ -56,7 +56,7 @@ class Caller:
                     answer = await self._attempt(request, dialect)
             except CallFailed as failure:
                 failures[failure.cause] += 1
-                if failure.cause is Cause.RATE:
+                if failure.cause is Trouble.RATE:
                     passed_over.add(self.throttle.answers)
                     if len(passed_over) < _MOST_PASSED_OVER:
                         continue
@@ -72,7 +72,7 @@ class Caller:
                 self._dialect = own
             return answer, perf_counter() - started
 
-    async def _attempt(self, request: Request, dialect: Dialect) -> Answer:
+    async def _attempt(self, request: Request, dialect: Dialect) -> ModelAnswer:
         if self._broken:
             raise CallFailed(self._broken.cause, str(self._broken))
         async with asyncio.timeout(request.timeout):
@@ -80,24 +80,24 @@ class Caller:
         try:
             return self.wire.read(body_of(exchange))
         except ValueError as error:
-            raise CallFailed(Cause.PASSING, f"sent an answer that is unusable: {error}") from None
+            raise CallFailed(Trouble.PASSING, f"sent an answer that is unusable: {error}") from None
         except CallFailed as failure:
-            if failure.cause is Cause.RATE and (failure.wait or 0) > MAX_PAUSE_SECONDS:
+            if failure.cause is Trouble.RATE and (failure.wait or 0) > MAX_PAUSE_SECONDS:
                 message = f"asks for a wait of {failure.wait:,.0f} s, and {failure}"
-                self._broken = CallFailed(Cause.CREDIT, message)
+                self._broken = CallFailed(Trouble.CREDIT, message)
                 raise self._broken from None
             if failure.cause in FOR_GOOD:
                 self._broken = failure
             raise
 
     def _another_dialect(
-        self, failure: CallFailed, request: Request, dialect: Dialect, failures: Counter[Cause]
+        self, failure: CallFailed, request: Request, dialect: Dialect, failures: Counter[Trouble]
     ) -> Dialect | None:
-        if failure.cause is Cause.FORMAT and request.schema and dialect.json_mode != "prompt":
+        if failure.cause is Trouble.FORMAT and request.schema and dialect.json_mode != "prompt":
             has_object_mode = self._speaks_chat and dialect.json_mode == "schema"
             return replace(dialect, json_mode="object" if has_object_mode else "prompt")
         if (
-            failure.cause is Cause.TOKEN_FIELD
+            failure.cause is Trouble.TOKEN_FIELD
             and self._speaks_chat
             and failures[failure.cause] == 1
         ):
@@ -105,13 +105,13 @@ class Caller:
             return replace(dialect, token_field="max_completion_tokens" if older else "max_tokens")
         return None
 
-    async def _wait_or_raise(self, failure: CallFailed, failures: Counter[Cause]) -> None:
+    async def _wait_or_raise(self, failure: CallFailed, failures: Counter[Trouble]) -> None:
         tries = failures[failure.cause]
         if tries >= _ATTEMPTS.get(failure.cause, 1):
             if failures.total() == 1 or failure.cause not in (
                 *_ATTEMPTS,
-                Cause.RATE,
-                Cause.GIVEN_UP,
+                Trouble.RATE,
+                Trouble.GIVEN_UP,
             ):
                 raise failure
             after = counted(failures.total(), "attempt")
@@ -125,4 +125,4 @@ class Caller:
 def _may_fit_in_less(failure: CallFailed, request: Request) -> bool:
     """Only for the voice and the judge: an agent's limit is a part of what is tested."""
     can_shrink = request.schema and request.max_tokens >= 2 * _LEAST_ROOM
-    return bool(can_shrink and failure.cause is Cause.REQUEST and _NO_ROOM.search(str(failure)))
+    return bool(can_shrink and failure.cause is Trouble.REQUEST and _NO_ROOM.search(str(failure)))

@@ -11,16 +11,16 @@ import httpx
 from anek import __version__
 from anek.inputs.urls import is_loopback
 from anek.llm.chat_format import count, read_message, read_usage, write_messages, write_tools
-from anek.llm.failures import CallFailed, Cause
+from anek.llm.failures import CallFailed, Trouble
 from anek.llm.protocol import Request, Stop
 from anek.llm.providers import BUILT_IN
 from anek.llm.routes import Route, public
 from anek.llm.wire import (
     CONNECT_SECONDS,
     MAX_ANSWER_BYTES,
-    Answer,
     Dialect,
     Exchange,
+    ModelAnswer,
     Tokens,
     system_prompt,
 )
@@ -57,17 +57,17 @@ class ChatWire:
                 async for chunk in response.aiter_bytes():
                     body += chunk
                     if len(body) > MAX_ANSWER_BYTES:
-                        raise CallFailed(Cause.REQUEST, "sent an answer over the limit of 10 MB")
+                        raise CallFailed(Trouble.REQUEST, "sent an answer over the limit of 10 MB")
                 return Exchange(response.status_code, response.headers, bytes(body))
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
             message = f"cannot be reached at {public(str(self._url))}: {_why(error)}"
-            raise CallFailed(Cause.UNREACHABLE, message) from None
+            raise CallFailed(Trouble.UNREACHABLE, message) from None
         except (httpx.HTTPError, OSError) as error:
-            raise CallFailed(Cause.PASSING, f"dropped the connection: {_why(error)}") from None
+            raise CallFailed(Trouble.PASSING, f"dropped the connection: {_why(error)}") from None
         finally:
             self._idle.append(client)
 
-    def read(self, body: dict[str, Any]) -> Answer:
+    def read(self, body: dict[str, Any]) -> ModelAnswer:
         choices = body.get("choices")
         if not (isinstance(choices, list) and choices and isinstance(choices[0], dict)):
             raise ValueError("it holds no choices")
@@ -82,9 +82,9 @@ class ChatWire:
         elif reason == "error":
             raise ValueError("it ended in an error")
         if not (usage := read_usage(body.get("usage"))):
-            return Answer(message, stop, None)
+            return ModelAnswer(message, stop, None)
         cached = count(body["usage"].get("prompt_tokens_details"), "cached_tokens")
-        return Answer(message, stop, Tokens(usage.input_tokens, usage.output_tokens, cached))
+        return ModelAnswer(message, stop, Tokens(usage.input_tokens, usage.output_tokens, cached))
 
     async def aclose(self) -> None:
         while self._idle:

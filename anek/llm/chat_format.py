@@ -4,19 +4,19 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from anek.llm.protocol import Message, ToolRequest, ToolSpec
+from anek.llm.protocol import ModelMessage, ToolRequest, ToolSpec
 from anek.records import Usage
 
 # Sums of counts have to fit a float and a database column.
 _ABSURD_COUNT = 10**12
 
 
-def write_messages(system: str | None, messages: Sequence[Message]) -> list[dict[str, Any]]:
+def write_messages(system: str | None, messages: Sequence[ModelMessage]) -> list[dict[str, Any]]:
     first = [{"role": "system", "content": system}] if system else []
     return [*first, *map(write_message, messages)]
 
 
-def write_message(message: Message) -> dict[str, Any]:
+def write_message(message: ModelMessage) -> dict[str, Any]:
     if message.role == "tool":
         return {"role": "tool", "tool_call_id": message.answers, "content": message.text}
     if not message.tool_requests:
@@ -53,12 +53,12 @@ def write_tools(tools: Sequence[ToolSpec]) -> list[dict[str, Any]]:
     ]
 
 
-def read_message(wire: Any) -> Message:
+def read_message(wire: Any) -> ModelMessage:
     """`choices[0].message`. Raises ValueError when it has another shape."""
     if not isinstance(wire, dict):
         raise ValueError("it holds no message")
     text = read_text(wire.get("content")) or read_text(wire.get("refusal"))
-    return Message("assistant", text, read_tool_calls(wire.get("tool_calls")), native=wire)
+    return ModelMessage("assistant", text, read_tool_calls(wire.get("tool_calls")), native=wire)
 
 
 def read_text(content: Any) -> str:

@@ -14,15 +14,15 @@ import httpx2
 
 from anek.inputs.urls import is_loopback
 from anek.llm.claude_format import read_answer, write_messages, write_tools
-from anek.llm.failures import CallFailed, Cause
-from anek.llm.protocol import Message, Request
+from anek.llm.failures import CallFailed, Trouble
+from anek.llm.protocol import ModelMessage, Request
 from anek.llm.providers import BUILT_IN, variable
 from anek.llm.routes import Route, public
 from anek.llm.wire import (
     CONNECT_SECONDS,
-    Answer,
     Dialect,
     Exchange,
+    ModelAnswer,
     system_prompt,
 )
 
@@ -59,15 +59,15 @@ class ClaudeWire:
             why = str(cause) or type(cause).__name__
             if cause and isinstance(cause.__cause__, _NEVER_CONNECTED):
                 message = f"cannot be reached at {public(str(self._client.base_url))}: {why}"
-                raise CallFailed(Cause.UNREACHABLE, message) from None
-            raise CallFailed(Cause.PASSING, f"dropped the connection: {why}") from None
+                raise CallFailed(Trouble.UNREACHABLE, message) from None
+            raise CallFailed(Trouble.PASSING, f"dropped the connection: {why}") from None
         except Exception as error:
             # boto3 and google-auth raise their own errors when a credential cannot be renewed.
             message = f"could not be called: {type(error).__name__}: {error}"
-            raise CallFailed(Cause.PASSING, message) from None
+            raise CallFailed(Trouble.PASSING, message) from None
         return Exchange(response.status_code, response.headers, response.content)
 
-    def read(self, body: dict[str, Any]) -> Answer:
+    def read(self, body: dict[str, Any]) -> ModelAnswer:
         return read_answer(body)
 
     async def aclose(self) -> None:
@@ -77,7 +77,7 @@ class ClaudeWire:
         """A call that goes nowhere, so that the SDK loads its code and credentials now."""
         nowhere = httpx2.MockTransport(lambda _: httpx2.Response(200, json={}))
         async with new_client(http_client=httpx2.AsyncClient(transport=nowhere)) as client:
-            fields = self._write(Request("", [Message("user", ".")], 1), Dialect("schema", ""))
+            fields = self._write(Request("", [ModelMessage("user", ".")], 1), Dialect("schema", ""))
             await client.messages.with_raw_response.create(**fields)
 
     def _write(self, request: Request, dialect: Dialect) -> dict[str, Any]:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from anek.llm.chat_format import count, read_text
-from anek.llm.protocol import Message, Stop, ToolRequest, ToolSpec
-from anek.llm.wire import Answer, Tokens
+from anek.llm.protocol import ModelMessage, Stop, ToolRequest, ToolSpec
+from anek.llm.wire import ModelAnswer, Tokens
 
 _STOPS: dict[str, Stop] = {
     "end_turn": "end",
@@ -18,7 +18,7 @@ _STOPS: dict[str, Stop] = {
 }
 
 
-def write_messages(messages: Sequence[Message]) -> list[dict[str, Any]]:
+def write_messages(messages: Sequence[ModelMessage]) -> list[dict[str, Any]]:
     written: list[dict[str, Any]] = []
     results: list[dict[str, Any]] = []
     for message in messages:
@@ -41,7 +41,7 @@ def write_tools(tools: Sequence[ToolSpec]) -> list[dict[str, Any]]:
     ]
 
 
-def read_answer(body: dict[str, Any]) -> Answer:
+def read_answer(body: dict[str, Any]) -> ModelAnswer:
     content, reason = body.get("content"), str(body.get("stop_reason"))
     if not isinstance(content, list) or not all(isinstance(block, dict) for block in content):
         raise ValueError("it holds no content")
@@ -52,18 +52,18 @@ def read_answer(body: dict[str, Any]) -> Answer:
         for block in content
         if block.get("type") == "tool_use"
     ]
-    message = Message("assistant", read_text(content), requests, native=content)
+    message = ModelMessage("assistant", read_text(content), requests, native=content)
     if not isinstance(usage := body.get("usage"), dict):
-        return Answer(message, _STOPS[reason], None)
+        return ModelAnswer(message, _STOPS[reason], None)
     read = count(usage, "cache_read_input_tokens")
     written = count(usage, "cache_creation_input_tokens")
     sent = count(usage, "input_tokens") + read + written
-    return Answer(
+    return ModelAnswer(
         message, _STOPS[reason], Tokens(sent, count(usage, "output_tokens"), read, written)
     )
 
 
-def _content(message: Message) -> Any:
+def _content(message: ModelMessage) -> Any:
     if not isinstance(message.native, list):
         return message.text
     # Thinking must go back as it came, but the API refuses the blank text that it can send itself.

@@ -24,7 +24,7 @@ _TOKEN_FIELD = re.compile(
 )
 
 
-class Cause(Enum):
+class Trouble(Enum):
     RATE = auto()
     BUSY = auto()
     PASSING = auto()
@@ -46,7 +46,7 @@ class Cause(Enum):
 class CallFailed(Exception):
     """The message follows the model's name. It is neither scrubbed nor shortened yet."""
 
-    def __init__(self, cause: Cause, message: str, wait: float | None = None) -> None:
+    def __init__(self, cause: Trouble, message: str, wait: float | None = None) -> None:
         super().__init__(message)
         self.cause = cause
         self.wait = wait
@@ -66,7 +66,7 @@ def body_of(exchange: Exchange) -> dict[str, Any]:
     if 200 <= status < 300 and not error:
         if isinstance(body, dict):
             return body
-        raise CallFailed(Cause.PASSING, f"answered with something other than JSON: {text}")
+        raise CallFailed(Trouble.PASSING, f"answered with something other than JSON: {text}")
     if status < 300:
         # Gateways put the status of the model behind them in a body that comes with a 200.
         code = error.get("code") if isinstance(error, dict) else None
@@ -80,23 +80,23 @@ def body_of(exchange: Exchange) -> dict[str, Any]:
     raise CallFailed(_cause(status, text[:4000]), message, retry_after(exchange.headers))
 
 
-def _cause(status: int, text: str) -> Cause:
+def _cause(status: int, text: str) -> Trouble:
     if status == 402 or _NO_CREDIT.search(text):
-        return Cause.CREDIT
+        return Trouble.CREDIT
     if status in (429, 529):
         # OpenAI's words for one request that is larger than a whole minute's allowance.
-        return Cause.REQUEST if "Request too large" in text else Cause.RATE
+        return Trouble.REQUEST if "Request too large" in text else Trouble.RATE
     if status in (401, 403) or (status == 400 and _BAD_KEY.search(text)):
-        return Cause.KEY
+        return Trouble.KEY
     if status < 400 or status == 405:
-        return Cause.ADDRESS
+        return Trouble.ADDRESS
     if _FORMAT.search(text) or (status < 500 and _SCHEMA.search(text)):
-        return Cause.FORMAT
+        return Trouble.FORMAT
     if status == 503:
-        return Cause.BUSY
+        return Trouble.BUSY
     # 499 is a cancelled request, 498 Groq's lack of capacity, and the last a botched tool call.
     if status >= 498 or status in (408, 409) or "tool_use_failed" in text:
-        return Cause.PASSING
+        return Trouble.PASSING
     if status == 404 or _NO_MODEL.search(text):
-        return Cause.MODEL
-    return Cause.TOKEN_FIELD if _TOKEN_FIELD.search(text) else Cause.REQUEST
+        return Trouble.MODEL
+    return Trouble.TOKEN_FIELD if _TOKEN_FIELD.search(text) else Trouble.REQUEST

@@ -1,5 +1,6 @@
 """The models of one run. Choosing one imports no SDK and touches no network."""
 
+from collections.abc import Callable, Iterable
 from urllib.parse import urlsplit
 
 from anek.config.settings import Settings
@@ -28,7 +29,7 @@ _CHECK_THE_NETWORK = (
 class Models:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._budget = Budget(settings.max_cost) if settings.max_cost else None
+        self._budget = Budget(settings.max_cost)
         self._models: dict[tuple[Role, str], RoleModel] = {}
         self._callers: dict[str, Caller] = {}
         self._throttles: dict[str, Throttle] = {}
@@ -64,7 +65,7 @@ class Models:
         route = self.route(model)
         if problem := obstacle(self._settings, route, model.role) or self._key_in_doubt(route):
             return problem
-        if self._budget and cost_of(route, Tokens(1, 1)) is None:
+        if self._budget.is_limited and cost_of(route, Tokens(1, 1)) is None:
             return unknown_price(route, model.role)
         return None
 
@@ -73,7 +74,14 @@ class Models:
         self._connect(model)
 
     def spend(self) -> list[Spend]:
-        return [model.spend.model_copy() for model in self._models.values() if model.spend.calls]
+        """The totals of each role and model, less what earlier sittings of the run spent."""
+        return list(self._budget.totals.values())
+
+    def track_spend(self, earlier: Iterable[Spend], save: Callable[[Spend], None]) -> None:
+        """Counts `earlier` toward --max-cost, and has `save` called for each call from now on."""
+        for spend in earlier:
+            self._budget.deduct(spend)
+        self._budget.on_charge = save
 
     async def aclose(self) -> None:
         self._throttles.clear()

@@ -31,7 +31,7 @@ class ToolRequest:
 
 
 @dataclass(frozen=True)
-class Message:
+class ModelMessage:
     role: Literal["user", "assistant", "tool"]
     text: str
     tool_requests: Sequence[ToolRequest] = ()
@@ -45,7 +45,7 @@ class Message:
 @dataclass(frozen=True)
 class Request:
     system: str
-    messages: Sequence[Message]
+    messages: Sequence[ModelMessage]
     max_tokens: int
     schema: dict[str, Any] | None = None
     tools: Sequence[ToolSpec] = ()
@@ -56,7 +56,7 @@ class Request:
 
 @dataclass(frozen=True)
 class Completion:
-    message: Message
+    message: ModelMessage
     stop: Stop
     usage: Usage
     waited_ms: float = 0

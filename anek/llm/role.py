@@ -2,14 +2,13 @@
 
 import json
 from collections.abc import Callable
-from contextlib import nullcontext
 from dataclasses import replace
 from time import perf_counter
 
 from anek.errors import Refused, Unmeasured, shorten
 from anek.llm.budget import Budget
 from anek.llm.calling import FOR_GOOD, Caller
-from anek.llm.failures import CallFailed, Cause
+from anek.llm.failures import CallFailed, Trouble
 from anek.llm.prices import cost_of
 from anek.llm.protocol import Completion, Request, Role, blame
 from anek.llm.providers import BUILT_IN
@@ -29,13 +28,12 @@ class RoleModel:
         route: Route,
         *,
         secrets: Secrets,
-        budget: Budget | None,
+        budget: Budget,
         connect: Callable[["RoleModel"], Caller],
     ) -> None:
         self.role: Role = role
         self.route = route
         self.name = secrets.scrub(route.name)
-        self.spend = Spend(role=role, model=self.name, cost_usd=0)
         self._options = route.options
         self._secrets = secrets
         self._budget = budget
@@ -49,20 +47,20 @@ class RoleModel:
             raise Unmeasured(blame(self.role), str(refusal), stops_run=True) from None
         started = perf_counter()
         request = self._as_sent(request)
-        at_most = cost_of(self.route, _most_tokens(request)) or 0 if self._budget else 0
-        async with self._budget.holding(at_most) if self._budget else nullcontext():
+        at_most = cost_of(self.route, _most_tokens(request)) or 0 if self._budget.is_limited else 0
+        async with self._budget.holding(at_most):
             try:
                 answer, seconds = await caller.call(request)
             except CallFailed as failure:
-                self._charge(at_most if failure.cause is Cause.TIMEOUT else 0)
+                if failure.cause is Trouble.TIMEOUT:
+                    self._charge(None, at_most)
                 raise self._unmeasured(failure, request, caller) from None
             except TimeoutError:
                 # A provider bills for an answer that nobody waited for.
-                self._charge(at_most)
+                self._charge(None, at_most)
                 raise
             self._failed_in_a_row = 0
-            usage = self._count(answer.tokens)
-            self._charge(at_most if usage.cost_usd is None else usage.cost_usd)
+            usage = self._charge(answer.tokens, at_most)
         if self.route.provider is BUILT_IN["ollama"] and _was_cut_short(request, usage):
             message = (
                 f"the {self.role} model {self.name} read only {usage.input_tokens:,} tokens of a "
@@ -83,36 +81,30 @@ class RoleModel:
         system, schema = scrub(request.system), scrub(request.schema)
         return replace(request, system=system, messages=messages, schema=schema)
 
-    def _count(self, tokens: Tokens | None) -> Usage:
+    def _charge(self, tokens: Tokens | None, at_most: float) -> Usage:
         usage = Usage()
         if tokens:
             cost = cost_of(self.route, tokens)
             usage = Usage(input_tokens=tokens.sent, output_tokens=tokens.made, cost_usd=cost)
-        spend = self.spend
-        spend.calls += 1
-        spend.input_tokens += usage.input_tokens
-        spend.output_tokens += usage.output_tokens
-        if spend.cost_usd is not None:
-            spend.cost_usd = None if usage.cost_usd is None else spend.cost_usd + usage.cost_usd
+        uncounted = at_most if usage.cost_usd is None else 0
+        self._budget.charge(
+            Spend(role=self.role, model=self.name, calls=1, uncounted_usd=uncounted, **vars(usage))
+        )
         return usage
-
-    def _charge(self, cost: float) -> None:
-        if self._budget:
-            self._budget.charge(cost)
 
     def _unmeasured(self, failure: CallFailed, request: Request, caller: Caller) -> Unmeasured:
         route, cause = self.route, failure.cause
         address = route.provider.url_variable or "its base URL"
         hint = {
-            Cause.KEY: f"{'Check' if route.key else 'Set'} {route.key_setting}.",
-            Cause.MODEL: f"Check {route.setting}, and {address} if you set it.",
-            Cause.ADDRESS: f"Check {address}.",
-            Cause.UNREACHABLE: f"Check {route.setting}, and that the server is running.",
-            Cause.CREDIT: "Check the account's credit and limits.",
-            Cause.TIMEOUT: "A slow server needs a longer timeout under providers: in the config.",
+            Trouble.KEY: f"{'Check' if route.key else 'Set'} {route.key_setting}.",
+            Trouble.MODEL: f"Check {route.setting}, and {address} if you set it.",
+            Trouble.ADDRESS: f"Check {address}.",
+            Trouble.UNREACHABLE: f"Check {route.setting}, and that the server is running.",
+            Trouble.CREDIT: "Check the account's credit and limits.",
+            Trouble.TIMEOUT: "A slow server needs a longer timeout under providers: in the config.",
         }.get(cause, "")
-        stops = cause in FOR_GOOD or (cause is Cause.UNREACHABLE and not caller.throttle.answers)
-        if cause is not Cause.REQUEST:
+        stops = cause in FOR_GOOD or (cause is Trouble.UNREACHABLE and not caller.throttle.answers)
+        if cause is not Trouble.REQUEST:
             self._failed_in_a_row += 1
             stops = stops or self._failed_in_a_row >= FAILURES_THAT_STOP_A_RUN
         elif named := [option for option in request.options if option in str(failure)]:

@@ -6,13 +6,13 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from itertools import count
 
-from anek.llm.failures import CallFailed, Cause
+from anek.llm.failures import CallFailed, Trouble
 from anek.llm.pace import Pace
 
 FIRST_LIMIT = 64
 # Each call holds a socket, and macOS gives a process 256 files by default.
 MOST_IN_FLIGHT = 160
-_STRAINED = (Cause.BUSY, Cause.TIMEOUT, Cause.UNREACHABLE)
+_STRAINED = (Trouble.BUSY, Trouble.TIMEOUT, Trouble.UNREACHABLE)
 
 
 class Throttle:
@@ -87,16 +87,16 @@ class Throttle:
         if failure.cause in _STRAINED and sent_at >= self._last_cut:
             self._limit, self._last_cut = max(1, self._limit // 2), now
         # From a server that does take other calls, a 503 means "not so many".
-        if failure.cause is Cause.BUSY and (self.answers or self._in_flight > 1):
-            failure.cause = Cause.RATE
-        if failure.cause is not Cause.RATE:
+        if failure.cause is Trouble.BUSY and (self.answers or self._in_flight > 1):
+            failure.cause = Trouble.RATE
+        if failure.cause is not Trouble.RATE:
             return
         if self._pace.turned_away(sent_at, now, failure.wait, alone=self._in_flight == 1):
             return
-        failure.cause = Cause.GIVEN_UP
+        failure.cause = Trouble.GIVEN_UP
         while self._waiting:
             if not (place := self._waiting.pop()[1]).done():
-                place.set_exception(CallFailed(Cause.GIVEN_UP, str(failure)))
+                place.set_exception(CallFailed(Trouble.GIVEN_UP, str(failure)))
 
     @asynccontextmanager
     async def _watched(self) -> AsyncIterator[None]:
@@ -122,6 +122,6 @@ class Throttle:
         except TimeoutError:
             if not deadline.expired():
                 raise
-            raise CallFailed(Cause.TIMEOUT, f"did not answer in {self._patience:g} s") from None
+            raise CallFailed(Trouble.TIMEOUT, f"did not answer in {self._patience:g} s") from None
         finally:
             timer.cancel()

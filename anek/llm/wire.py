@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
 from anek.inputs.text import MEGABYTE
-from anek.llm.protocol import Message, Request, Stop
+from anek.llm.protocol import ModelMessage, Request, Stop
 
 # The deadline for an answer is the caller's, since only it knows whether the server is queueing.
 CONNECT_SECONDS = 20
@@ -38,8 +38,8 @@ class Exchange:
 
 
 @dataclass(frozen=True)
-class Answer:
-    message: Message
+class ModelAnswer:
+    message: ModelMessage
     stop: Stop
     tokens: Tokens | None
 
@@ -50,7 +50,7 @@ class Wire(Protocol):
     async def send(self, request: Request, dialect: Dialect) -> Exchange:
         """Raises CallFailed when no response came."""
 
-    def read(self, body: dict[str, Any]) -> Answer:
+    def read(self, body: dict[str, Any]) -> ModelAnswer:
         """Raises ValueError when the body is not an answer."""
 
     async def aclose(self) -> None: ...

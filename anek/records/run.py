@@ -56,6 +56,8 @@ class Spend(Usage):
     role: str
     model: str
     calls: int = 0
+    uncounted_usd: float = 0
+    """The most that calls with no token counts may have cost. Only --max-cost counts it."""
 
 
 class Ending(Record):

@@ -6,7 +6,7 @@ from typing import Any
 
 from anek.errors import shorten
 from anek.llm.answers import ask
-from anek.llm.protocol import Message, Model, Request
+from anek.llm.protocol import Model, ModelMessage, Request
 from anek.personas import Persona
 from anek.secrets import encodable
 from anek.voice.facts import fact_fault, facts_in
@@ -59,5 +59,5 @@ async def reword(
         "additionalProperties": False,
     }
     room = min(_ROOM_TO_THINK + sum(len(line) + 100 for line in lines), _MOST_TOKENS)
-    prompt = Message("user", json.dumps(task, ensure_ascii=False))
+    prompt = ModelMessage("user", json.dumps(task, ensure_ascii=False))
     await ask(model, Request(REWORDING, [prompt], room, schema), read)

@@ -11,7 +11,7 @@ from anek.errors import shorten
 from anek.inputs.validation import fold_name
 from anek.llm.answers import ask
 from anek.llm.cache import request_key
-from anek.llm.protocol import Message, Model, Request
+from anek.llm.protocol import Model, ModelMessage, Request
 from anek.llm.sharing import SharedCalls
 from anek.personas import Persona
 from anek.records import Turn
@@ -101,7 +101,7 @@ class SimulatedUser:
         if repetition > 1:
             task["variation"] = variation(repetition)
         system = f"{user_instructions(self._settings)}\n\n{USER_FORMAT}"
-        prompt = Message("user", json.dumps(task, ensure_ascii=False))
+        prompt = ModelMessage("user", json.dumps(task, ensure_ascii=False))
         return Request(system, [prompt], 2500, _SCHEMA)
 
 

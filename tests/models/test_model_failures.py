@@ -3,7 +3,7 @@ from threading import Event
 
 import pytest
 
-from anek.llm.protocol import Message, Request
+from anek.llm.protocol import ModelMessage, Request
 from tests.support.asking import SCHEMA, Asker
 from tests.support.judges import judge_answer
 from tests.support.model_server import CLAUDE_KEY, Says, failure
@@ -165,7 +165,7 @@ def test_one_schema_that_is_too_large_does_not_cost_later_calls_theirs(on_either
     asker = Asker(model=server.chosen)
 
     async def twice():
-        request = Request("Judge it.", [Message("user", "Did it pass?")], 100, SCHEMA)
+        request = Request("Judge it.", [ModelMessage("user", "Did it pass?")], 100, SCHEMA)
         for _ in range(2):
             await asker.model.complete(request)
         await asker.models.aclose()

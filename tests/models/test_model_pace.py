@@ -5,7 +5,7 @@ from threading import Barrier
 
 import pytest
 
-from anek.llm.failures import CallFailed, Cause
+from anek.llm.failures import CallFailed, Trouble
 from anek.llm.pace import Pace
 from anek.llm.throttle import MOST_IN_FLIGHT
 from tests.support.asking import Asker
@@ -62,7 +62,7 @@ def test_a_429_pauses_every_call_for_as_long_as_it_asks():
 @pytest.mark.parametrize("headers", [{}, {"Retry-After": "1"}])
 def test_a_provider_that_takes_nothing_is_given_up_for_all_at_once(headers):
     provider = Provider(limited(SlidingWindow(0), headers=headers))
-    assert {failure.cause for failure in provider.run(500)} == {Cause.GIVEN_UP}
+    assert {failure.cause for failure in provider.run(500)} == {Trouble.GIVEN_UP}
     assert provider.seconds < 70
     assert len(provider.sent) < 80
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from anek.llm.cache import Cache, request_key
 from anek.llm.chat_format import read_message, read_usage, write_message, write_tools
-from anek.llm.protocol import Message, Request, ToolRequest, ToolSpec
+from anek.llm.protocol import ModelMessage, Request, ToolRequest, ToolSpec
 from anek.llm.retry_after import retry_after
 from anek.llm.sharing import SharedCalls
 from tests.support.model_rules import check_chat
@@ -56,11 +56,11 @@ def test_two_open_caches_share_a_folder(tmp_path):
 
 
 def test_every_part_of_a_request_is_in_its_key():
-    request = Request("system", [Message("user", "hi")], 10)
+    request = Request("system", [ModelMessage("user", "hi")], 10)
     changes = [
         {},
         {"system": "other"},
-        {"messages": [Message("assistant", "hi")]},
+        {"messages": [ModelMessage("assistant", "hi")]},
         {"max_tokens": 11},
         {"schema": {"type": "object"}},
         {"options": {"temperature": 0}},
@@ -110,7 +110,7 @@ def test_retry_after(headers, seconds):
 
 @given(st.text(), st.dictionaries(st.text(), JSON, max_size=3))
 def test_a_chat_message_survives_the_wire(text, arguments):
-    message = Message("assistant", text, [ToolRequest("id", "name", arguments)])
+    message = ModelMessage("assistant", text, [ToolRequest("id", "name", arguments)])
     wire = json.loads(json.dumps(write_message(message)))
     assert replace(read_message(wire), native=None) == message
 

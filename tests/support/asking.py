@@ -5,7 +5,7 @@ import asyncio
 from anek.config.loading import load_settings
 from anek.llm.answers import ask
 from anek.llm.models import Models
-from anek.llm.protocol import Message, Request
+from anek.llm.protocol import ModelMessage, Request
 
 SCHEMA = {
     "type": "object",
@@ -31,7 +31,7 @@ class Asker:
 
     def many(self, times, text="Did it pass?", schema=SCHEMA):
         """For each of that many calls at once, the answer or the exception."""
-        request = Request("Judge it.", [Message("user", text)], 100, schema)
+        request = Request("Judge it.", [ModelMessage("user", text)], 100, schema)
 
         async def one():
             return (await ask(self.model, request, read_passed))[0]

@@ -6,10 +6,10 @@ import selectors
 
 from anek.config.loading import load_settings
 from anek.llm.calling import Caller
-from anek.llm.protocol import Message, Request
+from anek.llm.protocol import ModelMessage, Request
 from anek.llm.routes import find_route
 from anek.llm.throttle import Throttle
-from anek.llm.wire import Answer, Exchange
+from anek.llm.wire import Exchange, ModelAnswer
 
 
 class _Clock(selectors.DefaultSelector):
@@ -50,7 +50,7 @@ class Provider:
         return simulate(self._run(calls, asyncio.Semaphore(workers or calls)))
 
     async def call(self):
-        return await self.caller.call(Request("", [Message("user", "hi")], 10))
+        return await self.caller.call(Request("", [ModelMessage("user", "hi")], 10))
 
     async def _run(self, calls, workers):
         async def one():
@@ -78,7 +78,7 @@ class Provider:
         return Exchange(status, headers, b"{}")
 
     def read(self, body):
-        return Answer(Message("assistant", "ok"), "end", None)
+        return ModelAnswer(ModelMessage("assistant", "ok"), "end", None)
 
 
 def limited(limit, *, latency=0, headers=None):

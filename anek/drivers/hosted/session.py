@@ -9,7 +9,7 @@ from anek.config.hosted import ModelAgent
 from anek.drivers.hosted.tools import Tool, ToolFailed
 from anek.drivers.templates import as_text
 from anek.errors import AgentFault, Unmeasured, counted, shorten
-from anek.llm.protocol import Completion, Message, Model, Request, ToolRequest
+from anek.llm.protocol import Completion, Model, ModelMessage, Request, ToolRequest
 from anek.records import Reply, Span, ToolCall, total_usage
 from anek.secrets import Secrets
 
@@ -42,13 +42,13 @@ class HostedSession:
     """By the name that the model sees."""
     timeout: float
     secrets: Secrets
-    _messages: list[Message] = field(default_factory=list)
+    _messages: list[ModelMessage] = field(default_factory=list)
     _calls: list[ToolCall] = field(default_factory=list)
     _answered: bool = False
 
     async def send(self, message: str) -> Reply:
         self._answered = False
-        self._messages.append(Message("user", message))
+        self._messages.append(ModelMessage("user", message))
         turn = _Turn()
         try:
             text = await self._loop(turn)
@@ -98,7 +98,7 @@ class HostedSession:
                     "the model declined to answer" if refused else "the reply is empty"
                 )
             if completion.stop == "refusal" or not said.tool_requests:
-                self._messages.append(Message("assistant", said.text))
+                self._messages.append(ModelMessage("assistant", said.text))
                 return said.text
             if rounds == self.config.max_tool_rounds:
                 message = f"still calling tools after {counted(rounds, 'round')} (max_tool_rounds)"
@@ -118,7 +118,7 @@ class HostedSession:
         )
         return completion
 
-    async def _use_tools(self, said: Message, turn: _Turn) -> list[Message]:
+    async def _use_tools(self, said: ModelMessage, turn: _Turn) -> list[ModelMessage]:
         """The calls of one round run side by side."""
         tasks = [asyncio.create_task(self._use(request, turn)) for request in said.tool_requests]
         try:
@@ -130,7 +130,7 @@ class HostedSession:
         turn.calls += calls
         self._calls += calls
         return [
-            Message(
+            ModelMessage(
                 "tool",
                 f"Error: {call.error}" if call.error else as_text(call.result),
                 answers=request.id,
