@@ -7,7 +7,7 @@ from time import perf_counter
 
 from anek.drivers.protocol import MAX_REPLY_BYTES
 from anek.errors import AgentFault, counted
-from anek.llm.retry_after import retry_after
+from anek.net.retry_after import retry_after
 from anek.records import Reply
 
 MAX_RETRIES = 5

@@ -5,8 +5,8 @@ import re
 from enum import Enum, auto
 from typing import Any
 
-from anek.llm.retry_after import retry_after
 from anek.llm.wire import Exchange
+from anek.net.retry_after import retry_after
 
 _BAD_KEY = re.compile(r"api[ _]key[ _](not valid|invalid|expired)|(invalid|valid) api[ _]key", re.I)
 _NO_CREDIT = re.compile(r"insufficient_quota|enforced_spend_limit_reached|credit balance", re.I)

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from anek.llm.cache import Cache, request_key
 from anek.llm.chat_format import read_message, read_usage, write_message, write_tools
 from anek.llm.protocol import ModelMessage, Request, ToolRequest, ToolSpec
-from anek.llm.retry_after import retry_after
 from anek.llm.sharing import SharedCalls
+from anek.net.retry_after import retry_after
 from tests.support.model_rules import check_chat
 
 NOON = "Sun, 03 Jan 2027 12:00:00 GMT"

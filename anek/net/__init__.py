@@ -1,0 +1,1 @@
+"""Moves bytes, for agents and model providers alike: proxies, certificates and the client."""
