@@ -6,7 +6,14 @@ from functools import lru_cache
 from itertools import pairwise
 
 from anek.errors import shorten
-from anek.voice.tokens import Token, could_hold_a_fact, folded, is_everyday, is_shouted, tokenise
+from anek.voice.tokens import (
+    LineToken,
+    could_hold_a_fact,
+    folded,
+    is_everyday,
+    is_shouted,
+    tokenise,
+)
 
 # Patterns over the letters that `tokenise` gives. Every repeat is bounded, so time stays linear.
 _NUMBER = "(?:N|[W1](?:a?[W1]){0,15}+)W?"
@@ -48,7 +55,7 @@ _DRESSED_NUMBER = re.compile(r"[$€£¥₹]?(\d[\d,]*+(?:\.(?!00$)\d++)?)(?:\.0
 _SMALL_NUMBER = re.compile(r"([1-5])(?:x|st|nd|rd|th|fa)?")
 
 
-def find_facts(tokens: Sequence[Token]) -> list[Sequence[Token]]:
+def find_facts(tokens: Sequence[LineToken]) -> list[Sequence[LineToken]]:
     """Each run of tokens that makes one fact."""
     kinds = "".join("x" if _TEXTISMS.fullmatch(token.text) else token.kind for token in tokens)
     if is_shouted(tokens):
@@ -107,7 +114,7 @@ def _facts_by_key(line: str) -> dict[str, str]:
     return {_key(fact): line[fact[0].start : fact[-1].end] for fact in find_facts(tokenise(line))}
 
 
-def _key(tokens: Sequence[Token]) -> str:
+def _key(tokens: Sequence[LineToken]) -> str:
     """Whole tokens only, so that A-1093 is not found in A-10930. Case matters in ids alone."""
     spelled = (
         token.text if token.kind in _CASED else _without_grammar(token.text) for token in tokens
@@ -127,20 +134,20 @@ def _loose(text: str) -> str:
     return word.removesuffix("s") if word.isalpha() and len(word) > 3 else word
 
 
-def _is_phrase(fact: Sequence[Token]) -> bool:
+def _is_phrase(fact: Sequence[LineToken]) -> bool:
     """Whether it pins something down, as "two days ago" does and "one minute" does not."""
     kinds = {token.kind for token in fact}
     is_relative = folded(fact[0].text) in ("next", "last")
     return bool(kinds & set("cgmMNOSTp")) or kinds >= {"W", "U"} or is_relative
 
 
-def _only_looks_like_a_fact(run: Sequence[Token]) -> bool:
+def _only_looks_like_a_fact(run: Sequence[LineToken]) -> bool:
     words = [folded(token.text) for token in run]
     # "First may I ask" and "may first need" hold no date.
     return "may" in [token.text for token in run] and bool({"first", "second"} & set(words))
 
 
-def _is_respelling(token: Token, following: str, given: set[str]) -> bool:
+def _is_respelling(token: LineToken, following: str, given: set[str]) -> bool:
     """Whether a digit only stands for a word of the source: 2x for twice, 4 for "for"."""
     text = token.text.lower()
     if text == "b4":

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
-from typing import Annotated, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import BeforeValidator, Field
 
@@ -22,21 +22,22 @@ _TEXT = r'"[^"\\\n]*+(?:\\["\\nrt][^"\\\n]*+)*+"'
 # without the YAML parser is many times quicker.
 _UNTOUCHED = re.compile(
     rf"^- persona: ([\w.-]+@\w+)\n(?:  repetition: ([1-9]\d{{0,8}})\n)?"
-    rf"  line: ({_TEXT})\n  says: ({_TEXT})\n(?=\n*+(?:- |\Z))",
+    rf"  line: ({_TEXT})\n  says: ({_TEXT})\n"
+    r"(?:  pending: (add|replace)\n)?(?=\n*+(?:- |\Z))",
     re.MULTILINE,
 )
 _UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _CONFLICT = re.compile(r"^(?:<{7}|={7}|>{7}|\|{7})(?: |$)", re.MULTILINE)
 
 
-class Key(NamedTuple):
+class LockKey(NamedTuple):
     persona: str
     """Its name, "@", and a digest of how it writes."""
     line: str
     repetition: int
 
 
-class Entry(NamedTuple):
+class LockEntry(NamedTuple):
     says: str
     comment: str = ""
     place: int | None = None
@@ -48,6 +49,7 @@ class _Block(Input):
     repetition: int = Field(1, ge=1)
     line: str
     says: str
+    pending: Literal["add", "replace"] | None = None
 
 
 class _Lock(Input):
@@ -55,17 +57,29 @@ class _Lock(Input):
     wordings: Annotated[list[_Block], BeforeValidator(lambda blocks: blocks or [])] = []
 
 
-def render(entries: Mapping[Key, Entry], blocks: dict[tuple[Key, Entry], str]) -> str:
-    """`blocks` keeps what was rendered before, since a run saves the same entries many times."""
-    parts = [f"{HEADER}format: {LOCK_FORMAT}\nwordings:\n"]
-    for item in sorted(entries.items()):
-        if (block := blocks.get(item)) is None:
-            block = blocks[item] = _block(*item)
-        parts.append(block)
-    return "\n".join(parts)
+class _Found(NamedTuple):
+    place: int
+    key: LockKey
+    says: str
+    pending: str | None
 
 
-def parse(text: str, path: str) -> dict[Key, Entry]:
+def render(entries: Mapping[LockKey, LockEntry]) -> str:
+    blocks = (_block(*item) for item in sorted(entries.items()))
+    return f"{HEADER}format: {LOCK_FORMAT}\nwordings:\n{''.join(blocks)}"
+
+
+def render_pending(wordings: Mapping[LockKey, str], *, replacing: bool) -> str:
+    """Blocks to append. Their mark says whether they yield to an earlier block or replace it."""
+    mark = f"  pending: {'replace' if replacing else 'add'}\n"
+    return "".join(_block(key, LockEntry(says)) + mark for key, says in wordings.items())
+
+
+def ends_pending(tail: bytes) -> bool:
+    return tail.endswith((b'"\n  pending: add\n', b'"\n  pending: replace\n'))
+
+
+def parse(text: str, path: str) -> dict[LockKey, LockEntry]:
     if not text.strip():
         return {}
     if conflict := _CONFLICT.search(text):
@@ -77,14 +91,15 @@ def parse(text: str, path: str) -> dict[Key, Entry]:
     _check_format(document)
     for at, block in enumerate(validate(_Lock, document).wordings):
         place = document.lines.get(("wordings", at), 1)
-        found.append((place, Key(block.persona, block.line, block.repetition), block.says))
+        key = LockKey(block.persona, block.line, block.repetition)
+        found.append(_Found(place, key, block.says, block.pending))
     return _gather(sorted(found), document)
 
 
-def _block(key: Key, entry: Entry) -> str:
+def _block(key: LockKey, entry: LockEntry) -> str:
     repetition = f"  repetition: {key.repetition}\n" if key.repetition > 1 else ""
     lines = f"  line: {_quoted(key.line)}\n  says: {_quoted(entry.says)}\n"
-    return f"{entry.comment}- persona: {key.persona}\n{repetition}{lines}"
+    return f"\n{entry.comment}- persona: {key.persona}\n{repetition}{lines}"
 
 
 def _quoted(text: str) -> str:
@@ -93,16 +108,17 @@ def _quoted(text: str) -> str:
     return _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", quoted)
 
 
-def _take_untouched(text: str) -> tuple[list[tuple[int, Key, str]], str]:
+def _take_untouched(text: str) -> tuple[list[_Found], str]:
     """Those blocks, and the text with blank lines in their place."""
     found, rest = [], []
     place, position = 1, 0
     read = json.JSONDecoder(strict=False).decode
     for block in _UNTOUCHED.finditer(text):
-        persona, repetition, line, says = block.groups()
-        between, height = text[position : block.start()], 4 if repetition else 3
+        persona, repetition, line, says, pending = block.groups()
+        between, height = text[position : block.start()], block[0].count("\n")
         place += between.count("\n")
-        found.append((place, Key(persona, read(line), int(repetition or 1)), read(says)))
+        key = LockKey(persona, read(line), int(repetition or 1))
+        found.append(_Found(place, key, read(says), pending))
         rest.append(between + "\n" * height)
         place, position = place + height, block.end()
     return found, "".join(rest) + text[position:]
@@ -115,8 +131,8 @@ def _check_format(document: Document) -> None:
         raise Refused(document.problem(("format",), message, "Upgrade anek to open it."))
 
 
-def _gather(found: list[tuple[int, Key, str]], document: Document) -> dict[Key, Entry]:
-    entries: dict[Key, Entry] = {}
+def _gather(found: list[_Found], document: Document) -> dict[LockKey, LockEntry]:
+    entries: dict[LockKey, LockEntry] = {}
     problems = Problems()
     # A comment stays with the block below it.
     comments = [
@@ -124,15 +140,17 @@ def _gather(found: list[tuple[int, Key, str]], document: Document) -> dict[Key, 
         for number, line in enumerate(document.source, 1)
         if line.lstrip().startswith("#") and f"{line}\n" not in HEADER.splitlines(keepends=True)
     ][::-1]
-    for place, key, says in found:
+    for place, key, says, pending in found:
         comment = ""
-        while comments and (comments[-1][0] < place or place == found[-1][0]):
+        while comments and (comments[-1][0] < place or place == found[-1].place):
             comment += comments.pop()[1].lstrip()
-        first = entries.setdefault(key, Entry(says, comment, place))
+        first = entries.setdefault(key, LockEntry(says, comment, place))
         if not says.strip():
             hint = "Write what the persona types, or delete the block to have it worded again."
             problems.append(Problem('"says" is empty', hint, document.path, place))
-        elif first.says != says:
+        elif pending == "replace":
+            entries[key] = first._replace(says=says, place=place)
+        elif first.says != says and not pending:
             message = f"this block and the one on line {first.place} word the same line two ways"
             problems.append(Problem(message, "Delete one of the two.", document.path, place))
     problems.refuse_if_any()

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from anek.voice.facts import find_facts
-from anek.voice.tokens import Token, folded, is_everyday, is_shouted, tokenise
+from anek.voice.tokens import LineToken, folded, is_everyday, is_shouted, tokenise
 
 _QUOTED = re.compile(
     r'```.{0,5000}?```|`[^`\n]{1,200}`|(?<!\w)"[^"\n]{1,200}"|“[^“”\n]{1,200}”', re.S
@@ -65,7 +65,9 @@ def joined(pieces: Sequence[Piece]) -> str:
     return "".join(piece.gap + piece.text for piece in pieces).strip()
 
 
-def _in_names(tokens: Sequence[Token], opens: Sequence[bool], known: Sequence[bool]) -> list[bool]:
+def _in_names(
+    tokens: Sequence[LineToken], opens: Sequence[bool], known: Sequence[bool]
+) -> list[bool]:
     """Capitalised words that do not just start a sentence, and the small words between them."""
     words = [folded(token.text) for token in tokens]
     capital = [

@@ -37,16 +37,15 @@ async def preview(settings: Settings, personas: list[Persona], line: str) -> Pre
     try:
         model = models.model("voice")
         missing = None if settings.offline else models.unavailable(model)
-        voice = Voice(settings.model_copy(update={"offline": True}) if missing else settings, model)
+        speaking = settings.model_copy(update={"offline": True}) if missing else settings
+        voice = Voice(speaking, model, saving=False)
         takes = [(p, number) for p in personas for number in range(1, settings.repeat + 1)]
         samples = await asyncio.gather(*(_sample(voice, p, line, number) for p, number in takes))
     finally:
         await models.aclose()
     scrub = settings.secrets.scrub
     clean = [Sample(**scrub(vars(sample))) for sample in samples]
-    return Preview(
-        scrub(line), scrub(model.name), scrub(missing.message) if missing else None, clean
-    )
+    return Preview(scrub(line), model.name, scrub(missing.message) if missing else None, clean)
 
 
 async def _sample(voice: Voice, persona: Persona, line: str, repetition: int) -> Sample:

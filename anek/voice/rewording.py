@@ -1,7 +1,8 @@
 """One call to the voice model, which words several lines and has each one checked."""
 
+import asyncio
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Any
 
 from anek.errors import shorten
@@ -22,15 +23,16 @@ async def reword(
     persona: Persona,
     lines: Mapping[str, Sequence[str]],
     repetition: int,
-    accept: Callable[[str, str], None],
+    accept: Callable[[Mapping[str, str]], Awaitable[None]],
 ) -> None:
     """`lines` maps each line to its earlier wordings. A good wording is accepted as soon as it
     comes, so that a stubborn line does not cost the others theirs."""
     named = {f"line_{number}": line for number, line in enumerate(lines, 1)}
     waiting = dict(named)
+    accepting: list[asyncio.Future[None]] = []
 
     def read(answer: dict[str, Any]) -> None:
-        faults = []
+        faults, good = [], {}
         for name, line in list(waiting.items()):
             said = answer.get(name)
             if not isinstance(said, str):
@@ -40,7 +42,9 @@ async def reword(
             if fault := rewording_fault(line, wording) or fact_fault(line, wording):
                 faults.append(f'{name} ("{shorten(line, 60)}") {fault}')
             else:
-                accept(waiting.pop(name), wording)
+                good[waiting.pop(name)] = wording
+        if good:
+            accepting.append(asyncio.ensure_future(accept(good)))
         if faults:
             raise ValueError("; ".join(faults))
 
@@ -60,4 +64,7 @@ async def reword(
     }
     room = min(_ROOM_TO_THINK + sum(len(line) + 100 for line in lines), _MOST_TOKENS)
     prompt = ModelMessage("user", json.dumps(task, ensure_ascii=False))
-    await ask(model, Request(REWORDING, [prompt], room, schema), read)
+    try:
+        await ask(model, Request(REWORDING, [prompt], room, schema), read)
+    finally:
+        await asyncio.gather(*accepting)

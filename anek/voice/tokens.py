@@ -79,7 +79,7 @@ _LATIN = re.compile("[a-z]+")
 _ENDINGS = ("s", "es", "d", "ed", "ing", "ly", "'s")
 
 
-class Token(NamedTuple):
+class LineToken(NamedTuple):
     text: str
     start: int
     end: int
@@ -88,9 +88,9 @@ class Token(NamedTuple):
 
 
 @lru_cache(maxsize=64)
-def tokenise(line: str) -> Sequence[Token]:
+def tokenise(line: str) -> Sequence[LineToken]:
     return [
-        Token(found[0], *found.span(), "E" if found["address"] else _kind_of(found[0]))
+        LineToken(found[0], *found.span(), "E" if found["address"] else _kind_of(found[0]))
         for found in _TOKEN.finditer(line)
     ]
 
@@ -100,7 +100,7 @@ def could_hold_a_fact(line: str) -> bool:
     return bool(_FACT_MARK.search(line)) or not _FACT_WORDS.isdisjoint(_LATIN.findall(line.lower()))
 
 
-def is_shouted(tokens: Sequence[Token]) -> bool:
+def is_shouted(tokens: Sequence[LineToken]) -> bool:
     """A line that is all capitals, where capitals do not mark a code or a name."""
     words = [token.text for token in tokens if token.text.isalpha()]
     return all(map(str.isupper, words)) and sum(map(is_everyday, words)) > 1

@@ -2,20 +2,22 @@
 
 import asyncio
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from hashlib import sha256
+from pathlib import Path
+from typing import Protocol
 
-from anek.config.settings import Settings
 from anek.errors import Problem, Refused, Unmeasured, shorten
 from anek.llm.protocol import Model
 from anek.llm.sharing import SharedCalls
 from anek.personas import Persona
 from anek.records import BASELINE, VoiceKind
+from anek.secrets import Secrets
 from anek.voice.facts import fact_fault
 from anek.voice.lock import Lock
-from anek.voice.lock_format import Key
+from anek.voice.lock_format import LockKey
 from anek.voice.rewording import reword
 from anek.voice.rule_voice import RuleVoice
 from anek.voice.secret_mask import SecretMask
@@ -23,7 +25,17 @@ from anek.voice.secret_mask import SecretMask
 MAX_LINE_LENGTH = 20_000
 _EARLIER_WORDINGS_SHOWN = 5
 
-_Batch = tuple[Key, ...]
+_Batch = tuple[LockKey, ...]
+
+
+class VoiceSettings(Protocol):
+    lock_file: Path
+    fresh: bool
+    frozen: bool
+    offline: bool
+
+    @property
+    def secrets(self) -> Secrets: ...
 
 
 @dataclass(frozen=True)
@@ -35,17 +47,19 @@ class Wording:
 class Voice:
     """One for a run. Whoever asks for the same persona, line and repetition gets the same words."""
 
-    def __init__(self, settings: Settings, model: Model) -> None:
+    def __init__(self, settings: VoiceSettings, model: Model, *, saving: bool = True) -> None:
+        """`saving`: a model's wording goes into anek.lock before anyone can send it."""
         if settings.fresh and settings.frozen:
             message = "--fresh rewrites anek.lock, and --frozen forbids that"
             raise Refused(Problem(message, "Give only one of the two."))
         self._settings = settings
         self._model = model
+        self._saving = saving and not (settings.frozen or settings.offline)
         self._lock = Lock(settings.lock_file, replacing=settings.fresh)
         self._locked = {} if settings.fresh else self._lock.at_start
-        self._checked: set[Key] = set()
-        self._worded: dict[Key, str] = {}
-        self._asked_in: dict[Key, _Batch] = {}
+        self._checked: set[LockKey] = set()
+        self._worded: dict[LockKey, str] = {}
+        self._asked_in: dict[LockKey, _Batch] = {}
         self._calls = SharedCalls[None]()
         self._identities: dict[str, str] = {}
         self._rule_voices: dict[str, RuleVoice] = {}
@@ -59,7 +73,7 @@ class Voice:
     async def word(self, persona: Persona, lines: Sequence[str], repetition: int) -> list[Wording]:
         masks = [SecretMask(self._settings.secrets) for _ in lines]
         keys = [
-            Key(self._identity(persona), mask.hide(line), repetition)
+            LockKey(self._identity(persona), mask.hide(line), repetition)
             for line, mask in zip(lines, masks, strict=True)
         ]
         voices = {key: self._source(persona, key) for key in keys}
@@ -72,14 +86,16 @@ class Voice:
         ]
 
     def save(self) -> None:
-        self._lock.save()
+        """Sorts anek.lock. Call it once, at the end of a run."""
+        if self._saving:
+            self._lock.sort()
 
     def check_writable(self) -> None:
         self._lock.check_writable()
 
-    def _key(self, persona: Persona, line: str, repetition: int) -> Key:
+    def _key(self, persona: Persona, line: str, repetition: int) -> LockKey:
         hidden = SecretMask(self._settings.secrets).hide(line)
-        return Key(self._identity(persona), hidden, repetition)
+        return LockKey(self._identity(persona), hidden, repetition)
 
     def _identity(self, persona: Persona) -> str:
         """Changes with what the model is told of the persona, but not with its file's layout."""
@@ -89,7 +105,7 @@ class Voice:
             self._identities[persona.name] = f"{persona.name}@{digest}"
         return self._identities[persona.name]
 
-    def _source(self, persona: Persona, key: Key) -> VoiceKind:
+    def _source(self, persona: Persona, key: LockKey) -> VoiceKind:
         if persona.name == BASELINE or not key.line.strip():
             return "as_written"
         if len(key.line) > MAX_LINE_LENGTH:
@@ -108,7 +124,7 @@ class Voice:
             return "rules"
         return "model"
 
-    def _check_locked(self, key: Key) -> None:
+    def _check_locked(self, key: LockKey) -> None:
         """People edit the file, and a test of the wrong order number would prove nothing."""
         if key in self._checked:
             return
@@ -130,12 +146,12 @@ class Voice:
             self._rule_voices[persona.name] = RuleVoice(persona, persona.rules)
         return self._rule_voices[persona.name]
 
-    def _text(self, persona: Persona, key: Key, voice: VoiceKind) -> str:
+    def _text(self, persona: Persona, key: LockKey, voice: VoiceKind) -> str:
         if voice == "rules":
             return self._rule_voice(persona).word(key.line, key.repetition)
         return self._locked[key].says if voice == "lock" else self._worded[key]
 
-    async def _have_worded(self, persona: Persona, keys: Sequence[Key]) -> None:
+    async def _have_worded(self, persona: Persona, keys: Sequence[LockKey]) -> None:
         """Joins the calls that already hold some of these lines, and makes one for the rest."""
         missing = [key for key in keys if key not in self._worded]
         if not missing:
@@ -155,10 +171,11 @@ class Voice:
     async def _ask(self, persona: Persona, batch: _Batch) -> None:
         keys = {key.line: key for key in batch if key not in self._worded}
 
-        def accept(line: str, wording: str) -> None:
-            if keys[line] not in self._worded:
-                self._worded[keys[line]] = wording
-                self._lock.add(keys[line], wording)
+        async def accept(wordings: Mapping[str, str]) -> None:
+            new = {keys[line]: wording for line, wording in wordings.items()}
+            if self._saving:
+                await asyncio.shield(asyncio.to_thread(self._lock.append, new))
+            self._worded |= new
 
         try:
             if lines := {line: self._earlier(key) for line, key in keys.items()}:
@@ -167,7 +184,7 @@ class Voice:
             for key in batch:
                 self._asked_in.pop(key, None)
 
-    def _earlier(self, key: Key) -> list[str]:
+    def _earlier(self, key: LockKey) -> list[str]:
         first = max(1, key.repetition - _EARLIER_WORDINGS_SHOWN)
         earlier = [key._replace(repetition=number) for number in range(first, key.repetition)]
         return [
@@ -177,5 +194,5 @@ class Voice:
         ]
 
 
-def _quote(key: Key) -> str:
+def _quote(key: LockKey) -> str:
     return f'"{shorten(" ".join(key.line[:200].split()), 60)}"'

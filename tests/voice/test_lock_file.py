@@ -9,16 +9,16 @@ from hypothesis import strategies as st
 
 from anek.errors import Refused, Unmeasured
 from anek.voice.lock import Lock
-from anek.voice.lock_format import Entry, Key, parse, render
+from anek.voice.lock_format import LockEntry, LockKey, parse, render
 
-HELLO, BYE = Key("ana@1", "hello", 1), Key("ana@1", "bye", 2)
-TEXT = render({HELLO: Entry("hola"), BYE: Entry("adiós")}, {})
+HELLO, BYE = LockKey("ana@1", "hello", 1), LockKey("ana@1", "bye", 2)
+TEXT = render({HELLO: LockEntry("hola"), BYE: LockEntry("adiós")})
 AWKWARD = st.text(
     st.one_of(
         st.sampled_from('"\\\n\r\t #:-\x85\u2028\ufeff\0\xa0😭'), st.characters(codec="utf-8")
     )
 )
-KEYS = st.builds(Key, st.sampled_from(["ana@1", "zoë-2@f0"]), AWKWARD, st.integers(1, 12))
+KEYS = st.builds(LockKey, st.sampled_from(["ana@1", "zoë-2@f0"]), AWKWARD, st.integers(1, 12))
 
 
 def said(text):
@@ -27,18 +27,19 @@ def said(text):
 
 def saved(path, wordings, **options):
     lock = Lock(path, **options)
-    for key, says in wordings.items():
-        lock.add(key, says)
-    lock.save()
+    lock.append(wordings)
+    lock.sort()
     return path.read_text(encoding="utf-8")
 
 
 @given(st.dictionaries(KEYS, AWKWARD.filter(str.strip), max_size=5))
 def test_any_text_makes_the_round_trip_and_the_file_is_plain_sorted_yaml(wordings):
-    text = render({key: Entry(says) for key, says in wordings.items()}, {})
+    text = render({key: LockEntry(says) for key, says in wordings.items()})
     assert said(text) == wordings
     blocks = yaml.safe_load(text)["wordings"] or []
-    as_yaml = [(Key(b["persona"], b["line"], b.get("repetition", 1)), b["says"]) for b in blocks]
+    as_yaml = [
+        (LockKey(b["persona"], b["line"], b.get("repetition", 1)), b["says"]) for b in blocks
+    ]
     assert as_yaml == sorted(wordings.items())
 
 
@@ -85,7 +86,7 @@ def test_a_damaged_file_is_refused_with_its_line(edited, message):
 def test_saving_keeps_edits_and_comments_and_leaves_no_other_file(project):
     edited = TEXT.replace("- persona: ana@1\n  line", "# Chosen by us.\n- persona: ana@1\n  line")
     path = project.write("anek.lock", edited.replace('"hola"', "buenas").encode())
-    text = saved(path, {Key("ana@1", "c", 1): "ce"})
+    text = saved(path, {LockKey("ana@1", "c", 1): "ce"})
     assert '# Chosen by us.\n- persona: ana@1\n  line: "hello"\n  says: "buenas"\n' in text
     assert (len(said(text)), text.count("# What each persona")) == (3, 1)
     assert [file.name for file in project.root.iterdir()] == ["anek.lock"]
@@ -95,9 +96,8 @@ def test_what_another_run_saved_first_stands_unless_this_one_is_fresh(project):
     path = project.root / "anek.lock"
     late = Lock(path)
     saved(path, {HELLO: "first"})
-    late.add(HELLO, "second")
-    late.add(BYE, "ciao")
-    late.save()
+    late.append({HELLO: "second", BYE: "ciao"})
+    late.sort()
     assert said(path.read_text()) == {HELLO: "first", BYE: "ciao"}
     assert said(saved(path, {HELLO: "new"}, replacing=True)) == {HELLO: "new", BYE: "ciao"}
 
@@ -105,12 +105,13 @@ def test_what_another_run_saved_first_stands_unless_this_one_is_fresh(project):
 def test_processes_that_save_at_once_lose_nothing(project):
     script = """if True:
         import sys, pathlib
-        from anek.voice.lock import Lock, Key
+        from anek.voice.lock import Lock, LockKey
         lock = Lock(pathlib.Path("anek.lock"))
         print(flush=True); input()
         for n in range(40):
-            lock.add(Key(sys.argv[1] + "@1", str(n), 1), "x")
-            lock.save()
+            lock.append({LockKey(sys.argv[1] + "@1", str(n), 1): "x"})
+            if n % 15 == 0:
+                lock.sort()
     """
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     savers = [subprocess.Popen([sys.executable, "-c", script, name], **pipes) for name in "abc"]
@@ -126,7 +127,6 @@ def test_processes_that_save_at_once_lose_nothing(project):
 def test_a_full_disk_leaves_the_file_whole_and_a_later_save_loses_nothing(project, monkeypatch):
     path = project.write("anek.lock", TEXT.encode())
     lock = Lock(path)
-    lock.add(Key("ana@1", "c", 1), "ce")
 
     def full(_):
         raise OSError(28, "No space left on device")
@@ -134,18 +134,17 @@ def test_a_full_disk_leaves_the_file_whole_and_a_later_save_loses_nothing(projec
     with monkeypatch.context() as patch:
         patch.setattr(os, "fsync", full)
         with pytest.raises(Unmeasured, match=r"anek\.lock cannot be written: No space"):
-            lock.save()
+            lock.append({LockKey("ana@1", "c", 1): "ce"})
     assert (path.read_bytes(), list(project.root.iterdir())) == (TEXT.encode(), [path])
-    lock.save()
+    lock.sort()
     assert len(said(path.read_text(encoding="utf-8"))) == 3
 
 
 def test_a_file_that_broke_during_the_run_is_not_overwritten(project):
     lock = Lock(project.write("anek.lock", TEXT.encode()))
     path = project.write("anek.lock", b"<<<<<<< HEAD\n")
-    lock.add(Key("ana@1", "c", 1), "ce")
     with pytest.raises(Unmeasured, match="merge conflict"):
-        lock.save()
+        lock.append({LockKey("ana@1", "c", 1): "ce"})
     assert path.read_bytes() == b"<<<<<<< HEAD\n"
 
 
@@ -153,5 +152,20 @@ def test_a_link_stays_a_link(project):
     target = project.write("shared/anek.lock", TEXT.encode())
     link = project.root / "anek.lock"
     link.symlink_to(target)
-    saved(link, {Key("ana@1", "c", 1): "ce"})
+    saved(link, {LockKey("ana@1", "c", 1): "ce"})
     assert (link.is_symlink(), len(said(target.read_text(encoding="utf-8")))) == (True, 3)
+
+
+@pytest.mark.parametrize(("replacing", "hello"), [(False, "hola"), (True, "buenas")])
+def test_what_a_killed_run_appended_is_read_and_the_next_run_sorts_it(project, replacing, hello):
+    path = project.write("anek.lock", yaml.safe_dump(yaml.safe_load(TEXT), indent=4).encode())
+    lock, first = Lock(path, replacing=replacing), LockKey("ana@1", "a", 1)
+    lock.append({HELLO: "buenas"})
+    before = path.read_bytes(), path.stat().st_ino
+    lock.append({first: "á"})
+    assert (path.read_bytes()[: len(before[0])], path.stat().st_ino) == before
+    expected = {first: "á", BYE: "adiós", HELLO: hello}
+    assert said(path.read_text(encoding="utf-8")) == expected
+    Lock(path).sort()
+    entries = {key: LockEntry(says) for key, says in expected.items()}
+    assert path.read_text(encoding="utf-8") == render(entries)

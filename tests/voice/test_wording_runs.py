@@ -294,3 +294,16 @@ def test_preview_shows_the_others_when_one_persona_cannot_speak(project):
     project.write("personas/bo.yaml", "name: bo\ndescription: Rambles.")
     result = project.anek("personas", "preview", "help me")
     assert (result.code, "HELP ME" in result.output, "no rule voice" in result.output) == (3, 1, 1)
+
+
+def test_a_wording_is_in_the_lock_before_the_agent_hears_it(project, model, bot):
+    def reply(message):
+        return "ok" if message in [block["says"] for block in locked(project)] else "unsaved"
+
+    for number in "abcd":
+        project.scenario(*says(f"hello {number}"), name=f"features/{number}.feature")
+    result = project.anek(
+        "run", "--agent", bot(reply).chat, "--personas", "gen_z_user", *model.flags
+    )
+    assert (result.code, len(model.calls)) == (0, 4)
+    assert "pending" not in (project.root / "anek.lock").read_text()
