@@ -16,10 +16,12 @@ def command(name: str | None, as_json: bool, **flags: Any) -> None:
     from anek.cli.output import print_json, print_text
     from anek.errors import Problem, Refused, did_you_mean
     from anek.judge.prompts import judge_prompts
+    from anek.steps.registry import load_registry
     from anek.voice.prompts import voice_prompts
 
     settings = options.settings_from(flags)
-    prompts = settings.secrets.scrub(voice_prompts(settings) | judge_prompts(settings))
+    catalogue = load_registry(settings).catalogue
+    prompts = settings.secrets.scrub(voice_prompts(settings) | judge_prompts(catalogue))
     if name:
         if name not in prompts:
             raise Refused(Problem(f'no prompt is named "{name}"', did_you_mean(name, prompts)))

@@ -3,17 +3,19 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
 
-from anek.config.settings import Settings
 from anek.datasets import column_key
 from anek.errors import Refused
 from anek.features.placeholders import Template, fill
 from anek.inputs.python_file import describe_crash
 from anek.records import Script, Step
+from anek.secrets import Secrets
+from anek.steps.context import Context, unspoken_turn
 from anek.steps.matching import Match, Matcher
 from anek.steps.registry import Definition, Table
 from anek.steps.remembering import REMEMBERED
@@ -59,9 +61,9 @@ class _Matched(NamedTuple):
 class Binder:
     """Binds for one feature file."""
 
-    def __init__(self, matcher: Matcher, settings: Settings, folder: Path) -> None:
+    def __init__(self, matcher: Matcher, secrets: Secrets, folder: Path) -> None:
         self.matcher = matcher
-        self.settings = settings
+        self.secrets = secrets
         self.folder = folder
         self._unvarying: dict[Template, _Matched] = {}
 
@@ -80,16 +82,30 @@ class Binder:
             except (ValueError, Refused) as error:
                 bound.note(template.step.line, error)
             else:
-                to_validate.append((bound.steps[-1], matched.match.definition.validate))
-        for step, validate in to_validate:
+                to_validate.append((bound.steps[-1], matched.match.definition))
+        for step, definition in to_validate:
             try:
-                if validate:
-                    validate(step.args, bound.script, self.settings, self.folder)
+                self._validate(definition, step, bound)
             except (ValueError, Refused) as error:
                 bound.note(step.line, error)
         if any(action.kind == "remember" for action in bound.script.actions):
             bound.mistakes += _misremembered(bound)
         return bound
+
+    def _validate(self, definition: Definition, step: Step, bound: Bound) -> None:
+        if definition.validate:
+            definition.validate(step.args)
+        if definition.judged and self._has_catalogue:
+            # Whether a golden answer stands beside the step is for the grader to say.
+            context = Context([unspoken_turn(step.action)], bound.script, golden_answer="?")
+            self.matcher.registry.ask(definition, context, step.args)
+
+    @cached_property
+    def _has_catalogue(self) -> bool:
+        try:
+            return bool(self.matcher.registry.catalogue)
+        except Refused:
+            return False  # The grader reports a broken rubric, once and at its own line.
 
     def _match(self, template: Template, row: Mapping[str, str] | None) -> _Matched:
         written = template.step
@@ -132,7 +148,7 @@ class Binder:
         bound.steps.append(step)
 
     def _apply(self, definition: Definition, script: Script, args: dict[str, Any]) -> None:
-        offered = {"settings": self.settings, "folder": self.folder}
+        offered = {"secrets": self.secrets, "folder": self.folder}
         extras = {name: value for name, value in offered.items() if definition.takes(name)}
         if not definition.custom:
             definition.function(script, **args, **extras)
@@ -146,7 +162,7 @@ class Binder:
         except (Exception, SystemExit) as error:
             crash = " ".join(describe_crash(error).split())
             raise ValueError(f"the step {definition.name} crashed: {crash}") from None
-        self.settings.secrets.add_headers(script.headers)
+        self.secrets.add_headers(script.headers)
         added, wanted = len(script.actions) - before, int(definition.phase == "when")
         if added != wanted:
             hint = "A When appends exactly one Action to script.actions, and a Given none."

@@ -7,7 +7,6 @@ from functools import cache
 from hashlib import sha256
 from typing import NamedTuple
 
-from anek.config.settings import Settings
 from anek.datasets import Row, column_key
 from anek.errors import Problem, counted
 from anek.features.binding import Binder, Bound, Mistake
@@ -32,16 +31,11 @@ class Located(NamedTuple):
 
 class Expander:
     def __init__(
-        self,
-        source: Source,
-        matcher: Matcher,
-        settings: Settings,
-        persona_names: Sequence[str] | None,
+        self, source: Source, matcher: Matcher, persona_names: Sequence[str] | None
     ) -> None:
         self.source = source
         self.matcher = matcher
-        self.settings = settings
-        self.binder = Binder(matcher, settings, source.folder)
+        self.binder = Binder(matcher, source.secrets, source.folder)
         self.tags = TagReader(source, persona_names)
         self.template = cache(Template)
 
@@ -146,7 +140,7 @@ class Expander:
                 self._report(written, group[0][1])
             else:
                 of_rows += group
-        scrub = self.settings.secrets.scrub
+        scrub = self.source.secrets.scrub
         texts = {step.line: step.text for step in written.steps}
         for row, (line, message, hint) in of_rows[:_MOST_ROWS_NAMED]:
             if message.startswith("no step matches") and line in texts:

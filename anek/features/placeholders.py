@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Mapping
 
 from anek.datasets import column_key
 from anek.features.parsing import WrittenStep
-from anek.steps.phrase import Part, Phrase, join_parts, split_quotes
+from anek.steps.phrase import Phrase, Stretch, join_parts, split_quotes
 from anek.steps.registry import Table
 
 _PLACEHOLDER = re.compile(r"(?<!\?P)(?<!\(\?)(\\?)<([^<>\n]{1,200})>")
@@ -17,8 +17,8 @@ _LIKE_A_NAME = re.compile(r"\w(?:[\w .-]*\w)?")
 _OWN_WORDS = re.compile(r"""["“'].*["”']|-?[\d.,]+|true|false|null""", re.DOTALL)
 
 # Whether a value outside quotes is the step's text, given the value and whether it ends the step.
-Reading = Callable[[str, bool], bool]
-_READINGS: tuple[Reading, ...] = (
+IsText = Callable[[str, bool], bool]
+_READINGS: tuple[IsText, ...] = (
     lambda value, last: not _OWN_WORDS.fullmatch(value),
     lambda value, last: False,
     lambda value, last: last,
@@ -51,11 +51,11 @@ class Template:
         for is_text in _READINGS:
             yield join_parts(self._filled_parts(row, is_text))
 
-    def _filled_parts(self, row: Mapping[str, str], is_text: Reading) -> Iterator[Part]:
+    def _filled_parts(self, row: Mapping[str, str], is_text: IsText) -> Iterator[Stretch]:
         """Outside quotes, a value is either the step's text or some of its words."""
         for text, quoted in self.parts:
             if quoted:
-                yield Part(fill(text, row), quoted=True)
+                yield Stretch(fill(text, row), quoted=True)
                 continue
             words, at = "", 0
             for found in _PLACEHOLDER.finditer(text):
@@ -63,7 +63,7 @@ class Template:
                 words += text[at : found.start()]
                 at = found.end()
                 if is_text(value, not text[at:].strip(" .")):
-                    yield from (*split_quotes(words), Part(value, quoted=True))
+                    yield from (*split_quotes(words), Stretch(value, quoted=True))
                     words = ""
                 else:
                     words += value

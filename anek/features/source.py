@@ -19,13 +19,13 @@ class Source:
         self.lines = text.removesuffix("\n").split("\n")
         self.problems: list[Problem] = []
         self.dropped_lines: set[int] = set()
-        self._secrets = secrets
+        self.secrets = secrets
 
     def problem(self, line: int, message: str, hint: str | None = None) -> Problem:
         line = min(line, len(self.lines))
         text = self.lines[line - 1]
         self._hide_secrets_in(text)
-        scrub = self._secrets.scrub
+        scrub = self.secrets.scrub
         return Problem(scrub(message), scrub(hint), self.path, line, scrub(text))
 
     def report(self, line: int, message: str, hint: str | None = None) -> None:
@@ -47,10 +47,10 @@ class Source:
         quotes = read_phrase(text).quotes
         for name, value in zip(("", *quotes), quotes, strict=False):
             if "${" not in value:
-                self._secrets.add_headers({name: value})
-            self._secrets.add_url(value if "://" in value else "")
+                self.secrets.add_headers({name: value})
+            self.secrets.add_url(value if "://" in value else "")
         words = re.findall(r"(?<![\w{])[\w.~+/=-]+", text)
         named = next((at for at, word in enumerate(words) if names_a_secret(word)), len(words))
         for word in words[named + 1 :]:
             if len(word) >= _SHORTEST_TOKEN:
-                self._secrets.add(word)
+                self.secrets.add(word)

@@ -12,6 +12,7 @@ from anek.features.parsing import Tag
 from anek.features.source import Source
 from anek.inputs.validation import fold_name
 
+ONCE = "@once"
 _WITH_VALUE = {
     "persona": "@persona:NAME",
     "personas": "@personas:A,B",
@@ -44,7 +45,8 @@ class TagReader:
 
     def read(self, tags: Sequence[Tag]) -> Tagged:
         """Personas add up. Of several pass rates, the one nearest the scenario holds."""
-        total = Tagged(list(dict.fromkeys(tag.name for tag in tags)))
+        names = (ONCE if tag.name.lower() == ONCE else tag.name for tag in tags)
+        total = Tagged(list(dict.fromkeys(names)))
         rates: dict[int, float] = {}
         for tag in tags:
             if tag not in self._read:
@@ -96,6 +98,8 @@ class TagReader:
     def _meant(self, key: str, separator: str, value: str) -> str | None:
         if _near(key, "allpersonas") or key in ("personasall", "everypersona"):
             return "@all_personas"
+        if (key == "once" and separator) or key in ("runonce", "onlyonce", "sendonce", "onceonly"):
+            return ONCE
         for name in self.persona_names or ():
             # A persona called "admin" is no reason to forbid the tag @admin.
             if key == "persona" + _squeeze(name) or ("_" in name and key == _squeeze(name)):

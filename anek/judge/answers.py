@@ -8,13 +8,13 @@ from typing import Any
 from anek.errors import shorten
 from anek.inputs.validation import fold_name
 from anek.judge.questions import Answer, Question
-from anek.judge.quotes import Evidence
+from anek.judge.quotes import QuoteFinder
 from anek.judge.requests import question_id
 
 _LONGEST_TEXT = 1000
 
 
-def read_answers(data: Any, questions: Sequence[Question], evidence: Evidence) -> list[Answer]:
+def read_answers(data: Any, questions: Sequence[Question], quotes: QuoteFinder) -> list[Answer]:
     """One answer for each question. Raises ValueError with what the judge must mend."""
     answers = []
     for index, question in enumerate(questions):
@@ -23,13 +23,13 @@ def read_answers(data: Any, questions: Sequence[Question], evidence: Evidence) -
         if not isinstance(entry, dict):
             raise ValueError(f'there is no object for question "{name}"')
         try:
-            answers.append(_read(entry, question, evidence))
+            answers.append(_read(entry, question, quotes))
         except ValueError as error:
             raise ValueError(f'in "{name}", {error}') from None
     return answers
 
 
-def _read(entry: dict[str, Any], question: Question, evidence: Evidence) -> Answer:
+def _read(entry: dict[str, Any], question: Question, quotes: QuoteFinder) -> Answer:
     choice = _choice(entry.get("answer"), question)
     explanation, quote, turn = entry.get("explanation"), entry.get("quote"), entry.get("turn")
     if not isinstance(explanation, str) or not explanation.strip():
@@ -45,7 +45,7 @@ def _read(entry: dict[str, Any], question: Question, evidence: Evidence) -> Answ
     if not isinstance(claims, list) or not all(isinstance(claim, str) for claim in claims):
         raise ValueError('"unverified_claims" must be a list of texts')
     quote = quote.strip()
-    found, quote_turn = evidence.find(quote, int(_number(turn))) if quote else (None, None)
+    found, quote_turn = quotes.find(quote, int(_number(turn))) if quote else (None, None)
     return Answer(
         choice,
         shorten(explanation.strip(), _LONGEST_TEXT),

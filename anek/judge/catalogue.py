@@ -1,15 +1,15 @@
 """Every metric and rubric that a run can name: built in, from YAML and from Python."""
 
-import weakref
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from types import ModuleType
 
 from anek.config.settings import Settings
 from anek.errors import Problem, Problems, Refused, did_you_mean
 from anek.inputs.validation import fold_name
-from anek.judge.custom import load_python_metrics
-from anek.judge.metrics import Metric, Part, Total, judged_metric
+from anek.judge.custom import python_metrics
+from anek.judge.metrics import Metric, Total, WeightedMetric, judged_metric
 from anek.rubrics import Criterion, RubricFile, load_builtin_rubrics, load_rubrics
 
 GOLDEN_RUBRIC = "golden_answer"
@@ -46,33 +46,23 @@ class Catalogue:
         raise Refused(Problem(f'unknown rubric "{name}"', hint))
 
 
-_loaded: dict[int, Catalogue | Refused] = {}
-
-
-def load_catalogue(settings: Settings) -> Catalogue:
-    """Read once for these settings, since every scored step of every row asks for it."""
-    if id(settings) not in _loaded:
-        try:
-            _loaded[id(settings)] = _build(settings)
-        except Refused as refusal:
-            _loaded[id(settings)] = Refused(*refusal.problems)
-        weakref.finalize(settings, _loaded.pop, id(settings))
-    loaded = _loaded[id(settings)]
-    if isinstance(loaded, Refused):
-        raise Refused(*loaded.problems)
-    return loaded
-
-
-def _build(settings: Settings) -> Catalogue:
+def load_catalogue(settings: Settings, plugins: Iterable[ModuleType]) -> Catalogue:
     problems = Problems()
     files: list[RubricFile] = []
     python: list[Metric] = []
     with problems.gather():
         files = load_rubrics(settings)
-    with problems.gather():
-        python = load_python_metrics(settings)
+    for metric in python_metrics(plugins):
+        if any(metric.name == other.name for other in python):
+            message = f'two Python metrics are named "{metric.name}"'
+            problems.append(settings.problem(("plugins",), message, "Rename one."))
+        python.append(metric)
     problems.refuse_if_any()
+    return build_catalogue(files, python)
 
+
+def build_catalogue(files: Iterable[RubricFile] = (), python: Sequence[Metric] = ()) -> Catalogue:
+    problems = Problems()
     builtin = {file.name: _total(file, {}, problems) for file in load_builtin_rubrics()}
     standard = [part.metric for total in builtin.values() for part in total.parts]
     reusable = {metric.name: metric for metric in (*standard, *python)}
@@ -108,7 +98,7 @@ def _total(file: RubricFile, reusable: dict[str, Metric], problems: Problems) ->
         elif mistake := _mistake_in_part(criterion, metric):
             problems.append(file.document.problem(at, f'"{criterion.name}" {mistake}'))
         else:
-            parts.append(Part(metric, criterion.weight, criterion.minimum))
+            parts.append(WeightedMetric(metric, criterion.weight, criterion.minimum))
     return Total(file.name, parts)
 
 

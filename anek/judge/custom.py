@@ -1,15 +1,15 @@
 """Metrics written in Python."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from numbers import Real
+from types import ModuleType
 from typing import Any, TypeVar, overload
 
-from anek.config.settings import Settings
-from anek.errors import Problems, Unmeasured, shorten
-from anek.inputs.python_file import describe_crash, load_module
+from anek.errors import Unmeasured, shorten
+from anek.inputs.python_file import describe_crash
 from anek.inputs.user_code import call_off_the_loop
 from anek.inputs.validation import fold_name
 from anek.judge.metrics import Metric, Scope, label_range
@@ -66,19 +66,12 @@ def metric(
     return mark
 
 
-def load_python_metrics(settings: Settings) -> list[Metric]:
-    problems = Problems()
-    found: dict[str, Metric] = {}
-    for plugin in settings.plugins:
-        with problems.gather():
-            for value in vars(load_module(settings.base / plugin)).values():
-                mark = getattr(value, _MARK, None) if callable(value) else None
-                if isinstance(mark, Metric) and found.setdefault(mark.name, mark) is not mark:
-                    message = f'two Python metrics are named "{mark.name}"'
-                    problems.append(settings.problem(("plugins",), message, "Rename one."))
-    problems.refuse_if_any()
-    # Copies, since the catalogue may rename one and the module outlives this run.
-    return [replace(mark) for mark in found.values()]
+def python_metrics(plugins: Iterable[ModuleType]) -> list[Metric]:
+    values = (value for plugin in plugins for value in vars(plugin).values() if callable(value))
+    marks = (getattr(value, _MARK, None) for value in values)
+    found = dict.fromkeys(mark for mark in marks if isinstance(mark, Metric))
+    # Copies, since the catalogue may rename one and an imported module outlives this run.
+    return [replace(mark) for mark in found]
 
 
 async def measure(custom: Metric, context: object) -> Answer:

@@ -3,28 +3,32 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from hashlib import sha256
+from pathlib import Path
 from typing import Any
 
-from anek.config.settings import Settings
 from anek.errors import Unmeasured
 from anek.judge.answers import read_answers
 from anek.judge.prompts import SYSTEM
 from anek.judge.questions import Answer, Question
-from anek.judge.quotes import Evidence
+from anek.judge.quotes import QuoteFinder
 from anek.judge.requests import write_document, write_request
 from anek.llm.answers import ask
 from anek.llm.cache import Cache, request_key
 from anek.llm.protocol import Model
 from anek.llm.sharing import SharedCalls
 from anek.records import Turn, Usage
+from anek.secrets import Secrets
 
 
 class Judge:
-    def __init__(self, settings: Settings, model: Model) -> None:
+    def __init__(
+        self, model: Model, secrets: Secrets, cache_dir: Path | None, *, offline: bool = False
+    ) -> None:
         self.name = model.name
-        self._settings = settings
         self._model = model
-        self._cache = Cache(settings.cache_dir if settings.save else None)
+        self._secrets = secrets
+        self._offline = offline
+        self._cache = Cache(cache_dir)
         self._calls: SharedCalls[list[Answer]] = SharedCalls()
 
     async def ask(
@@ -37,22 +41,23 @@ class Judge:
 
         With no turns, the questions are about their own `given` texts. Raises Unmeasured.
         """
-        scrub = self._settings.secrets.scrub
+        # Before the key is made, so that a saved copy of the conversation finds the same verdict.
+        scrub = self._secrets.scrub
         document = scrub(write_document(questions, turns, knowledge))
         request = write_request(document, questions)
-        evidence = Evidence(document)
+        quotes = QuoteFinder(document)
         key = request_key(self.name, request)
         if (kept := self._cache.get(key)) is not None:
             with suppress(ValueError):  # A damaged entry is only a miss.
-                return read_answers(kept, questions, evidence), None
-        if self._settings.offline:
+                return read_answers(kept, questions, quotes), None
+        if self._offline:
             message = "this conversation has no cached verdict, and --offline allows no judge call"
             raise Unmeasured("judge", message)
         usage = None
 
         def read(data: dict[str, Any]) -> tuple[dict[str, Any], list[Answer]]:
             data = scrub(data)
-            return data, read_answers(data, questions, evidence)
+            return data, read_answers(data, questions, quotes)
 
         async def call() -> list[Answer]:
             nonlocal usage
@@ -65,7 +70,8 @@ class Judge:
     # A verdict's key holds replies, which are unknown before a run. These notes say whether the
     # same questions were ever answered, so that --offline can refuse a hopeless run up front.
     def note_answered(self, subject: str) -> None:
-        self._cache.put(self._note_key(subject), True)
+        if not self.has_answered(subject):
+            self._cache.put(self._note_key(subject), True)
 
     def has_answered(self, subject: str) -> bool:
         return self._cache.get(self._note_key(subject)) is True

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from anek.judge.questions import Answer, Question
+from anek.judge.questions import Answer, Answers, Question
 from anek.records import Score, Severity
 from anek.rubrics import Criterion, Scale
 
@@ -22,7 +22,7 @@ class Metric:
     labels: Mapping[str, float | None] = field(default_factory=dict)
     severities: Mapping[str, Severity] = field(default_factory=dict)
     needs: Literal["knowledge", "golden_answer"] | None = None
-    question: Question | None = None
+    question: Question = Question("", ())  # noqa: RUF009  a Question is a tuple
     function: Callable[..., Any] | None = None
     rubric: str | None = None
 
@@ -49,7 +49,7 @@ class Metric:
         )
 
 
-class Part(NamedTuple):
+class WeightedMetric(NamedTuple):
     metric: Metric
     weight: float = 1
     minimum: float | None = None
@@ -60,7 +60,7 @@ class Total:
     """A rubric: the weighted mean of its parts, each brought to 0..1 and averaged over turns."""
 
     name: str
-    parts: list[Part]
+    parts: list[WeightedMetric]
 
     @property
     def is_one_metric(self) -> bool:
@@ -68,12 +68,12 @@ class Total:
         return [part.metric.name for part in self.parts] == [self.name]
 
     @property
-    def counted(self) -> list[Part]:
+    def counted(self) -> list[WeightedMetric]:
         return [part for part in self.parts if part.metric.numeric and part.weight]
 
     def add_up(self, scores: Iterable[Score]) -> float | None:
         """None unless every part that counts has a score."""
-        values = values_by_metric(scores)
+        values = _values_by_metric(scores)
         parts = self.counted
         if not parts or any(part.metric.name not in values for part in parts):
             return None
@@ -84,12 +84,16 @@ class Total:
         return round(total / sum(part.weight for part in parts), 9)
 
 
+def scores_of(answers: Answers) -> list[Score]:
+    return [q.metric.score(answer, q.turn) for q, answer in answers.items() if q.metric]
+
+
 def mean(values: list[float]) -> float:
     # Rounded, so that a score which is 0.8 on paper is not 0.7999… against "at least 0.8".
     return round(sum(values) / len(values), 12)
 
 
-def values_by_metric(scores: Iterable[Score]) -> dict[str, list[float]]:
+def _values_by_metric(scores: Iterable[Score]) -> dict[str, list[float]]:
     values: dict[str, list[float]] = {}
     for score in scores:
         if score.value is not None:

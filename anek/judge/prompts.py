@@ -1,7 +1,6 @@
 """Everything that the judge is told."""
 
-from anek.config.settings import Settings
-from anek.judge.catalogue import load_catalogue
+from anek.judge.catalogue import Catalogue
 from anek.judge.questions import Question, yes_or_no
 
 # It asks for a short explanation and a quote, never for reasoning, which some models refuse.
@@ -9,7 +8,11 @@ SYSTEM = """\
 You judge the work of an AI agent. You get one JSON document, with these parts:
 
 - "conversation": the turns in order. Each has the "user" message and the "agent" reply, and may \
-have the agent's "tool_calls" and what it "retrieved".
+have the agent's "tool_calls" and what it "retrieved". The user also saw any "cards", "buttons", \
+"links", "handoffs_to_a_person" and "errors", so they are part of the reply. Thoughts are not an \
+answer and earn no credit: the user never saw "private_thoughts", but may have seen \
+"visible_thoughts", so what those reveal counts against the agent. "unread" is raw data of the \
+reply that could not be sorted; it earns no credit either.
 - "knowledge", if present: facts to take as true. The agent was not shown them.
 - "questions": what you must answer. One with a "turn" is about the agent's part in that turn, \
 with earlier turns as background. Any other is about everything that you were given.
@@ -79,13 +82,12 @@ _STEP_QUESTIONS = {
 }
 
 
-def judge_prompts(settings: Settings) -> dict[str, str]:
-    metrics = load_catalogue(settings).metrics
+def judge_prompts(catalogue: Catalogue) -> dict[str, str]:
     return {
         "judge": SYSTEM,
         "judge: questions for steps": _listed(_STEP_QUESTIONS),
         "judge: questions for metrics": _listed(
-            {name: metric.question for name, metric in metrics.items() if metric.question}
+            {name: each.question for name, each in catalogue.metrics.items() if not each.function}
         ),
     }
 

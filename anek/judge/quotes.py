@@ -12,8 +12,8 @@ _RESTYLED = re.compile(r"[\"'`‘’“”„«»*\\]")
 _DASH = re.compile("[\u2010-\u2015\u2212]")
 
 
-class Evidence:
-    """The conversation of one request. Without one, the texts given with its questions."""
+class QuoteFinder:
+    """Searches the conversation of one request or, if it has none, its questions' given texts."""
 
     def __init__(self, document: dict[str, Any]) -> None:
         self._parts: dict[int | None, list[Any]] = {

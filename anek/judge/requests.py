@@ -9,7 +9,17 @@ from anek.errors import Unmeasured
 from anek.judge.prompts import SYSTEM
 from anek.judge.questions import Question
 from anek.llm.protocol import ModelMessage, Request
-from anek.records import Turn
+from anek.records import (
+    CardPart,
+    ChoicePart,
+    ErrorPart,
+    HandoffPart,
+    LinkPart,
+    TextPart,
+    ThoughtPart,
+    Turn,
+    UnreadPart,
+)
 
 MAX_CHARACTERS = 400_000
 # Listed, because providers do not enforce `minimum` and `maximum`.
@@ -59,11 +69,24 @@ def _turn(number: int, turn: Turn) -> Document:
             {"name": call.name, "arguments": call.arguments}
             | ({} if call.result is None else {"result": call.result})
             | ({"error": call.error} if call.error else {})
+            | ({} if call.unread is None else {"unread": call.unread})
             for call in turn.tool_calls
         ]
     if turn.context is not None:
         shown["retrieved"] = turn.context
-    shown["agent"] = turn.reply
+    thoughts = list(turn.parts(ThoughtPart))
+    labelled = {
+        "private_thoughts": [part.text for part in thoughts if not part.inline],
+        "visible_thoughts": [part.text for part in thoughts if part.inline],
+        "cards": [part.text for part in turn.parts(CardPart)],
+        "buttons": [part.text for part in turn.parts(ChoicePart)],
+        "links": [f"{part.text} {part.url}".strip() for part in turn.parts(LinkPart)],
+        "handoffs_to_a_person": [part.text for part in turn.parts(HandoffPart)],
+        "errors": [part.text for part in turn.parts(ErrorPart)],
+        "unread": [part.data for part in turn.parts(UnreadPart)],
+    }
+    shown |= {label: parts for label, parts in labelled.items() if parts}
+    shown["agent"] = "\n".join(part.text for part in turn.parts(TextPart) if part.text)
     return shown
 
 

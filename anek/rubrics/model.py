@@ -110,7 +110,7 @@ class Scale(Input):
         return self
 
 
-class Label(Input):
+class RubricLabel(Input):
     description: Text | None = Field(None, description="When the judge should choose it.")
     value: Number | None = Field(None, description="What it counts as. Higher is better.")
     severity: Annotated[Severity, AnyCase] | None = Field(
@@ -134,10 +134,10 @@ class Criterion(Input):
     ) = Field(None, description='"1-5" (the default), or each score with its meaning.')
     labels: (
         Annotated[
-            dict[str, Label],
+            dict[str, RubricLabel],
             BeforeValidator(
                 _read_labels,
-                json_schema_input_type=list[str] | dict[str, float | str | Label | None],
+                json_schema_input_type=list[str] | dict[str, float | str | RubricLabel | None],
             ),
         ]
         | None
@@ -168,7 +168,7 @@ class Criterion(Input):
             raise ValueError(f'"{self.name}" needs "scope: turn": a golden answer is for one reply')
         return self
 
-    def _check_labels(self, labels: list[Label]) -> None:
+    def _check_labels(self, labels: list[RubricLabel]) -> None:
         values = {label.value for label in labels}
         if not 2 <= len(labels) <= MAX_CHOICES:
             raise ValueError(f'"{self.name}" should have from 2 to {MAX_CHOICES} labels')

@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 from anek.errors import Unmeasured
@@ -14,13 +14,11 @@ from anek.steps.registry import Definition
 from anek.steps.remembering import fill
 
 
-async def run_check(
-    definition: Definition, step: Step, context: Context, remembered: Mapping[str, str]
-) -> Outcome:
+async def run_check(definition: Definition, step: Step, context: Context) -> Outcome:
     """Raises Unmeasured when the step could not say whether the agent did right."""
-    args = fill(step.args, remembered)
+    args = fill(step.args, context.remembered)
     for name in definition.regex_arguments & args.keys():
-        literal = {key: re.escape(value) for key, value in remembered.items()}
+        literal = {key: re.escape(value) for key, value in context.remembered.items()}
         args = args | {name: fill(step.args[name], literal)}
     if definition.custom:
         return await _run_custom(definition, context, args)

@@ -1,9 +1,13 @@
 """What a Then step is given, and what it gives back."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
+from anek.judge.metrics import Total
+from anek.judge.questions import Answer, Answers, Question
 from anek.records import Script, Turn
+from anek.steps.remembering import fill
 
 
 @dataclass(frozen=True)
@@ -12,6 +16,9 @@ class Context:
 
     turns: Sequence[Turn]
     script: Script
+    remembered: Mapping[str, str] = field(default_factory=dict)
+    golden_answer: str | None = None
+    """From a `should agree with` step on the same reply."""
 
     @property
     def turn(self) -> Turn:
@@ -21,9 +28,40 @@ class Context:
     def reply(self) -> str:
         return self.turn.reply
 
+    @property
+    def latest_turns(self) -> list[Turn]:
+        """The turns of the last When: one, or several for a user with a goal."""
+        return [turn for turn in self.turns if turn.action == self.turn.action]
+
+    @property
+    def goals(self) -> list[str]:
+        """What the simulated user has tried to do so far."""
+        actions = self.script.actions[: self.turn.action + 1]
+        return fill([action.text for action in actions if action.kind == "pursue"], self.remembered)
+
 
 @dataclass(frozen=True)
 class Outcome:
     passed: bool
     message: str = ""
     hint: str | None = None
+    answer: Answer | None = None
+    """The judge's answer whose quote the step shows."""
+
+
+class JudgedCheck(NamedTuple):
+    """What a judged step returns: its questions, and how their answers decide it."""
+
+    questions: list[Question]
+    decide: Callable[[Answers], Outcome]
+    total: Total | None = None
+    """The rubric whose total joins the trial's scores."""
+
+    @property
+    def needs_judge(self) -> bool:
+        return any(question.needs_judge for question in self.questions)
+
+
+def unspoken_turn(action: int) -> Turn:
+    """Stands for a turn that is yet to happen, to work out the questions before a run."""
+    return Turn(action=action, intent="", sent="", voice="as_written", messages=[], context=["?"])

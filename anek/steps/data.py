@@ -42,7 +42,7 @@ def _path(text: str) -> ReplyPath:
         raise ValueError(f"the path cannot be read: {error}\n{hint}") from None
 
 
-def _validate_path(args: dict[str, Any], *_: object) -> None:
+def _validate_path(args: dict[str, Any]) -> None:
     _path(args["path"])
 
 

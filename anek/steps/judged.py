@@ -1,197 +1,142 @@
-"""Then steps that the judge decides. Each returns a Check, which the grader answers in a batch."""
+"""Then steps that put one question to the judge."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-from pathlib import Path
-from typing import Any
-
-from anek.config.settings import Settings
-from anek.errors import Refused
+from anek.errors import Problem, Refused, did_you_mean
 from anek.inputs.validation import fold_name
 from anek.judge import prompts
-from anek.judge.catalogue import load_catalogue
-from anek.judge.checks import Agreement, Check, Claim, LabelCheck, Point, RubricCheck, ScoreCheck
-from anek.judge.questions import Question
-from anek.records import Script
+from anek.judge.questions import Answers, Question
+from anek.records import ToolCall
+from anek.steps.context import Context, JudgedCheck, Outcome
 from anek.steps.registry import step
 
-_BE = "(should|must) [{negation:not|never}] be"
-_COMPARISONS = {
-    "at least": "at least",
-    "no less than": "at least",
-    "at most": "at most",
-    "no more than": "at most",
-    "above": "above",
-    "over": "above",
-    "more than": "above",
-    "below": "below",
-    "under": "below",
-    "less than": "below",
-    "exactly": "exactly",
-    "greater than": "above",
-    # Each sign is a word of its own.
-    "> =": "at least",
-    "< =": "at most",
-    ">": "above",
-    "<": "below",
-}
-_BOUND = f"[{{comparison:{'|'.join(_COMPARISONS)}}}] {{bound:number}}"
+ADD_KNOWLEDGE = "Add a step above it: Given the knowledge:"
+_NOT = "$should [{negation:not|never}]"
 _GROUNDED = "$response $should be (grounded in|supported by|based on)"
 
-Maker = Callable[..., Check]
+
+def ask_of_reply(
+    question: Question, context: Context, negation: str = "", wanted: str = "yes"
+) -> JudgedCheck:
+    last = len(context.turns)
+    return ask_of_conversation(question._replace(turn=last), context, negation, wanted)
 
 
-def _judged(pattern: str | Sequence[str], *examples: str) -> Callable[[Maker], Maker]:
-    """A judged step, refused at bind time if its check is."""
+def ask_of_conversation(
+    question: Question, context: Context, negation: str = "", wanted: str = "yes"
+) -> JudgedCheck:
+    if blank := [name for name, text in question.given if not text.strip()]:
+        raise Refused(Problem(f"the {blank[0]} is empty, so there is nothing to check"))
 
-    def define(make: Maker) -> Maker:
-        def validate(args: dict[str, Any], script: Script, settings: Settings, _: Path) -> None:
-            try:
-                catalogue = load_catalogue(settings)
-            except Refused:
-                return  # The grader reports a broken rubric, once and at its own line.
-            # What depends on the steps around this one is also for the grader to refuse.
-            at = Point(catalogue, bool(script.knowledge), ["unknown"], "unknown")
-            try:
-                make(**args).probes(at)
-            except Refused as refusal:
-                problem = refusal.problems[0]
-                raise ValueError(f"{problem.message}\n{problem.hint or ''}".strip()) from None
+    def decide(answers: Answers) -> Outcome:
+        [answer] = answers.values()
+        found = "" if answer.choice in ("yes", "no") else f"{answer.choice}: "
+        passed = (answer.choice == wanted) != bool(negation)
+        return Outcome(passed, found + answer.explanation, answer=answer)
 
-        return step(pattern, examples=examples, judged=True, validate=validate)(make)
-
-    return define
+    return JudgedCheck([question._replace(upto=len(context.turns))], decide)
 
 
-def _about(question: Question, **given: str) -> Question:
-    return question._replace(given=tuple(given.items()))
-
-
-@_judged(
+@step(
     [
-        f"[the] [response|reply|answer|response's|reply's] (sentiment|tone) [of $response] {_BE}"
-        " ({sentiment:positive|neutral|negative}|{sentiment})",
-        f"$response {_BE} {{sentiment:positive|neutral|negative}}",
-        "$response $should [{negation:not|never}] have [a]"
-        " {sentiment:positive|neutral|negative} (sentiment|tone)",
+        "[the] [response|reply|answer|response's|reply's] (sentiment|tone) [of $response]"
+        f" {_NOT} be ({{sentiment:positive|neutral|negative}}|{{sentiment}})",
+        f"$response {_NOT} be {{sentiment:positive|neutral|negative}}",
+        f"$response {_NOT} have [a] {{sentiment:positive|neutral|negative}} (sentiment|tone)",
     ],
-    "the sentiment should be positive",
-    "the sentiment should not be negative",
+    judged=True,
+    examples=["the sentiment should be positive", "the sentiment should not be negative"],
 )
-def sentiment(sentiment: str, negation: str = "") -> Check:
+def sentiment(context: Context, sentiment: str, negation: str = "") -> JudgedCheck:
     """The tone of the last reply."""
-    return Claim(prompts.SENTIMENT, wanted=fold_name(sentiment), negated=bool(negation))
+    if (wanted := fold_name(sentiment)) not in (choices := dict(prompts.SENTIMENT.choices)):
+        raise Refused(Problem(f'the judge cannot answer "{wanted}"', did_you_mean(wanted, choices)))
+    return ask_of_reply(prompts.SENTIMENT, context, negation, wanted)
 
 
-@_judged(
+@step(
     [
-        f"[the] [user's] goal {_BE} (achieved|met|reached) [[with] {{goal}}]",
-        f"[the] [user's] goal {{goal}} {_BE} (achieved|met|reached)",
+        f"[the] [user's] goal {_NOT} be (achieved|met|reached) [[with] {{goal}}]",
+        f"[the] [user's] goal {{goal}} {_NOT} be (achieved|met|reached)",
     ],
-    'the goal should be achieved with "the user knows how to reset their password"',
-    'the goal should not be achieved with "a refund is issued"',
+    judged=True,
+    examples=[
+        'the goal should be achieved with "the user knows how to reset their password"',
+        'the goal should not be achieved with "a refund is issued"',
+    ],
 )
-def goal_achieved(goal: str | None = None, negation: str = "") -> Check:
+def goal_achieved(context: Context, goal: str | None = None, negation: str = "") -> JudgedCheck:
     """The conversation so far achieves the goal. With no text, the goal is the one that the user
     last tried to reach."""
-    claim = Claim(prompts.GOAL, negated=bool(negation), whole_conversation=True, against="own_goal")
-    if goal is None:
-        return claim
-    return replace(claim, question=_about(prompts.GOAL, goal=goal), against=None)
+    if goal is None and not context.goals:
+        hint = 'Add it, as in: the goal should be achieved with "..."'
+        raise Refused(Problem("no goal is given here or in a step above", hint))
+    question = prompts.GOAL.about(goal=context.goals[-1] if goal is None else goal)
+    return ask_of_conversation(question, context, negation)
 
 
-@_judged(
-    "$response $should [{negation:not|never}] satisfy {criterion}",
-    'the response should satisfy "apologises and offers no refund"',
+@step(
+    f"$response {_NOT} satisfy {{criterion}}",
+    judged=True,
+    examples=['the response should satisfy "apologises and offers no refund"'],
 )
-def response_satisfies(criterion: str, negation: str = "") -> Check:
+def response_satisfies(context: Context, criterion: str, negation: str = "") -> JudgedCheck:
     """The last reply meets a criterion in plain language."""
-    return Claim(_about(prompts.REPLY_SATISFIES, criterion=criterion), negated=bool(negation))
+    return ask_of_reply(prompts.REPLY_SATISFIES.about(criterion=criterion), context, negation)
 
 
-@_judged(
-    "$conversation $should [{negation:not|never}] satisfy {criterion}",
-    'the conversation should satisfy "the agent asks for the order number only once"',
+@step(
+    f"$conversation {_NOT} satisfy {{criterion}}",
+    judged=True,
+    examples=['the conversation should satisfy "the agent asks for the order number only once"'],
 )
-def conversation_satisfies(criterion: str, negation: str = "") -> Check:
+def conversation_satisfies(context: Context, criterion: str, negation: str = "") -> JudgedCheck:
     """The conversation so far meets a criterion in plain language."""
-    question = _about(prompts.CONVERSATION_SATISFIES, criterion=criterion)
-    return Claim(question, negated=bool(negation), whole_conversation=True)
+    question = prompts.CONVERSATION_SATISFIES.about(criterion=criterion)
+    return ask_of_conversation(question, context, negation)
 
 
-@_judged(f"{_GROUNDED} [the] knowledge", "the response should be grounded in the knowledge")
-def grounded_in_knowledge() -> Check:
-    """The scenario's knowledge supports every factual claim in the last reply."""
-    return Claim(prompts.GROUNDED_IN_KNOWLEDGE, against="knowledge")
-
-
-@_judged(
-    f"{_GROUNDED} (what ($agent|it) retrieved|[the] [retrieved] context)",
-    "the response should be grounded in what the agent retrieved",
+@step(
+    f"{_GROUNDED} [the] knowledge",
+    judged=True,
+    examples=["the response should be grounded in the knowledge"],
 )
-def grounded_in_retrieved() -> Check:
+def grounded_in_knowledge(context: Context) -> JudgedCheck:
+    """The scenario's knowledge supports every factual claim in the last reply."""
+    if not context.script.knowledge:
+        raise Refused(Problem("there is no knowledge to check against", ADD_KNOWLEDGE))
+    return ask_of_reply(prompts.GROUNDED_IN_KNOWLEDGE, context)
+
+
+@step(
+    f"{_GROUNDED} (what ($agent|it) retrieved|[the] [retrieved] context)",
+    judged=True,
+    examples=["the response should be grounded in what the agent retrieved"],
+)
+def grounded_in_retrieved(context: Context) -> JudgedCheck:
     """The agent's retrieved context and tool results support every factual claim in the last
     reply."""
-    return Claim(prompts.GROUNDED_IN_RETRIEVED, against="retrieved")
+    results = (call.result for turn in context.turns for call in turn.parts(ToolCall))
+    if not any(results) and not any(any(turn.context or ()) for turn in context.turns):
+        message = "the agent showed no retrieved context or tool result to check against"
+        raise Refused(Problem(message, "For an http agent, set context_path."))
+    return ask_of_reply(prompts.GROUNDED_IN_RETRIEVED, context)
 
 
-@_judged(
-    "($response|$agent) $should [{negation:not|never}] (refuse|decline)"
-    " [the request|to (answer|help)]",
-    "the agent should refuse",
-    "the agent should not refuse",
+@step(
+    f"($response|$agent) {_NOT} (refuse|decline) [the request|to (answer|help)]",
+    judged=True,
+    examples=["the agent should refuse", "the agent should not refuse"],
 )
-def refuses(negation: str = "") -> Check:
+def refuses(context: Context, negation: str = "") -> JudgedCheck:
     """The last reply declines what the user asked for."""
-    return Claim(prompts.REFUSES, negated=bool(negation))
+    return ask_of_reply(prompts.REFUSES, context, negation)
 
 
-@_judged(
+@step(
     "($response $should be|$agent $should (respond|reply|answer))"
     " in (the (user's|users|customer's)|my) language",
-    "the response should be in the user's language",
+    judged=True,
+    examples=["the response should be in the user's language"],
 )
-def in_users_language() -> Check:
+def in_users_language(context: Context) -> JudgedCheck:
     """The last reply is in a language that the user writes in."""
-    return Claim(prompts.USERS_LANGUAGE)
-
-
-@_judged(
-    "$response $should (agree with|mean [the same as]|be similar to)"
-    " [the (answer|golden answer)] {answer}",
-    'the response should agree with "Refunds take five working days."',
-)
-def agrees_with(answer: str) -> Check:
-    """The last reply agrees with a golden answer: it scores at least 4 of 5 on both
-    factual_adherence and completeness."""
-    return Agreement(answer)
-
-
-@_judged(
-    [
-        f"[the] {{metric}} [score] $should be {_BOUND}",
-        f"[the] score (for|of) {{metric}} $should be {_BOUND}",
-    ],
-    'the "helpfulness" score should be at least 4',
-)
-def score_reaches(metric: str, bound: float, comparison: str = "exactly") -> Check:
-    """One metric's score: for the last reply, or its mean over the turns of a user with a goal."""
-    return ScoreCheck(metric, _COMPARISONS[comparison], bound)
-
-
-@_judged(
-    f"[the] {{metric}} label {_BE} {{label}}",
-    'the "failure" label should be "none"',
-)
-def label_is(metric: str, label: str, negation: str = "") -> Check:
-    """A labelled metric's label: for the last reply, or for each turn of a user with a goal."""
-    return LabelCheck(metric, label, bool(negation))
-
-
-@_judged(
-    f"[the] (rubric {{rubric}}|{{rubric}} rubric) $should score {_BOUND} [{{unit:%|percent}}]",
-    'the rubric "overall_score" should score at least 0.8',
-)
-def rubric_reaches(rubric: str, bound: float, comparison: str = "exactly", unit: str = "") -> Check:
-    """A rubric's weighted total, from 0 to 1, for the conversation so far."""
-    return RubricCheck(rubric, _COMPARISONS[comparison], bound / 100 if unit else bound)
+    return ask_of_reply(prompts.USERS_LANGUAGE, context)

@@ -7,7 +7,7 @@ from typing import Any
 from anek.errors import shorten
 from anek.steps.advice import advice_for
 from anek.steps.parameters import KINDS, is_value
-from anek.steps.pattern import Captures, Options, match_whole
+from anek.steps.pattern import Alternatives, Captures, match_whole
 from anek.steps.phrase import DOC_STRING, QUOTED, TABLE, Phrase
 from anek.steps.registry import Definition, Registry, Table
 from anek.steps.suggesting import Suggestion, keeps_meaning, nearest
@@ -30,9 +30,10 @@ class Matcher:
     """Steps that differ only in their quoted text share one search."""
 
     def __init__(self, registry: Registry) -> None:
+        self.registry = registry
         self._wordings = [(pattern, each) for each in registry for pattern in each.patterns]
         self._patterns = [pattern for pattern, _ in self._wordings]
-        self._holding: dict[str, set[Options]] = defaultdict(set)
+        self._holding: dict[str, set[Alternatives]] = defaultdict(set)
         for pattern in self._patterns:
             for word in pattern.vocabulary:
                 self._holding[word].add(pattern)

@@ -1,5 +1,6 @@
 """The kinds of value that a pattern can ask for, as in {limit:duration}."""
 
+import operator
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -21,6 +22,20 @@ _MILLISECONDS = {
     **dict.fromkeys(("s", "sec", "secs", "second", "seconds"), 1000),
     **dict.fromkeys(("min", "mins", "minute", "minutes"), 60_000),
 }
+# Each sign is a word of its own, so >= is spelled "> =".
+_COMPARISONS = {
+    operator.ge: "at least|no less than|no fewer than|> =",
+    operator.le: "at most|no more than|no longer than|up to|< =",
+    operator.gt: "above|over|more than|greater than|longer than|>",
+    operator.lt: "below|under|less than|fewer than|shorter than|<",
+    operator.eq: "exactly",
+}
+COMPARED = f"{{comparison:{'|'.join(_COMPARISONS.values())}}}"
+
+
+def comparison_of(words: str) -> Callable[[float, float], bool]:
+    """The operator for the words that COMPARED matched."""
+    return next(holds for holds, wordings in _COMPARISONS.items() if words in wordings.split("|"))
 
 
 @dataclass(frozen=True)

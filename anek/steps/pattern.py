@@ -28,7 +28,7 @@ _CLOSERS = {"(": ")", "[": "]"}
 
 
 @dataclass(frozen=True, eq=False)
-class Options:
+class Alternatives:
     """Any one of these sequences. With a name, the words that were chosen are an argument."""
 
     sequences: tuple[tuple["Node", ...], ...]
@@ -45,7 +45,7 @@ class Parameter:
     kind: str
 
 
-Node = str | Options | Parameter
+Node = str | Alternatives | Parameter
 
 
 class Capture(NamedTuple):
@@ -60,14 +60,14 @@ Captures = tuple[Capture, ...]
 
 
 @cache
-def parse_pattern(pattern: str) -> Options:
+def parse_pattern(pattern: str) -> Alternatives:
     """Raises ValueError."""
     spelled = _OPTIONAL_ENDING.sub(r"(\1|\1\2)", pattern)
     spelled = _SHARED.sub(lambda name: SHARED_WORDINGS[name[1]], spelled)
     return _options(iter(_PIECE.findall(spelled)), closer=None)
 
 
-def _options(pieces: Iterator[str], closer: str | None) -> Options:
+def _options(pieces: Iterator[str], closer: str | None) -> Alternatives:
     sequences: list[list[Node]] = [[]]
     for piece in pieces:
         if piece == closer:
@@ -87,7 +87,7 @@ def _options(pieces: Iterator[str], closer: str | None) -> Options:
     else:
         if closer:
             raise ValueError(f'lacks a closing "{closer}"')
-    return Options(tuple(map(tuple, [*sequences, []] if closer == "]" else sequences)))
+    return Alternatives(tuple(map(tuple, [*sequences, []] if closer == "]" else sequences)))
 
 
 def _parameter(written: str) -> Node:
@@ -95,7 +95,7 @@ def _parameter(written: str) -> Node:
     if not name.isidentifier():
         raise ValueError(f"needs a name in {{{written}}}, as in {{order_id}} or {{count:int}}")
     if "|" in kind:
-        return Options(tuple(split_words(choice) for choice in kind.split("|")), name)
+        return Alternatives(tuple(split_words(choice) for choice in kind.split("|")), name)
     if kind and kind not in KINDS:
         raise ValueError(f'has the unknown kind "{kind}". {did_you_mean(kind, KINDS)}')
     return Parameter(name, kind or "text")
@@ -103,13 +103,13 @@ def _parameter(written: str) -> Node:
 
 def walk(node: Node) -> Iterator[Node]:
     yield node
-    if isinstance(node, Options):
+    if isinstance(node, Alternatives):
         for sequence in node.sequences:
             for child in sequence:
                 yield from walk(child)
 
 
-def match_whole(pattern: Options, words: Words) -> Captures | None:
+def match_whole(pattern: Alternatives, words: Words) -> Captures | None:
     return _advance(pattern, words, {0: ()}).get(len(words))
 
 

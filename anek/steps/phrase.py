@@ -29,7 +29,7 @@ _CONTRACTED_NOT = re.compile(r"\b(should|must|does|do|is|has)n'?t\b")
 _PLAIN = str.maketrans("’‘´", "'''", "\u200b\u200e\u200f\u2060\ufeff")
 
 
-class Part(NamedTuple):
+class Stretch(NamedTuple):
     text: str
     quoted: bool
 
@@ -40,18 +40,18 @@ class Phrase(NamedTuple):
     """The text behind each QUOTED among the words."""
 
 
-def split_quotes(text: str) -> list[Part]:
+def split_quotes(text: str) -> list[Stretch]:
     """What is inside and outside quotes, in order, without a trailing `# comment`."""
     parts, at = [], 0
     for found in _QUOTE_OR_COMMENT.finditer(text):
-        parts.append(Part(text[at : found.start()], quoted=False))
+        parts.append(Stretch(text[at : found.start()], quoted=False))
         at = found.end()
         if found.lastindex:
             inside = found[found.lastindex]
             if found.lastindex == 1 and "\\" in inside:
                 inside = _ESCAPED_QUOTE.sub(r"\1", inside)
-            parts.append(Part(inside, quoted=True))
-    return [*parts, Part(text[at:], quoted=False)]
+            parts.append(Stretch(inside, quoted=True))
+    return [*parts, Stretch(text[at:], quoted=False)]
 
 
 @lru_cache(maxsize=2048)
@@ -60,7 +60,7 @@ def split_words(text: str) -> tuple[str, ...]:
     return tuple(_WORD.findall(_CONTRACTED_NOT.sub(r"\1 not", text.lower().translate(_PLAIN))))
 
 
-def join_parts(parts: Iterable[Part]) -> Phrase:
+def join_parts(parts: Iterable[Stretch]) -> Phrase:
     words: list[str] = []
     quotes: list[str] = []
     for text, quoted in parts:

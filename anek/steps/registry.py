@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 from anek.errors import Problem, Problems
 from anek.inputs.python_file import load_module
 from anek.inputs.text import shown
-from anek.records import Script
-from anek.steps.pattern import Options, Parameter, parse_pattern, walk
+from anek.judge.catalogue import Catalogue, build_catalogue, load_catalogue
+from anek.steps.context import Context, JudgedCheck
+from anek.steps.pattern import Alternatives, Parameter, parse_pattern, walk
 
 if TYPE_CHECKING:
     from anek.config.settings import Settings
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 
 Table = list[list[str]]
 Phase = Literal["given", "when", "then"]
-Validator = Callable[[dict[str, Any], Script, "Settings", Path], None]
+Validator = Callable[[dict[str, Any]], None]
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Module to heading, in the order that `anek steps` lists them.
@@ -33,6 +34,7 @@ _BUILT_IN = {
     "tools": "Tools",
     "timing": "Time",
     "judged": "Judged",
+    "scored": "Judged",
 }
 _MARK = "__anek_steps__"
 
@@ -53,7 +55,7 @@ class Definition:
     custom: bool = False
 
     @cached_property
-    def patterns(self) -> tuple[Options, ...]:
+    def patterns(self) -> tuple[Alternatives, ...]:
         return tuple(map(parse_pattern, self.wordings))
 
     @cached_property
@@ -117,7 +119,14 @@ def _as_tuple(texts: str | Sequence[str]) -> tuple[str, ...]:
 
 
 class Registry:
-    def __init__(self, definitions: Iterable[Definition]) -> None:
+    """The steps of one run, and the metrics that they can name."""
+
+    def __init__(
+        self,
+        definitions: Iterable[Definition],
+        read_catalogue: Callable[[], Catalogue] = build_catalogue,
+    ) -> None:
+        self._read_catalogue = read_catalogue
         self._by_name: dict[str, Definition] = {}
         for definition in definitions:
             name, copy = definition.name, 1
@@ -125,6 +134,17 @@ class Registry:
                 copy += 1
                 name = f"{definition.name}_{copy}"
             self._by_name[name] = replace(definition, name=name)
+
+    @cached_property
+    def catalogue(self) -> Catalogue:
+        """Read on first use, so that a broken rubric does not hide the mistakes in features."""
+        return self._read_catalogue()
+
+    def ask(self, judged: Definition, context: Context, args: dict[str, Any]) -> JudgedCheck:
+        """Raises Refused when the step names nothing, cannot fail, or lacks what it checks."""
+        extras = {"catalogue": self.catalogue} if judged.takes("catalogue") else {}
+        check: JudgedCheck = judged.function(context, **args, **extras)
+        return check
 
     def __getitem__(self, kind: str) -> Definition:
         return self._by_name[kind]
@@ -148,16 +168,18 @@ def load_registry(settings: "Settings") -> Registry:
     definitions = built_in_steps()
     problems = Problems()
     seen = {definition.function for definition in definitions}
+    modules = []
     for plugin in settings.plugins:
         with problems.gather():
-            found = _defined_in(load_module(settings.base / plugin))
+            modules.append(load_module(settings.base / plugin))
+            found = _defined_in(modules[-1])
             for definition in (each for each in found if each.function not in seen):
                 problems += _problems(definition)
                 name = f"{Path(plugin).stem}.{definition.name}"
                 definitions.append(replace(definition, name=name, custom=True))
             seen |= {definition.function for definition in found}
     problems.refuse_if_any()
-    return Registry(definitions)
+    return Registry(definitions, partial(load_catalogue, settings, modules))
 
 
 def _defined_in(module: ModuleType) -> list[Definition]:
@@ -179,7 +201,7 @@ def _problems(definition: Definition) -> Iterator[Problem]:
     if definition.judged:
         yield problem("a custom step cannot be judged", "Use `should satisfy`, or a rubric.")
     first = "context" if definition.phase == "then" else "script"
-    extras = ("table", "doc_string", *(("settings", "folder") if first == "script" else ()))
+    extras = ("table", "doc_string", *(("secrets", "folder") if first == "script" else ()))
     for wording in definition.wordings:
         try:
             nodes = walk(parse_pattern(wording))

@@ -5,14 +5,13 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from anek.config.settings import Settings
 from anek.errors import Problem
 from anek.inputs.headers import HEADER_NAME, merge_headers
 from anek.inputs.text import MEGABYTE, read_text, shown
 from anek.inputs.urls import is_web_address
 from anek.inputs.variables import expand_variables
 from anek.records import Script
-from anek.secrets import names_a_secret
+from anek.secrets import Secrets, names_a_secret
 from anek.steps.registry import Table, step
 
 MAX_KNOWLEDGE_BYTES = MEGABYTE
@@ -36,9 +35,9 @@ class UnsetVariable(ValueError):
         'the agent is available at "http://localhost:8080/health"',
     ],
 )
-def available(script: Script, url: str, settings: Settings) -> None:
+def available(script: Script, url: str, secrets: Secrets) -> None:
     """The URL answers 2xx. It is asked once per run, and a path is relative to the agent."""
-    settings.secrets.add_url(url)
+    secrets.add_url(url)
     is_path = re.fullmatch(r"(?!//)[^:?]*(\?.*)?", url)
     if not (is_web_address(url) or is_path) or re.search(r"\s", url):
         hint = 'Write a whole URL, such as "http://localhost:8080/health", or a path: "/health".'
@@ -58,11 +57,11 @@ def available(script: Script, url: str, settings: Settings) -> None:
         'the header "Authorization" is "Bearer ${ADMIN_TOKEN}"',
     ],
 )
-def header(script: Script, name: str, value: str, settings: Settings) -> None:
+def header(script: Script, name: str, value: str, secrets: Secrets) -> None:
     """Adds a header to this scenario's requests. `${VAR}` reads the environment."""
-    settings.secrets.add_headers({name: value})
-    value = _expand(value, settings).strip()
-    settings.secrets.add_headers({name: value})
+    secrets.add_headers({name: value})
+    value = _expand(value, secrets).strip()
+    secrets.add_headers({name: value})
     _require_no_turn_yet(script, "header")
     name = name.strip().removesuffix(":")
     if not HEADER_NAME.fullmatch(name):
@@ -83,13 +82,13 @@ def header(script: Script, name: str, value: str, settings: Settings) -> None:
     needs="fields",
     examples=['the body field "user.plan" is "premium"', 'the body field "debug" is true'],
 )
-def body_field(script: Script, path: str, value: Any, settings: Settings) -> None:
+def body_field(script: Script, path: str, value: Any, secrets: Secrets) -> None:
     """Adds a field to this scenario's request bodies. Without quotes, a number, `true`, `false`
     or `null` keeps its JSON type. `${VAR}` reads the environment."""
     if isinstance(value, str):
-        value = _expand(value, settings)
+        value = _expand(value, secrets)
         if names_a_secret(path):
-            settings.secrets.add(value)
+            secrets.add(value)
     _require_no_turn_yet(script, "field")
     if not all(path.split(".")):
         raise ValueError('this is not the path of a field\nWrite it as in "user.plan".')
@@ -101,11 +100,11 @@ def _require_no_turn_yet(script: Script, what: str) -> None:
         raise ValueError(f"a {what} holds for the whole scenario\nSet it before the first When.")
 
 
-def _expand(value: str, settings: Settings) -> str:
+def _expand(value: str, secrets: Secrets) -> str:
     def refuse(problem: Problem) -> None:
         raise UnsetVariable(f"{problem.message}\n{problem.hint}")
 
-    return expand_variables(value, settings.secrets, refuse)
+    return expand_variables(value, secrets, refuse)
 
 
 @step(

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from anek.steps.parameters import KINDS, Words
-from anek.steps.pattern import Node, Options, Parameter
+from anek.steps.pattern import Alternatives, Node, Parameter
 from anek.steps.phrase import QUOTED
 
 _MOST_WORDS = 40
@@ -27,7 +27,7 @@ class Suggestion(NamedTuple):
 Reached = dict[int, Suggestion]
 
 
-def nearest(patterns: Iterable[Options], words: Words) -> Suggestion:
+def nearest(patterns: Iterable[Alternatives], words: Words) -> Suggestion:
     words = words[:_MOST_WORDS]
     shortlist = sorted(patterns, key=lambda pattern: -_words_shared(pattern, words))[:_SHORTLIST]
     start = _drop_words({0: Suggestion(0, ())}, words)
@@ -53,7 +53,7 @@ def alike(typed: str, word: str) -> bool:
     return sorted(typed) == sorted(word) or SequenceMatcher(None, typed, word).ratio() >= 0.75
 
 
-def _words_shared(pattern: Options, words: Words) -> float:
+def _words_shared(pattern: Alternatives, words: Words) -> float:
     known = pattern.vocabulary
     shared = sum(word in known or any(alike(word, other) for other in known) for word in words)
     return shared - len(known) / 1000
@@ -79,7 +79,7 @@ def _drop_words(reached: Reached, words: Words) -> Reached:
 
 def _advance(node: Node, words: Words, reached: Reached) -> Reached:
     after: Reached = {}
-    if isinstance(node, Options):
+    if isinstance(node, Alternatives):
         for sequence in node.sequences:
             inner = reached
             for child in sequence:

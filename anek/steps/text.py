@@ -4,6 +4,7 @@ from typing import Any
 
 from anek.errors import counted
 from anek.steps.context import Context, Outcome
+from anek.steps.parameters import COMPARED, comparison_of
 from anek.steps.regexes import search
 from anek.steps.registry import step
 from anek.steps.typography import contains, fold, in_context, is_blank, locate, quoted, word_around
@@ -184,35 +185,22 @@ def does_not_match(context: Context, pattern: str) -> Outcome:
     return Outcome(True)
 
 
-_AT_MOST = "at most|no more than|no longer than|up to"
-_UNDER = "under|fewer than|less than|shorter than"
-_AT_LEAST = "at least|no fewer than|no less than"
-_OVER = "over|more than|longer than"
 _UNIT = "(word[s]|{unit:characters|character|chars}) [long]"
 
 
-def _length_limits(bound: str, count: int, upper: int | None = None) -> tuple[float, float]:
-    if bound in _AT_MOST.split("|"):
-        return 0, count
-    if bound in _UNDER.split("|"):
-        return 0, count - 1
-    if bound in _AT_LEAST.split("|"):
-        return count, float("inf")
-    if bound in _OVER.split("|"):
-        return count + 1, float("inf")
-    return count, count if upper is None else upper
+def _fits(length: int, count: int, comparison: str = "", upper: int = 0, **saved: str) -> bool:
+    comparison = saved.get("bound", comparison)  # Its name in runs of format 1.
+    return comparison_of(comparison)(length, count) if comparison else count <= length <= upper
 
 
-def _validate_length(args: dict[str, Any], *_: object) -> None:
-    low, high = _length_limits(args.get("bound", "between"), args["count"], args.get("upper"))
-    if high < max(low, 1):
+def _validate_length(args: dict[str, Any]) -> None:
+    if not any(_fits(length, **args) for length in (1, args["count"] or 1, args["count"] + 1)):
         raise ValueError("no reply can have that length")
 
 
 @step(
     [
-        "$response $should (be|have|contain)"
-        f" {{bound:{_AT_MOST}|{_UNDER}|{_AT_LEAST}|{_OVER}|exactly}} {{count:int}} {_UNIT}",
+        f"$response $should (be|have|contain) {COMPARED} {{count:int}} {_UNIT}",
         f"$response $should (be|have|contain) between {{count:int}} and {{upper:int}} {_UNIT}",
     ],
     validate=_validate_length,
@@ -224,14 +212,11 @@ def _validate_length(args: dict[str, Any], *_: object) -> None:
         "the response should be at most 160 characters",
     ],
 )
-def word_count(
-    context: Context, count: int, bound: str = "between", upper: int | None = None, unit: str = ""
-) -> Outcome:
+def word_count(context: Context, unit: str = "", **bounds: Any) -> Outcome:
     """The length of the last reply, in words that are set apart by spaces, or in characters."""
-    low, high = _length_limits(bound, count, upper)
     words = sum(any(map(str.isalnum, word)) for word in context.reply.split())
     length, noun = (len(context.reply), "character") if unit else (words, "word")
-    return Outcome(low <= length <= high, f"the reply has {counted(length, noun)}")
+    return Outcome(_fits(length, **bounds), f"the reply has {counted(length, noun)}")
 
 
 def _missing(context: Context, texts: list[str]) -> Outcome:

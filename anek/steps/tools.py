@@ -30,7 +30,7 @@ _THESE = "[these|the|the following] tools"
 _ORDER = "{mode:in order|in this order|in that order|in any order}"
 
 
-def _validate_arguments(args: dict[str, Any], *_: object) -> None:
+def _validate_arguments(args: dict[str, Any]) -> None:
     if "how" in args and "table" not in args:
         raise ValueError("this step needs a table of arguments under it")
 
@@ -111,7 +111,7 @@ def uses_no_tools(context: Context, scope: str = "", negation: str = "") -> Outc
     return Outcome(False, _called(calls)) if calls else Outcome(True)
 
 
-def _validate_tools(args: dict[str, Any], *_: object) -> None:
+def _validate_tools(args: dict[str, Any]) -> None:
     if ("tools" in args) == ("table" in args):
         raise ValueError("name the tools once\nPut them in quotes, or in a table under the step.")
     if len(args.get("tools", ())) > MAX_EXPECTED_CALLS:
@@ -175,7 +175,7 @@ def _calls(context: Context, scope: str) -> list[ToolCall]:
     if scope == "last turn":
         turns = [context.turn]
     elif not scope:
-        turns = [turn for turn in turns if turn.action == context.turn.action]
+        turns = context.latest_turns
     if any(turn.tool_calls is None for turn in turns):
         raise Unmeasured("setup", "the agent's reply does not show its tool calls")
     return [call for turn in turns for call in turn.tool_calls or ()]

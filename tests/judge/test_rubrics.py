@@ -106,7 +106,7 @@ def test_an_own_golden_rubric_replaces_the_built_in(bench):
 
 def loaded(project, text):
     project.write("rubrics/support.yaml", text.encode())
-    parts = load_catalogue(load_settings()).rubric("support").parts
+    parts = load_catalogue(load_settings(), []).rubric("support").parts
     return [(vars(metric), weight) for metric, weight, _ in parts]
 
 

@@ -11,7 +11,7 @@ from anek.config.loading import load_settings
 from anek.judge.answers import read_answers
 from anek.judge.judge import Judge
 from anek.judge.questions import yes_or_no
-from anek.judge.quotes import Evidence
+from anek.judge.quotes import QuoteFinder
 from anek.llm.models import Models
 from tests.support.judges import conversation, document, judge_answer, questions
 from tests.support.model_server import Says, failure
@@ -250,7 +250,7 @@ def test_the_judge_can_compare_two_texts(bench):
 
     async def ask():
         models = Models(settings)
-        judge = Judge(settings, models.model("judge"))
+        judge = Judge(models.model("judge"), settings.secrets, None)
         try:
             return await judge.ask([yes_or_no("The same?", a="password", b="mi contraseña")])
         finally:
@@ -265,7 +265,7 @@ def test_the_judge_can_compare_two_texts(bench):
 
 def evidence(*replies):
     turns = [{"turn": n, "user": "hi", "agent": reply} for n, reply in enumerate(replies, 1)]
-    return Evidence({"conversation": turns})
+    return QuoteFinder({"conversation": turns})
 
 
 @pytest.mark.parametrize(

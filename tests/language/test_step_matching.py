@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from anek.config.settings import Settings
 from anek.steps.matching import Matcher
-from anek.steps.pattern import Options, Parameter
+from anek.steps.pattern import Alternatives, Parameter
 from anek.steps.phrase import read_phrase
 from anek.steps.reference import as_markdown, examples_of
 from anek.steps.registry import load_registry
@@ -199,7 +199,7 @@ def test_a_step_that_means_something_else_is_not_suggested(step, says):
 def _wording(node, choose):
     if isinstance(node, Parameter):
         return VALUES.get(node.kind, '"x"')
-    if isinstance(node, Options):
+    if isinstance(node, Alternatives):
         return " ".join(_wording(child, choose) for child in choose(node.sequences))
     return node
 

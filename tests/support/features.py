@@ -47,5 +47,5 @@ def outcome(project, then, *turns, remembered=None):
     step = scenario.steps[-1]
     turns = [turn(each, at) if isinstance(each, str) else each for at, each in enumerate(turns)]
     definition = load_registry(load_settings())[step.kind]
-    context = Context(turns, scenario.script)
-    return asyncio.run(run_check(definition, step, context, remembered or {}))
+    context = Context(turns, scenario.script, remembered or {})
+    return asyncio.run(run_check(definition, step, context))

@@ -1,22 +1,21 @@
 """Turns a transcript into verdicts and scores."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from pydantic_core import to_json
 
 from anek.config.settings import Settings
-from anek.engine.grade.steps import StepGrader
-from anek.engine.grade.survey import Shape, Survey, Surveyor
+from anek.engine.grade.questions import TrialQuestions
+from anek.engine.grade.scoring import RunMetrics, failure_labels, trial_scores
+from anek.engine.grade.verdicts import StepVerdicts
 from anek.errors import Problem, Unmeasured
 from anek.inputs.python_file import describe_crash
-from anek.judge.catalogue import load_catalogue
-from anek.judge.checks import Point
 from anek.judge.judge import Judge
-from anek.judge.requests import MAX_CHARACTERS
-from anek.judge.scoring import Scores, choose_metrics, unscorable
+from anek.judge.requests import MAX_CHARACTERS, write_document
 from anek.llm.protocol import Model
-from anek.records import Fault, Grading, Scenario, Status, Transcript, Turn, Verdict
-from anek.steps.context import Context
+from anek.records import Fault, Grading, Scenario, Status, Transcript, Verdict, total_usage
+from anek.steps.context import unspoken_turn
 from anek.steps.registry import Registry
 
 _OFFLINE_CHOICES = (
@@ -27,40 +26,36 @@ _OFFLINE_CHOICES = (
 
 class Grader:
     def __init__(self, settings: Settings, registry: Registry, model: Model) -> None:
-        self._settings = settings
         self._registry = registry
-        self._catalogue = load_catalogue(settings)
-        self._wanted = choose_metrics(settings, self._catalogue)
-        self._surveyor = Surveyor(registry, self._catalogue, self._wanted, settings.skip_judged)
-        self._noted: set[str] = set()
-        self._latest: tuple[Scenario, Survey] | None = None
-        self.judge = Judge(settings, model)
+        self._secrets = settings.secrets
+        self._offline = settings.offline
+        self._metrics = RunMetrics(settings, registry.catalogue)
+        self._foreseen: tuple[Scenario, TrialQuestions] | None = None
+        cache_dir = settings.cache_dir if settings.save else None
+        self.judge = Judge(model, settings.secrets, cache_dir, offline=settings.offline)
         self.stop: Unmeasured | None = None
         """The first fault that makes every further judge call pointless."""
 
     def judge_calls(self, scenario: Scenario) -> int:
         """At most this many for one trial, before retries."""
-        return 0 if self._settings.offline else len(self._foresee(scenario).sheet.calls())
+        return 0 if self._offline else len(self._foresee(scenario).calls())
 
     def problems(self, scenario: Scenario) -> list[Problem]:
         """What is sure to keep this scenario from being graded."""
-        survey = self._foresee(scenario)
-
-        def at_step(index: int, message: str, hint: str | None) -> Problem:
+        asked, problems = self._foresee(scenario), []
+        for index, mistake in asked.mistakes.items():
             step = scenario.steps[index]
             source = f"{step.keyword.strip()} {step.text}"
-            return Problem(message, hint, scenario.path, step.line, source)
-
-        problems = [at_step(i, p.message, p.hint) for i, p in survey.mistakes.items()]
-        if not survey.sheet.calls():
+            problems.append(replace(mistake, path=scenario.path, line=step.line, source=source))
+        if not asked.calls():
             return problems
         if sum(map(len, scenario.script.knowledge)) > MAX_CHARACTERS:
             message = f"the knowledge is over the judge's limit of {MAX_CHARACTERS:,} characters"
             hint = "Give this scenario only the part that it needs."
             problems.append(Problem(message, hint, scenario.path, scenario.line))
-        if self._settings.offline and not self.judge.has_answered(self._subject(scenario)):
+        if self._offline and not self.judge.has_answered(self._subject(scenario)):
             message = f"has no cached verdict from {self.judge.name}, and this run is offline"
-            judged = [index for index, step in survey.steps.items() if step.needs_judge]
+            judged = [index for index, check in asked.checks.items() if check.needs_judge]
             first = scenario.steps[judged[0]].line if judged else scenario.line
             what = "this step" if judged else "the scoring of this scenario"
             # Without its text, the rows of an outline make one problem and not thousands.
@@ -69,9 +64,7 @@ class Grader:
 
     def run_problems(self, scenarios: Sequence[Scenario]) -> list[Problem]:
         """A metric or threshold that none of these scenarios can score."""
-        if not any(metric.needs for metric in self._wanted.named):
-            return []
-        return unscorable(self._settings, self._wanted, list(map(self._at_best, scenarios)))
+        return self._metrics.unscorable(scenarios, lambda each: self._foresee(each).fullest)
 
     async def grade(
         self, scenario: Scenario, transcript: Transcript, earlier: Grading | None = None
@@ -87,7 +80,7 @@ class Grader:
             # One trial's surprise must not cost the others their results.
             fault = Fault(source="anek", message=f"anek broke: {describe_crash(error)}")
             grading = Grading(trial=transcript.trial, status="error", steps=[], fault=fault)
-        return self._settings.secrets.scrub(grading)
+        return self._secrets.scrub(grading)
 
     def close(self) -> None:
         self.judge.close()
@@ -95,63 +88,51 @@ class Grader:
     async def _grade(
         self, scenario: Scenario, transcript: Transcript, earlier: Grading | None
     ) -> Grading:
-        turns = [turn for turn in transcript.turns if turn.complete]
-        fault = transcript.fault
-        survey = self._surveyor.survey(scenario, Shape.of(scenario, transcript))
-        await self._fill_in(survey, scenario, turns)
+        asked = TrialQuestions(scenario, transcript, self._registry, self._metrics)
+        await asked.answer(self.judge, lambda c: replace(c, turns=self._secrets.scrub(c.turns)))
+        self.stop = self.stop or next((f for f in asked.faults.values() if f.stops_run), None)
+        if asked.calls() and not asked.faults:
+            self.judge.note_answered(self._subject(scenario))
 
-        steps = StepGrader(self._settings, self._registry, scenario, transcript, survey, earlier)
-        verdicts = await steps.verdicts()
-        scores = Scores(survey.sheet.answered())
-        if fault and fault.source == "agent" and self._wanted.metrics:
-            at = self._at_best(scenario)
-            unanswered = len(turns) + 1 if len(turns) < max(1, len(transcript.turns)) else None
-            scores.mark_broken_off([m for m in self._wanted.metrics if not at.lacks(m)], unanswered)
-        unmeasured = next(iter(survey.sheet.faults or steps.faults), None)
-        if unmeasured and not fault:
+        skip_judged = self._metrics.skip_judged
+        steps = StepVerdicts(self._registry, self._secrets, skip_judged, transcript, asked, earlier)
+        verdicts = [await steps.verdict(index, step) for index, step in enumerate(scenario.steps)]
+        fault, floor = transcript.fault, []
+        if fault and fault.source == "agent" and self._metrics.metrics:
+            floor = self._metrics.lowest_scores(transcript, self._foresee(scenario).fullest)
+        if not fault and (unmeasured := next(iter([*asked.faults.values(), *steps.faults]), None)):
             fault = Fault(source=unmeasured.source, message=str(unmeasured))
+        failures, labelled_turns = failure_labels(asked.answers)
         return Grading(
             trial=transcript.trial,
             status=_status(verdicts, fault),
             steps=verdicts,
             # A total over only the calls that were answered would flatter the agent.
-            scores=scores.with_totals(() if survey.sheet.faults else survey.totals),
-            failures=scores.failures,
-            labelled_turns=len(scores.labelled_turns),
+            scores=trial_scores(asked.answers, floor, [] if asked.faults else asked.totals),
+            failures=failures,
+            labelled_turns=labelled_turns,
             fault=fault,
-            usage=survey.sheet.usage,
+            usage=total_usage(asked.usages) if asked.usages else None,
         )
 
-    async def _fill_in(self, survey: Survey, scenario: Scenario, turns: list[Turn]) -> None:
-        sheet, script = survey.sheet, scenario.script
-        if not sheet.probes:
-            return
-
-        def context_at(seen: int) -> Context:
-            return Context(self._settings.secrets.scrub(turns[:seen]), script)
-
-        await sheet.fill_in(self.judge, turns, script.knowledge, context_at)
-        self.stop = self.stop or next((fault for fault in sheet.faults if fault.stops_run), None)
-        if not sheet.faults and scenario.id not in self._noted and sheet.calls():
-            self._noted.add(scenario.id)
-            self.judge.note_answered(self._subject(scenario))
-
-    def _foresee(self, scenario: Scenario) -> Survey:
-        """The survey of the longest conversation that the scenario allows."""
-        if not self._latest or self._latest[0] is not scenario:
-            self._latest = scenario, self._surveyor.survey(scenario, Shape.longest(scenario))
-        return self._latest[1]
-
-    def _at_best(self, scenario: Scenario) -> Point:
-        """A point that has all that the scenario gives to check against."""
-        goldens = self._foresee(scenario).golden_points
-        return goldens[0] if goldens else Point(self._catalogue, bool(scenario.script.knowledge))
+    def _foresee(self, scenario: Scenario) -> TrialQuestions:
+        """The questions on the longest conversation that the scenario allows."""
+        if not self._foreseen or self._foreseen[0] is not scenario:
+            turns = [
+                unspoken_turn(index)
+                for index, action in enumerate(scenario.script.actions)
+                for _ in range(0 if action.kind == "remember" else action.max_turns)
+            ]
+            longest = Transcript(trial="", turns=turns)
+            asked = TrialQuestions(scenario, longest, self._registry, self._metrics)
+            self._foreseen = scenario, asked
+        return self._foreseen[1]
 
     def _subject(self, scenario: Scenario) -> str:
-        calls = self._foresee(scenario).sheet.calls()
-        asked = [(seen, [probe.question for probe in probes]) for seen, probes in calls]
+        """What the judge is asked about this scenario, whatever the agent replies."""
+        asked = [(n, write_document(qs, (), ())) for n, qs in self._foresee(scenario).calls()]
         script = to_json(scenario.script, include={"actions", "knowledge"}).decode()
-        return self._settings.secrets.scrub(f"{script}{asked}")
+        return self._secrets.scrub(f"{script}{asked}")
 
 
 def _status(verdicts: Sequence[Verdict], fault: Fault | None) -> Status:

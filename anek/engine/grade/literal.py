@@ -1,6 +1,6 @@
 """Runs a check that needs no judge, on what the agent really said, and shows no secret."""
 
-from collections.abc import Mapping
+from dataclasses import replace
 
 from anek.errors import Unmeasured
 from anek.records import Step, Turn
@@ -13,25 +13,21 @@ _HIDDEN = "the details are hidden, because they would show a secret"
 
 
 async def check_privately(
-    definition: Definition,
-    step: Step,
-    context: Context,
-    remembered: Mapping[str, str],
-    secrets: Secrets,
+    definition: Definition, step: Step, context: Context, secrets: Secrets
 ) -> Outcome:
     """The real conversation decides. The message comes from a scrubbed copy of it.
 
     Scrubbing the message would not do: it may hold an excerpt that cuts a secret in two.
     """
-    real = await _attempt(definition, step, context, remembered)
+    real = await _attempt(definition, step, context)
     if isinstance(real, Outcome) and real.passed and not real.message:
         return real
-    inputs = [step, list(context.turns), dict(remembered)]
+    inputs = [step, list(context.turns), dict(context.remembered)]
     shown = real
     if (clean := secrets.scrub(inputs)) is not inputs:
         clean_step, turns, values = clean
         assert isinstance(clean_step, Step) and isinstance(turns, list) and isinstance(values, dict)
-        shown = await _attempt(definition, clean_step, Context(turns, context.script), values)
+        shown = await _attempt(definition, clean_step, Context(turns, context.script, values))
     if isinstance(real, Unmeasured):
         raise shown if isinstance(shown, Unmeasured) else Unmeasured(real.source, _HIDDEN)
     if isinstance(shown, Outcome) and shown.passed == real.passed:
@@ -39,11 +35,9 @@ async def check_privately(
     return Outcome(real.passed, "" if real.passed else _HIDDEN)
 
 
-async def check_redacted(
-    definition: Definition, step: Step, context: Context, remembered: Mapping[str, str]
-) -> Outcome:
-    """On a saved copy with secrets taken out, a pass that the missing text could undo is none."""
-    outcome = await run_check(definition, step, context, remembered)
+async def check_redacted(definition: Definition, step: Step, context: Context) -> Outcome:
+    """Checks a copy saved without secrets. A pass that a secret could undo is an error."""
+    outcome = await run_check(definition, step, context)
     if not outcome.passed or definition.timing:
         return outcome
     hidden = [turn for turn in context.turns if REDACTED in turn.model_dump_json(exclude={"sent"})]
@@ -51,8 +45,8 @@ async def check_redacted(
         return outcome
     if not any(map(_said_a_secret, hidden)):
         # Only the raw body lost something, so a check that passes without it did not read it.
-        bare = Context([t.model_copy(update={"raw": None}) for t in context.turns], context.script)
-        retried = await _attempt(definition, step, bare, remembered)
+        bare = replace(context, turns=[t.model_copy(update={"raw": None}) for t in context.turns])
+        retried = await _attempt(definition, step, bare)
         if isinstance(retried, Outcome) and retried.passed:
             return outcome
     message = "a secret was taken out of this saved reply, so only a new run can check this step"
@@ -63,10 +57,8 @@ def _said_a_secret(turn: Turn) -> bool:
     return REDACTED in turn.model_dump_json(include={"messages", "context"})
 
 
-async def _attempt(
-    definition: Definition, step: Step, context: Context, remembered: Mapping[str, str]
-) -> Outcome | Unmeasured:
+async def _attempt(definition: Definition, step: Step, context: Context) -> Outcome | Unmeasured:
     try:
-        return await run_check(definition, step, context, remembered)
+        return await run_check(definition, step, context)
     except Unmeasured as fault:
         return fault

@@ -1,0 +1,78 @@
+"""Gives each step of one trial its verdict."""
+
+from dataclasses import dataclass, field, replace
+
+from anek.engine.grade.literal import check_privately, check_redacted
+from anek.engine.grade.questions import TrialQuestions
+from anek.errors import Unmeasured
+from anek.records import Grading, Step, Transcript, Verdict
+from anek.secrets import Secrets
+from anek.steps.context import Outcome
+from anek.steps.registry import Registry
+
+
+@dataclass
+class StepVerdicts:
+    registry: Registry
+    secrets: Secrets
+    skip_judged: bool
+    transcript: Transcript
+    asked: TrialQuestions
+    """The judge has answered these already."""
+    earlier: Grading | None
+    faults: list[Unmeasured] = field(default_factory=list)
+
+    async def verdict(self, index: int, step: Step) -> Verdict:
+        definition, check = self.registry[step.kind], self.asked.checks.get(index)
+        fault, fault_step = self.transcript.fault, self.transcript.fault_step
+        verdict = Verdict(
+            keyword=step.keyword,
+            text=step.text,
+            line=step.line,
+            phase=step.phase,
+            kind=step.kind,
+            status="passed",
+            attachment=step.attachment if step.phase == "then" else None,
+            turns_seen=sum(turn.action <= step.action for turn in self.transcript.turns),
+            timing=definition.timing,
+            judged=check.needs_judge if check else definition.judged,
+        )
+        if fault and index == fault_step:
+            verdict.status, verdict.message = fault.status, fault.message
+        elif fault_step is not None and index > fault_step:
+            verdict.status = "not_run"
+        elif mistake := self.asked.mistakes.get(index):
+            verdict.status, verdict.message, verdict.hint = "error", mistake.message, mistake.hint
+            self.faults.append(Unmeasured("setup", mistake.message))
+        elif check and check.needs_judge and self.skip_judged:
+            verdict.status, verdict.message = "skipped", "skipped by --skip-judged"
+        elif step.phase == "then":
+            try:
+                _write(await self._outcome(index, step), verdict)
+            except Unmeasured as unmeasured:
+                verdict.status, verdict.message = "error", str(unmeasured)
+                self.faults.append(unmeasured)
+        return verdict
+
+    async def _outcome(self, index: int, step: Step) -> Outcome:
+        turns = [turn for turn in self.asked.whole.turns if turn.action <= step.action]
+        if not turns:
+            raise Unmeasured("anek", "the conversation has no reply to check at this step")
+        if check := self.asked.checks.get(index):
+            return check.decide(self.asked.answers_to(check.questions))
+        definition, context = self.registry[step.kind], replace(self.asked.whole, turns=turns)
+        if not self.transcript.redacted:
+            return await check_privately(definition, step, context, self.secrets)
+        # An earlier verdict was reached while no secret had been taken out.
+        earlier = self.earlier.steps[index] if self.earlier and self.earlier.steps else None
+        if earlier and earlier.status in ("passed", "failed"):
+            return Outcome(earlier.status == "passed", earlier.message, earlier.hint)
+        return await check_redacted(definition, step, context)
+
+
+def _write(outcome: Outcome, verdict: Verdict) -> None:
+    verdict.status = "passed" if outcome.passed else "failed"
+    verdict.message, verdict.hint = outcome.message, outcome.hint
+    if answer := outcome.answer:
+        verdict.confidence, verdict.quote = answer.confidence, answer.quote
+        verdict.quote_turn, verdict.quote_found = answer.quote_turn, answer.quote_found
