@@ -36,6 +36,6 @@ class ProviderConfig(ModelConfig):
         180, gt=0, description="Seconds that it may go without finishing any call."
     )
     concurrency: int | None = Field(
-        None, ge=1, le=1000, description="The most calls in flight. It adapts when not set."
+        None, ge=1, le=1000, description="The most calls in flight. 100 when not set."
     )
     models: dict[str, ModelConfig] = Field({}, description="The price and options of one model.")

@@ -1,12 +1,20 @@
-"""Sorts a provider's errors by what to do next."""
+"""Reads a provider's response, and sorts its errors by what to do next."""
 
 import json
 import re
+from collections.abc import Mapping
 from enum import Enum, auto
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from anek.llm.wire import Exchange
+from anek.inputs.text import MEGABYTE
+from anek.llm.routes import public
 from anek.net.retry_after import retry_after
+
+if TYPE_CHECKING:
+    import httpx
+    import httpx2
+
+_MOST_BYTES = 10 * MEGABYTE
 
 _BAD_KEY = re.compile(r"api[ _]key[ _](not valid|invalid|expired)|(invalid|valid) api[ _]key", re.I)
 _NO_CREDIT = re.compile(r"insufficient_quota|enforced_spend_limit_reached|credit balance", re.I)
@@ -52,14 +60,31 @@ class CallFailed(Exception):
         self.wait = wait
 
 
-def body_of(exchange: Exchange) -> dict[str, Any]:
+def unreachable(url: str, error: BaseException) -> CallFailed:
+    why = str(error) or type(error).__name__
+    return CallFailed(Trouble.UNREACHABLE, f"cannot be reached at {public(url)}: {why}")
+
+
+def dropped(error: BaseException) -> CallFailed:
+    why = str(error) or type(error).__name__
+    return CallFailed(Trouble.PASSING, f"dropped the connection: {why}")
+
+
+async def read_body(response: "httpx.Response | httpx2.Response") -> dict[str, Any]:
     """The JSON of a good response. Raises CallFailed for any other."""
-    text = exchange.body.decode(errors="replace")
+    content = bytearray()
+    async for chunk in response.aiter_bytes():
+        content += chunk
+        if len(content) > _MOST_BYTES:
+            raise CallFailed(Trouble.REQUEST, "sent an answer over the limit of 10 MB")
+    return _body_of(response.status_code, response.headers, content.decode(errors="replace"))
+
+
+def _body_of(status: int, headers: Mapping[str, str], text: str) -> dict[str, Any]:
     try:
         body = json.loads(text)
     except (ValueError, RecursionError):
         body = None
-    status = exchange.status
     # Google wraps its errors in a list.
     wrapped = body[0] if isinstance(body, list) and body else body
     error = wrapped.get("error") if isinstance(wrapped, dict) else None
@@ -77,7 +102,7 @@ def body_of(exchange: Exchange) -> dict[str, Any]:
     # What the model wrote is no evidence of what went wrong.
     if isinstance(error, dict):
         text = json.dumps(error | {"failed_generation": None})
-    raise CallFailed(_cause(status, text[:4000]), message, retry_after(exchange.headers))
+    raise CallFailed(_cause(status, text[:4000]), message, retry_after(headers))
 
 
 def _cause(status: int, text: str) -> Trouble:

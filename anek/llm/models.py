@@ -1,36 +1,34 @@
 """The models of one run. Choosing one imports no SDK and touches no network."""
 
+import asyncio
 from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
 from anek.config.settings import Settings
 from anek.errors import Problem, Refused
 from anek.llm.budget import Budget
-from anek.llm.calling import Caller
+from anek.llm.client import ModelClient
 from anek.llm.prices import cost_of
 from anek.llm.protocol import Model, Role
 from anek.llm.providers import BUILT_IN, BY_URL, DEFAULT_MODELS, variable
 from anek.llm.readiness import obstacle, unknown_price
-from anek.llm.role import RoleModel
+from anek.llm.retries import Caller
 from anek.llm.routes import Route, find_route
 from anek.llm.throttle import Throttle
 from anek.llm.wire import Tokens, Wire
+from anek.net.proxies import Proxies
 from anek.records import Spend
 
 # Local servers are given keys such as "none" and "ollama", which are also ordinary words.
 _SHORTEST_REAL_KEY = 8
-
-_CHECK_THE_NETWORK = (
-    "Check SSL_CERT_FILE and the proxy variables. httpx cannot read an IPv6 range, or an address "
-    "in brackets, in NO_PROXY."
-)
 
 
 class Models:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._budget = Budget(settings.max_cost)
-        self._models: dict[tuple[Role, str], RoleModel] = {}
+        self._models: dict[tuple[Role, str], ModelClient] = {}
         self._callers: dict[str, Caller] = {}
         self._throttles: dict[str, Throttle] = {}
         keys = [name for known in (*BUILT_IN.values(), BY_URL) for name in known.key_variables]
@@ -48,7 +46,7 @@ class Models:
             spec = own or settings.model or DEFAULT_MODELS[role]
             at = ("model",) if role == "agent" or (settings.model and not own) else ()
         if (role, spec) not in self._models:
-            self._models[role, spec] = RoleModel(
+            self._models[role, spec] = ModelClient(
                 role,
                 find_route(self._settings, spec, at or (f"{role}_model",)),
                 secrets=self._settings.secrets,
@@ -101,21 +99,30 @@ class Models:
         return self._callers[route.spec]
 
     def _open_wire(self, route: Route, model: Model) -> Wire:
+        proxies = Proxies(self._settings.secrets)
+        wire: Wire
         try:
             if route.provider.api == "openai":
-                from anek.llm.chat import ChatWire
+                from anek.llm.openai_wire import OpenAIWire
 
-                return ChatWire(route)
-            from anek.llm.claude import ClaudeWire
+                wire = OpenAIWire(route, proxies)
+            else:
+                from anek.llm.claude_wire import ClaudeWire
 
-            return ClaudeWire(route)
+                wire = ClaudeWire(route, proxies)
+            # On a thread, since this one may have a loop running.
+            with ThreadPoolExecutor(1) as thread:
+                thread.submit(asyncio.run, wire.warm_up()).result()
+            return wire
+        except Refused:
+            raise
         except Exception as error:
-            # A cloud SDK with no credentials or region, a bad proxy, a missing CA file.
+            # A cloud SDK with no credentials or region, or a bad proxy.
             message = f"the {model.role} model {model.name} cannot be set up: {error}"
             hint = {
                 "bedrock": "Set AWS credentials, and AWS_REGION or providers.bedrock.region.",
                 "vertex": "Set GOOGLE_APPLICATION_CREDENTIALS, and providers.vertex.project.",
-            }.get(route.provider.api, _CHECK_THE_NETWORK)
+            }.get(route.provider.api, "Check the proxy variables.")
             raise Refused(Problem(self._settings.secrets.scrub(message), hint)) from None
 
     def _key_in_doubt(self, route: Route) -> Problem | None:

@@ -64,11 +64,15 @@ class Completion:
 
 
 class Model(Protocol):
-    """A model in one role. It retries by itself, then raises Unmeasured, laid on that role."""
+    """A model in one role. It retries by itself, then raises Unmeasured, which names the role."""
 
     @property
     def name(self) -> str:
         """provider/model"""
+
+    @property
+    def identity(self) -> str:
+        """The name and the server's address: what a cached answer is valid for."""
 
     @property
     def role(self) -> Role: ...

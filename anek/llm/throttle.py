@@ -1,127 +1,110 @@
-"""The one queue in front of a provider: how many calls are in flight, and when the next leaves."""
+"""The queue in front of one provider: how many calls are in flight, and when the next leaves."""
 
 import asyncio
-import heapq
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from itertools import count
+from math import inf
 
 from anek.llm.failures import CallFailed, Trouble
-from anek.llm.pace import Pace
 
-FIRST_LIMIT = 64
 # Each call holds a socket, and macOS gives a process 256 files by default.
-MOST_IN_FLIGHT = 160
-_STRAINED = (Trouble.BUSY, Trouble.TIMEOUT, Trouble.UNREACHABLE)
+DEFAULT_IN_FLIGHT = 100
+MAX_PAUSE_SECONDS = 120
+# Calls a second. There is no limit until the provider first refuses a call.
+_FIRST_RATE, _LEAST_RATE = 30, 1
+_CUT_PER_PAUSE, _GAIN_PER_ANSWER = 0.7, 0.07
+# With no Retry-After, six pauses that double make 63 s, which outlasts a limit per minute.
+_MOST_FRUITLESS_PAUSES = 6
+_LONGEST_WINDOW_SECONDS = 62
+# A Retry-After of 0 is a wait of under a second, rounded down.
+_LEAST_PAUSE_SECONDS = 0.033
 
 
 class Throttle:
-    def __init__(self, most: int | None, patience: float) -> None:
-        self._limit = most or FIRST_LIMIT
-        self._most = most or MOST_IN_FLIGHT
-        self._patience = patience
-        self._pace = Pace()
-        self._waiting: list[tuple[int, asyncio.Future[None]]] = []
-        self._wake: asyncio.Handle | None = None
-        self._in_flight = 0
-        self._last_answer = self._last_cut = 0.0
-        self.tickets = count()
-        """A call keeps its ticket over its retries, and so goes back to the front."""
+    """A 429 pauses every call and cuts the rate of sending. Each answer raises it a little."""
+
+    def __init__(self, most_in_flight: int | None, timeout: float) -> None:
         self.answers = 0
+        self._most_in_flight = most_in_flight or DEFAULT_IN_FLIGHT
+        self._timeout = timeout
+        self.slots = asyncio.Semaphore(self._most_in_flight)
+        """A call keeps its slot over its retries, so newer calls cannot crowd it out."""
+        self._queue = asyncio.Lock()
+        self._in_flight = self._fruitless_pauses = 0
+        self._rate = inf
+        self._next_send = self._last_answer = self._last_cut = -inf
+        self._given_up: str | None = None
 
     @asynccontextmanager
-    async def turn(self, ticket: int) -> AsyncIterator[None]:
-        """Holds one attempt, and learns from the CallFailed that it may raise."""
-        loop = asyncio.get_running_loop()
-        await self._admission(ticket)
-        sent_at = loop.time()
-        self._pace.sent(sent_at)
+    async def turn(self) -> AsyncIterator[None]:
+        """Holds one attempt, and slows down if that raises a CallFailed for the rate."""
+        clock = asyncio.get_running_loop().time
+        async with self._queue:
+            # One call leaves for each pass of the loop, so a burst delays no agent's reply.
+            await asyncio.sleep(0)
+            while not self._given_up and (wait := self._next_send - clock()) > 0:  # noqa: ASYNC110
+                await asyncio.sleep(wait)
+            if self._given_up:
+                raise CallFailed(Trouble.GIVEN_UP, self._given_up)
+            sent_at = clock()
+            self._next_send = sent_at + 1 / self._rate
+        self._in_flight += 1
         try:
-            async with self._watched():
+            async with self._deadline():
                 yield
         except CallFailed as failure:
-            self._learn(failure, sent_at, loop.time())
+            # From a server that does take other calls, a 503 means "not so many".
+            if failure.cause is Trouble.BUSY and (self.answers or self._in_flight > 1):
+                failure.cause = Trouble.RATE
+            if failure.cause is Trouble.RATE:
+                self._slow_down(failure, sent_at, clock())
             raise
-        else:
-            self._pace.answered(loop.time())
-            self.answers, self._last_answer = self.answers + 1, loop.time()
-            if self._waiting and self._in_flight >= self._limit:
-                self._limit = min(self._limit + 1, self._most)
         finally:
             self._in_flight -= 1
-            self._admit_soon()
+        self.answers, self._last_answer = self.answers + 1, clock()
+        self._rate += _GAIN_PER_ANSWER
+        self._fruitless_pauses = 0
 
-    async def _admission(self, ticket: int) -> None:
-        place: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-        heapq.heappush(self._waiting, (ticket, place))
-        self._admit_soon()
-        try:
-            await place
-        except asyncio.CancelledError:
-            if not place.cancelled() and not place.exception():
-                self._in_flight -= 1
-                self._admit_soon()
-            raise
-
-    def _admit_soon(self) -> None:
-        if self._waiting and not self._wake:
-            self._wake = asyncio.get_running_loop().call_soon(self._admit)
-
-    def _admit(self) -> None:
-        """One call for each pass of the loop, so that a burst never holds up an agent's reply."""
-        self._wake = None
-        while self._waiting and self._waiting[0][1].done():
-            heapq.heappop(self._waiting)
-        if not self._waiting or self._in_flight >= self._limit:
-            return
-        loop = asyncio.get_running_loop()
-        if delay := self._pace.delay(loop.time()):
-            self._wake = loop.call_later(delay, self._admit)
-            return
-        self._in_flight += 1
-        heapq.heappop(self._waiting)[1].set_result(None)
-        self._admit_soon()
-
-    def _learn(self, failure: CallFailed, sent_at: float, now: float) -> None:
-        # Calls that left together fail together, and count as one sign.
-        if failure.cause in _STRAINED and sent_at >= self._last_cut:
-            self._limit, self._last_cut = max(1, self._limit // 2), now
-        # From a server that does take other calls, a 503 means "not so many".
-        if failure.cause is Trouble.BUSY and (self.answers or self._in_flight > 1):
-            failure.cause = Trouble.RATE
-        if failure.cause is not Trouble.RATE:
-            return
-        if self._pace.turned_away(sent_at, now, failure.wait, alone=self._in_flight == 1):
-            return
-        failure.cause = Trouble.GIVEN_UP
-        while self._waiting:
-            if not (place := self._waiting.pop()[1]).done():
-                place.set_exception(CallFailed(Trouble.GIVEN_UP, str(failure)))
+    def _slow_down(self, failure: CallFailed, sent_at: float, now: float) -> None:
+        # Calls that were in flight together count as one refusal. With no answer since the last
+        # cut, it is time that the provider wants, and not a lower rate.
+        if min(sent_at, self._last_answer) >= self._last_cut:
+            cut = _FIRST_RATE if self._rate == inf else self._rate * _CUT_PER_PAUSE
+            self._rate, self._last_cut = max(cut, _LEAST_RATE), now
+        backoff = 1
+        if self._in_flight == 1:
+            is_hopeless = now - self._last_answer > _LONGEST_WINDOW_SECONDS
+            if is_hopeless and self._fruitless_pauses >= _MOST_FRUITLESS_PAUSES:
+                self._given_up = f"was given up, as it took no call: it {failure}"
+            backoff = 2 ** min(self._fruitless_pauses, 10)
+            self._fruitless_pauses += 1
+        least = min(backoff * (1 if failure.wait is None else _LEAST_PAUSE_SECONDS), 32)
+        pause = min(max(least, failure.wait or 0), MAX_PAUSE_SECONDS)
+        self._next_send = max(self._next_send, now + pause)
 
     @asynccontextmanager
-    async def _watched(self) -> AsyncIterator[None]:
-        """A call may wait in the server's own queue for as long as that queue is seen to move."""
+    async def _deadline(self) -> AsyncIterator[None]:
+        """A call may wait in the server's own queue for as long as other calls are answered."""
         loop = asyncio.get_running_loop()
         # Once this many others are answered, the call is not queued but lost.
-        overtaken_at = self.answers + 4 * self._most
-
+        overtaken_at = self.answers + 4 * self._most_in_flight
         timer: asyncio.TimerHandle
 
-        def look() -> None:
+        def expire_or_extend() -> None:
             nonlocal timer
-            due = self._last_answer + self._patience
+            due = self._last_answer + self._timeout
             if due > loop.time() and self.answers < overtaken_at:
-                timer = loop.call_at(due, look)
+                timer = loop.call_at(due, expire_or_extend)
             else:
                 deadline.reschedule(loop.time())
 
-        timer = loop.call_later(self._patience, look)
+        timer = loop.call_later(self._timeout, expire_or_extend)
         try:
             async with asyncio.timeout(None) as deadline:
                 yield
         except TimeoutError:
             if not deadline.expired():
                 raise
-            raise CallFailed(Trouble.TIMEOUT, f"did not answer in {self._patience:g} s") from None
+            raise CallFailed(Trouble.TIMEOUT, f"did not answer in {self._timeout:g} s") from None
         finally:
             timer.cancel()

@@ -1,16 +1,13 @@
-"""What the two APIs have in common: one request out, and one answer or one failure back."""
+"""What the APIs of models have in common: one request out, and one answer or one failure back."""
 
 import json
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
-from anek.inputs.text import MEGABYTE
 from anek.llm.protocol import ModelMessage, Request, Stop
 
 # The deadline for an answer is the caller's, since only it knows whether the server is queueing.
 CONNECT_SECONDS = 20
-MAX_ANSWER_BYTES = 10 * MEGABYTE
 
 
 @dataclass(frozen=True)
@@ -31,13 +28,6 @@ class Tokens:
 
 
 @dataclass(frozen=True)
-class Exchange:
-    status: int
-    headers: Mapping[str, str]
-    body: bytes
-
-
-@dataclass(frozen=True)
 class ModelAnswer:
     message: ModelMessage
     stop: Stop
@@ -45,10 +35,13 @@ class ModelAnswer:
 
 
 class Wire(Protocol):
-    """One API. Building it does all the slow work; it never retries and follows no redirect."""
+    """One API. It never retries, and follows no redirect."""
 
-    async def send(self, request: Request, dialect: Dialect) -> Exchange:
-        """Raises CallFailed when no response came."""
+    async def warm_up(self) -> None:
+        """Loads the code and credentials that the first call would load."""
+
+    async def send(self, request: Request, dialect: Dialect) -> dict[str, Any]:
+        """The body of a good response. Raises CallFailed."""
 
     def read(self, body: dict[str, Any]) -> ModelAnswer:
         """Raises ValueError when the body is not an answer."""

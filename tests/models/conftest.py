@@ -1,12 +1,12 @@
 import pytest
 
-from anek.llm import calling
+from anek.llm import retries
 from tests.support.model_server import ModelServer
 
 
 @pytest.fixture(autouse=True)
 def _quick_and_apart(project, monkeypatch):
-    monkeypatch.setattr(calling, "FIRST_BACKOFF_SECONDS", 0.001)
+    monkeypatch.setattr(retries, "FIRST_BACKOFF_SECONDS", 0.001)
     monkeypatch.delenv("ANEK_TEST_UNSET", raising=False)
 
 

@@ -256,8 +256,9 @@ def test_slow_imports_happen_in_prepare_and_nowhere_else(on_either_api, monkeypa
     assert done.returncode == 0, done.stderr.decode()
 
 
-def test_a_proxy_setting_that_cannot_be_used_is_named(monkeypatch):
+@pytest.mark.parametrize("api", ["openai", "anthropic"])
+def test_a_proxy_setting_that_cannot_be_used_is_named(project, monkeypatch, api):
     monkeypatch.setenv("HTTPS_PROXY", "gopher://127.0.0.1:9")
-    asker = Asker(model="m@https://models.test/v1")
-    with pytest.raises(Refused, match="proxy variables"):
-        asker.models.prepare(asker.model)
+    configure(project, own={"base_url": "https://models.test", "api": api})
+    error = Asker(model="own/m").once()
+    assert (error.stops_run, "proxy" in str(error)) == (True, True)

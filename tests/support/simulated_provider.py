@@ -4,12 +4,15 @@ import asyncio
 import random
 import selectors
 
+import httpx
+
 from anek.config.loading import load_settings
-from anek.llm.calling import Caller
+from anek.llm.failures import read_body
 from anek.llm.protocol import ModelMessage, Request
+from anek.llm.retries import Caller
 from anek.llm.routes import find_route
 from anek.llm.throttle import Throttle
-from anek.llm.wire import Exchange, ModelAnswer
+from anek.llm.wire import ModelAnswer
 
 
 class _Clock(selectors.DefaultSelector):
@@ -75,7 +78,7 @@ class Provider:
         finally:
             self.at_once -= 1
         status, headers = served if isinstance(served, tuple) else (served, {})
-        return Exchange(status, headers, b"{}")
+        return await read_body(httpx.Response(status, headers=headers, json={}))
 
     def read(self, body):
         return ModelAnswer(ModelMessage("assistant", "ok"), "end", None)

@@ -1,4 +1,4 @@
-"""The one retry policy, around whichever API a model speaks."""
+"""When a failed model call is tried again, and in which other form."""
 
 import asyncio
 import random
@@ -8,11 +8,10 @@ from dataclasses import replace
 from time import perf_counter
 
 from anek.errors import counted
-from anek.llm.failures import CallFailed, Trouble, body_of
-from anek.llm.pace import MAX_PAUSE_SECONDS
+from anek.llm.failures import CallFailed, Trouble
 from anek.llm.protocol import Request
 from anek.llm.routes import Route
-from anek.llm.throttle import Throttle
+from anek.llm.throttle import MAX_PAUSE_SECONDS, Throttle
 from anek.llm.wire import Dialect, ModelAnswer, Wire
 
 FIRST_BACKOFF_SECONDS = 0.5
@@ -27,7 +26,7 @@ _NO_ROOM = re.compile(
 _LEAST_ROOM = 1000
 # These are about one answer or one schema, and say nothing of the next.
 _THIS_CALL_ONLY = re.compile(r"(generate|validate) JSON|too (large|complex)|too many states")
-FOR_GOOD = (Trouble.KEY, Trouble.MODEL, Trouble.CREDIT, Trouble.ADDRESS)
+FOR_GOOD = (Trouble.KEY, Trouble.MODEL, Trouble.CREDIT, Trouble.ADDRESS, Trouble.GIVEN_UP)
 
 
 class Caller:
@@ -42,14 +41,17 @@ class Caller:
 
     async def call(self, request: Request) -> tuple[ModelAnswer, float]:
         """The answer, and the seconds that the attempt which got it took. Raises CallFailed."""
-        ticket = next(self.throttle.tickets)
+        async with self.throttle.slots:
+            return await self._retrying(request)
+
+    async def _retrying(self, request: Request) -> tuple[ModelAnswer, float]:
         failures: Counter[Trouble] = Counter()
         passed_over: set[int] = set()
         own: Dialect | None = None
         dialect, keep = self._dialect, True
         while True:
             try:
-                async with self.throttle.turn(ticket):
+                async with self.throttle.turn():
                     # Chosen only now, to use what others learnt while this call was queued.
                     dialect = own or self._dialect
                     started = perf_counter()
@@ -75,10 +77,10 @@ class Caller:
     async def _attempt(self, request: Request, dialect: Dialect) -> ModelAnswer:
         if self._broken:
             raise CallFailed(self._broken.cause, str(self._broken))
-        async with asyncio.timeout(request.timeout):
-            exchange = await self.wire.send(request, dialect)
         try:
-            return self.wire.read(body_of(exchange))
+            async with asyncio.timeout(request.timeout):
+                body = await self.wire.send(request, dialect)
+            return self.wire.read(body)
         except ValueError as error:
             raise CallFailed(Trouble.PASSING, f"sent an answer that is unusable: {error}") from None
         except CallFailed as failure:
@@ -108,11 +110,7 @@ class Caller:
     async def _wait_or_raise(self, failure: CallFailed, failures: Counter[Trouble]) -> None:
         tries = failures[failure.cause]
         if tries >= _ATTEMPTS.get(failure.cause, 1):
-            if failures.total() == 1 or failure.cause not in (
-                *_ATTEMPTS,
-                Trouble.RATE,
-                Trouble.GIVEN_UP,
-            ):
+            if failures.total() == 1 or failure.cause not in (*_ATTEMPTS, Trouble.RATE):
                 raise failure
             after = counted(failures.total(), "attempt")
             raise CallFailed(failure.cause, f"failed {after}, and at the last {failure}")

@@ -1,69 +1,57 @@
 """Chat Completions over httpx: OpenAI, and every server that copies it."""
 
 import json
-import ssl
-from importlib import import_module
 from typing import Any
 from urllib.parse import urlsplit
 
 import httpx
 
-from anek import __version__
-from anek.inputs.urls import is_loopback
 from anek.llm.chat_format import count, read_message, read_usage, write_messages, write_tools
-from anek.llm.failures import CallFailed, Trouble
+from anek.llm.failures import dropped, read_body, unreachable
 from anek.llm.protocol import Request, Stop
 from anek.llm.providers import BUILT_IN
-from anek.llm.routes import Route, public
+from anek.llm.routes import Route
 from anek.llm.wire import (
     CONNECT_SECONDS,
-    MAX_ANSWER_BYTES,
     Dialect,
-    Exchange,
     ModelAnswer,
     Tokens,
     system_prompt,
 )
+from anek.net.client import new_client, warm_up
+from anek.net.proxies import Proxies
+from anek.net.trust import trusted_context
 
 
-class ChatWire:
-    def __init__(self, route: Route) -> None:
-        self._route = route
+class OpenAIWire:
+    def __init__(self, route: Route, proxies: Proxies) -> None:
+        self._route, self._proxies = route, proxies
         parts = urlsplit(route.url or "")
         self._url = httpx.URL(parts._replace(path=f"{parts.path}/chat/completions").geturl())
-        self._headers = httpx.Headers(
-            {"Content-Type": "application/json", "User-Agent": f"anek/{__version__}"}
-        )
+        self._headers = httpx.Headers({"Content-Type": "application/json"})
         if route.key and route.provider is BUILT_IN["azure"]:
             self._headers["api-key"] = route.key
         elif route.key:
             self._headers["Authorization"] = f"Bearer {route.key}"
         self._headers.update(route.config.headers)
-        # Certificates take 40 ms to load, so a plain URL gets a context that trusts nothing.
-        secure = parts.scheme == "https"
-        self._tls = (
-            httpx.create_ssl_context() if secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-        )
         # One httpx pool spends time on the square of its size, so each call in flight has its own.
-        self._idle = [self._new_client()]
-        import_module("anyio._backends._asyncio")
+        self._idle: list[httpx.AsyncClient] = []
 
-    async def send(self, request: Request, dialect: Dialect) -> Exchange:
+    async def warm_up(self) -> None:
+        await warm_up()
+        if self._url.scheme == "https":
+            trusted_context()
+
+    async def send(self, request: Request, dialect: Dialect) -> dict[str, Any]:
         content = json.dumps(self._write(request, dialect)).encode()
         client = self._idle.pop() if self._idle else self._new_client()
         try:
             async with client.stream("POST", self._url, content=content) as response:
-                body = bytearray()
-                async for chunk in response.aiter_bytes():
-                    body += chunk
-                    if len(body) > MAX_ANSWER_BYTES:
-                        raise CallFailed(Trouble.REQUEST, "sent an answer over the limit of 10 MB")
-                return Exchange(response.status_code, response.headers, bytes(body))
+                return await read_body(response)
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
-            message = f"cannot be reached at {public(str(self._url))}: {_why(error)}"
-            raise CallFailed(Trouble.UNREACHABLE, message) from None
+            raise unreachable(str(self._url), error) from None
         except (httpx.HTTPError, OSError) as error:
-            raise CallFailed(Trouble.PASSING, f"dropped the connection: {_why(error)}") from None
+            raise dropped(error) from None
         finally:
             self._idle.append(client)
 
@@ -91,12 +79,8 @@ class ChatWire:
             await self._idle.pop().aclose()
 
     def _new_client(self) -> httpx.AsyncClient:
-        return httpx.AsyncClient(
-            headers=self._headers,
-            verify=self._tls,
-            timeout=httpx.Timeout(None, connect=CONNECT_SECONDS),
-            trust_env=not is_loopback(self._route.url),
-        )
+        timeout = httpx.Timeout(None, connect=CONNECT_SECONDS)
+        return new_client(self._proxies, headers=self._headers, timeout=timeout)
 
     def _write(self, request: Request, dialect: Dialect) -> dict[str, Any]:
         system = system_prompt(request, dialect, enforced=self._route.provider.enforces_schema)
@@ -110,7 +94,3 @@ class ChatWire:
         elif request.schema and dialect.json_mode == "object":
             form["response_format"] = {"type": "json_object"}
         return {**request.options, **body, **form, dialect.token_field: request.max_tokens}
-
-
-def _why(error: Exception) -> str:
-    return str(error) or type(error).__name__

@@ -1,84 +1,68 @@
 """Claude through the anthropic SDK: direct, on Bedrock or on Vertex. Slow to import."""
 
-import asyncio
 import os
+import ssl
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from importlib import import_module
 from typing import Any
 
-import aiohttp
 import anthropic
 import httpx2
 
-from anek.inputs.urls import is_loopback
 from anek.llm.claude_format import read_answer, write_messages, write_tools
-from anek.llm.failures import CallFailed, Trouble
+from anek.llm.failures import CallFailed, Trouble, dropped, read_body, unreachable
 from anek.llm.protocol import ModelMessage, Request
 from anek.llm.providers import BUILT_IN, variable
-from anek.llm.routes import Route, public
-from anek.llm.wire import (
-    CONNECT_SECONDS,
-    Dialect,
-    Exchange,
-    ModelAnswer,
-    system_prompt,
-)
+from anek.llm.routes import Route
+from anek.llm.wire import CONNECT_SECONDS, Dialect, ModelAnswer, system_prompt
+from anek.net.client import warm_up
+from anek.net.proxies import Proxies
+from anek.net.trust import trusted_context
 
 Client = anthropic.AsyncAnthropic | anthropic.AsyncAnthropicBedrock | anthropic.AsyncAnthropicVertex
-_NEVER_CONNECTED = (
-    aiohttp.ClientConnectorError,
-    aiohttp.ClientHttpProxyError,
-    aiohttp.ConnectionTimeoutError,
-)
+_NEVER_CONNECTED = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError)
 _GOOGLE_SCOPE = "https://www.googleapis.com/auth/cloud-platform"
 
 
 class ClaudeWire:
-    def __init__(self, route: Route) -> None:
+    def __init__(self, route: Route, proxies: Proxies) -> None:
         self._route = route
-        http = anthropic.DefaultAioHttpClient(
-            follow_redirects=False, trust_env=not is_loopback(route.url)
-        )
         new_client = _client_maker(route)
-        self._client = new_client(http_client=http)
-        self._messages = self._client.messages.with_raw_response
-        import_module("anyio._backends._asyncio")
-        # On a thread, since this one may have a loop running.
-        with ThreadPoolExecutor(1) as thread:
-            thread.submit(asyncio.run, self._rehearse(new_client)).result()
+        nowhere = httpx2.MockTransport(lambda _: httpx2.Response(200, json={}))
+        self._unconnected = new_client(http_client=httpx2.AsyncClient(transport=nowhere))
+        self._url = str(self._unconnected.base_url)
+        self._client = new_client(http_client=_http_client(self._url, proxies))
 
-    async def send(self, request: Request, dialect: Dialect) -> Exchange:
+    async def warm_up(self) -> None:
+        await warm_up()
+        fields = self._write(Request("", [ModelMessage("user", ".")], 1), Dialect("schema", ""))
+        async with self._unconnected.messages.with_streaming_response.create(**fields):
+            pass
+
+    async def send(self, request: Request, dialect: Dialect) -> dict[str, Any]:
+        create = self._client.messages.with_streaming_response.create
         try:
-            response = (await self._messages.create(**self._write(request, dialect))).http_response
-        except anthropic.APIStatusError as error:
-            response = error.response
-        except anthropic.APIConnectionError as error:
-            cause = error.__cause__
-            why = str(cause) or type(cause).__name__
-            if cause and isinstance(cause.__cause__, _NEVER_CONNECTED):
-                message = f"cannot be reached at {public(str(self._client.base_url))}: {why}"
-                raise CallFailed(Trouble.UNREACHABLE, message) from None
-            raise CallFailed(Trouble.PASSING, f"dropped the connection: {why}") from None
+            async with create(**self._write(request, dialect)) as response:
+                return await read_body(response.http_response)
+        except CallFailed:
+            raise
+        except (anthropic.APIConnectionError, httpx2.HTTPError) as error:
+            cause = error.__cause__ or error
+            if isinstance(cause, CallFailed):
+                raise cause from None
+            if isinstance(cause, _NEVER_CONNECTED):
+                raise unreachable(self._url, cause) from None
+            raise dropped(cause) from None
         except Exception as error:
             # boto3 and google-auth raise their own errors when a credential cannot be renewed.
             message = f"could not be called: {type(error).__name__}: {error}"
             raise CallFailed(Trouble.PASSING, message) from None
-        return Exchange(response.status_code, response.headers, response.content)
 
     def read(self, body: dict[str, Any]) -> ModelAnswer:
         return read_answer(body)
 
     async def aclose(self) -> None:
         await self._client.close()
-
-    async def _rehearse(self, new_client: Callable[..., Client]) -> None:
-        """A call that goes nowhere, so that the SDK loads its code and credentials now."""
-        nowhere = httpx2.MockTransport(lambda _: httpx2.Response(200, json={}))
-        async with new_client(http_client=httpx2.AsyncClient(transport=nowhere)) as client:
-            fields = self._write(Request("", [ModelMessage("user", ".")], 1), Dialect("schema", ""))
-            await client.messages.with_raw_response.create(**fields)
 
     def _write(self, request: Request, dialect: Dialect) -> dict[str, Any]:
         extra = dict(request.options)
@@ -98,6 +82,26 @@ class ClaudeWire:
             "output_config": output or anthropic.omit,
             "extra_body": extra or None,
         }
+
+
+def _http_client(url: str, proxies: Proxies) -> httpx2.AsyncClient:
+    """The SDK's default client, under anek's rules for proxies and certificates."""
+    proxy = proxies.choose(url)
+    to_proxy = trusted_context() if proxy and proxy.startswith("https") else None
+    is_secure = url.startswith("https")
+    return anthropic.DefaultAsyncHttpxClient(
+        verify=trusted_context() if is_secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
+        proxy=httpx2.Proxy(proxy, ssl_context=to_proxy) if proxy else None,
+        trust_env=False,
+        follow_redirects=False,
+        event_hooks={"response": [_raise_for_status]},
+    )
+
+
+async def _raise_for_status(response: httpx2.Response) -> None:
+    """Comes before the SDK, which would read an error's body of any size."""
+    if not response.is_success:
+        await read_body(response)
 
 
 def _client_maker(route: Route) -> Callable[..., Client]:

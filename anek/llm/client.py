@@ -1,4 +1,4 @@
-"""A model in one role: it keeps secrets in, counts what is spent, and lays the blame."""
+"""A model in one role. It scrubs each request, counts the cost, and words each error."""
 
 import json
 from collections.abc import Callable
@@ -7,12 +7,12 @@ from time import perf_counter
 
 from anek.errors import Refused, Unmeasured, shorten
 from anek.llm.budget import Budget
-from anek.llm.calling import FOR_GOOD, Caller
 from anek.llm.failures import CallFailed, Trouble
 from anek.llm.prices import cost_of
 from anek.llm.protocol import Completion, Request, Role, blame
 from anek.llm.providers import BUILT_IN
-from anek.llm.routes import Route
+from anek.llm.retries import FOR_GOOD, Caller
+from anek.llm.routes import Route, public
 from anek.llm.wire import Tokens
 from anek.records import Spend, Usage
 from anek.secrets import Secrets
@@ -21,7 +21,7 @@ from anek.secrets import Secrets
 FAILURES_THAT_STOP_A_RUN = 20
 
 
-class RoleModel:
+class ModelClient:
     def __init__(
         self,
         role: Role,
@@ -29,11 +29,13 @@ class RoleModel:
         *,
         secrets: Secrets,
         budget: Budget,
-        connect: Callable[["RoleModel"], Caller],
+        connect: Callable[["ModelClient"], Caller],
     ) -> None:
         self.role: Role = role
         self.route = route
         self.name = secrets.scrub(route.name)
+        # Not a part of `name`, since reports show that and an address may be private.
+        self.identity = f"{route.name} at {public(route.url) if route.url else route.config.region}"
         self._options = route.options
         self._secrets = secrets
         self._budget = budget
@@ -101,6 +103,7 @@ class RoleModel:
             Trouble.ADDRESS: f"Check {address}.",
             Trouble.UNREACHABLE: f"Check {route.setting}, and that the server is running.",
             Trouble.CREDIT: "Check the account's credit and limits.",
+            Trouble.GIVEN_UP: "Check the account's rate limits.",
             Trouble.TIMEOUT: "A slow server needs a longer timeout under providers: in the config.",
         }.get(cause, "")
         stops = cause in FOR_GOOD or (cause is Trouble.UNREACHABLE and not caller.throttle.answers)
