@@ -46,7 +46,7 @@ class Judge:
         document = scrub(write_document(questions, turns, knowledge))
         request = write_request(document, questions)
         quotes = QuoteFinder(document)
-        key = request_key(self.name, request)
+        key = request_key(self._model.identity, request)
         if (kept := self._cache.get(key)) is not None:
             with suppress(ValueError):  # A damaged entry is only a miss.
                 return read_answers(kept, questions, quotes), None
@@ -80,4 +80,4 @@ class Judge:
         self._cache.close()
 
     def _note_key(self, subject: str) -> str:
-        return sha256(ascii((self.name, SYSTEM, subject)).encode()).hexdigest()
+        return sha256(ascii((self._model.identity, SYSTEM, subject)).encode()).hexdigest()
