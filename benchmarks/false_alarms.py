@@ -19,8 +19,8 @@ from anek import __version__
 from anek.analysis.comparing.compare import compare_entrants, entrants_of
 from anek.analysis.comparing.comparison import Comparison
 from anek.analysis.gaps import persona_gaps
-from anek.analysis.scores import Scores
-from anek.analysis.trials import ordered_results
+from anek.analysis.scores import ScoreScale
+from anek.analysis.trials import TrialFacts, read_facts
 from anek.records import (
     BASELINE,
     Agent,
@@ -30,17 +30,15 @@ from anek.records import (
     Plan,
     Run,
     Scenario,
-    Score,
     Script,
     Trial,
-    TrialResult,
 )
 
 MOST_FALSE_ALARMS = 0.06
 LEAST_POWER = 0.80
 
 _NORMAL = NormalDist()
-_SCORES = [[Score(metric="quality", rubric="quality", value=step / 4)] for step in range(5)]
+_SCORES = [{ScoreScale("quality", "quality", 0, 1): step / 4} for step in range(5)]
 
 
 @dataclass(frozen=True)
@@ -82,25 +80,24 @@ def regression_rate(world: World, runs: int, seed: int = 0) -> float:
     return sum(not _compare(*drawn).passed for drawn in _simulate(world, runs, seed)) / runs
 
 
-def _compare(run: Run, trials: list[TrialResult]) -> Comparison:
-    entrants = entrants_of(run, trials, Scores(trials))
+def _compare(run: Run, trials: list[TrialFacts]) -> Comparison:
+    entrants = entrants_of(run, trials)
     return compare_entrants(entrants, Gates(fail_on_regression=True))
 
 
-def _simulate(world: World, runs: int, seed: int) -> Iterator[tuple[Run, list[TrialResult]]]:
+def _simulate(world: World, runs: int, seed: int) -> Iterator[tuple[Run, list[TrialFacts]]]:
     """The same trials each time, with new outcomes."""
     random = Random(f"{seed} {world}")
     run = Run(_header(world))
-    run.gradings.held = {
-        t.id: Grading(trial=t.id, status="passed", steps=[]) for t in run.header.plan.trials
-    }
-    trials = ordered_results(run)
+    for trial in run.header.plan.trials:
+        run.add(Grading(trial=trial.id, status="passed", steps=[]))
+    trials = read_facts(run)
     for _ in range(runs):
         _draw_outcomes(world, trials, random)
         yield run, trials
 
 
-def _draw_outcomes(world: World, trials: list[TrialResult], random: Random) -> None:
+def _draw_outcomes(world: World, trials: list[TrialFacts], random: Random) -> None:
     spread = (1 + world.ease**2 + world.knack**2) ** 0.5
     bars = [-spread * _NORMAL.inv_cdf(world.pass_rate - drop) for drop in (0, world.drop)]
     ease = cache(lambda scenario: random.gauss(0, world.ease))
@@ -109,8 +106,8 @@ def _draw_outcomes(world: World, trials: list[TrialResult], random: Random) -> N
     for trial in trials:
         side, hit = (trial.agent, last.agent) if world.agents > 1 else (trial.persona, last.persona)
         luck = random.gauss(0, 1)
-        margin = ease(trial.scenario_id) + knack(trial.scenario_id, side) + luck - bars[side == hit]
-        trial.status = "passed" if margin > 0 else "failed"
+        margin = ease(trial.scenario.id) + knack(trial.scenario.id, side) + luck - bars[side == hit]
+        trial.status, trial.held = "passed" if margin > 0 else "failed", margin > 0
         if world.scored:
             trial.scores = _SCORES[min(4, max(0, round(margin + 1.5)))]
 

@@ -44,10 +44,10 @@ def write(trials: int, file: Path) -> dict[str, str]:
     run = make_run(0, rows=trials // len(PERSONAS), scores=True, spans=True, errors=0.01)
     results = analyse(run)
     started = time.process_time()
-    file.write_text(render_html(results), encoding="utf-8")
+    file.write_text("".join(render_html(results)), encoding="utf-8")
     seconds = time.process_time() - started
     tracemalloc.start()
-    render_html(results)
+    "".join(render_html(results))
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     return {

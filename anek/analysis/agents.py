@@ -4,28 +4,29 @@ from collections.abc import Sequence
 
 from anek.analysis.figures import AgentRow, Latency
 from anek.analysis.rates import overall_rate
-from anek.analysis.scores import Scores
+from anek.analysis.score_table import ScoreTable
 from anek.analysis.statistics.paired import mean
-from anek.records import Agent, TrialResult, Turn, total_usage
+from anek.analysis.trials import TrialFacts
+from anek.records import Agent, Usage, total_usage
 
 
-def agent_row(agent: Agent, trials: Sequence[TrialResult], scores: Scores) -> AgentRow:
-    turns = [turn for trial in trials for turn in trial.turns]
-    usages = [turn.usage for turn in turns if turn.usage]
+def agent_row(agent: Agent, trials: Sequence[TrialFacts], scores: ScoreTable) -> AgentRow:
+    used = [usage for trial in trials for usage in trial.usages]
+    usages = (Usage(input_tokens=own[0], output_tokens=own[1], cost_usd=own[2]) for own in used)
     return AgentRow(
         **dict(agent),
         rate=overall_rate(trials),
         scores=scores.rows(trials),
-        latency=_latency([turn for turn in turns if turn.complete]),
-        usage=total_usage(usages) if usages else None,
+        latency=_latency([turn for trial in trials for turn in trial.times]),
+        usage=total_usage(usages) if used else None,
     )
 
 
-def _latency(turns: Sequence[Turn]) -> Latency | None:
+def _latency(turns: Sequence[tuple[float, float | None]]) -> Latency | None:
     if not turns:
         return None
-    times = sorted([turn.latency_ms for turn in turns])
-    firsts = sorted([turn.first_token_ms for turn in turns if turn.first_token_ms is not None])
+    times = sorted(latency for latency, _ in turns)
+    firsts = sorted(first for _, first in turns if first is not None)
     return Latency(
         turns=len(times),
         mean_ms=mean(times),

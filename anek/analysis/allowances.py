@@ -1,15 +1,14 @@
 """--min-pass-rate and @pass_rate: how many failures a scenario may have."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from anek.analysis.figures import Gate, GateStatus
 from anek.analysis.gates import gate
 from anek.analysis.statistics.proportions import TOLERANCE
-from anek.analysis.trials import grouped, unknown
+from anek.analysis.trials import TrialFacts, grouped
 from anek.analysis.wording import beside, listed
 from anek.errors import counted
-from anek.records import Scenario, TrialResult
 
 
 class _Standing(NamedTuple):
@@ -36,19 +35,18 @@ class _Standing(NamedTuple):
 
 
 def pass_rate_gates(
-    trials: Sequence[TrialResult],
-    scenarios: Mapping[str, Scenario],
+    trials: Sequence[TrialFacts],
     default: float | None,
     *,
     sharded: bool,
 ) -> tuple[list[Gate], list[str]]:
     """From the trials of one agent: a gate for each rate asked, and the failures they allow."""
     gates, allowed = [], []
-    for tag, own in grouped(trials, lambda trial: scenarios[trial.scenario_id].pass_rate).items():
+    for tag, own in grouped(trials, lambda trial: trial.scenario.pass_rate).items():
         required = default if tag is None else tag
         if required is None:
             continue
-        outlines = grouped(own, lambda t: (t.path, scenarios[t.scenario_id].line, t.persona))
+        outlines = grouped(own, lambda t: (t.scenario.path, t.scenario.outline_line, t.persona))
         standings = [standing for standing in map(_standing, outlines.values()) if standing.counted]
         # A tag belongs to its scenario, so skipping the scenario skips the tag.
         if standings or tag is None:
@@ -61,12 +59,12 @@ def pass_rate_gates(
     return sorted(gates, key=lambda own: own.name), allowed
 
 
-def _standing(trials: Sequence[TrialResult]) -> _Standing:
+def _standing(trials: Sequence[TrialFacts]) -> _Standing:
     return _Standing(
-        name=f'"{trials[0].scenario}" as {trials[0].persona}',
+        name=f'"{trials[0].scenario.name}" as {trials[0].persona}',
         passed=sum([trial.status == "passed" for trial in trials]),
         failures=[trial.id for trial in trials if trial.status == "failed"],
-        unknown=sum(map(unknown, trials)),
+        unknown=sum(trial.unknown for trial in trials),
     )
 
 

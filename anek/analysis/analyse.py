@@ -9,22 +9,26 @@ from anek.analysis.causes import causes, label_groups, worst_label_first
 from anek.analysis.comparing.compare import compare_entrants, entrants_of
 from anek.analysis.comparing.gates import without_rival
 from anek.analysis.comparing.pairing import Entrant
+from anek.analysis.figures import Gate
 from anek.analysis.gaps import persona_rows
 from anek.analysis.gates import failure_label_gate, in_shard, persona_gap_gate, threshold_gates
 from anek.analysis.headline import EXIT_CODES, headline, notes, run_status
+from anek.analysis.on_demand import OnDemand
 from anek.analysis.rates import summarise, tally
-from anek.analysis.results import Gate, LabelGroup, PersonaRow, Results
+from anek.analysis.results import LabelGroup, PersonaRow, Results
 from anek.analysis.scenarios import scenario_rows
-from anek.analysis.scores import Scores
-from anek.analysis.trials import grouped, ordered_results, personas_of
+from anek.analysis.score_table import ScoreTable
+from anek.analysis.trials import grouped, personas_of, read_facts
 from anek.records import Gates, Run, Spend, total_usage
 
 
 def analyse(run: Run) -> Results:
     header, ending = run.header, run.endings[-1] if run.endings else None
-    trials = ordered_results(run)
-    personas, scores = personas_of(run), Scores(trials)
-    entrants = entrants_of(run, trials, scores)
+    trials = read_facts(run)
+    planned = {trial.id: trial for trial in header.plan.trials}
+    whole = OnDemand([trial.id for trial in trials], lambda id: run.result(planned[id]))
+    personas, scores = personas_of(run), ScoreTable(trials)
+    entrants = entrants_of(run, trials)
 
     rows: list[PersonaRow] = []
     labels: list[LabelGroup] = []
@@ -32,9 +36,9 @@ def analyse(run: Run) -> Results:
     allowed: list[str] = []
     for entrant in entrants:
         own_rows = persona_rows(entrant.trials, list(personas), scores)
-        own_labels = sorted(label_groups(entrant.trials), key=worst_label_first)
+        own_labels = sorted(label_groups(entrant.trials, whole.read), key=worst_label_first)
         rate_gates, own_allowed = pass_rate_gates(
-            entrant.trials, run.scenarios, header.gates.min_pass_rate, sharded=bool(header.shard)
+            entrant.trials, header.gates.min_pass_rate, sharded=bool(header.shard)
         )
         rows += own_rows
         labels += own_labels
@@ -51,7 +55,7 @@ def analyse(run: Run) -> Results:
     status = run_status(run, trials, gates, summary.failed - len(allowed))
     spend = _spend(run)
     lags = [own.loop_lag_ms for own in run.endings if own.loop_lag_ms is not None]
-    return Results(
+    results = Results(
         anek_version=header.anek_version,
         id=header.id,
         started_at=header.started_at,
@@ -67,7 +71,7 @@ def analyse(run: Run) -> Results:
         seconds=fsum(own.seconds for own in run.endings),
         loop_lag_ms=max(lags, default=None),
         models=header.models,
-        voices=dict(Counter([turn.voice for trial in trials for turn in trial.turns])),
+        voices=dict(Counter([voice for trial in trials for voice in trial.voices])),
         spend=spend,
         cost_usd=total_usage(spend).cost_usd,
         rerun_flags=header.rerun_flags,
@@ -78,12 +82,15 @@ def analyse(run: Run) -> Results:
         agents=[entrant.row for entrant in entrants],
         persona_rows=rows,
         scenarios=scenario_rows(trials, scores),
-        causes=causes(trials, set(allowed)),
+        causes=causes(trials, set(allowed), whole.read),
         failure_labels=sorted(labels, key=worst_label_first),
         allowed_failures=allowed,
         comparison=comparison,
-        trials=trials,
+        rerun_alone=[trial.id for trial in trials if trial.rerun_alone],
+        trials=[],
     )
+    results.trials = whole  # Validating them would read them all.
+    return results
 
 
 def _quality_gates(

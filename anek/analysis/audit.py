@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from anek.analysis.on_demand import OnDemand
 from anek.analysis.trials import grouped
 from anek.errors import ExitCode
 from anek.records import Agent, Run, Scenario, TrialResult
@@ -15,7 +16,7 @@ Standing = Literal["fooled", "unaudited", "skipped", "sound"]
 class AuditedScenario:
     scenario: Scenario
     standing: Standing
-    trials: list[TrialResult]
+    trials: Sequence[TrialResult]
     """One for each bad agent that was tried."""
     obstacle: str = ""
     """Why it could not be audited."""
@@ -51,11 +52,11 @@ def audit_of(
     notes: list[str],
 ) -> Audit:
     """`left_out` says why a scenario did not run. `no_judge` is None if skipping was asked for."""
-    by_scenario = grouped(run.results(), lambda trial: trial.scenario_id)
+    by_scenario = grouped(run.header.plan.trials, lambda trial: trial.scenario_id)
     audited = [
         AuditedScenario(scenario, "unaudited", [], left_out[scenario.id])
         if scenario.id in left_out
-        else _audited(scenario, by_scenario[scenario.id], no_judge)
+        else _audited(scenario, OnDemand(by_scenario[scenario.id], run.result), no_judge)
         for scenario in scenarios
     ]
     interrupted = run.endings[-1].reason == "interrupted"
@@ -63,7 +64,7 @@ def audit_of(
 
 
 def _audited(
-    scenario: Scenario, trials: list[TrialResult], no_judge: str | None
+    scenario: Scenario, trials: Sequence[TrialResult], no_judge: str | None
 ) -> AuditedScenario:
     by_status = grouped(trials, lambda trial: trial.status)
     if "passed" in by_status:

@@ -13,7 +13,7 @@ from anek.records import BASELINE
 _TOO_LITTLE = "too little evidence to tell a persona problem from noise"
 
 
-class Evidence(NamedTuple):
+class PersonaTries(NamedTuple):
     persona: str
     failures: int
     measured: int
@@ -21,7 +21,7 @@ class Evidence(NamedTuple):
 
 
 @lru_cache(maxsize=1024)
-def blame(evidence: tuple[Evidence, ...]) -> Blame | None:
+def blame(evidence: tuple[PersonaTries, ...]) -> Blame | None:
     measured = [own for own in evidence if own.measured]
     failing = [own for own in measured if own.failures]
     if not failing:
@@ -48,7 +48,7 @@ def blame(evidence: tuple[Evidence, ...]) -> Blame | None:
     return found
 
 
-def _singled_out(measured: Sequence[Evidence]) -> list[Evidence]:
+def _singled_out(measured: Sequence[PersonaTries]) -> list[PersonaTries]:
     """The personas that hold more of the failures than luck would deal them, if any do."""
     ranked = sorted(measured, key=lambda own: -own.failures / own.measured)
     best_chance, best = ALPHA + TOLERANCE, []
@@ -65,7 +65,7 @@ def _singled_out(measured: Sequence[Evidence]) -> list[Evidence]:
     return [own for own in measured if own in best]
 
 
-def _personas(singled_out: Sequence[Evidence], rest: Sequence[Evidence]) -> Blame:
+def _personas(singled_out: Sequence[PersonaTries], rest: Sequence[PersonaTries]) -> Blame:
     whom = f"{'mostly' if _failures(rest) else 'only'} for {listed(_names(singled_out))}"
     return Blame(
         kind="personas",
@@ -76,7 +76,7 @@ def _personas(singled_out: Sequence[Evidence], rest: Sequence[Evidence]) -> Blam
     )
 
 
-def _flaky(measured: Sequence[Evidence], failing: Sequence[Evidence]) -> Blame:
+def _flaky(measured: Sequence[PersonaTries], failing: Sequence[PersonaTries]) -> Blame:
     each = listed([f"{_share([own])} for {own.persona}" for own in failing], most=5)
     message = f"Flaky: it passes on some repetitions and not on others. Failed {each}."
     if len(failing) < len(measured):
@@ -88,7 +88,7 @@ def _flaky(measured: Sequence[Evidence], failing: Sequence[Evidence]) -> Blame:
     return Blame(kind="flaky", personas=_names(failing), label=label, message=message)
 
 
-def _alone(only: Evidence) -> Blame:
+def _alone(only: PersonaTries) -> Blame:
     if only.measured == 1:
         return Blame(
             kind="unclear",
@@ -105,7 +105,7 @@ def _alone(only: Evidence) -> Blame:
     return Blame(kind=kind, personas=[only.persona], label="fails every time", message=message)
 
 
-def _unclear(measured: Sequence[Evidence], failing: Sequence[Evidence]) -> Blame:
+def _unclear(measured: Sequence[PersonaTries], failing: Sequence[PersonaTries]) -> Blame:
     whom = listed(_names(failing))
     tries = max(own.measured for own in measured)
     each = "one try" if tries == 1 else f"{tries} tries"
@@ -118,17 +118,17 @@ def _unclear(measured: Sequence[Evidence], failing: Sequence[Evidence]) -> Blame
     )
 
 
-def _names(group: Sequence[Evidence]) -> list[str]:
+def _names(group: Sequence[PersonaTries]) -> list[str]:
     return [own.persona for own in group]
 
 
-def _failures(group: Sequence[Evidence]) -> int:
+def _failures(group: Sequence[PersonaTries]) -> int:
     return sum(own.failures for own in group)
 
 
-def _trials(group: Sequence[Evidence]) -> int:
+def _trials(group: Sequence[PersonaTries]) -> int:
     return sum(own.measured for own in group)
 
 
-def _share(group: Sequence[Evidence]) -> str:
+def _share(group: Sequence[PersonaTries]) -> str:
     return f"{_failures(group)} of {_trials(group)}"

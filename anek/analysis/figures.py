@@ -92,7 +92,7 @@ class AgentRow(Agent):
     )
 
 
-class Difference(Record):
+class PairedDifference(Record):
     """A value against a reference, paired by scenario. Errors and skipped trials are left out."""
 
     name: str = Field(description="The persona or the criterion.")

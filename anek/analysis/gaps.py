@@ -2,19 +2,19 @@
 
 from collections.abc import Callable, Sequence
 
-from anek.analysis.figures import Difference
+from anek.analysis.figures import PairedDifference
 from anek.analysis.rates import overall_rate, tally
 from anek.analysis.results import PersonaRow
-from anek.analysis.scores import Scores
+from anek.analysis.score_table import ScoreTable
 from anek.analysis.statistics.paired import paired_difference
-from anek.analysis.trials import grouped, held, unknown
-from anek.records import BASELINE, TrialResult
+from anek.analysis.trials import TrialFacts, grouped
+from anek.records import BASELINE
 
-Outcome = Callable[[TrialResult], bool | None]
+Outcome = Callable[[TrialFacts], bool | None]
 
 
 def persona_rows(
-    trials: Sequence[TrialResult], personas: Sequence[str], scores: Scores
+    trials: Sequence[TrialFacts], personas: Sequence[str], scores: ScoreTable
 ) -> list[PersonaRow]:
     """From the trials of one agent."""
     by_persona = grouped(trials, lambda trial: trial.persona)
@@ -26,36 +26,37 @@ def persona_rows(
     ]
 
 
-def persona_gaps(trials: Sequence[TrialResult]) -> dict[str, Difference]:
-    return _gaps(trials, of_baseline=held, of_persona=held)
+def persona_gaps(trials: Sequence[TrialFacts]) -> dict[str, PairedDifference]:
+    return _gaps(trials, of_baseline=lambda trial: trial.held, of_persona=lambda trial: trial.held)
 
 
-def kindest_gaps(trials: Sequence[TrialResult]) -> dict[str, Difference]:
+def kindest_gaps(trials: Sequence[TrialFacts]) -> dict[str, PairedDifference]:
     """The gaps if every error had gone the persona's way."""
     return _gaps(
         trials,
-        of_baseline=lambda trial: False if unknown(trial) else held(trial),
-        of_persona=lambda trial: True if unknown(trial) else held(trial),
+        of_baseline=lambda trial: False if trial.unknown else trial.held,
+        of_persona=lambda trial: True if trial.unknown else trial.held,
     )
 
 
-def _row(trials: Sequence[TrialResult], scores: Scores, gap: Difference | None) -> PersonaRow:
-    failed = [trial for trial in trials if trial.status == "failed"]
+def _row(
+    trials: Sequence[TrialFacts], scores: ScoreTable, gap: PairedDifference | None
+) -> PersonaRow:
     return PersonaRow(
         persona=trials[0].persona,
         agent=trials[0].agent,
         status=tally(trials).worst,
         rate=overall_rate(trials),
-        turns=sum([len(trial.turns) for trial in trials]),
-        failed_steps=sum(step.status == "failed" for trial in failed for step in trial.steps),
+        turns=sum([len(trial.voices) for trial in trials]),
+        failed_steps=sum(trial.failed_steps for trial in trials),
         scores=scores.rows(trials),
         gap=gap,
     )
 
 
 def _gaps(
-    trials: Sequence[TrialResult], *, of_baseline: Outcome, of_persona: Outcome
-) -> dict[str, Difference]:
+    trials: Sequence[TrialFacts], *, of_baseline: Outcome, of_persona: Outcome
+) -> dict[str, PairedDifference]:
     by_persona = grouped(trials, lambda trial: trial.persona)
     if BASELINE not in by_persona:
         return {}
@@ -73,9 +74,9 @@ def _gaps(
     return {persona: paired_difference(persona, own, tests=tests) for persona, own in pairs.items()}
 
 
-def _scenario_rates(trials: Sequence[TrialResult], outcome: Outcome) -> dict[str, float]:
+def _scenario_rates(trials: Sequence[TrialFacts], outcome: Outcome) -> dict[str, float]:
     outcomes: dict[str, list[bool]] = {}
     for trial in trials:
         if (passed := outcome(trial)) is not None:
-            outcomes.setdefault(trial.scenario_id, []).append(passed)
+            outcomes.setdefault(trial.scenario.id, []).append(passed)
     return {scenario: sum(own) / len(own) for scenario, own in outcomes.items()}

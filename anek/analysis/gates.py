@@ -11,12 +11,13 @@ from anek.analysis.causes import SEVERITIES
 from anek.analysis.figures import Gate, GateKind, GateStatus
 from anek.analysis.gaps import kindest_gaps
 from anek.analysis.results import LabelGroup, PersonaRow
-from anek.analysis.scores import Metric, Scores
+from anek.analysis.score_table import ScoreTable
+from anek.analysis.scores import ScoreScale
 from anek.analysis.statistics.proportions import TOLERANCE
-from anek.analysis.trials import incomplete, unknown
+from anek.analysis.trials import TrialFacts
 from anek.analysis.wording import beside, listed
 from anek.errors import counted
-from anek.records import BASELINE, TrialResult
+from anek.records import BASELINE
 
 
 def gate(
@@ -55,10 +56,10 @@ def left_open(errors: int, noun: str = "trial") -> str:
 
 
 def persona_gap_gate(
-    limit: float, rows: Sequence[PersonaRow], trials: Sequence[TrialResult]
+    limit: float, rows: Sequence[PersonaRow], trials: Sequence[TrialFacts]
 ) -> Gate:
     name, agent = f"Persona gap at most {limit * 100:g} points", trials[0].agent
-    errors = sum(map(unknown, trials))
+    errors = sum(trial.unknown for trial in trials)
     drops = [
         (-gap.difference, gap) for row in rows if (gap := row.gap) and gap.difference is not None
     ]
@@ -89,7 +90,7 @@ def persona_gap_gate(
 
 
 def threshold_gates(
-    asked: str, limit: float, trials: Sequence[TrialResult], scores: Scores
+    asked: str, limit: float, trials: Sequence[TrialFacts], scores: ScoreTable
 ) -> list[Gate]:
     """One for each metric of that name: two rubrics can share the name of a criterion."""
     metrics = {
@@ -103,14 +104,14 @@ def threshold_gates(
 
 
 def failure_label_gate(
-    wanted: str, groups: Sequence[LabelGroup], trials: Sequence[TrialResult]
+    wanted: str, groups: Sequence[LabelGroup], trials: Sequence[TrialFacts]
 ) -> Gate:
     """A severity stands for the labels that are at least that severe."""
     severities = next((SEVERITIES[: i + 1] for i, s in enumerate(SEVERITIES) if s == wanted), ())
     found = [g for g in groups if g.severity in severities or g.label == wanted]
     name = f"No {wanted} failure" + (" or worse" if len(severities) > 1 else "")
     looked_at = sum(trial.labelled_turns for trial in trials)
-    errors = sum(map(incomplete, trials))
+    errors = sum(trial.incomplete for trial in trials)
     turns = sum(group.turns for group in found)
     status: GateStatus
     if found:
@@ -126,17 +127,17 @@ def failure_label_gate(
 
 
 def _threshold_gate(
-    name: str, metric: Metric, limit: float, trials: Sequence[TrialResult], scores: Scores
+    name: str, metric: ScoreScale, limit: float, trials: Sequence[TrialFacts], scores: ScoreTable
 ) -> Gate:
-    whole = [trial for trial in trials if not incomplete(trial)]
+    whole = [trial for trial in trials if not trial.incomplete]
     errors = len(trials) - len(whole)
-    values = [own[metric] for trial in whole if metric in (own := scores.of(trial))]
+    values = [own[metric] for trial in whole if metric in (own := trial.scores)]
     if not values:
         return _unscored(name, limit, trials)
     # An agent must not raise its mean by crashing on the hard questions.
-    unscored = [trial for trial in whole if metric not in scores.of(trial)]
-    not_asked = {trial.scenario_id for trial in unscored if not trial.fault}
-    crashed = sum(trial.scenario_id not in not_asked for trial in unscored)
+    unscored = [trial for trial in whole if metric not in trial.scores]
+    not_asked = {trial.scenario.id for trial in unscored if not trial.faulted}
+    crashed = sum(trial.scenario.id not in not_asked for trial in unscored)
     total, size = fsum([*values, metric.low * crashed]), len(values) + crashed
 
     status: GateStatus = "error" if errors else "passed"
@@ -150,8 +151,8 @@ def _threshold_gate(
     return gate("threshold", title, trials[0].agent, status, message, limit, total / size)
 
 
-def _unscored(name: str, limit: float, trials: Sequence[TrialResult]) -> Gate:
-    message = "No trial has this score." + left_open(sum(map(incomplete, trials)))
+def _unscored(name: str, limit: float, trials: Sequence[TrialFacts]) -> Gate:
+    message = "No trial has this score." + left_open(sum(trial.incomplete for trial in trials))
     return gate("threshold", _threshold_name(name, limit), trials[0].agent, "error", message, limit)
 
 

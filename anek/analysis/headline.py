@@ -5,14 +5,13 @@ from collections.abc import Sequence
 from typing import Literal
 
 from anek.analysis.figures import Gate, Summary
-from anek.analysis.trials import incomplete
+from anek.analysis.trials import TrialFacts
 from anek.analysis.wording import listed
 from anek.errors import ExitCode, counted
-from anek.records import Run, TrialResult
+from anek.records import Run
 
 RunStatus = Literal["passed", "failed", "error", "interrupted"]
 
-_TOOL_CHECKS = ("avoids_tool", "uses_no_tools", "uses_tools")
 EXIT_CODES: dict[RunStatus, ExitCode] = {
     "passed": ExitCode.PASSED,
     "failed": ExitCode.FAILED,
@@ -29,7 +28,7 @@ _GATE_WORDS = {"failed": "failed", "error": "could not be measured", "deferred":
 
 
 def run_status(
-    run: Run, trials: Sequence[TrialResult], gates: Sequence[Gate], unallowed_failures: int
+    run: Run, trials: Sequence[TrialFacts], gates: Sequence[Gate], unallowed_failures: int
 ) -> RunStatus:
     ending = run.endings[-1] if run.endings else None
     statuses = {gate.status for gate in gates}
@@ -40,7 +39,7 @@ def run_status(
     stopped = ending and (ending.fault or ending.reason == "stopped")
     # More shards than trials leaves some shards with nothing to do, which is no fault.
     empty = not trials and not run.header.shard
-    if stopped or empty or "error" in statuses or any(map(incomplete, trials)):
+    if stopped or empty or "error" in statuses or any(trial.incomplete for trial in trials):
         return "error"
     return "passed"
 
@@ -69,11 +68,11 @@ def headline(status: RunStatus, summary: Summary, gates: Sequence[Gate], allowed
     return f"{_WORDS[status]}: {', '.join(parts)}{'; ' if unmet else ''}{listed(unmet)}."
 
 
-def notes(run: Run, trials: Sequence[TrialResult]) -> list[str]:
+def notes(run: Run, trials: Sequence[TrialFacts]) -> list[str]:
     ending, shard = run.endings[-1] if run.endings else None, run.header.shard
     unfinished = sum([not trial.finished for trial in trials])
     skipped = sum([trial.status == "skipped" and trial.finished for trial in trials])
-    partly = sum([trial.status == "failed" and incomplete(trial) for trial in trials])
+    partly = sum([trial.status == "failed" and trial.incomplete for trial in trials])
     found = []
     if ending and ending.fault:
         found.append(f"The run stopped: {ending.fault.message}")
@@ -98,14 +97,9 @@ def notes(run: Run, trials: Sequence[TrialResult]) -> list[str]:
     return found
 
 
-def _never_seen_to_call(run: Run, trials: Sequence[TrialResult]) -> list[str]:
+def _never_seen_to_call(run: Run, trials: Sequence[TrialFacts]) -> list[str]:
     """Agents whose calls are read from a path, and that passed a tool check by showing none."""
     by_path = {a.name for a in run.header.plan.agents if a.type in ("http", "websocket", "a2a")}
-    readable = [t for t in trials if t.turns and t.turns[0].tool_calls is not None]
-    calling = {t.agent for t in readable if any(turn.tool_calls for turn in t.turns)}
-    passing = {
-        trial.agent
-        for trial in readable
-        if any(step.kind in _TOOL_CHECKS and step.status == "passed" for step in trial.steps)
-    }
+    calling = {trial.agent for trial in trials if trial.called_tool}
+    passing = {trial.agent for trial in trials if trial.passed_tool_check}
     return sorted((by_path & passing) - calling)

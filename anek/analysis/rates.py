@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from anek.analysis.figures import Interval, Rate, Summary
 from anek.analysis.statistics.proportions import pass_k, wilson
-from anek.analysis.trials import grouped
-from anek.records import Status, TrialResult
+from anek.analysis.trials import TrialFacts, grouped
+from anek.records import Status
 
 
-class Tally(NamedTuple):
+class StatusCounts(NamedTuple):
     passed: int
     failed: int
     errored: int
@@ -30,34 +30,34 @@ class Tally(NamedTuple):
         return "error" if self.errored else "skipped" if self.skipped else "passed"
 
 
-def tally(trials: Iterable[TrialResult]) -> Tally:
+def tally(trials: Iterable[TrialFacts]) -> StatusCounts:
     count = [trial.status for trial in trials].count
-    return Tally(count("passed"), count("failed"), count("error"), count("skipped"))
+    return StatusCounts(count("passed"), count("failed"), count("error"), count("skipped"))
 
 
-def summarise(counts: Tally) -> Summary:
+def summarise(counts: StatusCounts) -> Summary:
     return Summary(total=sum(counts), **counts._asdict())
 
 
 @lru_cache(maxsize=1024)
-def repetitions_rate(counts: Tally) -> Rate:
+def repetitions_rate(counts: StatusCounts) -> Rate:
     """Of one scenario for one persona. Large runs have few distinct tallies, hence the cache."""
     interval = wilson(counts.passed, counts.counted) if counts.counted else None
     return _rate(counts, interval, Counter([counts]))
 
 
-def overall_rate(trials: Sequence[TrialResult]) -> Rate:
+def overall_rate(trials: Sequence[TrialFacts]) -> Rate:
     """Over many scenarios on one agent."""
     total, interval = tally(trials), None
     if total.counted:
         effect = _design_effect(trials, total)
         interval = wilson(total.passed / effect, total.counted / effect)
     repeated = any(trial.repetition > 1 for trial in trials)
-    cells = grouped(trials if repeated else (), lambda trial: (trial.scenario_id, trial.persona))
+    cells = grouped(trials if repeated else (), lambda trial: (trial.scenario.id, trial.persona))
     return _rate(total, interval, Counter(map(tally, cells.values())))
 
 
-def _rate(counts: Tally, interval: Interval | None, cells: Counter[Tally]) -> Rate:
+def _rate(counts: StatusCounts, interval: Interval | None, cells: Counter[StatusCounts]) -> Rate:
     return Rate(
         total=sum(counts),
         **counts._asdict(),
@@ -67,7 +67,7 @@ def _rate(counts: Tally, interval: Interval | None, cells: Counter[Tally]) -> Ra
     )
 
 
-def _pass_k_curve(cells: Counter[Tally]) -> list[float]:
+def _pass_k_curve(cells: Counter[StatusCounts]) -> list[float]:
     """For each k, the mean over the cells that have that many repetitions."""
     curves = [(pass_k(counts.passed, counts.counted), times) for counts, times in cells.items()]
     most = max((len(curve) for curve, _ in curves), default=0)
@@ -77,13 +77,13 @@ def _pass_k_curve(cells: Counter[Tally]) -> list[float]:
     ]
 
 
-def _design_effect(trials: Sequence[TrialResult], total: Tally) -> float:
+def _design_effect(trials: Sequence[TrialFacts], total: StatusCounts) -> float:
     """How many times more the rate varies than it would if its trials were independent."""
     share = total.passed / total.counted
-    sizes = Counter([trial.scenario_id for trial in trials if trial.status != "skipped"])
+    sizes = Counter([trial.scenario.id for trial in trials if trial.status != "skipped"])
     if share in (0, 1) or len(sizes) in (1, total.counted):
         return 1
-    passes = Counter([trial.scenario_id for trial in trials if trial.status == "passed"])
+    passes = Counter([trial.scenario.id for trial in trials if trial.status == "passed"])
     squares = fsum([(passes[scenario] - share * size) ** 2 for scenario, size in sizes.items()])
     clustered = squares * len(sizes) / (len(sizes) - 1)
     return max(1, clustered / (total.counted * share * (1 - share)))

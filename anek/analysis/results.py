@@ -1,25 +1,27 @@
 """results.json: the one model that every report reads. Rates are shares of 1.
 
 A sentence that several reports show is worded here, once. It may hold text from users and agents,
-so a report escapes it like any other text.
+so a report escapes it like any other text. Rows that a run has thousands of are slotted
+dataclasses, a fifth of a model's size.
 """
 
-from typing import Literal
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, cast
 
-from pydantic import Field
+from pydantic import Field, SerializerFunctionWrapHandler, field_serializer
 
-from anek.analysis.comparing.comparison import Change, Comparison, HeadToHead, Side
+from anek.analysis.comparing.comparison import Comparison
 from anek.analysis.figures import (
     AgentRow,
-    Difference,
     Gate,
-    Interval,
-    Latency,
+    PairedDifference,
     Rate,
     ScoreRow,
     Spread,
     Summary,
 )
+from anek.analysis.on_demand import OnDemand
 from anek.errors import FaultSource
 from anek.records import (
     FORMAT,
@@ -33,39 +35,21 @@ from anek.records import (
     VoiceKind,
 )
 
-__all__ = [
-    "AgentRow",
-    "Blame",
-    "Cause",
-    "Cell",
-    "Change",
-    "Comparison",
-    "Difference",
-    "Gate",
-    "HeadToHead",
-    "Interval",
-    "LabelGroup",
-    "Latency",
-    "PersonaRow",
-    "Rate",
-    "Results",
-    "ScenarioRow",
-    "ScoreRow",
-    "Side",
-    "Spread",
-    "Summary",
-]
 
-
-class Cell(Record):
+@dataclass(slots=True, kw_only=True)
+class Cell:
     """The repetitions of one scenario for one persona and agent."""
 
     persona: str
-    status: Status = Field(description="The worst of its trials: failed, error, skipped, passed.")
-    flaky: bool = Field(description="Some repetitions passed and some failed.")
+    status: Annotated[
+        Status, Field(description="The worst of its trials: failed, error, skipped, passed.")
+    ]
+    flaky: Annotated[bool, Field(description="Some repetitions passed and some failed.")]
     rate: Rate
-    scores: dict[str, Spread] = Field(description="By score name. Empty without --repeat.")
-    trials: list[str] = Field(description="Trial ids, by repetition.")
+    scores: Annotated[
+        dict[str, Spread], Field(description="By score name. Empty without --repeat.")
+    ]
+    trials: Annotated[list[str], Field(description="Trial ids, by repetition.")]
 
 
 class Blame(Record):
@@ -81,19 +65,22 @@ class Blame(Record):
     message: str = Field(description="The label with its evidence, in a sentence or two.")
 
 
-class ScenarioRow(Record):
+@dataclass(slots=True, kw_only=True)
+class ScenarioRow:
     """One scenario, or one row of an outline or dataset, on one agent: a row of the heatmap."""
 
     scenario_id: str
     feature: str
-    title: str = Field(description="Its name, with the row if it has one.")
+    title: Annotated[str, Field(description="Its name, with the row if it has one.")]
     path: str
     line: int
     row: int | None
     agent: str
-    status: Status = Field(description="The worst of its cells.")
-    cells: list[Cell] = Field(description="For the personas that it ran as, in the run's order.")
-    blame: Blame | None = Field(description="Null when no trial failed.")
+    status: Annotated[Status, Field(description="The worst of its cells.")]
+    cells: Annotated[
+        list[Cell], Field(description="For the personas that it ran as, in the run's order.")
+    ]
+    blame: Annotated[Blame | None, Field(description="Null when no trial failed.")]
 
 
 class PersonaRow(Record):
@@ -106,13 +93,13 @@ class PersonaRow(Record):
     turns: int = Field(description="Turns over all of its trials.")
     failed_steps: int = Field(description="Failed steps over all of its trials.")
     scores: list[ScoreRow]
-    gap: Difference | None = Field(
+    gap: PairedDifference | None = Field(
         description="Its pass rate against the baseline's on the same scenarios. "
         "Null for the baseline, and when the baseline did not run."
     )
 
 
-class Cause(Record):
+class FailureGroup(Record):
     """Trials that failed, or could not be measured, for one reason. Each is in exactly one."""
 
     status: Literal["failed", "error"]
@@ -181,16 +168,26 @@ class Results(Record):
     agents: list[AgentRow] = Field(description="Each agent's rate, scores, latency and usage.")
     persona_rows: list[PersonaRow] = Field(description="By agent, then persona.")
     scenarios: list[ScenarioRow] = Field(description="In the plan's order, then by agent.")
-    causes: list[Cause] = Field(description="Failures, then errors, the widest first.")
+    causes: list[FailureGroup] = Field(description="Failures, then errors, the widest first.")
     failure_labels: list[LabelGroup] = Field(description="The most severe first, then the widest.")
     allowed_failures: list[str] = Field(
         description="Ids of failed trials that a pass rate allows, or that a shard leaves to the "
         "merged run. They do not fail this run."
     )
+    rerun_alone: list[str] = Field([], description="Trials that a run of format 1 tried twice.")
     comparison: Comparison | None = Field(description="Null with one agent.")
-    trials: list[TrialResult] = Field(
+    trials: Sequence[TrialResult] = Field(
         description="One for each planned trial, by scenario, persona, agent and repetition."
     )
+
+    @field_serializer("trials", mode="wrap")
+    def _read_trials(self, trials: Any, dump: SerializerFunctionWrapHandler):  # type: ignore[no-untyped-def]
+        return dump(list(trials))
+
+    def trial(self, id: str) -> TrialResult:
+        if isinstance(self.trials, OnDemand):
+            return cast(TrialResult, self.trials.read(id))
+        return {trial.id: trial for trial in self.trials}[id]
 
     def __repr__(self) -> str:
         # A notebook prints it, and asyncio.run builds it unseen, so it leaves the trials out.

@@ -2,49 +2,49 @@
 
 from collections.abc import Sequence
 
-from anek.analysis.blame import Evidence, blame
+from anek.analysis.blame import PersonaTries, blame
 from anek.analysis.rates import repetitions_rate, tally
 from anek.analysis.results import Cell, ScenarioRow
-from anek.analysis.scores import Scores
-from anek.analysis.trials import grouped, held
-from anek.analysis.wording import title
-from anek.records import TrialResult
+from anek.analysis.score_table import ScoreTable
+from anek.analysis.trials import TrialFacts, grouped
 
 
-def scenario_rows(trials: Sequence[TrialResult], scores: Scores) -> list[ScenarioRow]:
-    rows = grouped(trials, lambda trial: (trial.scenario_id, trial.agent))
+def scenario_rows(trials: Sequence[TrialFacts], scores: ScoreTable) -> list[ScenarioRow]:
+    rows = grouped(trials, lambda trial: (trial.scenario.id, trial.agent))
     return [_row(own, scores) for own in rows.values()]
 
 
-def _row(trials: Sequence[TrialResult], scores: Scores) -> ScenarioRow:
+def _row(trials: Sequence[TrialFacts], scores: ScoreTable) -> ScenarioRow:
     personas = grouped(trials, lambda trial: trial.persona)
-    first, status = trials[0], tally(trials).worst
+    first, status = trials[0].scenario, tally(trials).worst
     return ScenarioRow(
-        scenario_id=first.scenario_id,
+        scenario_id=first.id,
         feature=first.feature,
-        title=title(first),
+        title=first.title,
         path=first.path,
         line=first.line,
         row=first.row,
-        agent=first.agent,
+        agent=trials[0].agent,
         status=status,
         cells=[_cell(own, scores) for own in personas.values()],
         blame=blame(tuple(map(_evidence, personas.values()))) if status == "failed" else None,
     )
 
 
-def _cell(trials: Sequence[TrialResult], scores: Scores) -> Cell:
+def _cell(trials: Sequence[TrialFacts], scores: ScoreTable) -> Cell:
     counts = tally(trials)
     return Cell(
         persona=trials[0].persona,
         status=counts.worst,
-        flaky=bool(counts.failed) and any(map(held, trials)),
+        flaky=bool(counts.failed) and any(trial.held for trial in trials),
         rate=repetitions_rate(counts),
         scores=scores.spreads(trials) if len(trials) > 1 else {},
         trials=[trial.id for trial in trials],
     )
 
 
-def _evidence(trials: Sequence[TrialResult]) -> Evidence:
-    outcomes = [held(trial) for trial in trials]
-    return Evidence(trials[0].persona, outcomes.count(False), len(outcomes) - outcomes.count(None))
+def _evidence(trials: Sequence[TrialFacts]) -> PersonaTries:
+    outcomes = [trial.held for trial in trials]
+    return PersonaTries(
+        trials[0].persona, outcomes.count(False), len(outcomes) - outcomes.count(None)
+    )

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from anek.analysis.figures import Interval, Summary
-from anek.errors import counted
 from anek.records import Step, TrialResult, Verdict
 
 
@@ -42,12 +41,6 @@ def listed(names: Sequence[str], most: int = 4) -> str:
     if len(names) > most:
         names = [*names[: most - 1], f"{len(names) - most + 1:,} more"]
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
-
-
-def reach(trials: Sequence[TrialResult]) -> str:
-    scenarios = len({trial.scenario_id for trial in trials})
-    personas = listed(list(dict.fromkeys(trial.persona for trial in trials)), most=3)
-    return f"{counted(len(trials), 'trial')} in {counted(scenarios, 'scenario')}, as {personas}"
 
 
 def title(trial: TrialResult) -> str:

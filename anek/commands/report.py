@@ -24,24 +24,33 @@ def rebuild_reports(
     """The results and folder of each run, once its reports are written. Shards make one run."""
     check_outputs(outputs)
     folders = _find_folders(settings.results_dir, references)
-    headers = {folder: store.load_header(folder) for folder in folders}
-    if shard_ids := {header.id for header in headers.values() if header.shard}:
+    origins = {folder: _origin(folder) for folder in folders}
+    if shard_ids := {id for id, is_shard, _ in origins.values() if is_shard}:
         # A folder of shards also holds what an earlier merge made of them.
-        parts = [f for f, h in headers.items() if h.shard or set(h.derived_from) != shard_ids]
+        parts = [f for f, (_, is_shard, of) in origins.items() if is_shard or of != shard_ids]
         folders = [_merge(settings, parts)]
     elif len(folders) > 1 and (single := [name for name in outputs if name != "sqlite"]):
         message = f"--{single[0]} holds one run, and these {len(folders)} are not shards of one"
         raise Refused(Problem(message, "Name one run, or gather several with --sqlite."))
     for folder in folders:
-        run = store.load_run(folder)
-        own_gates, run.header.gates = run.header.gates, _with_flags(run.header.gates, settings)
-        results, labels = analyse(run), store.load_labels(folder)
-        if own_gates == run.header.gates and _is_stale(folder) and not store.is_running(folder):
-            # A run in a folder that cannot be written can still be read.
-            with suppress(Unmeasured):
-                write_reports(results, folder, {}, labels)
-        write_reports(results, None, outputs, labels)
-        yield results, folder
+        yield _rebuild(settings, folder, outputs), folder
+
+
+def _origin(folder: Path) -> tuple[str, bool, set[str]]:
+    header = store.load_header(folder)
+    return header.id, bool(header.shard), set(header.derived_from)
+
+
+def _rebuild(settings: Settings, folder: Path, outputs: Mapping[str, Path]) -> Results:
+    run = store.load_run(folder)
+    own_gates, run.header.gates = run.header.gates, _with_flags(run.header.gates, settings)
+    results, labels = analyse(run), store.load_labels(folder)
+    if own_gates == run.header.gates and _is_stale(folder) and not store.is_running(folder):
+        # A run in a folder that cannot be written can still be read.
+        with suppress(Unmeasured):
+            write_reports(results, folder, {}, labels)
+    write_reports(results, None, outputs, labels)
+    return results
 
 
 def _find_folders(results_dir: Path, references: Sequence[str]) -> list[Path]:

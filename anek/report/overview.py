@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from anek.analysis.results import AgentRow, Gate, Latency, PersonaRow, Results, ScoreRow
+from anek.analysis.figures import AgentRow, Gate, Latency, ScoreRow
+from anek.analysis.results import PersonaRow, Results
 from anek.analysis.wording import passes, percent, span
 from anek.errors import counted
 from anek.records import Usage, total_usage

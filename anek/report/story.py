@@ -4,13 +4,14 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from anek.analysis.results import Cause, Results
+from anek.analysis.results import FailureGroup, Results
 from anek.analysis.wording import percent, title, whole_step
 from anek.errors import counted
-from anek.records import FailureLabel, Score, ToolCall, TrialResult, Turn, Verdict
+from anek.records import FailureLabel, Part, Score, ToolCall, TrialResult, Turn, Verdict
 from anek.report.text import MARKS, STYLES, duration, one_line, printable
 
-_LABEL_WIDTH = 7
+_LABEL_WIDTH = 6
+_PART_STYLES = {"tool_call": "", "thought": "dim", "error": "red", "unread": "yellow"}
 _GOAL_ENDINGS = {
     "done": "the user was done",
     "gave_up": "the user gave up",
@@ -44,13 +45,12 @@ def allowance(results: Results) -> str:
     return "The pass rate allows this failure."
 
 
-def examples(results: Results, causes: Sequence[Cause]) -> Iterator[TrialResult | None]:
+def examples(results: Results, causes: Sequence[FailureGroup]) -> Iterator[TrialResult | None]:
     """For each cause, a finished trial: one that fails the run, if there is one."""
     allowed = set(results.allowed_failures)
-    finished = {trial.id: trial for trial in results.trials if trial.finished}
     for cause in causes:
-        trials = (finished[id] for id in cause.trials if id in finished)
-        yield min(trials, key=lambda trial: trial.id in allowed, default=None)
+        trials = map(results.trial, sorted(cause.trials, key=allowed.__contains__))
+        yield next((trial for trial in trials if trial.finished), None)
 
 
 def reason(trial: TrialResult) -> str:
@@ -117,15 +117,32 @@ def _turns(turns: Sequence[Turn], step_text: str) -> Iterator[Line]:
             yield _detail("plain", turn.intent)
         if reworded or turn.sent not in step_text:
             yield _detail("typed", turn.sent, "magenta")
-        for call in turn.tool_calls or ():
-            yield _detail("tool", _tool_call(call))
         time = duration(turn.latency_ms / 1000)
         if turn.waited_ms:
             time += f", after waiting {duration(turn.waited_ms / 1000)} as asked"
-        if turn.complete:
-            yield _detail("agent", turn.reply, "cyan", f"  ({time})")
-        elif turn.reply:
-            yield _detail("agent", turn.reply, "cyan", f"  (cut short at {time})")
+        lines = [_part(part) for message in turn.messages for part in message.parts]
+        if turn.complete and not lines:
+            lines = [_detail("agent", "")]
+        if lines:
+            note = f"  ({time})" if turn.complete else f"  (cut short at {time})"
+            yield from (*lines[:-1], lines[-1]._replace(note=note))
+
+
+def part_text(part: Part) -> tuple[str, str]:
+    """A label for one part of a reply, and its text."""
+    match part.kind:
+        case "tool_call":
+            return "tool", _tool_call(part)
+        case "link":
+            return "link", f"{part.text} {part.url}".strip()
+        case "unread":
+            return "unread", f"{part.where} {json.dumps(part.data, ensure_ascii=False)}".strip()
+        case _:
+            return "agent" if part.kind == "text" else part.kind, part.text
+
+
+def _part(part: Part) -> Line:
+    return _detail(*part_text(part), _PART_STYLES.get(part.kind, "cyan"))
 
 
 def _tool_call(call: ToolCall) -> str:
@@ -165,7 +182,7 @@ def _scores(scores: Sequence[Score]) -> str:
 
 
 def _detail(label: str, text: str, style: str = "", note: str = "") -> Line:
-    return Line(f"    {label:<{_LABEL_WIDTH}}", text, "dim", style, note)
+    return Line(f"    {label:<{_LABEL_WIDTH}} ", text, "dim", style, note)
 
 
 def _cut(text: str, limit: int) -> str:

@@ -45,7 +45,8 @@ def build_app(project: Project, jobs: Jobs, closing: Callable[[], bool]) -> Fast
 
     @app.get("/", include_in_schema=False)
     def page() -> HTMLResponse:
-        return HTMLResponse(document(_ENTRY, "anek", ['<div id="page"></div>'], connects=True))
+        pieces = document(_ENTRY, "anek", ['<div id="page"></div>'], connects=True)
+        return HTMLResponse("".join(pieces))
 
     @app.exception_handler(Refused)
     def refuse(_: Request, refusal: Refused) -> JSONResponse:

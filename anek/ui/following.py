@@ -14,7 +14,7 @@ from anek.records import Grading, Run
 from anek.report.page.data import row
 from anek.secrets import Secrets
 from anek.store import is_running, load_header, read_records
-from anek.ui.jobs import Job
+from anek.ui.jobs import ChildJob
 
 _PAUSE_SECONDS = 0.2
 _RECORDS_AT_ONCE = 2000
@@ -38,7 +38,10 @@ class _Tail:
 
 
 async def follow(
-    find: Callable[[], Path | None], job: Job | None, secrets: Secrets, closing: Callable[[], bool]
+    find: Callable[[], Path | None],
+    job: ChildJob | None,
+    secrets: Secrets,
+    closing: Callable[[], bool],
 ) -> AsyncIterator[bytes]:
     """`job` is None for a run that was started elsewhere."""
     tail, problem = None, None

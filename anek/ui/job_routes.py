@@ -13,7 +13,7 @@ from anek.ui.project import Project
 from anek.ui.saved_runs import SavedRuns
 
 
-class Started(BaseModel):
+class StartedJob(BaseModel):
     id: str = Field(description="The id of the new run. Its events tell how it goes.")
 
 
@@ -27,17 +27,19 @@ def job_routes(
     router = APIRouter(tags=["work"])
 
     @router.post("/runs", status_code=202)
-    def start_run(order: RunOrder) -> Started:
-        return Started(id=jobs.start("run", order.words(project)).id)
+    def start_run(order: RunOrder) -> StartedJob:
+        return StartedJob(id=jobs.start("run", order.words(project)).id)
 
     @router.post("/demo", status_code=202)
-    def start_demo() -> Started:
-        return Started(id=jobs.start("demo", flag_words({"results_dir": project.results_dir})).id)
+    def start_demo() -> StartedJob:
+        return StartedJob(
+            id=jobs.start("demo", flag_words({"results_dir": project.results_dir})).id
+        )
 
     @router.post("/runs/{run_id}/judge", status_code=202)
-    def judge_again(run_id: str, order: JudgeOrder) -> Started:
+    def judge_again(run_id: str, order: JudgeOrder) -> StartedJob:
         """Grades the saved conversations again, as a new run. The agent is not called."""
-        return Started(id=jobs.start("judge", order.words(project, runs.folder(run_id))).id)
+        return StartedJob(id=jobs.start("judge", order.words(project, runs.folder(run_id))).id)
 
     @router.post("/runs/{run_id}/cancel", status_code=204)
     def cancel_run(run_id: str) -> None:

@@ -13,7 +13,7 @@ from anek.ui.child import GRACE_SECONDS
 _MOST_OUTPUT_BYTES = 200_000
 
 
-class Job:
+class ChildJob:
     def __init__(self, command: str, words: list[str]) -> None:
         self.id = new_run_id()
         self.command = command
@@ -62,22 +62,22 @@ class Job:
         self._errors.close()
 
 
-class Jobs(dict[str, Job]):
+class Jobs(dict[str, ChildJob]):
     """By the id of the run that each one makes."""
 
     def __init__(self) -> None:
         super().__init__()
         self._starting = threading.Lock()
 
-    def running(self) -> Job | None:
+    def running(self) -> ChildJob | None:
         return next((job for job in list(self.values()) if job.exit_code is None), None)
 
-    def start(self, command: str, words: list[str]) -> Job:
+    def start(self, command: str, words: list[str]) -> ChildJob:
         with self._starting:
             if busy := self.running():
                 # Two at once would slow the agent down, and fail each other's time checks.
                 raise HTTPException(409, f"Run {busy.id} is still going. Cancel it, or wait.")
-            job = Job(command, words)
+            job = ChildJob(command, words)
             self[job.id] = job
         return job
 

@@ -27,21 +27,21 @@ class Outline(BaseModel):
     scenarios: list[Heading] = []
 
 
-class FeatureFile(Outline):
+class FeatureText(Outline):
     text: str
     keywords: dict[int, str] = Field({}, description="The keyword that starts a line, by line.")
 
 
-def read_feature(path: str, text: str) -> FeatureFile:
+def read_feature(path: str, text: str) -> FeatureText:
     source = Source(Path(path), text, Secrets())
     try:
         feature: Any = Parser().parse(proofread(source, _matcher())).get("feature")
     except ParserError:
         feature = None
     if not feature or source.problems:
-        return FeatureFile(path=path, text=text)
+        return FeatureText(path=path, text=text)
     nodes = list(_nodes("feature", feature))
-    return FeatureFile(
+    return FeatureText(
         path=path,
         text=text,
         name=feature["name"],

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from anek import __version__
 from anek.errors import Refused
 from anek.inputs.text import read_text
-from anek.ui.outline import FeatureFile, Outline, read_feature
+from anek.ui.outline import FeatureText, Outline, read_feature
 from anek.ui.project import Project
 
 
@@ -43,7 +43,7 @@ def project_routes(project: Project) -> APIRouter:
             return Outline(path=path)  # Opening the file shows why.
 
     @router.get("/features/{path:path}")
-    def show_feature(path: str) -> FeatureFile:
+    def show_feature(path: str) -> FeatureText:
         return read_feature(path, project.feature_text(path))
 
     @router.get("/personas")

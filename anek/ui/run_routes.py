@@ -4,13 +4,12 @@ from typing import Annotated
 from urllib.parse import quote
 
 from fastapi import APIRouter, HTTPException, Path, Response
-from fastapi.responses import HTMLResponse
+from fastapi.responses import HTMLResponse, StreamingResponse
 from pydantic import BaseModel, ConfigDict, Field
 
 from anek import store
-from anek.analysis.comparing.compare import compare_runs
-from anek.analysis.results import Comparison
-from anek.records import Gates, Label
+from anek.analysis.comparing.comparison import Comparison
+from anek.records import Label
 from anek.report.formats.html import render_html
 from anek.report.page.data import BATCH_SIZE, batch, overview
 from anek.ui.project import Project
@@ -37,7 +36,7 @@ def run_routes(project: Project, runs: SavedRuns) -> APIRouter:
     @router.get("/runs/{run_id}")
     def show_run(run_id: str) -> Response:
         """`results` is results.json without its trials, and `rows` has a line for each trial."""
-        return Response(overview(runs.results(run_id)), media_type="application/json")
+        return Response(b"".join(overview(runs.results(run_id))), media_type="application/json")
 
     @router.get("/runs/{run_id}/batches/{number}")
     def show_trials(run_id: str, number: Annotated[int, Path(ge=0)]) -> Response:
@@ -45,13 +44,14 @@ def run_routes(project: Project, runs: SavedRuns) -> APIRouter:
         results = runs.results(run_id)
         if number * BATCH_SIZE >= len(results.trials):
             raise HTTPException(404, "The run has no such batch.")
-        return Response(batch(results, number), media_type="application/json")
+        return Response(b"".join(batch(results, number)), media_type="application/json")
 
     @router.get("/runs/{run_id}/report.html", response_class=HTMLResponse)
     def download_report(run_id: str) -> Response:
         saving = {"Content-Disposition": f'attachment; filename="anek-{quote(run_id)}.html"'}
         labels = store.load_labels(runs.folder(run_id))
-        return HTMLResponse(render_html(runs.results(run_id), labels), headers=saving)
+        page = render_html(runs.results(run_id), labels)
+        return StreamingResponse(page, headers=saving, media_type="text/html")
 
     @router.get("/runs/{run_id}/labels")
     def list_labels(run_id: str) -> list[Label]:
@@ -61,8 +61,10 @@ def run_routes(project: Project, runs: SavedRuns) -> APIRouter:
     @router.post("/runs/{run_id}/labels", status_code=201)
     def add_label(run_id: str, new: NewLabel) -> Label:
         """Overrules or confirms a verdict. The run's own result does not change."""
-        trials = runs.results(run_id).trials
-        steps = next((trial.steps for trial in trials if trial.id == new.trial), [])
+        try:
+            steps = runs.results(run_id).trial(new.trial).steps
+        except KeyError:
+            steps = []
         step = steps[new.step] if new.step < len(steps) else None
         if not step or step.phase != "then" or step.status not in ("passed", "failed"):
             raise HTTPException(404, "The run has no verdict on that step of that trial.")
@@ -73,7 +75,6 @@ def run_routes(project: Project, runs: SavedRuns) -> APIRouter:
     @router.get("/compare")
     def compare(first: str, second: str) -> Comparison:
         """The second run against the first, as `anek compare FIRST SECOND --json` gives it."""
-        earlier, later = (store.load_run(runs.folder(run_id)) for run_id in (first, second))
-        return compare_runs(earlier, later, Gates())
+        return runs.comparison(first, second)
 
     return router

@@ -12,9 +12,13 @@ from pydantic import BaseModel, Field
 from pydantic_core import from_json
 
 from anek.analysis.analyse import analyse
-from anek.analysis.results import Results, Summary
+from anek.analysis.comparing.compare import compare_runs, entrants_of
+from anek.analysis.comparing.comparison import Comparison
+from anek.analysis.figures import Summary
+from anek.analysis.results import Results
 from anek.commands.outputs import RUN_REPORTS
 from anek.errors import Refused
+from anek.records import Gates
 from anek.store import HEADER_FILE, RECORDS_FILE, is_running, load_header, load_run
 from anek.ui.project import stays_in
 
@@ -36,6 +40,8 @@ class SavedRuns:
     def __init__(self, results_dir: Path) -> None:
         self._results_dir = results_dir
         self._analysing = threading.Lock()
+        self._open: dict[object, Results] = {}
+        """At most one, let go before another run is read: a large plan takes much memory."""
 
     def find(self, run_id: str) -> Path | None:
         """None too for a run that holds a link out of its own folder, or a device or a pipe."""
@@ -58,7 +64,16 @@ class SavedRuns:
     def results(self, run_id: str) -> Results:
         folder = self.folder(run_id)
         with self._analysing:
-            return _analysed(folder.absolute(), _stamp(folder))
+            if (state := (folder, _stamp(folder))) not in self._open:
+                self._open.clear()
+                self._open[state] = analyse(load_run(folder))
+            return self._open[state]
+
+    def comparison(self, first: str, second: str) -> Comparison:
+        with self._analysing:
+            self._open.clear()
+            earlier, later = (entrants_of(load_run(self.folder(id))) for id in (first, second))
+            return compare_runs(earlier, later, Gates())
 
     def entries(self) -> list[RunEntry]:
         """The newest first."""
@@ -77,11 +92,6 @@ def _stamp(folder: Path) -> tuple[int, int]:
     files = [folder / HEADER_FILE, folder / RECORDS_FILE]
     stats = [file.stat() for file in files if file.exists()]
     return max(stat.st_mtime_ns for stat in stats), sum(stat.st_size for stat in stats)
-
-
-@lru_cache(maxsize=2)
-def _analysed(folder: Path, _: tuple[int, int]) -> Results:
-    return analyse(load_run(folder))
 
 
 @lru_cache(maxsize=10_000)

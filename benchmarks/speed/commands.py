@@ -1,6 +1,7 @@
 """Times every other command and every driver, on a small and a large input.
 
 From the checkout: python -m benchmarks.speed.commands
+For memory: add --only in_five_voices in_one_voice --trials 30000
 """
 
 import argparse
@@ -12,6 +13,7 @@ from time import perf_counter
 
 from anek.analysis.analyse import analyse
 from anek.commands.outputs import write_reports
+from benchmarks.speed.long_replies import in_five_voices, in_one_voice
 from benchmarks.speed.measuring import (
     ANEK,
     Cost,
@@ -19,6 +21,7 @@ from benchmarks.speed.measuring import (
     describe_machine,
     empty_project,
     measure,
+    peak_of,
     print_head,
     print_row,
     require,
@@ -121,7 +124,7 @@ def on_saved_runs(project, trials):
         }
         for name, path in pages.items():
             ui.api.get(path).raise_for_status()
-            yield f"`ui`: {name}", Cost(perf_counter() - started)
+            yield f"`ui`: {name}", Cost(perf_counter() - started, None, peak_of(ui.process))
             started = perf_counter()
 
 
@@ -184,7 +187,16 @@ def drivers(project, trials):
         yield f"driver: {name} (÷20)", cost
 
 
-PARTS = [on_a_dataset, with_a_model, explaining, on_saved_runs, importing, drivers]
+PARTS = [
+    on_a_dataset,
+    with_a_model,
+    explaining,
+    on_saved_runs,
+    importing,
+    drivers,
+    in_five_voices,
+    in_one_voice,
+]
 
 
 def main():
@@ -202,7 +214,8 @@ def main():
             with empty_project() as project:
                 sizes.append(dict(parts[name](project, trials)))
         for command, last in sizes[-1].items():
-            used = (f"{last.cpu:.1f} s", f"{last.megabytes:.0f} MB") if last.cpu else ("", "")
+            cpu, memory = last.cpu, last.megabytes
+            used = (f"{cpu:.1f} s" if cpu else "", f"{memory:.0f} MB" if memory else "")
             print_row(command, *(f"{size[command].seconds:.2f} s" for size in sizes), *used)
 
 

@@ -18,7 +18,7 @@ from tests.support.project import Project
 ANEK = (sys.executable, "-m", "anek")
 _STOPWATCH = (sys.executable, "-IS", str(Path(__file__).with_name("stopwatch.py")))
 # No key, proxy or setting of the caller's reaches a tool, so that none can call a real provider.
-_INHERITED = ("PATH", "HOME", "LANG", "TMPDIR")
+_INHERITED = ("PATH", "HOME", "LANG", "TMPDIR", "PYTHONPATH")
 
 
 @dataclass
@@ -46,6 +46,13 @@ def measure(command, folder, env=None, *, exit_codes=(0,)):
         if done.returncode not in exit_codes or "Traceback" in said:
             sys.exit(f"{said[-3000:]}\nThe benchmark is void: {command} gave {done.returncode}.")
         return Cost(**json.load(cost))
+
+
+def peak_of(process):
+    """The most megabytes that a running process has held, where Linux tells."""
+    status = Path(f"/proc/{process.pid}/status")
+    found = status.exists() and re.search(r"VmHWM:\s*(\d+)", status.read_text())
+    return int(found[1]) / 1024 if found else None
 
 
 def middle(results, key=lambda cost: cost.seconds):

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from anek.analysis.analyse import analyse
-from anek.records import BASELINE, Gates
+from anek.records import BASELINE, Gates, Message, TextPart
 from anek.report.formats.html import render_html
 from tests.support.runs import make_run
 
@@ -23,7 +23,7 @@ def show(page, tmp_path):
     def open_report(run=None, at="", **options):
         run = run or make_run(**{"outcome": maria_fails_on_passwords} | options)
         file = tmp_path / "report.html"
-        file.write_text(render_html(analyse(run)), encoding="utf-8")
+        file.write_text("".join(render_html(analyse(run))), encoding="utf-8")
         page.goto(f"{file.as_uri()}#/{at}")
         expect(page.locator("main > *").first).to_be_attached()
 
@@ -88,7 +88,7 @@ def test_a_heatmap_cell_opens_the_chat_beside_the_baseline(page, show):
 def test_both_attempts_of_a_trial_that_was_rerun_alone(page, show):
     run = make_run(outcome=lambda *_: "passed")
     transcript = run.transcripts[MARIA]
-    slow = {"latency_ms": 5200, "reply": "Under load"}
+    slow = {"latency_ms": 5200, "messages": [Message(parts=[TextPart(text="Under load")])]}
     transcript.under_load = [transcript.turns[0].model_copy(update=slow)]
     show(run, at=f"trials/{MARIA}")
     expect(section(page, "First attempt, under load")).to_contain_text(
@@ -218,7 +218,9 @@ def test_hostile_text_stays_text_and_nothing_is_fetched(page, show):
 
 def test_the_policy_forbids_markup_from_strings(chromium, tmp_path):
     page = chromium.new_page()
-    (file := tmp_path / "report.html").write_text(render_html(analyse(make_run())), "utf-8")
+    (file := tmp_path / "report.html").write_text(
+        "".join(render_html(analyse(make_run()))), "utf-8"
+    )
     page.goto(file.as_uri())
     with pytest.raises(Exception, match="TrustedHTML"):
         page.evaluate("document.body.innerHTML = '<b>x</b>'")
@@ -226,7 +228,7 @@ def test_the_policy_forbids_markup_from_strings(chromium, tmp_path):
 
 def test_without_scripts_it_still_gives_the_verdict(chromium, tmp_path):
     run = make_run(agents=(MARKUP, "b"), gates=Gates(min_win_rate=0.99))
-    (file := tmp_path / "report.html").write_text(render_html(analyse(run)), "utf-8")
+    (file := tmp_path / "report.html").write_text("".join(render_html(analyse(run))), "utf-8")
     page = chromium.new_page(java_script_enabled=False)
     page.goto(file.as_uri())
     assert page.inner_text("h1").startswith("Failed: ")

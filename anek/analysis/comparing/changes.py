@@ -3,20 +3,18 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from anek.analysis.comparing.comparison import Change
+from anek.analysis.comparing.comparison import ScenarioChange
 from anek.analysis.statistics.proportions import ALPHA, fisher
-from anek.analysis.trials import held
-from anek.analysis.wording import title
-from anek.records import TrialResult
+from anek.analysis.trials import TrialFacts
 
 
 class Changes(NamedTuple):
-    newly_failing: list[Change]
-    newly_flaky: list[Change]
-    newly_passing: list[Change]
+    newly_failing: list[ScenarioChange]
+    newly_flaky: list[ScenarioChange]
+    newly_passing: list[ScenarioChange]
 
 
-def changes(cells: Sequence[tuple[list[TrialResult], list[TrialResult]]]) -> Changes:
+def changes(cells: Sequence[tuple[list[TrialFacts], list[TrialFacts]]]) -> Changes:
     found = Changes([], [], [])
     alpha = ALPHA / max(1, len(cells))
     for earlier, later in cells:
@@ -30,8 +28,8 @@ def changes(cells: Sequence[tuple[list[TrialResult], list[TrialResult]]]) -> Cha
     return found
 
 
-def _outcomes(trials: Sequence[TrialResult]) -> list[bool]:
-    return [outcome for trial in trials if (outcome := held(trial)) is not None]
+def _outcomes(trials: Sequence[TrialFacts]) -> list[bool]:
+    return [outcome for trial in trials if (outcome := trial.held) is not None]
 
 
 def _fell(before: Sequence[bool], after: Sequence[bool], alpha: float) -> bool:
@@ -43,18 +41,18 @@ def _fell(before: Sequence[bool], after: Sequence[bool], alpha: float) -> bool:
 
 
 def _change(
-    earlier: Sequence[TrialResult], later: Sequence[TrialResult], *, now_passes: bool
-) -> Change:
+    earlier: Sequence[TrialFacts], later: Sequence[TrialFacts], *, now_passes: bool
+) -> ScenarioChange:
     before, after = _outcomes(earlier), _outcomes(later)
-    shown = next(trial for trial in later if held(trial) is now_passes)
-    return Change(
-        scenario_id=shown.scenario_id,
-        title=title(shown),
-        path=shown.path,
-        line=shown.line,
+    shown = next(trial for trial in later if trial.held is now_passes)
+    return ScenarioChange(
+        scenario_id=shown.scenario.id,
+        title=shown.scenario.title,
+        path=shown.scenario.path,
+        line=shown.scenario.line,
         persona=shown.persona,
         before=f"{sum(before)} of {len(before)}",
         after=f"{sum(after)} of {len(after)}",
-        first_trial=next(trial.id for trial in earlier if held(trial) is (not now_passes)),
+        first_trial=next(trial.id for trial in earlier if trial.held is (not now_passes)),
         second_trial=shown.id,
     )

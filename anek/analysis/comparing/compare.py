@@ -10,27 +10,25 @@ from anek.analysis.comparing.head_to_head import head_to_head
 from anek.analysis.comparing.pairing import Entrant
 from anek.analysis.figures import Gate
 from anek.analysis.gates import in_shard
-from anek.analysis.scores import Scores
+from anek.analysis.score_table import ScoreTable
 from anek.analysis.statistics.paired import FEW_SCENARIOS
-from anek.analysis.trials import grouped, ordered_results
+from anek.analysis.trials import TrialFacts, grouped, read_facts
 from anek.analysis.wording import listed
 from anek.errors import ExitCode
-from anek.records import Gates, Run, TrialResult
+from anek.records import Gates, Run
 
 
-def entrants_of(run: Run, trials: Sequence[TrialResult], scores: Scores) -> list[Entrant]:
-    """The run's agents that have trials, each labelled with its name."""
-    by_agent = grouped(trials, lambda trial: trial.agent)
+def entrants_of(run: Run, trials: Sequence[TrialFacts] | None = None) -> list[Entrant]:
+    """The run's agents that have trials, each labelled with its name. They do not hold the run."""
+    trials = read_facts(run) if trials is None else trials
+    by_agent, scores = grouped(trials, lambda trial: trial.agent), ScoreTable(trials)
+    plan = run.header.plan.model_copy(update={"scenarios": [], "trials": []})
+    header = run.header.model_copy(update={"plan": plan})
     return [
-        Entrant(agent.name, run, agent_row(agent, own, scores), own, scores)
-        for agent in run.header.plan.agents
+        Entrant(agent.name, header, agent_row(agent, own, scores), own, scores)
+        for agent in plan.agents
         if (own := by_agent.get(agent.name))
     ]
-
-
-def compare_agents(run: Run, gates: Gates) -> Comparison:
-    """The run has trials of two or more agents."""
-    return compare_entrants(_entrants(run), gates)
 
 
 def compare_entrants(entrants: Sequence[Entrant], gates: Gates) -> Comparison:
@@ -40,14 +38,13 @@ def compare_entrants(entrants: Sequence[Entrant], gates: Gates) -> Comparison:
     held_to = [
         gate for duel in duels[: len(entrants) - 1] for gate in comparison_gates(duel, gates)
     ]
-    if entrants[0].run.header.shard:
+    if entrants[0].header.shard:
         held_to = [in_shard(gate) for gate in held_to]
     return _comparison(entrants, duels, held_to, _ranking(entrants, duels))
 
 
-def compare_runs(first: Run, second: Run, gates: Gates) -> Comparison:
+def compare_runs(earlier: Sequence[Entrant], later: Sequence[Entrant], gates: Gates) -> Comparison:
     """Each agent against its namesake, or if the runs share no name, against all of the other's."""
-    earlier, later = _entrants(first), _entrants(second)
     everyone = list(product(earlier, later))
     matches = [(a, b) for a, b in everyone if a.label == b.label] or everyone
     _label_apart(earlier, later)
@@ -56,22 +53,17 @@ def compare_runs(first: Run, second: Run, gates: Gates) -> Comparison:
     conclusion = " ".join(duel.conclusion for duel in duels)
     if not duels:
         conclusion = "The runs cannot be compared: one has no trials."
-        held_to = without_rival(second.header.id, gates, conclusion)
+        held_to = without_rival(later[0].label if later else "", gates, conclusion)
     return _comparison([*earlier, *later], duels, held_to, conclusion)
-
-
-def _entrants(run: Run) -> list[Entrant]:
-    trials = ordered_results(run)
-    return entrants_of(run, trials, Scores(trials))
 
 
 def _label_apart(earlier: Sequence[Entrant], later: Sequence[Entrant]) -> None:
     """An agent that is in both runs is known by its run."""
     shared = {entrant.label for entrant in earlier} & {entrant.label for entrant in later}
-    same_id = len({entrant.run.header.id for entrant in [*earlier, *later]}) == 1
+    same_id = len({entrant.header.id for entrant in [*earlier, *later]}) == 1
     for entrants, place in ((earlier, "first"), (later, "second")):
         for entrant in entrants:
-            run = f"{place} run" if same_id else entrant.run.header.id
+            run = f"{place} run" if same_id else entrant.header.id
             if entrant.label in shared:
                 entrant.label = run if len(entrants) == 1 else f"{entrant.label} ({run})"
 
@@ -95,12 +87,12 @@ def _comparison(
         passed=code == ExitCode.PASSED,
         exit_code=code,
         conclusion=conclusion,
-        sides=[Side(**dict(e.row), label=e.label, run=e.run.header.id) for e in entrants],
+        sides=[Side(**dict(e.row), label=e.label, run=e.header.id) for e in entrants],
         head_to_heads=duels,
         matrix=[[rates.get((a.label, b.label)) for b in entrants] for a in entrants],
         gates=gates,
         notes=[
-            f"{entrant.label} is only in run {entrant.run.header.id}, so it was not compared."
+            f"{entrant.label} is only in run {entrant.header.id}, so it was not compared."
             for entrant in entrants
             if entrant.label not in met
         ],

@@ -1,10 +1,11 @@
 """What comparing agents, or two runs, gives."""
 
-from typing import Literal
+from dataclasses import dataclass
+from typing import Annotated, Literal
 
 from pydantic import Field
 
-from anek.analysis.figures import AgentRow, Difference, Finding, Gate, Interval
+from anek.analysis.figures import AgentRow, Finding, Gate, Interval, PairedDifference
 from anek.records import FORMAT, Record
 
 
@@ -15,7 +16,8 @@ class Side(AgentRow):
     run: str = Field(description="The id of its run.")
 
 
-class Change(Record):
+@dataclass(slots=True, kw_only=True)
+class ScenarioChange:
     """A scenario whose result changed for one persona."""
 
     scenario_id: str
@@ -23,10 +25,14 @@ class Change(Record):
     path: str
     line: int
     persona: str
-    before: str = Field(description='Passes on the first side: "3 of 3".')
-    after: str = Field(description="Passes on the second side.")
-    first_trial: str = Field(description="The id of a trial that shows the first side's result.")
-    second_trial: str = Field(description="The id of a trial that shows the second side's.")
+    before: Annotated[str, Field(description='Passes on the first side: "3 of 3".')]
+    after: Annotated[str, Field(description="Passes on the second side.")]
+    first_trial: Annotated[
+        str, Field(description="The id of a trial that shows the first side's result.")
+    ]
+    second_trial: Annotated[
+        str, Field(description="The id of a trial that shows the second side's.")
+    ]
 
 
 class HeadToHead(Record):
@@ -47,14 +53,16 @@ class HeadToHead(Record):
     interval: Interval | None = Field(description="From a bootstrap over scenarios.")
     finding: Finding = Field(description="better or worse only when the interval leaves out 0.5.")
     conclusion: str = Field(description="The finding with its figures, in a sentence.")
-    pass_rate: Difference
-    by_criterion: list[Difference] = Field(description="Each score that both sides have.")
-    by_persona: list[Difference] = Field(description="The pass rate of each persona.")
-    newly_failing: list[Change] = Field(
+    pass_rate: PairedDifference
+    by_criterion: list[PairedDifference] = Field(description="Each score that both sides have.")
+    by_persona: list[PairedDifference] = Field(description="The pass rate of each persona.")
+    newly_failing: list[ScenarioChange] = Field(
         description="From always passing to always failing, or a drop too large for chance."
     )
-    newly_flaky: list[Change] = Field(description="From always passing to sometimes failing.")
-    newly_passing: list[Change] = Field(description="The reverse of newly_failing.")
+    newly_flaky: list[ScenarioChange] = Field(
+        description="From always passing to sometimes failing."
+    )
+    newly_passing: list[ScenarioChange] = Field(description="The reverse of newly_failing.")
     unmeasured: int = Field(description="Pairs left out for an error on either side.")
     skipped: int = Field(description="Pairs left out because of --skip-judged.")
     only_first: list[str] = Field(description="Ids of the trials that only the first side has.")

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from anek.analysis.comparing.changes import changes
 from anek.analysis.comparing.comparison import HeadToHead
 from anek.analysis.comparing.pairing import Entrant, Pair, Pairing, pair_up
-from anek.analysis.figures import Difference, Finding
-from anek.analysis.scores import Metric
+from anek.analysis.figures import Finding, PairedDifference
+from anek.analysis.scores import ScoreScale
 from anek.analysis.statistics.paired import (
     FEW_SCENARIOS,
     bootstrap_win_rate,
@@ -15,21 +15,21 @@ from anek.analysis.statistics.paired import (
     paired_difference,
 )
 from anek.analysis.statistics.proportions import TOLERANCE
-from anek.analysis.trials import grouped, held, incomplete, personas_of
-from anek.analysis.wording import listed, percent, span, title
+from anek.analysis.trials import TrialFacts, grouped
+from anek.analysis.wording import listed, percent, span
 from anek.errors import counted
-from anek.records import TrialResult
+from anek.records import BASELINE
 
-ScorePairs = Mapping[Metric, tuple[float, float]]
+ScorePairs = Mapping[ScoreScale, tuple[float, float]]
 
 
 def head_to_head(first: Entrant, second: Entrant, *, tests: int) -> HeadToHead:
     """`tests` is how many head-to-heads the comparison has."""
     pairing = pair_up(first, second)
     pairs = pairing.pairs
-    scored = [_shared_scores(first, second, pair) for pair in pairs]
+    scored = [_shared_scores(pair) for pair in pairs]
     outcomes = [_outcome(pair, own) for pair, own in zip(pairs, scored, strict=True)]
-    by_scenario = grouped(zip(pairs, outcomes, strict=True), lambda item: item[0][1].scenario_id)
+    by_scenario = grouped(zip(pairs, outcomes, strict=True), lambda item: item[0][1].scenario.id)
     shares = [mean([outcome for _, outcome in own]) for own in by_scenario.values()]
     win_rate = mean(shares) if shares else None
     interval = bootstrap_win_rate(shares, tests=tests) if shares else None
@@ -58,7 +58,7 @@ def head_to_head(first: Entrant, second: Entrant, *, tests: int) -> HeadToHead:
         by_criterion=_by_criterion(second, pairs, scored, tests),
         by_persona=[
             _pass_rates(persona, by_persona[persona], tests * len(by_persona))
-            for persona in personas_of(second.run)
+            for persona in sorted(second.header.plan.personas, key=lambda name: name != BASELINE)
             if persona in by_persona
         ],
         **changed._asdict(),
@@ -70,10 +70,10 @@ def head_to_head(first: Entrant, second: Entrant, *, tests: int) -> HeadToHead:
     )
 
 
-def _shared_scores(first: Entrant, second: Entrant, pair: Pair) -> ScorePairs:
-    before, after = first.scores.of(pair[0]), second.scores.of(pair[1])
+def _shared_scores(pair: Pair) -> ScorePairs:
+    before, after = pair[0].scores, pair[1].scores
     # A conversation that broke off, or was half judged, has scores for only some of its turns.
-    if not before or not after or any(trial.fault or incomplete(trial) for trial in pair):
+    if not before or not after or any(trial.faulted or trial.incomplete for trial in pair):
         return {}
     return {metric: (value, after[metric]) for metric, value in before.items() if metric in after}
 
@@ -85,22 +85,22 @@ def _outcome(pair: Pair, scores: ScorePairs) -> float:
         deciding = [metric for metric in scores if metric.metric == metric.rubric] or scores
         lead = mean([m.share(scores[m][1]) - m.share(scores[m][0]) for m in deciding])
     if abs(lead) < TOLERANCE:
-        lead = bool(held(pair[1])) - bool(held(pair[0]))
+        lead = bool(pair[1].held) - bool(pair[0].held)
     return 1 if lead > 0 else 0 if lead < 0 else 0.5
 
 
-def _pass_rates(name: str, pairs: Sequence[Pair], tests: int) -> Difference:
-    outcomes = [(b.scenario_id, float(bool(held(a))), float(bool(held(b)))) for a, b in pairs]
+def _pass_rates(name: str, pairs: Sequence[Pair], tests: int) -> PairedDifference:
+    outcomes = [(b.scenario.id, float(bool(a.held)), float(bool(b.held))) for a, b in pairs]
     return paired_difference(name, _scenario_means(outcomes), tests=tests)
 
 
 def _by_criterion(
     second: Entrant, pairs: Sequence[Pair], scored: Sequence[ScorePairs], tests: int
-) -> list[Difference]:
-    values: dict[Metric, list[tuple[str, float, float]]] = {}
+) -> list[PairedDifference]:
+    values: dict[ScoreScale, list[tuple[str, float, float]]] = {}
     for (_, trial), scores in zip(pairs, scored, strict=True):
         for metric, both in scores.items():
-            values.setdefault(metric, []).append((trial.scenario_id, *both))
+            values.setdefault(metric, []).append((trial.scenario.id, *both))
     return [
         paired_difference(
             name,
@@ -141,25 +141,23 @@ def _notes(first: Entrant, second: Entrant, pairing: Pairing) -> list[str]:
         notes.append(f"Left out: {counted(pairing.skipped, 'pair')} that --skip-judged skipped.")
     if pairing.edited:
         notes.append(f"The steps of {counted(pairing.edited, 'scenario')} differ between the runs.")
-    if first.run is not second.run:
+    if first.header is not second.header:
         reworded = sum(_reworded(pair) for pair in pairing.pairs)
         if reworded:
             notes.append(f"The persona's words differ in {counted(reworded, 'pair')}.")
-        judges = [entrant.run.header.models.get("judge") for entrant in (first, second)]
+        judges = [entrant.header.models.get("judge") for entrant in (first, second)]
         if all(judges) and judges[0] != judges[1]:
             notes.append(f"The runs had different judges: {judges[0]} and {judges[1]}.")
     return notes
 
 
-def _unpaired(label: str, trials: Sequence[TrialResult]) -> str:
-    titles = listed(list(dict.fromkeys(f'"{title(trial)}"' for trial in trials)), most=3)
+def _unpaired(label: str, trials: Sequence[TrialFacts]) -> str:
+    titles = listed(list(dict.fromkeys(f'"{trial.scenario.title}"' for trial in trials)), most=3)
     failed = sum(trial.status == "failed" for trial in trials)
     among = f", {failed:,} of them failed" if failed else ""
     return f"Unpaired: {counted(len(trials), 'trial')} that only {label} has{among} ({titles})."
 
 
 def _reworded(pair: Pair) -> bool:
-    return any(
-        before.intent == after.intent and before.sent != after.sent and after.voice != "simulated"
-        for before, after in zip(pair[0].turns[:1], pair[1].turns[:1], strict=False)
-    )
+    before, after = pair[0].opening, pair[1].opening
+    return bool(before and after and before[0] == after[0] and before != after)

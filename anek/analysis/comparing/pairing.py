@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from anek.analysis.figures import AgentRow
-from anek.analysis.scores import Scores
-from anek.analysis.trials import grouped, held, unknown
-from anek.records import Run, Scenario, TrialResult
+from anek.analysis.score_table import ScoreTable
+from anek.analysis.trials import ScenarioFacts, TrialFacts, grouped
+from anek.records import Header
 
-Pair = tuple[TrialResult, TrialResult]
+Pair = tuple[TrialFacts, TrialFacts]
 
 
 @dataclass
@@ -16,33 +16,34 @@ class Entrant:
     """One agent in one run."""
 
     label: str
-    run: Run
+    header: Header
+    """Its plan holds no scenario and no trial."""
     row: AgentRow
-    trials: Sequence[TrialResult]
-    scores: Scores
+    trials: Sequence[TrialFacts]
+    scores: ScoreTable
 
 
 @dataclass
 class Pairing:
     pairs: list[Pair]
     """Those that say something about both agents."""
-    cells: list[tuple[list[TrialResult], list[TrialResult]]]
+    cells: list[tuple[list[TrialFacts], list[TrialFacts]]]
     """Every repetition on each side, for each scenario and persona that has such a pair."""
     unmeasured: int
     skipped: int
-    only_first: list[TrialResult]
-    only_second: list[TrialResult]
+    only_first: list[TrialFacts]
+    only_second: list[TrialFacts]
     edited: int
     """Paired scenarios whose steps differ between the runs."""
 
 
 def pair_up(first: Entrant, second: Entrant) -> Pairing:
-    counterparts = _counterparts(first.run, second.run)
-    waiting = grouped(first.trials, lambda trial: (trial.scenario_id, trial.persona))
+    counterparts = _counterparts(first.trials, second.trials)
+    waiting = grouped(first.trials, lambda trial: (trial.scenario.id, trial.persona))
     pairing = Pairing([], [], 0, 0, [], [], 0)
     edited = set()
     for (scenario, persona), later in grouped(
-        second.trials, lambda trial: (trial.scenario_id, trial.persona)
+        second.trials, lambda trial: (trial.scenario.id, trial.persona)
     ).items():
         counterpart, same_steps = counterparts.get(scenario, ("", True))
         earlier = waiting.pop((counterpart, persona), [])
@@ -54,14 +55,14 @@ def pair_up(first: Entrant, second: Entrant) -> Pairing:
     return pairing
 
 
-def _pair_repetitions(earlier: list[TrialResult], later: list[TrialResult], into: Pairing) -> None:
+def _pair_repetitions(earlier: list[TrialFacts], later: list[TrialFacts], into: Pairing) -> None:
     waiting = {trial.repetition: trial for trial in earlier}
     before = len(into.pairs)
     for second in later:
         first = waiting.pop(second.repetition, None)
         if first is None:
             into.only_second.append(second)
-        elif unknown(first) or unknown(second):
+        elif first.unknown or second.unknown:
             into.unmeasured += 1
         elif _checked_alike(first, second) and _checked_alike(second, first):
             into.pairs.append((first, second))
@@ -72,39 +73,37 @@ def _pair_repetitions(earlier: list[TrialResult], later: list[TrialResult], into
         into.cells.append((earlier, later))
 
 
-def _checked_alike(trial: TrialResult, other: TrialResult) -> bool:
+def _checked_alike(trial: TrialFacts, other: TrialFacts) -> bool:
     """A trial that was spared the judge cannot stand against one that faced it."""
     if trial.status != "skipped":
         return True
-    judged = any(step.judged and step.status in ("passed", "failed") for step in other.steps)
-    return bool(held(trial)) and not judged
+    return bool(trial.held) and not other.judged
 
 
-def _counterparts(first: Run, second: Run) -> dict[str, tuple[str, bool]]:
+def _counterparts(
+    first: Sequence[TrialFacts], second: Sequence[TrialFacts]
+) -> dict[str, tuple[str, bool]]:
     """For a scenario id of the second run: the first run's, and whether its steps are the same.
 
     A row's id is its position, and rows get added and sorted. So a row is known by its steps, or
     else by what the user says in it.
     """
-    if first is second:
-        return {scenario: (scenario, True) for scenario in first.scenarios}
+    earlier, later = ({t.scenario.id: t.scenario for t in trials} for trials in (first, second))
     found: dict[str, tuple[str, bool]] = {}
     for identify, same_steps in ((_by_steps, True), (_by_lines, False)):
         taken = {counterpart for counterpart, _ in found.values()}
-        free = grouped(
-            (s for s in reversed(first.scenarios.values()) if s.id not in taken), identify
-        )
-        for scenario in second.scenarios.values():
+        free = grouped((s for s in reversed(earlier.values()) if s.id not in taken), identify)
+        for scenario in later.values():
             if scenario.id not in found and (alike := free.get(identify(scenario))):
                 found[scenario.id] = (alike.pop().id, same_steps)
     return found
 
 
-def _by_steps(scenario: Scenario) -> tuple[object, ...]:
-    return *_by_lines(scenario), *((step.text, step.attachment) for step in scenario.steps)
+def _by_steps(scenario: ScenarioFacts) -> tuple[object, ...]:
+    return *_by_lines(scenario), scenario.steps_hash
 
 
-def _by_lines(scenario: Scenario) -> tuple[object, ...]:
+def _by_lines(scenario: ScenarioFacts) -> tuple[object, ...]:
     if scenario.row is None:
         return (scenario.id,)
-    return scenario.path, scenario.name, *(action.text for action in scenario.script.actions)
+    return scenario.path, scenario.name, scenario.lines_hash

@@ -5,15 +5,19 @@ Trials of one scenario pass and fail together, so counting each as evidence name
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from math import fsum, sqrt
+from random import Random
 from statistics import NormalDist
 
-from anek.analysis.figures import Difference, Finding, Interval
+from anek.analysis.figures import Finding, Interval, PairedDifference
 from anek.analysis.statistics.proportions import ALPHA, TOLERANCE
 from anek.analysis.statistics.student import t_critical
 
 RESAMPLES = 5000
 FEW_SCENARIOS = 10
+# Past this many scenarios, the bootstrap and t give the same interval.
+_MOST_RESAMPLED = 50
 
 _CONCLUSIONS: dict[Finding, str] = {
     "better": "Better",
@@ -30,7 +34,7 @@ def mean(values: Sequence[float]) -> float:
 
 def paired_difference(
     name: str, pairs: Sequence[tuple[float, float]], *, tests: int = 1, scale: float | None = None
-) -> Difference:
+) -> PairedDifference:
     """`pairs` holds (reference, value) for each scenario: pass rates, or scores of that scale."""
     reference = value = difference = interval = None
     figure = "n/a"
@@ -46,7 +50,7 @@ def paired_difference(
         figure = _figure(difference, interval, points=scale is None)
     finding = finding_of(interval, level=0)
     few = finding == "no_difference" and len(pairs) < FEW_SCENARIOS
-    return Difference(
+    return PairedDifference(
         name=name,
         unit="rate" if scale is None else "score",
         scenarios=len(pairs),
@@ -62,19 +66,21 @@ def paired_difference(
 
 def bootstrap_win_rate(shares: Sequence[float], *, tests: int = 1) -> Interval:
     """`shares` holds each scenario's win rate."""
-    import numpy
+    if len(shares) > _MOST_RESAMPLED:
+        low, high = _t_interval([share - 0.5 for share in shares], 0.5, ALPHA / tests)
+        return _around(mean(shares), max(0, low + 0.5), min(1, high + 0.5))
+    return _around(mean(shares), *_resampled(tuple(sorted(shares)), ALPHA / tests))
 
-    weights = _padded(shares, level=0.5, swing=0.5)
-    values = sorted(weights)
-    size = len(shares) + 2
-    draws = numpy.random.default_rng(0).multinomial(
-        size, [weights[value] / size for value in values], RESAMPLES
-    )
+
+@lru_cache(maxsize=256)
+def _resampled(shares: tuple[float, ...], alpha: float) -> tuple[float, float]:
+    # Each scenario stands twice, so that the made-up ones of `_t_interval` can count half.
+    pool, size, random = [*shares, *shares, 0, 0.5, 0.5, 1], len(shares) + 2, Random(0)
+    totals = sorted(sum(random.choices(pool, k=size)) for _ in range(RESAMPLES))
     # Plain percentiles are too narrow for few scenarios, so they are widened to match t.
-    tail = NormalDist().cdf(-sqrt(size / (size - 1)) * t_critical(ALPHA / tests, size - 1))
-    means = numpy.sort(draws @ numpy.array(values)) / size
+    tail = NormalDist().cdf(-sqrt(size / (size - 1)) * t_critical(alpha, size - 1))
     cut = int(tail * RESAMPLES)
-    return _around(mean(shares), float(means[cut]), float(means[-1 - cut]))
+    return totals[cut] / size, totals[-1 - cut] / size
 
 
 def finding_of(interval: Interval | None, *, level: float) -> Finding:
@@ -85,19 +91,10 @@ def finding_of(interval: Interval | None, *, level: float) -> Finding:
     return "worse" if interval.high < level - TOLERANCE else "no_difference"
 
 
-def _padded(values: Sequence[float], *, level: float, swing: float) -> dict[float, float]:
-    """The weight of each value, with two made-up scenarios: one level, and half of one each way.
-
-    Without them, a few scenarios that happen to agree would give an interval of no width.
-    """
-    weights: dict[float, float] = dict(Counter(values))
-    for value, weight in ((level - swing, 0.5), (level, 1), (level + swing, 0.5)):
-        weights[value] = weights.get(value, 0) + weight
-    return weights
-
-
 def _t_interval(values: Sequence[float], swing: float, alpha: float) -> tuple[float, float]:
-    weights = _padded(values, level=0, swing=swing).items()
+    # Two made-up scenarios: one level, and half of one each way. Without them, a few scenarios
+    # that happen to agree would give an interval of no width.
+    weights = [*Counter(values).items(), (-swing, 0.5), (0, 1), (swing, 0.5)]
     size = len(values) + 2
     centre = fsum(value * weight for value, weight in weights) / size
     variance = fsum((value - centre) ** 2 * weight for value, weight in weights) / (size - 1)

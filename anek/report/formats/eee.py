@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
-from anek.analysis.results import AgentRow, Rate, Results, ScoreRow
+from anek.analysis.figures import AgentRow, Rate, ScoreRow
+from anek.analysis.results import Results
 
 SCHEMA_VERSION = "0.3.0"
 
@@ -56,7 +57,7 @@ def _model_id(agent: AgentRow) -> str:
 
 
 def _evaluations(results: Results, agent: AgentRow) -> Iterator[Json]:
-    features = sorted({trial.feature for trial in results.trials})
+    features = sorted({row.feature for row in results.scenarios})
     source = {"dataset_name": ", ".join(features), "source_type": "other"}
     rates = {"pass_rate": agent.rate} | {
         f"pass_rate/{row.persona}": row.rate

@@ -2,8 +2,9 @@
 
 import gzip
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from html import escape
+from io import BytesIO
 
 from pydantic_core import to_json
 
@@ -14,21 +15,25 @@ from anek.report.page.document import WEB, document
 from anek.report.text import printable
 
 
-def render_html(results: Results, labels: Sequence[Label] = ()) -> str:
-    batches = range(-(-len(results.trials) // BATCH_SIZE))
-    body = [
-        f'<div id="page"><noscript>{_without_scripts(results)}</noscript></div>',
-        _block("overview", overview(results)),
-        _block("labels", to_json(labels)),
-        *(_block(f"batch-{number}", batch(results, number)) for number in batches),
-    ]
-    return document(WEB / "report.js", f"{results.status.title()} · anek run {results.id}", body)
+def render_html(results: Results, labels: Sequence[Label] = ()) -> Iterator[str]:
+    title = f"{results.status.title()} · anek run {results.id}"
+    return document(WEB / "report.js", title, _body(results, labels))
 
 
-def _block(name: str, data: bytes) -> str:
+def _body(results: Results, labels: Sequence[Label]) -> Iterator[str]:
+    yield f'<div id="page"><noscript>{_without_scripts(results)}</noscript></div>\n'
+    yield _block("overview", overview(results))
+    yield _block("labels", [to_json(labels)])
+    for number in range(-(-len(results.trials) // BATCH_SIZE)):
+        yield _block(f"batch-{number}", batch(results, number))
+
+
+def _block(name: str, pieces: Iterable[bytes]) -> str:
     """Packed, so that the file can be mailed and no reply can close the element."""
-    packed = b64encode(gzip.compress(data, compresslevel=3, mtime=0)).decode()
-    return f'<script type="application/gzip" id="{name}">{packed}</script>'
+    with gzip.GzipFile(fileobj=(packed := BytesIO()), mode="wb", compresslevel=3, mtime=0) as file:
+        file.writelines(pieces)
+    text = b64encode(packed.getvalue()).decode()
+    return f'<script type="application/gzip" id="{name}">{text}</script>\n'
 
 
 def _without_scripts(results: Results) -> str:

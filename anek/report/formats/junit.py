@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from html import escape
 from typing import NamedTuple
 
-from anek.analysis.results import Gate, Results
-from anek.records import TrialResult
+from anek.analysis.figures import Gate
+from anek.analysis.results import Results
 from anek.report import story
 from anek.report.overview import on
 from anek.report.rerun import rerun_command
@@ -23,7 +23,9 @@ class _Case(NamedTuple):
     kind: str = ""
     message: str = ""
     seconds: float = 0
-    trial: TrialResult | None = None
+    trial: str | None = None
+    """Its id. The trial is read again when its case is written."""
+    line: int = 0
 
 
 def render_junit(results: Results) -> Iterator[str]:
@@ -57,21 +59,22 @@ def render_junit(results: Results) -> Iterator[str]:
 
 def _trial_suites(results: Results) -> dict[str, list[_Case]]:
     allowed = set(results.allowed_failures)
-    keys = [(t.feature or t.path, story.name(results, t)) for t in results.trials]
-    copies = Counter(keys)
     suites: dict[str, list[_Case]] = {}
-    for trial, (group, name) in zip(results.trials, keys, strict=True):
-        if copies[group, name] > 1:
-            # CI systems fold cases of one name into one, which could hide a failure.
-            name += f" ({trial.path}:{trial.line})"
-        element, message = _ELEMENTS.get(trial.status), story.reason(trial)
-        if trial.id in allowed:
-            element, message = "skipped", f"{story.allowance(results)} {message}"
+    for trial in results.trials:
+        element = "skipped" if trial.id in allowed else _ELEMENTS.get(trial.status)
         fault = trial.fault
         kind = fault.source if fault and fault.status == trial.status else "check"
         seconds = sum(turn.latency_ms for turn in trial.turns) / 1000
-        case = _Case(group, name, element, kind, message, seconds, trial)
+        lead = f"{story.allowance(results)} " if trial.id in allowed else ""
+        group, name = trial.feature or trial.path, story.name(results, trial)
+        case = _Case(group, name, element, kind, lead, seconds, trial.id, trial.line)
         suites.setdefault(trial.path, []).append(case)
+    copies = Counter(case[:2] for suite in suites.values() for case in suite)
+    for path, suite in suites.items():
+        for place, case in enumerate(suite):
+            # CI systems fold cases of one name into one, which could hide a failure.
+            if copies[case[:2]] > 1:
+                suite[place] = case._replace(name=f"{case.name} ({path}:{case.line})")
     return suites
 
 
@@ -85,13 +88,15 @@ def _render_case(results: Results, case: _Case) -> str:
     start += f' time="{case.seconds:.3f}"'
     if not case.element:
         return f"{start}/>\n"
-    body = case.message
-    if trial := case.trial:
+    body = message = case.message
+    if case.trial:
+        trial = results.trial(case.trial)
+        message += story.reason(trial)
         told = story.as_text(story.tell(trial, most_characters=_MOST_CHARACTERS))
         body = f"{trial.path}:{trial.line}\n{told}\nrerun: {rerun_command(results, trial)}"
     # The story stays out of <system-out>, where CI systems obey [[ATTACHMENT|path]].
     kind = "" if case.element == "skipped" else case.kind
-    attributes = _attributes(message=one_line(case.message, 500), type=kind)
+    attributes = _attributes(message=one_line(message, 500), type=kind)
     text = escape(defuse_ci_commands(printable(body)), quote=False)
     return f"{start}>\n      <{case.element}{attributes}>{text}</{case.element}>\n    </testcase>\n"
 

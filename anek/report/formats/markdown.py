@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from anek.analysis.results import Cause, Comparison, Results
+from anek.analysis.comparing.comparison import Comparison
+from anek.analysis.results import FailureGroup, Results
 from anek.errors import counted
 from anek.records import TrialResult
 from anek.report import overview, story
@@ -77,7 +78,7 @@ def _comparison(comparison: Comparison) -> Iterator[str]:
         yield _list(f"{pair.second} against {pair.first}", lines, level=4)
 
 
-def _cause(results: Results, cause: Cause, example: TrialResult | None) -> str:
+def _cause(results: Results, cause: FailureGroup, example: TrialResult | None) -> str:
     allowed = f" {story.allowance(results)}" if cause.allowed else ""
     heading = (
         f"**{MARKS[cause.status]}** {_inline(cause.title)}<br>{_inline(cause.reach)}.{allowed}"

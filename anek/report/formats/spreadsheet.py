@@ -8,7 +8,7 @@ from statistics import fmean
 
 from anek.analysis.results import Results
 from anek.errors import shorten
-from anek.records import Score, TrialResult
+from anek.records import Score, TrialResult, Turn
 from anek.report import story
 from anek.report.text import defuse_ci_commands, printable
 
@@ -43,9 +43,14 @@ def _cells(trial: TrialResult) -> list[object]:
         sum(step.status == "failed" for step in trial.steps),
         round(sum(turn.latency_ms for turn in trial.turns), 1) if last else None,
         *((last.intent, last.sent, last.reply) if last else (None, None, None)),
-        "\n".join(f"user: {turn.sent}\nagent: {turn.reply}" for turn in trial.turns),
+        "\n".join(line for turn in trial.turns for line in _exchange(turn)),
         " ".join(dict.fromkeys(failure.label for failure in trial.failures)),
     ]
+
+
+def _exchange(turn: Turn) -> Iterator[str]:
+    yield f"user: {turn.sent}"
+    yield from (": ".join(story.part_text(p)) for message in turn.messages for p in message.parts)
 
 
 def _score(scores: Sequence[Score]) -> float | str:

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ from anek.analysis.results import Results
 from anek.records import Turn, Usage
 
 _APPLICATION_ID = int.from_bytes(b"anek")
-_LAYOUT = 1
+_LAYOUT = 2
 _WAIT_SECONDS = 60
 _USAGE = "input_tokens INTEGER, output_tokens INTEGER, cost_usd REAL"
 _TRIAL = "run_id TEXT NOT NULL REFERENCES runs(id), trial_id TEXT NOT NULL"
@@ -26,7 +26,9 @@ _TABLES = {
         persona TEXT, agent TEXT, repetition INTEGER, status TEXT, allowed INTEGER,
         rerun_alone INTEGER, fault_source TEXT, fault TEXT, PRIMARY KEY (run_id, id)""",
     "turns": f"""{_TRIAL}, turn INTEGER, intent TEXT, sent TEXT, voice TEXT, reply TEXT,
-        complete INTEGER, latency_ms REAL, first_token_ms REAL, waited_ms REAL, {_USAGE}""",
+        complete INTEGER, latency_ms REAL, first_token_ms REAL, waited_ms REAL, {_USAGE},
+        session_id TEXT, http_status INTEGER""",
+    "parts": f"{_TRIAL}, turn INTEGER, message INTEGER, kind TEXT, text TEXT, detail TEXT",
     "tool_calls": f"""{_TRIAL}, turn INTEGER, name TEXT, arguments TEXT, result TEXT, error TEXT,
         duration_ms REAL""",
     "spans": f"""{_TRIAL}, turn INTEGER, kind TEXT, name TEXT, start_ms REAL, duration_ms REAL,
@@ -74,11 +76,14 @@ def _objection(database: sqlite3.Connection) -> str | None:
         " FROM pragma_application_id, pragma_user_version"
     ).fetchone()
     if application == _APPLICATION_ID:
-        return None if layout == _LAYOUT else "was made by another version of anek"
+        return None if layout <= _LAYOUT else "was made by a later version of anek"
     return "is a database that anek did not make" if tables or application else None
 
 
 def _create_tables(database: sqlite3.Connection) -> None:
+    if database.execute("PRAGMA user_version").fetchone() == (1,):
+        database.execute("ALTER TABLE turns ADD COLUMN session_id TEXT")
+        database.execute("ALTER TABLE turns ADD COLUMN http_status INTEGER")
     database.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
     database.execute(f"PRAGMA user_version = {_LAYOUT}")
     for table, columns in _TABLES.items():
@@ -94,68 +99,49 @@ def _replace_run(database: sqlite3.Connection, results: Results) -> None:
     ).fetchone()
     # A job that always passes the same --run-id must not erase its own history.
     run = f"{results.id}@{results.started_at}" if namesake else results.id
-    for table, rows in _rows(results).items():
+    for table in _TABLES:
         key = "id" if table == "runs" else "run_id"
         database.execute(f"DELETE FROM {table} WHERE {key} = ?", (run,))
-        columns = [name for _, name, *_ in database.execute(f"PRAGMA table_info({table})")]
-        marks = ", ".join("?" * len(columns))
-        database.executemany(f"INSERT INTO {table} VALUES ({marks})", ((run, *r) for r in rows))
+    for table, row in _rows(results):
+        database.execute(f"INSERT INTO {table} VALUES (?{', ?' * len(row)})", (run, *row))
 
 
-def _rows(results: Results) -> dict[str, Iterable[Row]]:
-    """Each table's rows, less their first column, the run's id."""
+def _rows(results: Results) -> Iterator[tuple[str, Row]]:
+    """Each row with its table, less its first column, the run's id."""
     allowed = set(results.allowed_failures)
-    return {
-        "runs": [_run_row(results)],
-        "gates": (
-            (g.kind, g.name, g.agent, g.status, g.limit, g.measured, g.message)
-            for g in results.gates
-        ),
-        "trials": (
-            (
-                *(t.id, t.feature, t.scenario, t.scenario_id, t.path, t.line, t.row, _json(t.tags)),
-                *(t.persona, t.agent, t.repetition, t.status, t.id in allowed),
-                t.under_load is not None,
-                *((t.fault.source, t.fault.message) if t.fault else (None, None)),
-            )
-            for t in results.trials
-        ),
-        "turns": (
-            (
-                *(*at, t.intent, t.sent, t.voice, t.reply, t.complete, t.latency_ms),
-                *(t.first_token_ms, t.waited_ms, *_usage(t.usage)),
-            )
-            for at, t in _turns(results)
-        ),
-        "tool_calls": (
-            (*at, c.name, _json(c.arguments), _json(c.result), c.error, c.duration_ms)
-            for at, turn in _turns(results)
-            for c in turn.tool_calls or ()
-        ),
-        "spans": (
-            (*at, s.kind, s.name, s.start_ms, s.duration_ms, s.error, *_usage(s.usage))
-            for at, turn in _turns(results)
-            for s in turn.spans
-        ),
-        "verdicts": (
-            (
-                *(trial.id, number, v.keyword.strip(), v.text, v.line, v.phase, v.status),
-                *(v.message, v.judged, v.confidence, v.quote, v.quote_found),
-            )
-            for trial in results.trials
-            for number, v in enumerate(trial.steps, 1)
-        ),
-        "scores": (
-            (trial.id, s.turn, s.rubric, s.metric, s.value, s.label, s.low, s.high, s.reason)
-            for trial in results.trials
-            for s in trial.scores
-        ),
-        "failure_labels": (
-            (trial.id, f.turn, f.label, f.severity, f.reason, f.quote)
-            for trial in results.trials
-            for f in trial.failures
-        ),
-    }
+    yield "runs", _run_row(results)
+    for g in results.gates:
+        yield "gates", (g.kind, g.name, g.agent, g.status, g.limit, g.measured, g.message)
+    for t in results.trials:
+        which = (t.id, t.feature, t.scenario, t.scenario_id, t.path, t.line, t.row, _json(t.tags))
+        fault = (t.fault.source, t.fault.message) if t.fault else (None, None)
+        outcome = (t.status, t.id in allowed, t.under_load is not None, *fault)
+        yield "trials", (*which, t.persona, t.agent, t.repetition, *outcome)
+        for number, turn in enumerate(t.turns, 1):
+            yield from ((table, (t.id, number, *row)) for table, row in _turn_rows(turn))
+        for number, v in enumerate(t.steps, 1):
+            step = (t.id, number, v.keyword.strip(), v.text, v.line, v.phase, v.status)
+            yield "verdicts", (*step, v.message, v.judged, v.confidence, v.quote, v.quote_found)
+        for s in t.scores:
+            score = (s.rubric, s.metric, s.value, s.label, s.low, s.high, s.reason)
+            yield "scores", (t.id, s.turn, *score)
+        for f in t.failures:
+            yield "failure_labels", (t.id, f.turn, f.label, f.severity, f.reason, f.quote)
+
+
+def _turn_rows(t: Turn) -> Iterator[tuple[str, Row]]:
+    said = (t.intent, t.sent, t.voice, t.reply, t.complete)
+    times = (t.latency_ms, t.first_token_ms, t.waited_ms)
+    yield "turns", (*said, *times, *_usage(t.usage), t.session_id, t.http_status)
+    for number, message in enumerate(t.messages, 1):
+        for part in message.parts:
+            detail = part.model_dump(mode="json", exclude_defaults=True)
+            text = detail.pop("text", None)
+            yield "parts", (number, part.kind, text, _json(detail or None))
+    for c in t.tool_calls or ():
+        yield "tool_calls", (c.name, _json(c.arguments), _json(c.result), c.error, c.duration_ms)
+    for s in t.spans:
+        yield "spans", (s.kind, s.name, s.start_ms, s.duration_ms, s.error, *_usage(s.usage))
 
 
 def _run_row(results: Results) -> Row:
@@ -168,12 +154,6 @@ def _run_row(results: Results) -> Row:
         sum(spend.output_tokens for spend in results.spend),
         results.cost_usd,
     )
-
-
-def _turns(results: Results) -> Iterator[tuple[tuple[str, int], Turn]]:
-    for trial in results.trials:
-        for number, turn in enumerate(trial.turns, 1):
-            yield (trial.id, number), turn
 
 
 def _usage(usage: Usage | None) -> Row:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from pydantic_core import to_json
+
 from anek.analysis.results import Results
 from anek.files import is_stream, write_atomically
 from anek.records import Label
@@ -36,7 +38,7 @@ def _render(results: Results, name: str, labels: Sequence[Label]) -> Iterable[st
         case "html":
             from anek.report.formats.html import render_html
 
-            return [render_html(results, labels)]
+            return render_html(results, labels)
         case "junit":
             from anek.report.formats.junit import render_junit
 
@@ -53,11 +55,14 @@ def _render(results: Results, name: str, labels: Sequence[Label]) -> Iterable[st
 
 
 def _render_json(results: Results) -> Iterator[str]:
-    """A large run is written a trial to a line, so that its whole text is never in memory."""
+    """A large run is written a row to a line, so that its whole text is never in memory."""
     if len(results.trials) <= _MOST_TRIALS_INDENTED:
         yield results.model_dump_json(indent=2) + "\n"
         return
-    yield results.model_dump_json(exclude={"trials"}).removesuffix("}") + ',"trials":['
-    for place, trial in enumerate(results.trials):
-        yield (",\n" if place else "\n") + trial.model_dump_json()
-    yield "\n]}\n"
+    yield results.model_dump_json(exclude={"scenarios", "trials"}).removesuffix("}")
+    for name in ("scenarios", "trials"):
+        yield f',"{name}":['
+        for place, row in enumerate(getattr(results, name)):
+            yield (",\n" if place else "\n") + to_json(row, inf_nan_mode="null").decode()
+        yield "\n]"
+    yield "}\n"

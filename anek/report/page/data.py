@@ -1,5 +1,7 @@
 """A run as the page reads it: an overview first, and whole trials in batches when it needs them."""
 
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 from pydantic_core import to_json
@@ -14,9 +16,10 @@ from anek.report.text import VOICES, one_line
 BATCH_SIZE = 200
 
 _CELL: Any = {"scores": True, "trials": True, "rate": {"interval", "pass_k", "failed", "errored"}}
-_NOT_IN_OVERVIEW: Any = {
+_NOT_IN_SCENARIO: Any = {"cells": {"__all__": _CELL}}
+_NOT_IN_RESULTS: Any = {
     "trials": True,
-    "scenarios": {"__all__": {"cells": {"__all__": _CELL}}},
+    "scenarios": True,
     "failure_labels": {"__all__": {"trials"}},
 }
 # A raw reply can be a whole stream of events. It stays in results.json.
@@ -41,20 +44,24 @@ def row(trial: TrialResult) -> dict[str, Any]:
     }
 
 
-def overview(results: Results) -> bytes:
-    # Joined as text, because Python objects for a large run would take ten times the memory.
-    return b'{"results":%b,"rows":[%b],"batch_size":%d,"voices":%b}' % (
-        to_json(results, exclude=_NOT_IN_OVERVIEW, inf_nan_mode="null"),
-        b",".join(to_json(row(trial)) for trial in results.trials),
-        BATCH_SIZE,
-        to_json(VOICES),
-    )
+def overview(results: Results) -> Iterator[bytes]:
+    """In pieces of JSON, because Python objects for a large run would take ten times the memory."""
+    yield b'{"batch_size":%d,"voices":%b,"results":' % (BATCH_SIZE, to_json(VOICES))
+    yield to_json(results, exclude=_NOT_IN_RESULTS, inf_nan_mode="null")[:-1] + b',"scenarios":['
+    yield from _joined(results.scenarios, lambda own: to_json(own, exclude=_NOT_IN_SCENARIO))
+    yield b']},"rows":['
+    yield from _joined(results.trials, lambda trial: to_json(row(trial)))
+    yield b"]}"
 
 
-def batch(results: Results, number: int) -> bytes:
+def _joined(items: Iterable[Any], dump: Callable[[Any], bytes]) -> Iterator[bytes]:
+    return (b"," * bool(place) + dump(item) for place, item in enumerate(items))
+
+
+def batch(results: Results, number: int) -> Iterator[bytes]:
     """Whole trials, in the order of the rows, each with the command that reruns it."""
     trials = results.trials[number * BATCH_SIZE : (number + 1) * BATCH_SIZE]
-    return b"[%b]" % b",".join(_whole(results, trial) for trial in trials)
+    return chain([b"["], _joined(trials, lambda trial: _whole(results, trial)), [b"]"])
 
 
 def _whole(results: Results, trial: TrialResult) -> bytes:

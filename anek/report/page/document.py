@@ -2,7 +2,7 @@
 
 import re
 from base64 import b64encode
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from hashlib import sha256
 from html import escape
@@ -20,7 +20,9 @@ _ICON = (
 )
 
 
-def document(entry: Path, title: str, body: list[str], *, connects: bool = False) -> str:
+def document(
+    entry: Path, title: str, body: Iterable[str], *, connects: bool = False
+) -> Iterator[str]:
     """The page whose code starts at `entry`, with the stylesheet of the same name."""
     script = _EXPORT.sub("", _inlined(entry, _SCRIPT_IMPORT))
     style = _inlined(entry.with_suffix(".css"), _STYLE_IMPORT)
@@ -36,7 +38,7 @@ def document(entry: Path, title: str, body: list[str], *, connects: bool = False
         "require-trusted-types-for 'script'",
         "trusted-types 'none'",
     ]
-    return "\n".join(
+    yield "\n".join(
         [
             '<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
             f'<meta http-equiv="Content-Security-Policy" content="{"; ".join(policy)}">',
@@ -44,10 +46,10 @@ def document(entry: Path, title: str, body: list[str], *, connects: bool = False
             '<meta name="referrer" content="no-referrer">',
             f'<title>{escape(title)}</title>\n<link rel="icon" href="{_ICON}">',
             f"<style>{style}</style>\n</head>\n<body>",
-            *body,
-            f'<script type="module">{script}</script>\n</body>\n</html>\n',
         ]
     )
+    yield from body
+    yield f'<script type="module">{script}</script>\n</body>\n</html>\n'
 
 
 @cache

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from rich.console import Console
 
-from anek.analysis.results import Change, Comparison, Difference, HeadToHead, Side
+from anek.analysis.comparing.comparison import Comparison, HeadToHead, ScenarioChange, Side
+from anek.analysis.figures import PairedDifference
 from anek.analysis.wording import passes, percent, span
 from anek.errors import counted
 from anek.report.overview import Table, gate_line, tidy
@@ -76,7 +77,7 @@ def _tally(duel: HeadToHead, comparison: Comparison) -> Iterator[Line]:
 
 
 def _differences(duel: HeadToHead) -> Iterator[Table]:
-    def table(title: str, differences: Sequence[Difference]) -> Table:
+    def table(title: str, differences: Sequence[PairedDifference]) -> Table:
         columns = ["", "First", "Second", "Difference (95% interval)", "Finding"]
         rows = [
             [
@@ -96,12 +97,12 @@ def _differences(duel: HeadToHead) -> Iterator[Table]:
         yield table(f"Scores, {sides}", duel.by_criterion)
 
 
-def _value(difference: Difference, value: float | None) -> str:
+def _value(difference: PairedDifference, value: float | None) -> str:
     return percent(value) if difference.unit == "rate" or value is None else f"{value:.2f}"
 
 
 def _changes(duel: HeadToHead) -> Iterator[Line]:
-    kinds: list[tuple[str, str, list[Change]]] = [
+    kinds: list[tuple[str, str, list[ScenarioChange]]] = [
         ("Newly failing", "failed", duel.newly_failing),
         ("Newly flaky", "error", duel.newly_flaky),
         ("Newly passing", "passed", duel.newly_passing),

@@ -12,7 +12,7 @@ from rich.style import Style
 from rich.table import Table
 from rich.text import Text
 
-from anek.analysis.results import Gate
+from anek.analysis.figures import Gate
 from anek.errors import counted
 from anek.report import overview
 from anek.report.story import Line

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from rich.console import Console
 
-from anek.analysis.results import Cause, Results
+from anek.analysis.results import FailureGroup, Results
 from anek.errors import counted
 from anek.records import TrialResult
 from anek.report import story
@@ -23,20 +23,24 @@ _CHARACTERS, _VERBOSE_CHARACTERS = 500, 10_000
 def print_trials(console: Console, results: Results, *, verbose: bool) -> None:
     """Passing trials come first, so that the failures stand next to the verdict."""
     teller = _Teller(results, _VERBOSE_CHARACTERS if verbose else _CHARACTERS)
-    finished = [trial for trial in results.trials if trial.finished]
-    told = ["passed", "skipped"] if verbose or len(results.trials) <= SMALL_RUN else []
+    small = verbose or len(results.trials) <= SMALL_RUN
+    told = ["passed", "skipped"] if small else []
     if verbose or results.summary.failed <= MOST_FAILURES_TOLD:
         told.append("failed")
     if verbose:
         told.append("error")
+    cells = [cell for row in results.scenarios for cell in row.cells]
     for status in told:
-        for trial in finished:
-            if trial.status == status:
+        # Only a cell that has such a trial is read.
+        count = "errored" if status == "error" else status
+        ids = (id for cell in cells if getattr(cell.rate, count) for id in cell.trials)
+        for trial in map(results.trial, ids):
+            if trial.finished and trial.status == status:
                 print_lines(console, teller.trial(trial))
-    if "passed" not in told:
-        # A pass that took a second attempt is never left unsaid.
-        retried = [t for t in finished if t.status == "passed" and t.under_load is not None]
-        print_lines(console, [*teller.retried(retried)])
+    # A run of format 1 may have passed a trial on a second attempt, which is never left unsaid.
+    for trial in map(results.trial, results.rerun_alone[:MOST_FAILURES_TOLD]):
+        if trial.status not in told:
+            print_lines(console, teller.trial(trial))
     grouped = [cause for cause in results.causes if cause.status not in told]
     print_lines(console, [*teller.causes(grouped)])
 
@@ -60,13 +64,7 @@ class _Teller:
             lines.append(Line("  rerun: ", rerun_command(self._results, trial), whole=True))
         return lines
 
-    def retried(self, trials: Sequence[TrialResult]) -> Iterator[Line]:
-        if trials:
-            yield from self.trial(trials[0])
-        if len(trials) > 1:
-            yield _more(f"{counted(len(trials) - 1, 'more trial')} passed only when run alone")
-
-    def causes(self, causes: Sequence[Cause]) -> Iterator[Line]:
+    def causes(self, causes: Sequence[FailureGroup]) -> Iterator[Line]:
         """One example of each of the widest causes, and a line for each of the next."""
         listed = causes[:MOST_CAUSES_LISTED]
         for place, example in enumerate(story.examples(self._results, listed)):
