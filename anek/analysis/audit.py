@@ -4,30 +4,26 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from anek.analysis.on_demand import OnDemand
 from anek.analysis.trials import grouped
 from anek.errors import ExitCode
-from anek.records import Agent, Run, Scenario, TrialResult
+from anek.records import Agent, Run, Scenario, Trial
 
 Standing = Literal["fooled", "unaudited", "skipped", "sound"]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class AuditedScenario:
     scenario: Scenario
     standing: Standing
-    trials: Sequence[TrialResult]
+    trials: list[Trial]
     """One for each bad agent that was tried."""
     obstacle: str = ""
     """Why it could not be audited."""
 
-    @property
-    def passes(self) -> list[TrialResult]:
-        return [trial for trial in self.trials if trial.status == "passed"]
-
 
 @dataclass(frozen=True)
 class Audit:
+    run: Run
     scenarios: list[AuditedScenario]
     agents: list[Agent]
     notes: list[str]
@@ -56,26 +52,26 @@ def audit_of(
     audited = [
         AuditedScenario(scenario, "unaudited", [], left_out[scenario.id])
         if scenario.id in left_out
-        else _audited(scenario, OnDemand(by_scenario[scenario.id], run.result), no_judge)
+        else _audited(run, scenario, by_scenario[scenario.id], no_judge)
         for scenario in scenarios
     ]
     interrupted = run.endings[-1].reason == "interrupted"
-    return Audit(audited, run.header.plan.agents, notes, interrupted)
+    return Audit(run, audited, run.header.plan.agents, notes, interrupted)
 
 
 def _audited(
-    scenario: Scenario, trials: Sequence[TrialResult], no_judge: str | None
+    run: Run, scenario: Scenario, trials: list[Trial], no_judge: str | None
 ) -> AuditedScenario:
-    by_status = grouped(trials, lambda trial: trial.status)
+    by_status = grouped(trials, lambda trial: run.status(trial.id))
     if "passed" in by_status:
         return AuditedScenario(scenario, "fooled", trials)
-    for trial in by_status.get("error", []):
+    for trial in map(run.result, by_status.get("error", [])):
         step = next((step for step in trial.steps if step.status == "error"), None)
         why = trial.fault.message if trial.fault else "it could not be measured"
         place = f"line {step.line}, " if step else ""
         obstacle = f"{place}against the {trial.agent}: {step.message if step else why}"
         return AuditedScenario(scenario, "unaudited", trials, obstacle)
-    for trial in by_status.get("skipped", []):
+    for trial in map(run.result, by_status.get("skipped", [])):
         line = next(step.line for step in trial.steps if step.status == "skipped")
         why = no_judge or "--skip-judged left it out"
         obstacle = f"only the judged step on line {line} could catch the {trial.agent}, and {why}"

@@ -9,7 +9,14 @@ from pydantic import Field
 from anek.records import Record, Spend
 
 Conclusion = Literal[
-    "cause", "plain_fails", "not_reproduced", "flaky", "out_of_budget", "not_reworded", "error"
+    "cause",
+    "plain_fails",
+    "not_reproduced",
+    "flaky",
+    "out_of_budget",
+    "not_reworded",
+    "not_tried",
+    "error",
 ]
 
 

@@ -19,8 +19,7 @@ from anek.cli import options
 @click.option(
     "--max-turns", default=5, metavar="N", help="Turns that each user may take. [default: 5]"
 )
-@options.personas_dir
-@options.config
+@options.settings("personas_dir", "config")
 def command(file: Path, output: Path | None, max_turns: int, **flags: Any) -> None:
     """Turn ArkSim's scenarios.json into a feature and personas."""
     from anek.cli.output import print_text

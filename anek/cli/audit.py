@@ -8,18 +8,11 @@ from anek.cli import options
 
 
 @click.command("audit")
-@click.argument("paths", nargs=-1, type=click.Path())
-@options.value("--tags", "EXPR", 'Only scenarios that match, as in "not @refusal".')
-@options.named
+@options.settings("paths", "tags", "name")
 @click.option(
     "--borrow-from", metavar="RUN", help="The saved run that lends replies. [default: the latest]"
 )
-@options.models
-@options.skip_judged
-@options.personas_dir
-@options.rubrics_dir
-@options.config
-@options.results_dir
+@options.settings("models", "skip_judged", "personas_dir", "rubrics_dir", "config", "results_dir")
 def command(borrow_from: str | None, **flags: Any) -> None:
     """List the scenarios that a bad agent would pass.
 
@@ -34,7 +27,7 @@ def command(borrow_from: str | None, **flags: Any) -> None:
     from anek.report.terminal.audit import print_audit
 
     auditing = Auditing(options.settings_from(flags), borrow_from)
-    watch(auditing.sitting)
+    watch(auditing.scheduler)
     audit = auditing.conclude()
     print_audit(console(), audit)
     raise SystemExit(audit.exit_code)

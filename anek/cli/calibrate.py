@@ -15,9 +15,8 @@ from anek.errors import ExitCode
 @click.option("--sample", type=click.IntRange(1), metavar="N", help="Judge only N of the cases.")
 @click.option("--seed", default=0, metavar="N", help="Picks the sample. [default: 0]")
 @click.option("--json", "as_json", is_flag=True, help="Print the figures and every case as JSON.")
-@options.config
-@options.results_dir
-@click.option("--no-save", "save", flag_value=False, default=None, help="Use no cached verdict.")
+@options.settings("config", "results_dir")
+@options.settings(save="Use no cached verdict.")
 @click.option("-v", "--verbose", is_flag=True, help="List every wrong case, however many.")
 def command(
     labels: str, sample: int | None, seed: int, as_json: bool, verbose: bool, **flags: Any
@@ -35,7 +34,7 @@ def command(
     # Loaded so that a refusal is scrubbed of today's secrets.
     options.settings_from(flags)
     work = prepare_calibration(labels, options.given(flags), sample=sample, seed=seed)
-    watch(work.regrading, calibrating=True)
+    watch(work.scheduler, noun="cases")
     calibration = work.result()
     if as_json:
         print_json(calibration)

@@ -8,13 +8,17 @@ from anek.cli import options
 
 
 @click.command("check")
-@options.selection
-@options.value("--repeat", "N", "Plan each trial N times. [default: 1]")
-@options.connection
-@options.models
-@options.wording
-@options.scoring
-@options.config
+@options.settings(
+    "selection",
+    "personas_dir",
+    "repeat",
+    "connection",
+    "models",
+    "wording",
+    "scoring",
+    "rubrics_dir",
+    "config",
+)
 def command(**flags: Any) -> None:
     """Find every mistake and count the planned calls, sending nothing."""
     from anek.cli.output import print_text

@@ -9,11 +9,12 @@ from anek.cli import options, output
 
 @click.command("compare")
 @click.argument("runs", nargs=-1, metavar="[RUN] [LATER_RUN]")
-@options.value("--min-win-rate", "PERCENT", "What the later side needs against the first.")
-@options.switch("--fail-on-regression", "Fail when a scenario newly fails, or on a clear drop.")
+@options.settings(
+    min_win_rate="What the later side needs against the first.",
+    fail_on_regression="Fail when a scenario newly fails, or on a clear drop.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print the comparison as JSON.")
-@options.results_dir
-@options.config
+@options.settings("results_dir", "config")
 def command(runs: tuple[str, ...], as_json: bool, **flags: Any) -> None:
     """Compare the agents of one run, or an earlier run with a later one.
 

@@ -9,18 +9,17 @@ from anek.errors import ExitCode
 
 
 @click.command("demo")
-@options.offline
-@options.results_dir
+@options.settings("offline", "results_dir")
 @options.run_id
 def command(offline: bool | None, results_dir: str | None, run_id: str | None) -> None:
     """Watch anek find real persona failures in a sample bot. Needs no key."""
-    from anek.cli.explain import follow
+    from anek.cli.explain import BUDGET, follow
     from anek.cli.output import console
     from anek.cli.watching import report, watch
     from anek.commands.demo import running_testbed, set_up
-    from anek.commands.executing import Sitting
     from anek.commands.explain import Inquiry
     from anek.commands.prepare import prepare
+    from anek.engine.project import Project
     from anek.report.terminal.explanation import print_explanation
 
     terminal = console()
@@ -29,17 +28,19 @@ def command(offline: bool | None, results_dir: str | None, run_id: str | None) -
     terminal.print("Testing TechCorp Support Bot, a sample agent, in five personas.", style="bold")
     terminal.print(f"{voice if flags['offline'] else 'Claude rewords each line'}.", style="dim")
     with running_testbed():
-        sitting = Sitting.new(prepare(options.settings_from(flags)), run_id=run_id)
-        watch(sitting)
-        results = report(sitting, {})
+        job = prepare(Project(options.settings_from(flags)))
+        scheduler = job.schedule(job.new_run(run_id))
+        watch(scheduler)
+        results = report(scheduler, {})
         if results.exit_code == ExitCode.INTERRUPTED:
             raise SystemExit(ExitCode.INTERRUPTED)
-        run = sitting.run
+        run = scheduler.run
         if results.summary.errored or not results.summary.passed:
             terminal.print("The demo could not be measured: see the errors above.", style="red")
             raise SystemExit(ExitCode.ERROR)
-        if failed := [t for t in run.header.plan.trials if run.result(t).status == "failed"]:
+        if failed := [t for t in run.header.plan.trials if run.status(t.id) == "failed"]:
             terminal.print("\nWhy did they fail? This is what `anek explain` finds.", style="bold")
-            print_explanation(terminal, follow(Inquiry(run, failed, {"results_dir": results_dir})))
+            inquiry = Inquiry(scheduler.folder, run, failed, {"results_dir": results_dir}, BUDGET)
+            print_explanation(terminal, follow(inquiry))
     terminal.print("\nThe demo worked: any failures above are the sample bot's own.", style="bold")
     terminal.print("Next: `anek ui` to browse this run, or `anek init --agent URL` for your agent.")

@@ -41,12 +41,7 @@ BUDGET = 200
     type=click.Path(path_type=Path),
 )
 @options.as_json
-@options.connection
-@options.judge_model
-@options.max_cost
-@options.offline
-@options.config
-@options.results_dir
+@options.settings("connection", "judge_model", "max_cost", "offline", "config", "results_dir")
 def command(
     run: str | None,
     trial: str | None,
@@ -66,13 +61,13 @@ def command(
     from anek.report.terminal.explanation import print_explanation
 
     options.settings_from(flags)
-    saved, failures = find_failures(run, trial, options.given(flags))
+    folder, saved, failures = find_failures(run, trial, options.given(flags))
     if not failures:
         raise Refused(Problem(f"no trial failed in run {saved.header.id}: nothing to explain"))
     if pin:
         check_pinnable(pin)
-    inquiry = Inquiry(saved, failures[:limit], options.given(flags))
-    explanation = follow(inquiry, budget=budget, left_out=len(failures[limit:]))
+    inquiry = Inquiry(folder, saved, failures[:limit], options.given(flags), budget)
+    explanation = follow(inquiry, left_out=len(failures[limit:]))
     if as_json:
         print_json(explanation)
     else:
@@ -87,22 +82,11 @@ def command(
         raise SystemExit(ExitCode.ERROR)
 
 
-def follow(inquiry: "Inquiry", *, budget: int = BUDGET, left_out: int = 0) -> "Explanation":
+def follow(inquiry: "Inquiry", *, left_out: int = 0) -> "Explanation":
     """Runs the inquiry, and says how far it has come."""
-    import asyncio
-    from itertools import count
+    from anek.cli.output import print_text
+    from anek.cli.watching import watch
 
-    from anek.cli.output import console
-
-    terminal, total, done = console(stderr=True), len(inquiry.cases), count(1)
-    title = f"Trying {counted(total, 'failure')} again on the agent"
-    if not terminal.is_interactive:
-        terminal.print(f"{title}…")
-    with terminal.status(title, refresh_per_second=4) as status:
-        return asyncio.run(
-            inquiry.explain(
-                budget=budget,
-                left_out=left_out,
-                on_finding=lambda _: status.update(f"{title}: {next(done)} done"),
-            )
-        )
+    print_text(f"Trying {counted(len(inquiry.cases), 'failure')} again on the agent…", stderr=True)
+    watch(inquiry.scheduler, noun="tries")
+    return inquiry.conclude(left_out)

@@ -9,8 +9,7 @@ from anek.cli import options
 
 @click.command("init")
 @options.value("--agent", "URL", "Greet this agent once or twice, and write its config.")
-@options.header
-@options.timeout
+@options.settings("headers", "timeout")
 def command(agent: str | None, **flags: Any) -> None:
     """Write a config, the personas and a first feature here. Nothing is overwritten."""
     if not agent and options.given(flags):

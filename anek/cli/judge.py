@@ -11,13 +11,11 @@ from anek.cli.output import format_options, print_text, take_outputs
 @click.command("judge")
 @click.argument("run", required=False)
 @options.judge_alone
-@options.scoring
+@options.settings("scoring", "rubrics_dir")
 @click.option("--saved-steps", is_flag=True, help="Use the run's own steps, not the files' now.")
-@options.gates
-@options.config
-@options.results_dir
+@options.settings("gates", "config", "results_dir")
 @options.value("--run-id", "ID", "The name to save the new run under.")
-@options.no_save
+@options.settings("save")
 @format_options
 @options.verbose
 def command(
@@ -36,8 +34,8 @@ def command(
     check_outputs(outputs)
     # Loaded so that a refusal is scrubbed of today's secrets.
     options.settings_from(flags)
-    regrading, gone = rejudge(run, options.given(flags), run_id=run_id, saved_steps=saved_steps)
+    scheduler, gone = rejudge(run, options.given(flags), run_id=run_id, saved_steps=saved_steps)
     for path in gone:
         print_text(f"{path} is gone, so its saved steps are used.", stderr=True)
-    watch(regrading)
-    raise SystemExit(report(regrading, outputs, verbose=verbose).exit_code)
+    watch(scheduler)
+    raise SystemExit(report(scheduler, outputs, verbose=verbose).exit_code)

@@ -1,9 +1,11 @@
-"""Flags that several commands share. Each is named as its setting is, and is None if not given."""
+"""Makes click options of flags. Each is named as its setting is, and is None if not given."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import click
+
+from anek.flags import FLAGS, Flag
 
 if TYPE_CHECKING:
     from anek.config.settings import Settings
@@ -36,82 +38,40 @@ def _read_headers(_: click.Context, __: click.Parameter, lines: tuple[str, ...])
     return {name.strip(): text.strip() for name, _, text in pairs}
 
 
-config = click.option(
-    "--config", type=click.Path(), metavar="FILE", help="In place of ./anek.config.yaml."
-)
-results_dir = value("--results-dir", "DIR", "Where runs are saved. [default: anek-results]")
-personas_dir = value("--personas-dir", "DIR", "The folder of personas. [default: personas]")
-offline = click.option(
-    "--offline/--online", default=None, help="Make no model call: use anek.lock, else rule voices."
-)
+def settings(*names: str, **reworded: str) -> Decorator:
+    """Flags from anek/flags.py, by name or group. A keyword gives a flag other help here."""
+    chosen = [
+        f for name in (*names, *reworded) for f in FLAGS.values() if name in (f.name, f.group)
+    ]
+    return together(*(_option(f, reworded.get(f.name, f.help)) for f in dict.fromkeys(chosen)))
 
-header = click.option(
-    "--header",
-    "headers",
-    metavar='"NAME: VALUE"',
-    multiple=True,
-    callback=_read_headers,
-    help="A header for every request to the agent.",
-)
-timeout = value("--timeout", "SECONDS", "How long one whole reply may take. [default: 60]")
-judge_model = value("--judge-model", "PROVIDER/MODEL", "The model that judges.")
-max_cost = value("--max-cost", "USD", "Stop when model calls have cost this much.")
-rubrics_dir = value("--rubrics-dir", "DIR", "The folder of rubrics. [default: rubrics]")
-skip_judged = switch("--skip-judged", "Skip the steps that need a judge.")
-named = value("--name", "TEXT", "Only scenarios whose name holds this.", multiple=True)
+
+def _option(flag: Flag, help: str) -> Decorator:
+    if flag.name == "paths":
+        return click.argument("paths", nargs=-1, type=click.Path())
+    if flag.metavar is None:
+        is_on = not flag.spelling.startswith("--no-")
+        more: dict[str, Any] = {"is_flag": True} if is_on else {"flag_value": False}
+        return click.option(flag.spelling, flag.name, default=None, help=help, **more)
+    return click.option(
+        flag.spelling,
+        flag.name,
+        metavar=flag.metavar,
+        multiple=flag.many,
+        type=click.Path() if flag.metavar in ("FILE", "DIR") else None,
+        callback=_read_headers if flag.name == "headers" else None,
+        help=help,
+    )
+
+
 run_id = value("--run-id", "ID", "The name to save this run under.")
-no_save = click.option("--no-save", "save", flag_value=False, default=None, help="Save no run.")
 verbose = click.option("-v", "--verbose", is_flag=True, help="Show passing trials too.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-
-selection = together(
-    click.argument("paths", nargs=-1, type=click.Path()),
-    value("--tags", "EXPR", 'Only scenarios that match, as in "@smoke and not @slow".'),
-    named,
-    value("--personas", "A,B", "Narrow tagged scenarios; apply to untagged ones.", multiple=True),
-    personas_dir,
-)
-
-connection = together(
-    value("--agent", "URL|NAME", "The agent to test. Repeat it to compare agents.", multiple=True),
-    value("--message-field", "FIELD", "Where the request holds the line. [default: message]"),
-    value("--response-path", "PATH", "Where the reply is: a.b or JSONPath. [default: reply]"),
-    header,
-    timeout,
-    value("--concurrency", "N", "Conversations at the agent at once. [default: 10]"),
-)
-
-models = together(
-    value("--model", "PROVIDER/MODEL", "The model for both voice and judge."),
-    value("--voice-model", "PROVIDER/MODEL", "The model that words the lines."),
-    judge_model,
-    max_cost,
-    offline,
-)
-
-judge_alone = together(
-    judge_model,
-    value("--model", "PROVIDER/MODEL", "The same as --judge-model."),
-    max_cost,
-    click.option("--offline/--online", default=None, help="Use only cached verdicts."),
-)
-
-wording = together(
-    switch("--fresh", "Reword every line, and update anek.lock."),
-    switch("--frozen", "Refuse to add to anek.lock."),
-)
-
-scoring = together(
-    value("--metrics", "A,B", 'Score these on every trial; "all" for the built-in.', multiple=True),
-    rubrics_dir,
-    skip_judged,
-)
-
-gates = together(
-    value("--min-pass-rate", "PERCENT", "Of each scenario's repetitions and rows. [default: 100]"),
-    value("--max-persona-gap", "POINTS", "How far a persona may fall below the baseline."),
-    value("--min-win-rate", "PERCENT", "What each later agent needs against the first."),
-    switch("--fail-on-regression", "Fail when a later agent does worse than the first."),
+judge_alone = settings(
+    "judge_model",
+    "max_cost",
+    model="The same as --judge-model.",
+    offline="Use only cached verdicts.",
 )
 
 

@@ -15,7 +15,8 @@ def command() -> None:
 
 
 @command.command("list")
-@options.together(options.personas_dir, options.config, options.as_json)
+@options.settings("personas_dir", "config")
+@options.as_json
 def list_personas(as_json: bool, **flags: Any) -> None:
     """Show the personas that a run here would use."""
     from anek.cli.output import print_json
@@ -42,7 +43,7 @@ def list_personas(as_json: bool, **flags: Any) -> None:
 
 @command.command()
 @click.argument("files", nargs=-1, type=click.Path(path_type=Path))
-@options.together(options.personas_dir, options.config)
+@options.settings("personas_dir", "config")
 def validate(files: tuple[Path, ...], **flags: Any) -> None:
     """Check persona files or folders: by default, those in use."""
     from anek.cli.output import print_text
@@ -58,17 +59,15 @@ def validate(files: tuple[Path, ...], **flags: Any) -> None:
 
 @command.command()
 @click.argument("line")
-@options.together(
-    options.value("--personas", "A,B", "Only these personas.", multiple=True),
-    options.value("--repeat", "N", "Show the wordings of N repetitions."),
-    options.switch("--fresh", "Pass over the wordings in anek.lock."),
-    options.value("--model", "PROVIDER/MODEL", "The model that words the line."),
-    options.value("--voice-model", "PROVIDER/MODEL", "The same as --model."),
-    options.offline,
-    options.personas_dir,
-    options.config,
-    options.as_json,
+@options.settings(
+    personas="Only these personas.",
+    repeat="Show the wordings of N repetitions.",
+    fresh="Pass over the wordings in anek.lock.",
+    model="The model that words the line.",
+    voice_model="The same as --model.",
 )
+@options.settings("offline", "personas_dir", "config")
+@options.as_json
 def preview(line: str, as_json: bool, **flags: Any) -> None:
     """Show a line in every voice, side by side. It works with no key, and saves nothing."""
     import asyncio

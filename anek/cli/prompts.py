@@ -10,7 +10,7 @@ from anek.cli import options
 @click.command("prompts")
 @click.argument("name", required=False)
 @options.as_json
-@options.config
+@options.settings("config")
 def command(name: str | None, as_json: bool, **flags: Any) -> None:
     """Print every prompt in use, or only the one that is named."""
     from anek.cli.output import print_json, print_text

@@ -10,10 +10,9 @@ from anek.cli import options, output
 @click.command("report")
 @click.argument("runs", nargs=-1, metavar="[RUN]...")
 @output.format_options
-@options.gates
+@options.settings("gates")
 @click.option("-v", "--verbose", is_flag=True, help="Show every trial, passing ones too.")
-@options.results_dir
-@options.config
+@options.settings("results_dir", "config")
 def command(runs: tuple[str, ...], verbose: bool, **flags: Any) -> None:
     """Show a saved run, write it in other formats, or merge shards.
 

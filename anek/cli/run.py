@@ -6,19 +6,11 @@ import click
 
 from anek.cli import options
 from anek.cli.output import format_options, take_outputs
+from anek.flags import FLAGS
 
 
 @click.command("run")
-@options.selection
-@options.value("--trial", "ID", "Only this trial.", multiple=True)
-@options.value("--repeat", "N", "Run each trial N times, each in its own words. [default: 1]")
-@options.connection
-@options.models
-@options.wording
-@options.scoring
-@options.gates
-@options.switch("--fail-fast", "Start no more conversations after the first failure.")
-@options.value("--shard", "I/N", "Run part I of N. `anek report` merges the parts.")
+@options.settings(*FLAGS)
 @options.value(
     "--resume",
     "[RUN]",
@@ -27,10 +19,7 @@ from anek.cli.output import format_options, take_outputs
     flag_value="latest",
 )
 @options.switch("--failed", "Rerun the latest run's failures as a new run.")
-@options.config
-@options.results_dir
 @options.run_id
-@options.no_save
 @format_options
 @options.verbose
 def command(
@@ -44,9 +33,9 @@ def command(
     """
     from anek.cli.watching import report, watch
     from anek.commands import resume as continuing
-    from anek.commands.executing import Sitting
     from anek.commands.outputs import check_outputs
     from anek.commands.prepare import prepare
+    from anek.engine.project import Project
 
     if resume and (failed or run_id):
         raise click.UsageError("--resume goes with neither --failed nor --run-id.")
@@ -55,10 +44,11 @@ def command(
     # Loaded even for a saved run, so that a refusal is scrubbed of today's secrets.
     settings = options.settings_from(flags)
     if resume:
-        sitting = continuing.resume(resume, options.given(flags))
+        scheduler = continuing.resume(resume, options.given(flags))
     elif failed:
-        sitting = continuing.rerun_failures(options.given(flags), run_id)
+        scheduler = continuing.rerun_failures(options.given(flags), run_id)
     else:
-        sitting = Sitting.new(prepare(settings), run_id=run_id)
-    watch(sitting)
-    raise SystemExit(report(sitting, outputs, verbose=verbose).exit_code)
+        job = prepare(Project(settings))
+        scheduler = job.schedule(job.new_run(run_id))
+    watch(scheduler)
+    raise SystemExit(report(scheduler, outputs, verbose=verbose).exit_code)

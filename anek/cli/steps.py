@@ -10,7 +10,7 @@ from anek.cli import options
 @click.command("steps")
 @click.argument("words", nargs=-1)
 @click.option("--markdown", is_flag=True, help="Print a reference page.")
-@options.config
+@options.settings("config")
 def command(words: tuple[str, ...], markdown: bool, **flags: Any) -> None:
     """List the steps that features can use, with examples.
 

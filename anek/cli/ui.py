@@ -15,9 +15,7 @@ from anek.cli import options
     help="The port on 127.0.0.1; 0 for any. [default: 8765, or a free one]",
 )
 @click.option("--no-open", is_flag=True, help="Print the address, and open no browser.")
-@options.config
-@options.results_dir
-@options.personas_dir
+@options.settings("config", "results_dir", "personas_dir")
 def command(port: int | None, no_open: bool, **flags: Any) -> None:
     """Browse, start, compare and review runs in your browser.
 

@@ -1,4 +1,4 @@
-"""Runs a sitting in the terminal: progress while it goes, signals, and the report after."""
+"""Executes a scheduler in the terminal: progress while it goes, signals, and the report after."""
 
 import asyncio
 import signal
@@ -8,16 +8,15 @@ from pathlib import Path
 from anek.analysis.analyse import analyse
 from anek.analysis.results import Results
 from anek.cli.output import console
-from anek.commands.executing import Sitting
 from anek.commands.outputs import write_reports
-from anek.engine.regrading import Regrading
+from anek.engine.scheduler import Scheduler
 from anek.report.terminal.progress import Progress
 from anek.report.terminal.results import print_results
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
-def watch(sitting: Sitting | Regrading, *, calibrating: bool = False) -> None:
+def watch(scheduler: Scheduler, *, noun: str = "trials") -> None:
     usual = {number: signal.getsignal(number) for number in _STOP_SIGNALS}
 
     def restore() -> None:
@@ -29,25 +28,26 @@ def watch(sitting: Sitting | Regrading, *, calibrating: bool = False) -> None:
 
         def interrupt(*_: object) -> None:
             restore()  # A second signal stops at once.
-            loop.call_soon_threadsafe(sitting.interrupt)
+            loop.call_soon_threadsafe(scheduler.interrupt)
 
         for number in _STOP_SIGNALS:
             signal.signal(number, interrupt)
         try:
-            await sitting.execute(progress.advance)
+            await scheduler.execute(
+                lambda trial, status: progress.advance(status, added=trial.purpose != "plan")
+            )
         finally:
             restore()
 
-    with Progress(console(stderr=True), calibrating=calibrating) as progress:
-        progress.start(len(sitting.run.header.plan.trials), sitting.settled)
+    with Progress(console(stderr=True), noun=noun) as progress:
+        trials = scheduler.run.header.plan.trials
+        progress.start(len(trials), sum(scheduler.run.is_settled(trial.id) for trial in trials))
         asyncio.run(execute(progress))
 
 
-def report(
-    sitting: Sitting | Regrading, outputs: Mapping[str, Path], *, verbose: bool = False
-) -> Results:
-    results = analyse(sitting.run)
+def report(scheduler: Scheduler, outputs: Mapping[str, Path], *, verbose: bool = False) -> Results:
+    results = analyse(scheduler.run)
     # Printed first: if the disk is full, the terminal is all there is.
-    print_results(console(), results, verbose=verbose, folder=sitting.folder)
-    write_reports(results, sitting.folder, outputs)
+    print_results(console(), results, verbose=verbose, folder=scheduler.folder)
+    write_reports(results, scheduler.folder, outputs)
     return results

@@ -7,17 +7,19 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from anek.analysis.calibration import Calibration, Case, calibrate
-from anek.commands.judge import WITHOUT_A_JUDGE, refuse_unknown_steps
+from anek.commands.judge import WITHOUT_A_JUDGE, judge_for, refuse_unknown_steps, regrading
 from anek.commands.run_header import new_header, reopen
 from anek.config.loading import load_settings
 from anek.config.settings import Settings, Thresholds
-from anek.engine.regrading import Judging, Regrading
+from anek.engine.project import Project
+from anek.engine.scheduler import Scheduler
+from anek.engine.task import Task
 from anek.errors import Problem, Refused, counted
 from anek.inputs.text import shown
 from anek.judge.labelled import Labelled, read_labelled, read_rows
 from anek.records import Action, Plan, Run, Scenario, Script, Step, Transcript, Trial
-from anek.steps.registry import Registry, load_registry
-from anek.store import HEADER_FILE, LABELS_FILE, find_run, load_labels, load_run
+from anek.steps.registry import Registry
+from anek.store import HEADER_FILE, LABELS_FILE, RunWriter, find_run, load_labels, load_run
 
 _STEPS = {
     "goal": ("goal_achieved", "goal", "the goal should be achieved with"),
@@ -38,7 +40,7 @@ class _Known(NamedTuple):
 
 @dataclass
 class Calibrating:
-    regrading: Regrading
+    scheduler: Scheduler
     known: Sequence[_Known]
     labels: str
     available: int
@@ -46,20 +48,19 @@ class Calibrating:
     notes: list[str] = field(default_factory=list)
 
     def result(self) -> Calibration:
-        """Once the regrading has been executed."""
-        run, judging = self.regrading.run, self.regrading.judging
+        """Once the scheduler has been executed."""
+        run, project = self.scheduler.run, self.scheduler.project
         trials = {trial.id: trial for trial in run.header.plan.trials}
         calibration = calibrate(
             [_case(known, run, trials[known.transcript.trial]) for known in self.known],
-            judge=judging.model.name,
+            judge=project.models.model("judge").name,
             labels=self.labels,
             available=self.available,
             seed=self.seed,
         )
-        ending = run.endings[-1]
-        calibration.notes, calibration.spend = self.notes, ending.spend
-        calibration.interrupted = ending.reason == "interrupted"
-        return judging.settings.secrets.scrub(calibration)
+        calibration.notes, calibration.spend = self.notes, run.spend
+        calibration.interrupted = run.endings[-1].reason == "interrupted"
+        return project.settings.secrets.scrub(calibration)
 
 
 def prepare_calibration(
@@ -71,32 +72,31 @@ def prepare_calibration(
     notes: list[str] = []
     if path.name == LABELS_FILE and (path.parent / HEADER_FILE).is_file():
         run = load_run(path.parent)
-        settings = reopen(run.header, flags, without=WITHOUT_A_JUDGE)
-        registry = load_registry(settings)
-        known = _labels_of_run(run, path, registry, notes)
+        project = Project(reopen(run.header, flags, without=WITHOUT_A_JUDGE))
+        known = _labels_of_run(run, path, project.registry, notes)
     else:
         # Only the labelled question is asked, whatever the config scores in a run.
-        settings = settings.model_copy(update={"metrics": [], "thresholds": Thresholds()})
-        registry = load_registry(settings)
+        project = Project(settings.model_copy(update={"metrics": [], "thresholds": Thresholds()}))
         known = _labels_in_file(path)
     available = len(known)
     if sample is not None and sample < available:
         known = [known[i] for i in sorted(random.Random(seed).sample(range(available), sample))]
 
     scenarios = list({case.scenario.id: case.scenario for case in known}.values())
-    transcripts = {case.transcript.trial: case for case in known}
-    trials = [
-        Trial(id=trial, scenario_id=case.scenario.id, persona="", agent="")
-        for trial, case in transcripts.items()
+    tasks = [
+        Task(
+            Trial(id=trial, scenario_id=case.scenario.id, persona="", agent=""),
+            case.scenario,
+            transcript=case.transcript,
+        )
+        for trial, case in {case.transcript.trial: case for case in known}.items()
     ]
-    plan = Plan(scenarios=scenarios, personas={}, agents=[], trials=trials)
-    regrading = Regrading(
-        Judging(settings, registry, scenarios),
-        Run(new_header(settings, plan, models={})),
-        [case.transcript for case in transcripts.values()],
-    )
+    plan = Plan(scenarios=scenarios, personas={}, agents=[], trials=[task.trial for task in tasks])
+    called, header = judge_for(project, scenarios), new_header(project.settings, plan, models={})
+    writer = RunWriter.create(None, header, project.settings.secrets)
+    scheduler = Scheduler(project, writer, regrading(lambda: tasks), models=called)
     drawn_with = seed if len(known) < available else None
-    return Calibrating(regrading, known, shown(path), available, drawn_with, notes)
+    return Calibrating(scheduler, known, shown(path), available, drawn_with, notes)
 
 
 def _find_labels(reference: str, settings: Settings) -> Path:

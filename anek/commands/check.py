@@ -2,12 +2,13 @@
 
 from anek.commands.prepare import prepare
 from anek.config.settings import Settings
+from anek.engine.project import Project
 from anek.errors import counted
 
 
 def check(settings: Settings) -> str:
-    job = prepare(settings, must_be_ready=False)
-    job.grader.close()
+    job = prepare(Project(settings), must_be_ready=False)
+    job.project.grader.close()
     plan, needs, names = job.plan, job.needs, job.model_names
     files = len({scenario.path for scenario in plan.scenarios})
     calls = [

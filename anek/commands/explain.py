@@ -1,129 +1,126 @@
 """`anek explain`: picks the failures of a saved run, and experiments on each."""
 
 import asyncio
-from collections.abc import Callable, Mapping, Sequence
+import os
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from pydantic_core import to_json
 
 from anek.analysis.explanation import Explanation, Finding, group_causes
-from anek.commands.executing import started
 from anek.commands.prepare import refuse_redacted
-from anek.commands.resume import locate_run
-from anek.commands.run_header import reopen
-from anek.config.settings import DEFAULT_CONCURRENCY, Settings, Thresholds
-from anek.drivers.choosing import choose_drivers
+from anek.commands.run_header import locate_run, new_header, reopen
+from anek.config.settings import Thresholds
 from anek.drivers.protocol import Driver
-from anek.engine.converse import Stage
-from anek.engine.grade import Grader
-from anek.engine.slots import Slots
+from anek.engine.project import Project
+from anek.engine.scheduler import Scheduler
 from anek.errors import Problem, Refused, did_you_mean
 from anek.explain.case import Case
 from anek.explain.experiment import Experiment
 from anek.explain.pinning import Cause, Pinned, pin
-from anek.features.loading import load_scenarios
-from anek.llm.models import Models
-from anek.personas import Persona
 from anek.records import BASELINE, Run, Scenario, Trial
 from anek.secrets import REDACTED
-from anek.steps.registry import Registry, load_registry
-from anek.store import load_run
-from anek.voice.simulated_user import SimulatedUser
-from anek.voice.voice import Voice
+from anek.store import TRIES_FOLDER, RunWriter, load_run
 
 
 def find_failures(
     first: str | None, second: str | None, flags: Mapping[str, Any]
-) -> tuple[Run, list[Trial]]:
-    """A run and its failed trials, from RUN, TRIAL, both or neither."""
+) -> tuple[Path, Run, list[Trial]]:
+    """A run with its folder and its failed trials, from RUN, TRIAL, both or neither."""
     try:
-        run, wanted = load_run(locate_run(first, flags)), second
+        run, wanted = load_run(folder := locate_run(first, flags)), second
     except Refused:
         if not first or second:
             raise
-        run, wanted = load_run(locate_run(None, flags)), first
+        run, wanted = load_run(folder := locate_run(None, flags)), first
         if not any(trial.id.startswith(first) for trial in run.header.plan.trials):
             raise
-    failed = [trial for trial in run.header.plan.trials if run.result(trial).status == "failed"]
+    failed = [trial for trial in run.header.plan.trials if run.status(trial.id) == "failed"]
     if not wanted:
         # Where the baseline failed too, wording is the least likely cause, so those come last.
         plain = {(t.scenario_id, t.agent) for t in failed if t.persona == BASELINE}
-        return run, sorted(failed, key=lambda trial: (trial.scenario_id, trial.agent) in plain)
+        return folder, run, sorted(failed, key=lambda t: (t.scenario_id, t.agent) in plain)
     if chosen := [trial for trial in failed if trial.id.startswith(wanted)]:
-        return run, chosen
+        return folder, run, chosen
     hint = did_you_mean(wanted, (trial.id for trial in failed)) if failed else None
     raise Refused(Problem(f'run {run.header.id} has no failed trial "{wanted}"', hint))
 
 
 class Inquiry:
-    """Building one finds every mistake, and sends nothing."""
+    """Building one finds every mistake, and sends nothing. Execute `scheduler`, then conclude."""
 
-    def __init__(self, run: Run, trials: Sequence[Trial], flags: Mapping[str, Any]) -> None:
-        self._run = run
+    def __init__(
+        self,
+        folder: Path | None,
+        run: Run,
+        trials: Sequence[Trial],
+        flags: Mapping[str, Any],
+        budget: int,
+    ) -> None:
+        self._run, self._budget = run, budget
         # Only the failed step is checked again, so the run's scoring is left out.
         settings = reopen(run.header, flags, without=("skip_judged",))
         settings.metrics, settings.thresholds = [], Thresholds()
         refuse_redacted(settings)
-        self.settings = settings
-        self._models = Models(settings)
-        self._registry = load_registry(settings)
-        scenarios = _scenarios(run, trials, settings, self._registry)
+        self._project = project = Project(settings)
+        scenarios = _scenarios(run, trials, project)
         self.cases = [
             Case.of(t, scenarios[t.scenario_id], run.transcripts[t.id], run.gradings[t.id])
             for t in trials
         ]
-        judge, voice = self._models.model("judge"), self._models.model("voice")
-        self._grader = Grader(settings, self._registry, judge)
-        missing = self._models.unavailable(judge)
+        self._findings: dict[str, Finding] = {}
+        failed_steps = [project.registry[case.scenario.steps[-1].kind] for case in self.cases]
+        judge = project.models.model("judge")
+        missing = project.models.unavailable(judge)
         self._has_judge = not settings.offline and not missing
-        if not self._has_judge and all(
-            self._registry[c.scenario.steps[-1].kind].judged for c in self.cases
-        ):
+        if not self._has_judge and all(step.judged for step in failed_steps):
             offline = Problem(
                 "these failures need a judge, and this run is offline", "Pass --online."
             )
             raise Refused(missing or offline)
-        self._stage = Stage(
-            # Every line is sent exactly, so a persona is needed only by name.
-            {t.persona: Persona(name=t.persona, description=t.persona) for t in trials},
-            _drivers(trials, choose_drivers(settings, self._models), moved="agent" in flags),
-            Voice(settings, voice),
-            SimulatedUser(settings, voice),
-            Slots(settings.concurrency or DEFAULT_CONCURRENCY),
-        )
-
-    async def explain(
-        self, *, budget: int, left_out: int, on_finding: Callable[[Finding], object]
-    ) -> Explanation:
-        is_timed = any(self._registry[case.scenario.steps[-1].kind].timing for case in self.cases)
+        drivers = _drivers(trials, project.drivers(), moved="agent" in flags)
+        stage = project.stage(drivers, (case.scenario for case in self.cases))
         # Our own load must not be taken for a cause.
-        at_once = asyncio.Semaphore(1 if is_timed else 2 * self._stage.slots.count)
+        self._at_once = 1 if any(step.timing for step in failed_steps) else 2 * stage.slots.count
+        plan = run.header.plan.model_copy(update={"scenarios": [], "trials": []})
+        header = new_header(settings, plan, models={}, derived_from=[run.header.id])
+        tries = folder / TRIES_FOLDER if folder and os.access(folder, os.W_OK) else None
+        writer = RunWriter.create(tries, header, settings.secrets)
+        called = [judge] if self._has_judge else []
+        self.scheduler = Scheduler(project, writer, self._source, models=called, stage=stage)
 
-        async def explain(case: Case) -> Finding:
-            async with at_once:
-                experiment = Experiment(case, self._stage, self._grader)
-                finding = await experiment.explain(budget=budget, ask_meaning=self._has_judge)
-            finding = self.settings.secrets.scrub(finding)
-            on_finding(finding)
-            return finding
+    async def _source(self, scheduler: Scheduler) -> None:
+        waiting = iter(self.cases)
 
-        called = [self._models.model("judge")] if self._has_judge else []
-        async with started(self._models, called, self._stage, self._grader):
-            findings = await asyncio.gather(*map(explain, self.cases))
+        async def work() -> None:
+            for case in waiting:
+                self._findings[case.trial.id] = await Experiment(case, scheduler).explain(
+                    budget=self._budget, ask_meaning=self._has_judge
+                )
+
+        async with asyncio.TaskGroup() as group:
+            for _ in range(self._at_once):
+                group.create_task(work())
+
+    def conclude(self, left_out: int = 0) -> Explanation:
+        if len(self._findings) < len(self.cases):
+            raise self.scheduler.stop or KeyboardInterrupt
+        scrub = self._project.settings.secrets.scrub
+        findings = scrub([self._findings[case.trial.id] for case in self.cases])
         return Explanation(
             run=self._run.header.id,
-            budget=budget,
+            budget=self._budget,
             causes=group_causes(findings),
             findings=findings,
             left_out=left_out,
-            spend=self._models.spend(),
+            spend=self.scheduler.run.spend,
         )
 
     def pin(self, explanation: Explanation, path: Path) -> Pinned:
         """Adds a regression scenario for each fair cause."""
         pairs = zip(self.cases, explanation.findings, strict=True)
-        scrub = self.settings.secrets.scrub
+        scrub = self._project.settings.secrets.scrub
         fair = [
             Cause(
                 finding,
@@ -135,34 +132,30 @@ class Inquiry:
         ]
 
         def read(draft: Path) -> list[Scenario]:
-            only = {"paths": [str(draft)], "tags": None, "name": []}
-            return load_scenarios(self.settings.model_copy(update=only), self._registry, None)
+            return self._project.scenarios(paths=[str(draft)], tags=None, name=[])
 
         return pin(fair, path, read)
 
 
-def _scenarios(
-    run: Run, trials: Sequence[Trial], settings: Settings, registry: Registry
-) -> dict[str, Scenario]:
+def _scenarios(run: Run, trials: Sequence[Trial], project: Project) -> dict[str, Scenario]:
     """As they were saved. One that lost a secret in saving is read from its file again."""
     scenarios = {trial.scenario_id: run.scenarios[trial.scenario_id] for trial in trials}
     kinds = {step.kind for scenario in scenarios.values() for step in scenario.steps}
-    if unknown := sorted(kind for kind in kinds if kind not in registry):
+    if unknown := sorted(kind for kind in kinds if kind not in project.registry):
         message = f"the run used a step that is no longer defined: {', '.join(unknown)}"
         raise Refused(Problem(message, "Name its file under plugins: in the config."))
     if lacking := {id for id, each in scenarios.items() if REDACTED in to_json(each).decode()}:
-        read = load_scenarios(settings, registry, None)
+        read = project.scenarios()
         scenarios |= {scenario.id: scenario for scenario in read if scenario.id in lacking}
     return scenarios
 
 
 def _drivers(
-    trials: Sequence[Trial], drivers: Sequence[Driver], *, moved: bool
+    trials: Sequence[Trial], by_name: Mapping[str, Driver], *, moved: bool
 ) -> dict[str, Driver]:
-    by_name = {driver.agent.name: driver for driver in drivers}
     names = list(dict.fromkeys(trial.agent for trial in trials))
-    if moved and len(names) == len(drivers) == 1:
-        return {names[0]: drivers[0]}
+    if moved and len(names) == len(by_name) == 1:
+        return dict(zip(names, by_name.values(), strict=True))
     if unknown := [name for name in names if name not in by_name]:
         message = f"the run tested {', '.join(unknown)}, which is not among today's agents"
         raise Refused(Problem(message, "Say where it is now with --agent."))

@@ -1,22 +1,23 @@
 """What `anek judge` does: grades a saved run's conversations again, as a new run."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 from anek.commands.prepare import refuse_if_all_skipped
-from anek.commands.resume import locate_run
-from anek.commands.run_header import new_header, reopen
+from anek.commands.run_header import locate_run, new_header, new_run, reopen
 from anek.config.settings import Settings
-from anek.engine.regrading import Judging, Regrading
+from anek.engine.project import Project
+from anek.engine.scheduler import Scheduler, Source
+from anek.engine.task import Task
 from anek.errors import Problem, Problems, Refused
-from anek.features.loading import load_scenarios
 from anek.inputs.text import shown
+from anek.llm.protocol import Model
 from anek.records import Grading, Run, Scenario, Shard, Transcript
-from anek.steps.registry import Registry, load_registry
-from anek.store import RunWriter, is_running, load_run
+from anek.steps.registry import Registry
+from anek.store import is_running, load_run
 
 # A run that put off its judging must not put it off again here.
 WITHOUT_A_JUDGE = ("skip_judged", "offline")
@@ -29,39 +30,73 @@ def rejudge(
     *,
     run_id: str | None = None,
     saved_steps: bool = False,
-) -> tuple[Regrading, list[str]]:
+) -> tuple[Scheduler, list[str]]:
     """The work, ready to execute, and the feature files that are gone."""
     old = _open(locate_run(reference, flags))
-    settings = reopen(old.header, flags, without=WITHOUT_A_JUDGE)
-    registry = load_registry(settings)
-    saved = old.header.plan.scenarios
+    project = Project(settings := reopen(old.header, flags, without=WITHOUT_A_JUDGE))
+    saved, registry = old.header.plan.scenarios, project.registry
     paths = [] if saved_steps else list(dict.fromkeys(scenario.path for scenario in saved))
     present = [path for path in paths if Path(path).is_file()]
-    scenarios = _as_edited(saved, present, settings, registry)
+    scenarios = _as_edited(saved, present, project)
     refuse_unknown_steps(scenarios, registry)
     refuse_if_all_skipped(settings, scenarios, registry)
-    judging = Judging(settings, registry, scenarios)
-    judging.refuse_what_cannot_be_graded()
+    called = judge_for(project, scenarios)
+    problems = Problems(project.grader.run_problems(scenarios))
+    problems.extend(problem for each in scenarios for problem in project.grader.problems(each))
+    problems.refuse_if_any()
 
     models = {role: name for role, name in old.header.models.items() if role != "judge"}
+    judge = project.models.model("judge").name
     header = new_header(
         settings,
         old.header.plan.model_copy(update={"scenarios": scenarios}),
-        models=models | ({"judge": judging.model.name} if judging.calls_model else {}),
+        models=models | ({"judge": judge} if called else {}),
         run_id=run_id,
         derived_from=[old.header.id],
-        shard=old.header.shard and _regraded(old.header.shard, settings, judging.model.name),
+        shard=old.header.shard and _regraded(old.header.shard, settings, judge),
     )
-    transcripts, earlier = [], {}
-    for trial in old.header.plan.trials:
-        if transcript := old.transcripts.get(trial.id):
-            before, now = old.scenarios[trial.scenario_id], judging.scenarios[trial.scenario_id]
-            transcripts.append(_renumbered(transcript, before, now))
-            if transcript.redacted and (grading := old.gradings.get(trial.id)) and grading.steps:
-                earlier[trial.id] = _carried_over(grading, before, now, registry)
-    writer = RunWriter.create(settings.results_dir, header) if settings.save else None
-    regrading = Regrading(judging, Run(header), transcripts, earlier, writer)
-    return regrading, [path for path in paths if path not in present]
+    edited = {scenario.id: scenario for scenario in scenarios}
+
+    def tasks() -> Iterator[Task]:
+        for trial in old.header.plan.trials:
+            if transcript := old.transcripts.get(trial.id):
+                before, now = old.scenarios[trial.scenario_id], edited[trial.scenario_id]
+                grading = old.gradings.get(trial.id) if transcript.redacted else None
+                earlier = (
+                    _carried_over(grading, before, now, registry)
+                    if grading and grading.steps
+                    else None
+                )
+                yield Task(
+                    trial, now, transcript=_renumbered(transcript, before, now), earlier=earlier
+                )
+
+    scheduler = Scheduler(project, new_run(settings, header), regrading(tasks), models=called)
+    return scheduler, [path for path in paths if path not in present]
+
+
+def regrading(tasks: Callable[[], Iterable[Task]]) -> Source:
+    """The source that grades conversations which exist already."""
+
+    async def source(scheduler: Scheduler) -> None:
+        # All transcripts go first, so that the new run stands alone even if it is cut short.
+        for task in tasks():
+            assert task.transcript
+            scheduler.save(task.transcript)
+        await scheduler.attempt_all(tasks())
+
+    return source
+
+
+def judge_for(project: Project, scenarios: Iterable[Scenario]) -> list[Model]:
+    """The judge's model if these scenarios call it. Refused if it cannot be had."""
+    model = project.models.model("judge")
+    if not any(map(project.grader.judge_calls, scenarios)):
+        return []
+    if missing := project.models.unavailable(model):
+        hints = (missing.hint, "Or choose another judge, as in --judge-model openai/MODEL.")
+        raise Refused(replace(missing, hint="\n".join(filter(None, hints))))
+    return [model]
 
 
 def refuse_unknown_steps(scenarios: Sequence[Scenario], registry: Registry) -> None:
@@ -85,14 +120,12 @@ def _open(folder: Path) -> Run:
     return run
 
 
-def _as_edited(
-    saved: Sequence[Scenario], paths: list[str], settings: Settings, registry: Registry
-) -> list[Scenario]:
+def _as_edited(saved: Sequence[Scenario], paths: list[str], project: Project) -> list[Scenario]:
     """Each saved scenario as its file has it now, where the conversation would be the same."""
     if not paths:
         return list(saved)
-    whole_files = settings.model_copy(update={"paths": paths, "tags": None, "name": []})
-    current = {scenario.id: scenario for scenario in load_scenarios(whole_files, registry, None)}
+    settings = project.settings
+    current = {each.id: each for each in project.scenarios(paths=paths, tags=None, name=[])}
     saved_ids = {scenario.id for scenario in saved}
     renamed: dict[tuple[str, str], list[Scenario]] = {}
     for scenario in current.values():

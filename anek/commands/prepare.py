@@ -3,24 +3,22 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from anek.config.settings import DEFAULT_CONCURRENCY, Settings
-from anek.drivers.choosing import choose_drivers
+from anek.commands.run_header import new_header, new_run
+from anek.config.settings import Settings
 from anek.drivers.protocol import Driver
 from anek.engine.converse import Stage
-from anek.engine.grade import Grader
 from anek.engine.needs import Needs, count_needs, unseen_steps
 from anek.engine.plan import chosen_personas, make_plan, split
-from anek.engine.slots import Slots
+from anek.engine.project import Project
+from anek.engine.scheduler import Scheduler, Source
+from anek.engine.task import planned_tasks
 from anek.errors import Problem, Problems, Refused, counted
-from anek.features.loading import load_scenarios
-from anek.llm.models import Models
 from anek.llm.protocol import Model
-from anek.personas import Persona, load_personas
+from anek.personas import Persona
 from anek.records import Agent, Plan, Scenario, Shard
 from anek.secrets import REDACTED
-from anek.steps.registry import Registry, load_registry
-from anek.voice.simulated_user import SimulatedUser
-from anek.voice.voice import Voice
+from anek.steps.registry import Registry
+from anek.store import RunWriter
 
 _UNNAMED_AGENT = Agent(name="the agent", type="unknown")
 
@@ -29,67 +27,79 @@ _UNNAMED_AGENT = Agent(name="the agent", type="unknown")
 class Job:
     """A plan, with all that will carry it out."""
 
-    settings: Settings
+    project: Project
     plan: Plan
     shard: Shard | None
-    registry: Registry
-    models: Models
     stage: Stage
-    grader: Grader
     needs: Needs
     unready: list[Problem] = field(default_factory=list)
     """What this machine lacks for the run, though the files are right: an agent, or a key."""
 
     @property
     def called_models(self) -> list[Model]:
-        needs = self.needs
-        voice = [self.models.model("voice")] if needs.voice_calls or needs.user_calls else []
-        return voice + ([self.models.model("judge")] if needs.judge_calls else [])
+        needs, models = self.needs, self.project.models
+        voice = [models.model("voice")] if needs.voice_calls or needs.user_calls else []
+        return voice + ([models.model("judge")] if needs.judge_calls else [])
 
     @property
     def model_names(self) -> dict[str, str]:
         return {model.role: model.name for model in self.called_models}
 
+    def new_run(self, run_id: str | None = None, derived_from: Sequence[str] = ()) -> RunWriter:
+        settings, names = self.project.settings, self.model_names
+        header = new_header(
+            settings,
+            self.plan,
+            models=names,
+            run_id=run_id,
+            derived_from=derived_from,
+            shard=self.shard,
+        )
+        return new_run(settings, header)
+
+    def schedule(self, writer: RunWriter, source: Source | None = None) -> Scheduler:
+        """By default, the source is the plan."""
+        source = source or (lambda scheduler: scheduler.attempt_all(planned_tasks(self.plan)))
+        return Scheduler(self.project, writer, source, models=self.called_models, stage=self.stage)
+
 
 def prepare(
-    settings: Settings,
+    project: Project,
     agents: Sequence[object] = (),
     *,
     revise: Callable[[Plan], Plan] | None = None,
     must_be_ready: bool = True,
 ) -> Job:
     """`agents` are Python objects to test. `revise` may narrow or replace the plan."""
-    problems, unready = Problems(), Problems()
-    models = Models(settings)
+    settings, problems, unready = project.settings, Problems(), Problems()
     personas: dict[str, Persona] = {}
     scenarios: list[Scenario] = []
-    drivers: list[Driver] = []
+    drivers: dict[str, Driver] = {}
     with problems.gather():
-        personas = load_personas(settings)
+        personas = project.personas
         chosen_personas(settings, personas)
     with problems.gather():
-        voice_model = models.model("voice")
-        voice, user = Voice(settings, voice_model), SimulatedUser(settings, voice_model)
+        voice = project.voice
     with problems.gather():
-        registry = load_registry(settings)
+        registry = project.registry
         with problems.gather():
-            grader = Grader(settings, registry, models.model("judge"))
-        scenarios = load_scenarios(settings, registry, list(personas) or None)
+            grader = project.grader
+        scenarios = project.scenarios(personas)
     # After the features, whose secrets must stay out of an agent's name.
     try:
         refuse_redacted(settings)
-        drivers = choose_drivers(settings, models, agents)
+        drivers = project.drivers(agents)
     except Refused as refusal:
         is_chosen = settings.agent or settings.default_agent_endpoint or len(settings.agents) == 1
         for problem in refusal.problems:
             is_mistake = is_chosen and problem not in settings.unset_variables
             (problems if must_be_ready or is_mistake else unready).append(problem)
-    for driver in drivers if scenarios else ():
+    for driver in drivers.values() if scenarios else ():
         problems.extend(unseen_steps(scenarios, registry, driver))
     problems.refuse_if_any()
 
-    plan = make_plan(settings, scenarios, personas, [d.agent for d in drivers] or [_UNNAMED_AGENT])
-    shard = None
+    tested = [driver.agent for driver in drivers.values()] or [_UNNAMED_AGENT]
+    plan, shard = make_plan(settings, scenarios, personas, tested), None
     refuse_if_all_skipped(settings, plan.scenarios, registry)
     if unscored := grader.run_problems(plan.scenarios):
         raise Refused(*unscored)
@@ -99,14 +109,19 @@ def prepare(
         plan, shard = split(plan, settings)
     if revise:
         plan = revise(plan)
-    slots = Slots(settings.concurrency or DEFAULT_CONCURRENCY)
-    stage = Stage(personas, {driver.agent.name: driver for driver in drivers}, voice, user, slots)
-    needs = count_needs(plan, stage, grader, offline=settings.offline)
-    job = Job(settings, plan, shard, registry, models, stage, grader, needs, unready)
+    stage = project.stage(drivers, plan.scenarios)
+    job = Job(
+        project,
+        plan,
+        shard,
+        stage,
+        count_needs(plan, stage, grader, offline=settings.offline),
+        unready,
+    )
     unready.extend(_missing_models(job))
     if must_be_ready:
         unready.refuse_if_any()
-        if needs.voice_calls:
+        if job.needs.voice_calls:
             voice.check_writable()
     return job
 
@@ -138,7 +153,9 @@ def refuse_if_all_skipped(
 
 
 def _missing_models(job: Job) -> list[Problem]:
-    missing = {m.role: found for m in job.called_models if (found := job.models.unavailable(m))}
+    missing = {
+        m.role: found for m in job.called_models if (found := job.project.models.unavailable(m))
+    }
     if not missing:
         return []
     needs = job.needs

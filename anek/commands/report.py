@@ -56,8 +56,7 @@ def _rebuild(settings: Settings, folder: Path, outputs: Mapping[str, Path]) -> R
 def _find_folders(results_dir: Path, references: Sequence[str]) -> list[Path]:
     folders: list[Path] = []
     for reference in references or ["latest"]:
-        inside = sorted(Path(reference).rglob(store.HEADER_FILE))
-        folders += [file.parent for file in inside] or [store.find_run(results_dir, reference)]
+        folders += store.runs_under(Path(reference)) or [store.find_run(results_dir, reference)]
     return list({folder.resolve(): folder for folder in folders}.values())
 
 
@@ -104,4 +103,4 @@ def _save(run: Run, folder: Path) -> None:
                 for records in (run.transcripts.values(), run.gradings.values(), run.endings):
                     for record in records:
                         writer.append(record)
-            writer.folder.rename(folder)
+            Path(drafts, run.header.id).rename(folder)

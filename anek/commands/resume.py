@@ -1,36 +1,26 @@
 """Goes on from a saved run: --resume finishes it, and --failed tries its failures anew."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
-from anek.commands.executing import Sitting
 from anek.commands.prepare import prepare, refuse_if_all_skipped
-from anek.commands.run_header import reopen
-from anek.config.loading import load_settings
+from anek.commands.run_header import locate_run, reopen
 from anek.engine.plan import narrow, without_agent
-from anek.engine.runner import is_settled
+from anek.engine.project import Project
+from anek.engine.scheduler import Scheduler
 from anek.errors import Problem, Refused, counted
+from anek.flags import FLAGS
 from anek.records import Plan, Trial
-from anek.store import RunWriter, find_run, load_run
-
-_SELECTING = ("paths", "tags", "name", "personas", "trial", "repeat", "shard")
-_GRADING = ("metrics", "skip_judged", "voice_model", "judge_model", "model")
-_GATES = ("min_pass_rate", "max_persona_gap", "min_win_rate", "fail_on_regression")
+from anek.store import RunWriter, load_run
 
 
-def locate_run(reference: str | None, flags: Mapping[str, Any]) -> Path:
-    settings = load_settings(flags.get("config"), results_dir=flags.get("results_dir"))
-    return find_run(settings.results_dir, reference)
-
-
-def resume(reference: str | None, flags: Mapping[str, Any]) -> Sitting:
+def resume(reference: str | None, flags: Mapping[str, Any]) -> Scheduler:
     folder = locate_run(reference, flags)
-    # Locked before it is read, so that no other sitting can add to it in between.
-    writer = RunWriter(folder)
+    writer = RunWriter.reopen(folder)
     try:
-        run = load_run(folder)
+        run = writer.run
         settings = reopen(run.header, flags)
+        writer.secrets = settings.secrets
         _refuse_changed_flags(run.header.flags, flags)
 
         def unsettled(plan: Plan) -> Plan:
@@ -44,20 +34,20 @@ def resume(reference: str | None, flags: Mapping[str, Any]) -> Sitting:
                 message = f"the features, personas or agents have changed since run {run.header.id}"
                 hint = "Undo the change, or start a new run. `anek judge` applies edited checks."
                 raise Refused(Problem(message, hint))
-            return narrow(same, lambda trial: not is_settled(run, trial))
+            return narrow(same, lambda trial: not run.is_settled(trial.id))
 
-        return Sitting(prepare(settings, revise=unsettled), run, writer)
+        return prepare(Project(settings), revise=unsettled).schedule(writer)
     except BaseException:
         writer.close()
         raise
 
 
-def rerun_failures(flags: Mapping[str, Any], run_id: str | None) -> Sitting:
+def rerun_failures(flags: Mapping[str, Any], run_id: str | None) -> Scheduler:
     earlier = load_run(locate_run(None, flags))
     failed = [
         trial
         for trial in earlier.header.plan.trials
-        if earlier.result(trial).status in ("failed", "error")
+        if earlier.status(trial.id) in ("failed", "error")
     ]
     if not failed:
         raise Refused(Problem(f"nothing failed in the latest run, {earlier.header.id}"))
@@ -70,20 +60,22 @@ def rerun_failures(flags: Mapping[str, Any], run_id: str | None) -> Sitting:
     def failures(plan: Plan) -> Plan:
         plan = narrow(plan, failed_before)
         gone = len(turns - set(map(without_agent, plan.trials)))
-        if not plan.trials or (gone and not flags.keys() & set(_SELECTING)):
+        if not plan.trials or (
+            gone and not any(FLAGS[name].group in ("selection", "plan") for name in flags)
+        ):
             message = f"the plan no longer holds {counted(gone, 'failed trial')} of the latest run"
             raise Refused(Problem(message, "Was a scenario renamed? Run without --failed."))
         return plan
 
     settings = reopen(earlier.header, flags, without=("shard",))
     settings.drop_comparing_gates()
-    job = prepare(settings, revise=failures)
-    refuse_if_all_skipped(settings, job.plan.scenarios, job.registry)
-    return Sitting.new(job, run_id=run_id, derived_from=[earlier.header.id])
+    job = prepare(Project(settings), revise=failures)
+    refuse_if_all_skipped(settings, job.plan.scenarios, job.project.registry)
+    return job.schedule(job.new_run(run_id, [earlier.header.id]))
 
 
 def _refuse_changed_flags(saved: Mapping[str, Any], given: Mapping[str, Any]) -> None:
-    fixed = (*_SELECTING, *_GRADING, *_GATES, "save")
+    fixed = [*(flag.name for flag in FLAGS.values() if flag.lasts == "fixed"), "save"]
     if changed := [name for name in fixed if name in given and given[name] != saved.get(name)]:
         names = ", ".join(name.replace("_", "-") for name in changed)
         hint = "A resumed run keeps its plan, models and gates. To change them, start a new run."

@@ -5,14 +5,14 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, Literal, TypedDict, Unpack, get_args
+from typing import Any, Literal, get_args
 
 from anek.analysis.analyse import analyse
 from anek.analysis.results import Results
-from anek.commands.executing import Sitting
 from anek.commands.outputs import check_outputs, write_reports
 from anek.commands.prepare import prepare
 from anek.config.loading import load_settings
+from anek.engine.project import Project
 from anek.errors import Problem, Refused, did_you_mean
 from anek.records import TrialResult
 
@@ -20,47 +20,12 @@ PathLike = str | os.PathLike[str]
 Format = Literal["json", "html", "junit", "markdown", "csv", "sqlite", "eee"]
 
 
-class Options(TypedDict, total=False):
-    """Each is the flag of `anek run` with the same name."""
-
-    config: PathLike
-    tags: str
-    name: str | list[str]
-    personas: str | list[str]
-    personas_dir: PathLike
-    rubrics_dir: PathLike
-    trial: str | list[str]
-    repeat: int
-    shard: str
-    message_field: str
-    response_path: str
-    headers: dict[str, str]
-    timeout: float
-    concurrency: int
-    model: str
-    voice_model: str
-    judge_model: str
-    max_cost: float
-    offline: bool
-    fresh: bool
-    frozen: bool
-    metrics: str | list[str]
-    skip_judged: bool
-    min_pass_rate: float | str
-    max_persona_gap: float | str
-    min_win_rate: float | str
-    fail_on_regression: bool
-    fail_fast: bool
-    results_dir: PathLike
-    save: bool
-
-
 async def run_async(
     *paths: PathLike,
     agent: object = None,
     outputs: Mapping[Format, PathLike] | None = None,
     on_result: Callable[[TrialResult], object] | None = None,
-    **options: Unpack[Options],
+    **options: Any,
 ) -> Results:
     """`anek.run`, on the running event loop."""
     files: dict[str, Path] = {kind: Path(path) for kind, path in (outputs or {}).items()}
@@ -78,12 +43,13 @@ async def run_async(
     objects: Sequence[object] = [each for each in given if not isinstance(each, str)]
     settings = load_settings(**flags)
     try:
-        sitting = Sitting.new(prepare(settings, objects))
-        await sitting.execute(on_result)
+        job = prepare(Project(settings), objects)
+        scheduler = job.schedule(job.new_run())
+        await scheduler.execute(on_result and (lambda t, _: on_result(scheduler.run.result(t))))
     except Refused as refusal:
         raise settings.secrets.scrub_refusal(refusal) from None
-    results = analyse(sitting.run)
-    write_reports(results, sitting.folder, files)
+    results = analyse(scheduler.run)
+    write_reports(results, scheduler.folder, files)
     return results
 
 
@@ -92,11 +58,12 @@ def run(
     agent: object = None,
     outputs: Mapping[Format, PathLike] | None = None,
     on_result: Callable[[TrialResult], object] | None = None,
-    **options: Unpack[Options],
+    **options: Any,
 ) -> Results:
     """Runs feature files (by default, features/) and returns what results.json holds.
 
     `agent` is a URL, a name from the config, a function or a class, or a list of these to compare.
+    Each option is a flag of `anek run`, as in `repeat=3` or `save=False`.
     `outputs` maps a format to a file, as in {"junit": "junit.xml"}. Wrong input raises `Refused`.
     A failing agent raises nothing: look at `passed`.
     """

@@ -1,32 +1,17 @@
-"""A run's settings on their way into run.json, and out of it again."""
+"""Starts a run from its settings, and gets a saved run's settings back."""
 
 import json
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from anek import __version__
 from anek.config.loading import MODEL_FLAGS, load_settings
 from anek.config.settings import Settings
+from anek.flags import FLAGS, rerun_words
 from anek.inputs.headers import merge_headers
 from anek.records import Header, Plan, Shard
-from anek.store import new_run_id, now
-
-_REPEATED_FLAGS = (
-    "config",
-    "personas_dir",
-    "rubrics_dir",
-    "message_field",
-    "response_path",
-    "timeout",
-    "model",
-    "voice_model",
-    "judge_model",
-    "skip_judged",
-    "metrics",
-    "repeat",
-)
-# These belong to one sitting, or name what the later command is itself about to choose.
-_NOT_CARRIED_OVER = ("fresh", "fail_fast", "max_cost", "save", "results_dir")
+from anek.store import RunWriter, find_run, new_run_id, now
 
 
 def new_header(
@@ -39,27 +24,34 @@ def new_header(
     shard: Shard | None = None,
 ) -> Header:
     flags = json.loads(json.dumps(settings.flags, default=str))
-    header = Header(
+    return Header(
         anek_version=__version__,
         id=run_id or new_run_id(),
         started_at=now(),
         flags=flags,
-        rerun_flags=_rerun_flags(flags, settings.headers),
+        rerun_flags=rerun_words(flags),
         models=models,
         gates=settings.gates,
         shard=shard,
         derived_from=list(derived_from),
         plan=plan,
     )
-    clean = settings.secrets.scrub(header)
-    if clean.plan is not plan:
-        _keep_names(clean.plan, plan)
-    return clean
+
+
+def new_run(settings: Settings, header: Header) -> RunWriter:
+    return RunWriter.create(
+        settings.results_dir if settings.save else None, header, settings.secrets
+    )
+
+
+def locate_run(reference: str | None, flags: Mapping[str, Any]) -> Path:
+    settings = load_settings(flags.get("config"), results_dir=flags.get("results_dir"))
+    return find_run(settings.results_dir, reference)
 
 
 def reopen(header: Header, flags: Mapping[str, Any], *, without: Sequence[str] = ()) -> Settings:
     """The settings of a saved run, under the flags that are given now."""
-    dropped = {*_NOT_CARRIED_OVER, *without}
+    dropped = {*without, *(flag.name for flag in FLAGS.values() if flag.lasts == "sitting")}
     given = {name: value for name, value in flags.items() if value is not None}
     if "model" in given:
         dropped |= {"voice_model", "judge_model"}
@@ -69,26 +61,3 @@ def reopen(header: Header, flags: Mapping[str, Any], *, without: Sequence[str] =
     if "headers" in saved and "headers" in given:
         given["headers"] = merge_headers(saved["headers"], given["headers"])
     return load_settings(**(saved | given))
-
-
-def _keep_names(clean: Plan, plan: Plan) -> None:
-    """Trials find their agent and persona by name, though `X-Auth-Team: support` hides the word."""
-    clean.trials = plan.trials
-    clean.personas = dict(zip(plan.personas, clean.personas.values(), strict=True))
-    for shown, agent in zip(clean.agents, plan.agents, strict=True):
-        shown.name = agent.name
-
-
-def _rerun_flags(flags: Mapping[str, Any], headers: Mapping[str, str]) -> list[str]:
-    words = []
-    for name in _REPEATED_FLAGS:
-        flag, value = f"--{name.replace('_', '-')}", flags.get(name)
-        if value is True:
-            words.append(flag)
-        elif value:
-            words += [flag, ",".join(value) if isinstance(value, list) else str(value)]
-    if "offline" in flags:
-        words.append("--offline" if flags["offline"] else "--online")
-    for name in flags.get("headers", ()):
-        words += ["--header", f"{name}: {headers[name]}"]
-    return words

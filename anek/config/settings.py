@@ -14,8 +14,6 @@ from anek.inputs.yaml_file import Document, KeyPath
 from anek.records import Gates
 from anek.secrets import Secrets
 
-DEFAULT_CONCURRENCY = 10
-
 
 def read_share(value: Any) -> float:
     """80, "80%" and 0.8 are the same share. A bare 1 could be either end, so it is refused."""
@@ -62,7 +60,10 @@ class Config(Input):
     headers: dict[str, str] = Field({}, description="Headers for an agent given as a plain URL.")
     timeout: Seconds = Field(60, description="Seconds that one whole reply may take.")
     concurrency: int | None = Field(
-        None, ge=1, le=1000, description="Conversations at the agent at once. 10 when not set."
+        None,
+        ge=1,
+        le=1000,
+        description="Conversations at the agent at once. Else up to 10, as it keeps pace.",
     )
 
     anthropic_api_key: str | None = Field(None, description="In place of ANTHROPIC_API_KEY.")

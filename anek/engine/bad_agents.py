@@ -2,13 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
-from dataclasses import dataclass, field, replace
 from itertools import cycle, islice
 from typing import Any, NamedTuple
 
 from anek.drivers.protocol import Ability, Session
-from anek.engine.converse import Stage
-from anek.records import Agent, Reply, Run, Scenario, Transcript, Trial, Turn
+from anek.records import Agent, Reply, Run, Scenario, Turn
 
 PARROT = Agent(name="parrot", type="bad", target="repeats the user's line")
 APOLOGISER = Agent(name="apologiser", type="bad", target="always apologises")
@@ -42,61 +40,57 @@ class BadAgent:
     async def send(self, message: str) -> Reply:
         if self.agent == BORROWER:
             turn = next(self._borrowed)
-            text, calls, context, raw = turn.reply, turn.tool_calls, turn.context, turn.raw
+            reply = Reply(messages=turn.messages, context=turn.context, raw=turn.raw)
         else:
-            text, calls, context, raw = message if self.agent == PARROT else APOLOGY, [], [], None
-        return Reply(text, calls or [], context or [], raw=raw or {"reply": text}, first_token_ms=0)
-
-
-@dataclass
-class BadStage(Stage):
-    """Gives each conversation a bad agent of its own, since what it borrows depends on that."""
-
-    borrowed: Mapping[str, Sequence[Turn]] = field(default_factory=dict)
-
-    async def converse(self, trial: Trial, scenario: Scenario) -> Transcript:
-        agent = next(each for each in (PARROT, APOLOGISER, BORROWER) if each.name == trial.agent)
-        driver = BadAgent(agent, self.borrowed.get(scenario.id, ()))
-        own = replace(self, drivers={agent.name: driver})
-        transcript = await Stage.converse(own, trial, scenario)
-        self.stop = self.stop or own.stop
-        return transcript
+            reply = Reply(message if self.agent == PARROT else APOLOGY)
+        reply.context, reply.raw = reply.context or [], reply.raw or {"reply": reply.text}
+        reply.sees_tools, reply.first_token_ms = True, 0
+        return reply
 
 
 class _Lender(NamedTuple):
     scenario: Scenario
-    turns: list[Turn]
-    checks: set[str]
+    trial: str
+    replies: list[int]
+    """Their hashes, so that no reply is held."""
 
 
-def borrow_replies(scenarios: Sequence[Scenario], saved: Run) -> dict[str, list[Turn]]:
-    """For each scenario, another's turns, unless all of them may be right for it too."""
-    heard: dict[str, set[str]] = {}
+def borrow_replies(scenarios: Sequence[Scenario], saved: Run) -> dict[str, str]:
+    """For each scenario, a saved trial of another, unless its replies may be right for it too."""
+    last_replies: dict[str, set[int]] = {}
     by_id: dict[str, _Lender] = {}
-    for trial in sorted(saved.results(), key=lambda trial: trial.status != "passed"):
-        if turns := [turn for turn in trial.turns if turn.complete]:
-            heard.setdefault(trial.scenario_id, set()).add(turns[-1].reply)
+    for trial in sorted(
+        saved.header.plan.trials, key=lambda t: saved.statuses.get(t.id) != "passed"
+    ):
+        if replies := [hash(turn.reply) for turn in lent_turns(saved, trial.id)]:
+            last_replies.setdefault(trial.scenario_id, set()).add(replies[-1])
             if trial.scenario_id not in by_id:
-                scenario = saved.scenarios[trial.scenario_id]
-                by_id[scenario.id] = _Lender(scenario, turns, _checks(scenario))
+                by_id[trial.scenario_id] = _Lender(
+                    saved.scenarios[trial.scenario_id], trial.id, replies
+                )
     lenders = list(by_id.values())
     borrowed = {}
     for place, scenario in enumerate(scenarios):
-        own_replies, checks = heard.get(scenario.id, set()), _checks(scenario)
+        own_replies, checks = last_replies.get(scenario.id, set()), _checks(scenario)
         # Neighbours tend to share a topic, so the search starts half a suite away.
         start = place + len(lenders) // 2
         turn_by_turn = (lenders[(start + step) % len(lenders)] for step in range(len(lenders)))
         fitting = (
-            lender.turns
+            lender.trial
             for lender in islice(turn_by_turn, _MOST_LENDERS_TRIED)
             if lender.scenario.id != scenario.id
+            and own_replies.isdisjoint(lender.replies)
             and _lines(lender.scenario) != _lines(scenario)
-            and not own_replies & {turn.reply for turn in lender.turns}
-            and not (checks and checks <= lender.checks)
+            and not (checks and checks <= _checks(lender.scenario))
         )
-        if turns := next(fitting, []):
-            borrowed[scenario.id] = turns
+        if trial_id := next(fitting, None):
+            borrowed[scenario.id] = trial_id
     return borrowed
+
+
+def lent_turns(saved: Run, trial: str) -> list[Turn]:
+    transcript = saved.transcripts.get(trial)
+    return [turn for turn in transcript.turns if turn.complete] if transcript else []
 
 
 def _checks(scenario: Scenario) -> set[str]:

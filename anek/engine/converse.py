@@ -1,23 +1,23 @@
 """Holds one trial's conversation. No check runs here, so none can steer it."""
 
 import asyncio
-from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 from time import perf_counter
 
 from anek.drivers.protocol import Driver, Session
-from anek.engine.backlog import Backlog
+from anek.engine.own_load import OWN_QUEUE
 from anek.engine.slots import Halted, Slot, Slots
+from anek.engine.task import Task
 from anek.errors import AgentFault, Unmeasured, shorten
 from anek.inputs.python_file import describe_crash
 from anek.personas import Persona
-from anek.records import Action, Fault, Reply, Scenario, Step, Transcript, Trial, Turn, VoiceKind
+from anek.records import Action, Fault, Reply, Scenario, Step, Transcript, Turn, VoiceKind
 from anek.steps.remembering import fill, remember
 from anek.steps.typography import is_blank
 from anek.voice.simulated_user import SimulatedUser
-from anek.voice.voice import Voice, Wording
+from anek.voice.voice import Voice
 
 
 def spoken_lines(scenario: Scenario) -> tuple[str, ...]:
@@ -36,39 +36,43 @@ class Stage:
     slots: Slots
     stop: Unmeasured | None = None
     """The first fault that makes every further conversation pointless."""
-    backlogs: dict[str, Backlog] = field(default_factory=lambda: defaultdict(Backlog))
     _health: dict[tuple[str, str], asyncio.Task[str | None]] = field(default_factory=dict)
 
-    async def converse(self, trial: Trial, scenario: Scenario) -> Transcript:
-        """Every fault ends up in the transcript. Raises Halted if it never got to start."""
-        return await _Conversation(self, trial, scenario).hold()
+    async def converse(self, task: Task, on_start: Callable[[], object] | None) -> Transcript:
+        """Every fault ends up in the transcript. Raises Halted if it never got to start.
 
-    async def require_health(self, agent: str, url: str) -> None:
+        `on_start` is called just before anything reaches the agent.
+        """
+        return await _Conversation(self, task, on_start).hold()
+
+    async def require_health(self, driver: Driver, url: str) -> None:
+        agent = driver.agent.name
         if (agent, url) not in self._health:
-            self._health[agent, url] = asyncio.create_task(self._ask_health(agent, url))
+            self._health[agent, url] = asyncio.create_task(self._ask_health(driver, url))
         if trouble := await self._health[agent, url]:
             raise AgentFault(trouble)
 
-    async def _ask_health(self, agent: str, url: str) -> str | None:
+    async def _ask_health(self, driver: Driver, url: str) -> str | None:
         async with self.slots.free:
             try:
-                await self.drivers[agent].check_health(url)
+                await driver.check_health(url)
             except AgentFault as fault:
                 return str(fault)
         return None
 
 
 class _Conversation:
-    def __init__(self, stage: Stage, trial: Trial, scenario: Scenario) -> None:
+    def __init__(self, stage: Stage, task: Task, on_start: Callable[[], object] | None) -> None:
         self.stage = stage
-        self.trial = trial
-        self.scenario = scenario
-        self.persona = stage.personas[trial.persona]
+        self.trial = trial = task.trial
+        self.scenario = task.scenario
+        self.on_start = on_start
+        self.driver = task.driver or stage.drivers[trial.agent]
         self.transcript = Transcript(trial=trial.id)
-        self.slot = Slot(stage.slots)
+        self.slot = Slot(stage.slots, trial.agent)
         self.closing = AsyncExitStack()
         self.session: Session | None = None
-        self.wordings: list[Wording] | None = None
+        self.wordings = None if task.wordings is None else list(task.wordings)
         self.started = 0.0
 
     async def hold(self) -> Transcript:
@@ -92,14 +96,13 @@ class _Conversation:
                 )
             finally:
                 self.slot.give_up()
-        self.transcript.crowded = self.slot.crowded
         return self.transcript
 
     async def _attempt(self, step: Step) -> Fault | None:
         try:
             if step.kind == "available":
                 self.slot.give_up()
-                await self.stage.require_health(self.trial.agent, step.args["url"])
+                await self.stage.require_health(self.driver, step.args["url"])
             elif step.phase == "when":
                 await self._act(step.action, self.scenario.script.actions[step.action])
         except AgentFault as fault:
@@ -120,7 +123,9 @@ class _Conversation:
             # All lines are worded before a slot is taken, so that no slot waits on the voice.
             lines = spoken_lines(self.scenario)
             self.wordings = list(
-                await self.stage.voice.word(self.persona, lines, self.trial.repetition)
+                await self.stage.voice.word(
+                    self.stage.personas[self.trial.persona], lines, self.trial.repetition
+                )
                 if lines
                 else ()
             )
@@ -146,7 +151,7 @@ class _Conversation:
         for taken in range(max_turns):
             self.slot.give_up()
             move = await self.stage.user.move(
-                self.persona,
+                self.stage.personas[self.trial.persona],
                 goal=goal,
                 knows=fill(self.scenario.script.user_knows, self.transcript.remembered),
                 turns=self.transcript.turns,
@@ -163,12 +168,13 @@ class _Conversation:
     async def _send(self, index: int, intent: str, text: str, voice: VoiceKind) -> None:
         await self.slot.take()
         if self.session is None:
+            if self.on_start:
+                self.on_start()
             self.started = perf_counter()
             script = self.scenario.script
-            opening = self.stage.drivers[self.trial.agent].session(script.headers, script.fields)
+            opening = self.driver.session(script.headers, script.fields)
             self.session = await self.closing.enter_async_context(opening)
-        sent_at, backlog = perf_counter(), self.stage.backlogs[self.trial.agent]
-        self.slot.crowded |= backlog.seconds_left(sent_at) > 0
+        sent_at = perf_counter()
 
         def record(reply: Reply, *, complete: bool) -> None:
             turn = Turn(
@@ -177,20 +183,21 @@ class _Conversation:
                 sent=text,
                 voice=voice,
                 complete=complete,
+                queued_ms=queued.ms,
                 start_ms=round((sent_at - self.started) * 1000, 1),
                 **(vars(reply) | {"latency_ms": round(reply.latency_ms, 1)}),
             )
             self.transcript.turns.append(turn)
 
         try:
-            reply = await self.session.send(text)
-            backlog.answered(sent_at, perf_counter())
+            with self.slot.requesting() as queued:
+                reply = await self.session.send(text)
             if is_blank(reply.text):
                 raise AgentFault("the agent's reply is empty")
         except (AgentFault, Unmeasured) as fault:
-            if isinstance(fault, AgentFault) and fault.timed_out:
-                backlog.abandoned(sent_at)
             partial = fault.partial if isinstance(fault, AgentFault) else ""
             record(Reply(partial, latency_ms=(perf_counter() - sent_at) * 1000), complete=False)
+            if isinstance(fault, AgentFault) and fault.timed_out and queued.ms:
+                raise Unmeasured("setup", f"{fault}: {OWN_QUEUE}") from None
             raise
         record(reply, complete=True)

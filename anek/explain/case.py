@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from anek.engine.task import Task
 from anek.records import Action, Grading, Scenario, Transcript, Trial
+from anek.voice.voice import Wording
 
 
 @dataclass(frozen=True)
@@ -23,12 +25,13 @@ class Case:
         target = scenario.steps[last]
         steps = [step for step in scenario.steps[:last] if step.phase != "then"]
         actions = scenario.script.actions[: target.action + 1]
-        script = replace(scenario.script, actions=actions)
+        reworded = [replace(a, kind="say") if _is_a_line(a) else a for a in actions]
+        script = replace(scenario.script, actions=reworded)
         sent = {turn.action: turn.sent for turn in transcript.turns}
         spoken = [(i, action) for i, action in enumerate(actions) if _is_a_line(action)]
         return cls(
             trial,
-            replace(scenario, steps=[*steps, target], script=script),
+            replace(scenario, id=trial.id, steps=[*steps, target], script=script),
             plain=[action.text for _, action in spoken],
             worded=[
                 _unfilled(sent.get(i, action.text), action, transcript) for i, action in spoken
@@ -38,6 +41,14 @@ class Case:
     @property
     def has_goal(self) -> bool:
         return any(action.kind == "pursue" for action in self.scenario.script.actions)
+
+    def task(self, lines: Sequence[str], number: int) -> Task:
+        """The case's try of that number, with exactly those lines."""
+        name = f"{self.trial.id}-{number}"
+        trial = replace(
+            self.trial, id=name, scenario_id=self.scenario.id, repetition=number, purpose="explain"
+        )
+        return Task(trial, self.scenario, [Wording(line, "as_written") for line in lines])
 
     def saying(self, lines: Sequence[str]) -> Scenario:
         """The scenario with exactly those lines."""

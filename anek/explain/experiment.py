@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from anek.analysis.explanation import Change, Conclusion, Finding
 from anek.analysis.wording import whole_step
-from anek.engine.converse import Stage
-from anek.engine.grade import Grader
+from anek.engine.scheduler import Scheduler
+from anek.engine.slots import Halted
 from anek.errors import Unmeasured, counted
 from anek.explain.case import Case
 from anek.explain.edits import Difference
@@ -19,15 +19,17 @@ _SAME_MEANING = (
 
 
 class Experiment:
-    def __init__(self, case: Case, stage: Stage, grader: Grader) -> None:
+    def __init__(self, case: Case, scheduler: Scheduler) -> None:
         self._case = case
-        self._stage = stage
-        self._grader = grader
+        self._scheduler = scheduler
+        self._tries = 0
         self._agent_calls = 0
         self._failing_replies: dict[tuple[str, ...], str] = {}
 
     async def explain(self, *, budget: int, ask_meaning: bool) -> Finding:
         case = self._case
+        if case.scenario.once:
+            return self._finding("not_tried", "the scenario is @once, so it is not sent again")
         if case.has_goal:
             return self._finding("not_reworded", "a simulated user spoke, and has no plain line")
         if case.plain == case.worded:
@@ -54,12 +56,13 @@ class Experiment:
         return finding
 
     async def _fails(self, lines: Sequence[str]) -> bool:
-        if stop := self._grader.stop or self._stage.stop:
-            raise stop
-        scenario = self._case.saying(lines)
-        transcript = await self._stage.converse(self._case.trial, scenario)
+        self._tries += 1
+        try:
+            attempt = await self._scheduler.attempt(self._case.task(lines, self._tries))
+        except Halted as halted:
+            raise self._scheduler.stop or halted from None
+        transcript, grading = attempt.transcript, attempt.grading
         self._agent_calls += len(transcript.turns)
-        grading = await self._grader.grade(scenario, transcript)
         if grading.status == "failed":
             turns = transcript.turns
             self._failing_replies[tuple(lines)] = turns[-1].reply if turns else ""
@@ -80,7 +83,7 @@ class Experiment:
             reworded="\n".join(finding.worded_lines),
         )
         try:
-            (answer,), _ = await self._grader.judge.ask([question])
+            (answer,), _ = await self._scheduler.project.grader.judge.ask([question])
         except Unmeasured as fault:
             finding.meaning_reason = f"the judge did not answer: {fault}"
         else:

@@ -15,18 +15,13 @@ from anek.commands.outputs import check_outputs
 from anek.config.loading import load_settings
 from anek.config.settings import Settings
 from anek.errors import Refused
+from anek.flags import FLAGS
 from anek.report.text import defuse_ci_commands, printable
 from anek.secrets import Secrets
 
-_LEFT_TO_PYTEST = {
-    "paths": "Give paths to pytest itself.",
-    "tags": "Use -m: each tag is a marker.",
-    "name": "Use -k.",
-    "trial": "Use -k with the trial's id.",
+_LEFT_TO_PYTEST = {flag.name: flag.in_pytest for flag in FLAGS.values() if flag.in_pytest} | {
     "failed": "Use --last-failed.",
-    "fail_fast": "Use -x.",
     "verbose": "Use pytest's own -v.",
-    "shard": "Use `anek run --shard`, since `anek report` merges only whole plans.",
     "resume": "Use `anek run --resume`.",
 }
 

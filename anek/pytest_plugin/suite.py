@@ -6,19 +6,14 @@ from pathlib import Path
 from anek.analysis.analyse import analyse
 from anek.analysis.results import Results
 from anek.cli.watching import watch
-from anek.commands.executing import Sitting
 from anek.commands.outputs import write_reports
 from anek.commands.prepare import Job, prepare
 from anek.config.settings import Settings
-from anek.drivers.choosing import choose_drivers
 from anek.engine.plan import chosen_personas, make_plan, narrow
+from anek.engine.project import Project
 from anek.errors import Refused, Unmeasured
-from anek.features.loading import load_scenarios
 from anek.inputs.text import shown
-from anek.llm.models import Models
-from anek.personas import load_personas
-from anek.records import Gates, Scenario, Trial, TrialResult
-from anek.steps.registry import load_registry
+from anek.records import Gates, Run, Scenario, Trial, TrialResult
 
 
 class Suite:
@@ -28,13 +23,14 @@ class Suite:
         self.settings = settings
         self._outputs = outputs
         self._run_id = run_id
-        self._personas = load_personas(settings)
+        self._project = Project(settings)
+        self._personas = self._project.personas
         self._chosen = set(chosen_personas(settings, self._personas))
-        self._registry = load_registry(settings)
-        self.agents = [driver.agent for driver in choose_drivers(settings, Models(settings))]
+        self.agents = [driver.agent for driver in self._project.drivers().values()]
         self._listed: dict[str, tuple[Scenario, Trial]] = {}
+        self._selected: set[str] = set()
         self._job: Job | None = None
-        self._trials: dict[str, TrialResult] = {}
+        self._run: Run | None = None
         self.allowed_failures: set[str] = set()
         self.results: Results | None = None
         self.notes: list[str] = []
@@ -45,16 +41,15 @@ class Suite:
         """What went wrong with the run as a whole, until a test has reported it."""
 
     def trials_in(self, file: Path) -> list[tuple[Scenario, Trial]]:
-        settings = self.settings.model_copy(update={"paths": [shown(file)]})
         try:
             scenarios = {
                 scenario.id: scenario
-                for scenario in load_scenarios(settings, self._registry, list(self._personas))
+                for scenario in self._project.scenarios(self._personas, paths=[shown(file)])
                 if not (self._chosen and scenario.personas) or self._chosen & {*scenario.personas}
             }
             if not scenarios:
                 return []
-            plan = make_plan(settings, list(scenarios.values()), self._personas, self.agents)
+            plan = make_plan(self.settings, list(scenarios.values()), self._personas, self.agents)
         except Refused:
             self.has_refused_a_file = True
             raise
@@ -65,7 +60,7 @@ class Suite:
     def select(self, trials: Sequence[Trial]) -> None:
         """Finds every mistake that is left, such as a missing key. Nothing is sent."""
         ids, scenario_ids = {t.id for t in trials}, {t.scenario_id for t in trials}
-        settings = self.settings
+        settings, self._selected = self.settings, ids
         settings.paths = list(dict.fromkeys(self._listed[t.id][0].path for t in trials))
         # Saved with the run, so that `anek run --resume` and `--failed` find the same files.
         settings.flags["paths"] = settings.paths
@@ -77,7 +72,7 @@ class Suite:
                     "Only some trials of a scenario were selected, "
                     "so the gates that compare personas or agents were not applied."
                 )
-        self._job = prepare(settings, revise=lambda plan: narrow(plan, lambda t: t.id in ids))
+        self._job = prepare(self._project, revise=lambda plan: narrow(plan, lambda t: t.id in ids))
 
     @property
     def has_gates(self) -> bool:
@@ -93,24 +88,24 @@ class Suite:
         # Stands if anything cuts the run short, so that no later test starts it again.
         self.breakdown = "the run broke off: see the first of its tests"
         try:
-            sitting = Sitting.new(self._job, run_id=self._run_id)
-            watch(sitting)
+            scheduler = self._job.schedule(self._job.new_run(self._run_id))
+            watch(scheduler)
         except (Refused, Unmeasured) as error:
             self.breakdown = str(error)
             return
-        self.results, self.breakdown = (results := analyse(sitting.run)), None
-        self._trials = {trial.id: trial for trial in results.trials}
+        self.results, self.breakdown = (results := analyse(scheduler.run)), None
+        self._run = scheduler.run
         self.allowed_failures = set(results.allowed_failures)
         self.notes = [results.headline, *results.notes, *self.notes]
         if results.fault:
             self.trouble = f"The run stopped: {results.fault.message}"
         try:
-            write_reports(results, sitting.folder, self._outputs)
+            write_reports(results, scheduler.folder, self._outputs)
         except Unmeasured as error:
             self.trouble = str(error)
         else:
-            if sitting.folder:
-                self.notes.append(f"Report: {shown(sitting.folder / 'report.html')}")
+            if scheduler.folder:
+                self.notes.append(f"Report: {shown(scheduler.folder / 'report.html')}")
 
     def result(self, trial: Trial) -> TrialResult | None:
-        return self._trials.get(trial.id)
+        return self._run.result(trial) if self._run and trial.id in self._selected else None

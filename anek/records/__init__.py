@@ -2,7 +2,7 @@
 
 from anek.records.base import Fault, Record, Status, Usage, total_usage
 from anek.records.grading import FailureLabel, Grading, Label, Score, Severity, Verdict
-from anek.records.plan import BASELINE, Action, Agent, Plan, Scenario, Script, Step, Trial
+from anek.records.plan import BASELINE, Action, Agent, Plan, Purpose, Scenario, Script, Step, Trial
 from anek.records.reply import (
     CardPart,
     ChoicePart,
@@ -19,17 +19,35 @@ from anek.records.reply import (
     UnreadPart,
     plain_reply,
 )
-from anek.records.run import FORMAT, Ending, Entry, Gates, Header, Run, Shard, Spend, TrialResult
+from anek.records.run import (
+    FORMAT,
+    Addition,
+    Begun,
+    Charge,
+    Ending,
+    EndingReason,
+    Entry,
+    Gates,
+    Header,
+    Run,
+    Shard,
+    Spend,
+    TrialResult,
+)
 from anek.records.transcript import Transcript, Turn, VoiceKind
 
 __all__ = [
     "BASELINE",
     "FORMAT",
     "Action",
+    "Addition",
     "Agent",
+    "Begun",
     "CardPart",
+    "Charge",
     "ChoicePart",
     "Ending",
+    "EndingReason",
     "Entry",
     "ErrorPart",
     "FailureLabel",
@@ -43,6 +61,7 @@ __all__ = [
     "Message",
     "Part",
     "Plan",
+    "Purpose",
     "Record",
     "Reply",
     "Run",

@@ -9,6 +9,8 @@ from typing import Any, Literal
 from anek.records.base import Record
 
 BASELINE = "neutral_baseline"
+Purpose = Literal["plan", "explain"]
+"""Why a trial is sent: it was planned, or which source added it."""
 
 
 @dataclass(slots=True, kw_only=True)
@@ -75,6 +77,11 @@ class Scenario:
     steps: list[Step]
 
     @property
+    def once(self) -> bool:
+        """Its effects are real, so it is never sent beyond the plan."""
+        return "@once" in self.tags
+
+    @property
     def title(self) -> str:
         return self.name if self.row is None else f"{self.name} [row {self.row}]"
 
@@ -93,6 +100,7 @@ class Trial:
     persona: str
     agent: str
     repetition: int = 1
+    purpose: Purpose = "plan"
 
 
 class Plan(Record):

@@ -5,9 +5,9 @@ from typing import Any, Literal, Protocol, TypeVar, cast
 
 from pydantic import Field
 
-from anek.records.base import Fault, Record, Status, Usage
+from anek.records.base import Fault, Record, Status, Usage, total_usage
 from anek.records.grading import FailureLabel, Grading, Score, Verdict
-from anek.records.plan import Plan, Scenario, Trial
+from anek.records.plan import Plan, Purpose, Scenario, Trial
 from anek.records.transcript import Transcript, Turn
 
 FORMAT = 2
@@ -60,15 +60,41 @@ class Spend(Usage):
     """The most that calls with no token counts may have cost. Only --max-cost counts it."""
 
 
+class Charge(Record):
+    """One model call, saved as it is paid for, so that a kill loses no spend."""
+
+    record: Literal["charge"] = "charge"
+    spend: Spend
+
+
+class Begun(Record):
+    """A trial of a @once scenario is about to reach the agent, and so is never sent again."""
+
+    record: Literal["begun"] = "begun"
+    trial: str
+
+
+class Addition(Record):
+    """A trial that a source added while the run went. Its scenario, if that is new too."""
+
+    record: Literal["addition"] = "addition"
+    added: Trial
+    scenario: Scenario | None = None
+
+
+EndingReason = Literal["finished", "interrupted", "fail_fast", "stopped"]
+
+
 class Ending(Record):
     """Closes one sitting of a run. A resumed run has several, and a killed one may have none."""
 
     record: Literal["ending"] = "ending"
     seconds: float
-    reason: Literal["finished", "interrupted", "fail_fast", "stopped"] = "finished"
+    reason: EndingReason = "finished"
     fault: Fault | None = None
     """What stopped the run."""
     spend: list[Spend] = Field(default_factory=list)
+    """What no charge holds: the spend of merged shards, or of a sitting in format 1."""
     loop_lag_ms: float | None = None
     """The 95th percentile of anek's own delay, which latencies include."""
 
@@ -87,6 +113,7 @@ class TrialResult(Record):
     persona: str
     agent: str
     repetition: int
+    purpose: Purpose
     status: Status
     finished: bool
     """False when the run ended before this trial was graded."""
@@ -101,7 +128,7 @@ class TrialResult(Record):
     judge_usage: Usage | None
 
 
-Entry = Transcript | Grading | Ending
+Entry = Transcript | Grading | Charge | Begun | Addition | Ending
 """A line of records.jsonl."""
 Saved = TypeVar("Saved", Transcript, Grading)
 
@@ -138,7 +165,29 @@ class Run:
         self.gradings: Latest[Grading] = Latest()
         self.statuses: dict[str, Status] = {}
         """Of the graded trials, known without reading a record."""
+        self.begun: set[str] = set()
         self.endings: list[Ending] = []
+        self._added: set[str] = set()
+        self._spend: dict[tuple[str, str], Spend] = {}
+
+    @property
+    def spend(self) -> list[Spend]:
+        """By role and model, over all sittings."""
+        return list(self._spend.values())
+
+    def status(self, trial: str) -> Status:
+        """That of the trial's result, known without reading a record."""
+        return self.statuses.get(trial) or self._unfinished(trial).status
+
+    def is_settled(self, trial: str) -> bool:
+        """Whether a resumed run leaves the trial alone. A failure always stands."""
+        return self.statuses.get(trial, "error") != "error"
+
+    def addition(self, trial: Trial, scenario: Scenario) -> Addition | None:
+        """What adds the trial to this run. None if it is there already."""
+        if trial.purpose == "plan" or trial.id in self._added:
+            return None
+        return Addition(added=trial, scenario=None if scenario.id in self.scenarios else scenario)
 
     def add(self, record: Entry, stored: Stored | None = None) -> None:
         """A trial's later record replaces its earlier one. With `stored`, only that is held."""
@@ -149,8 +198,28 @@ class Run:
         elif isinstance(record, Grading):
             self.gradings.held[record.trial] = stored or record
             self.statuses[record.trial] = record.status
+        elif isinstance(record, Addition):
+            self._added.add(record.added.id)
+            self.header.plan.trials.append(record.added)
+            if record.scenario:
+                self.header.plan.scenarios.append(record.scenario)
+                self.scenarios[record.scenario.id] = record.scenario
+        elif isinstance(record, Begun):
+            self.begun.add(record.trial)
+        elif isinstance(record, Charge):
+            self._count(record.spend)
         else:
             self.endings.append(record)
+            for spend in record.spend:
+                self._count(spend)
+
+    def _count(self, spend: Spend) -> None:
+        if before := self._spend.get((spend.role, spend.model)):
+            uncounted = before.uncounted_usd + spend.uncounted_usd
+            sums = {"calls": before.calls + spend.calls, "uncounted_usd": uncounted}
+            spend = spend.model_copy(update=dict(total_usage([before, spend])) | sums)
+        if spend.calls:
+            self._spend[spend.role, spend.model] = spend
 
     def adopt(self, other: "Run") -> None:
         """Takes over the trials' records of a shard, without reading them."""
@@ -165,7 +234,7 @@ class Run:
     def result(self, trial: Trial) -> TrialResult:
         scenario = self.scenarios[trial.scenario_id]
         transcript = self.transcripts.get(trial.id) or Transcript(trial=trial.id)
-        grading = self.gradings.get(trial.id) or self._unfinished(trial)
+        grading = self.gradings.get(trial.id) or self._unfinished(trial.id)
         return TrialResult(
             id=trial.id,
             feature=scenario.feature,
@@ -178,6 +247,7 @@ class Run:
             persona=trial.persona,
             agent=trial.agent,
             repetition=trial.repetition,
+            purpose=trial.purpose,
             status=grading.status,
             finished=trial.id in self.gradings,
             fault=grading.fault,
@@ -191,11 +261,11 @@ class Run:
             judge_usage=grading.usage,
         )
 
-    def _unfinished(self, trial: Trial) -> Grading:
+    def _unfinished(self, trial: str) -> Grading:
         ending = self.endings[-1] if self.endings else None
         if ending and ending.reason == "fail_fast":
-            return Grading(trial=trial.id, status="skipped", steps=[])
+            return Grading(trial=trial, status="skipped", steps=[])
         fault = (ending and ending.fault) or Fault(
             source="anek", message="the run ended before this trial finished"
         )
-        return Grading(trial=trial.id, status="error", steps=[], fault=fault)
+        return Grading(trial=trial, status="error", steps=[], fault=fault)

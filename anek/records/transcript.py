@@ -23,6 +23,8 @@ class Turn(ReplyContent):
     """False when the reply broke off. The messages then hold what had come."""
     start_ms: float = 0
     """From the start of the conversation."""
+    queued_ms: float = 0
+    """The part of the latency that the agent spent on anek's other requests."""
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -43,8 +45,6 @@ class Transcript(Record):
         default_factory=dict
     )
     """Why the simulated user stopped, by action index."""
-    crowded: bool = False
-    """Other requests were at the agent during this conversation."""
     redacted: bool = False
     """Secrets were taken out of this saved copy, so it differs from what the agent said."""
     under_load: list[Turn] | None = None

@@ -4,11 +4,13 @@ from anek.store.folders import (
     HEADER_FILE,
     LABELS_FILE,
     RECORDS_FILE,
+    TRIES_FOLDER,
     find_run,
     is_running,
     list_runs,
     new_run_id,
     now,
+    runs_under,
 )
 from anek.store.header_file import load_header
 from anek.store.labels import add_label, load_labels
@@ -19,6 +21,7 @@ __all__ = [
     "HEADER_FILE",
     "LABELS_FILE",
     "RECORDS_FILE",
+    "TRIES_FOLDER",
     "RunWriter",
     "add_label",
     "find_run",
@@ -30,4 +33,5 @@ __all__ = [
     "new_run_id",
     "now",
     "read_records",
+    "runs_under",
 ]

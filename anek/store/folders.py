@@ -13,6 +13,8 @@ from anek.inputs.text import shown
 HEADER_FILE = "run.json"
 RECORDS_FILE = "records.jsonl"
 LABELS_FILE = "labels.jsonl"
+TRIES_FOLDER = "explain"
+"""Inside a run, with a run of tries for each time that it was explained."""
 ELSEWHERE = "Choose another folder with --results-dir, or pass --no-save."
 
 
@@ -28,6 +30,14 @@ def list_runs(results_dir: Path) -> list[Path]:
     """Run folders, oldest first."""
     started = {file.parent: _started_at(file) for file in results_dir.glob(f"*/{HEADER_FILE}")}
     return sorted(started, key=lambda folder: (started[folder], folder.name))
+
+
+def runs_under(folder: Path) -> list[Path]:
+    """The runs in that folder at any depth, less the tries that are saved inside a run."""
+    found = {file.parent for file in folder.rglob(HEADER_FILE)}
+    return sorted(
+        r for r in found if not (r.parent.name == TRIES_FOLDER and r.parent.parent in found)
+    )
 
 
 def find_run(results_dir: Path, reference: str | None = None) -> Path:

@@ -173,8 +173,8 @@ def development_bot(*_):
     scenarios = 4
     trials = scenarios * len(PERSONAS)
     ways = {
-        "fails a time check": ("Then the response time should be under 1s", []),
-        "times out": ('Then the response should contain "settled"', ["--timeout", 1.5]),
+        "fail a time check": ("Then the response time should be under 1.2s", []),
+        "time out": ('Then the response should contain "settled"', ["--timeout", 1.2]),
     }
     for way, (check, flags) in ways.items():
         with (
@@ -184,11 +184,9 @@ def development_bot(*_):
         ):
             write_suite(project, scenarios, check)
             cost, passed, _ = CLAUDE.run(project, agent, model, *flags, exit_codes=(0, 1))
-            again = sum(bool(trial["under_load"]) for trial in project.results["trials"])
-        require("whether our load slowed the bot", again > 0, True)
         yield Row(
-            f"a one-at-a-time bot that {way} under our load",
-            [f"{passed} of {trials} pass, {again} run again, {cost.seconds:.0f} s"],
+            f"a one-at-a-time bot that would {way} under a load of 10",
+            [f"{passed} of {trials} pass, {cost.seconds:.0f} s"],
             target="all pass",
             met=passed == trials,
         )

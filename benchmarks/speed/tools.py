@@ -7,7 +7,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from anek.config.settings import DEFAULT_CONCURRENCY
+from anek.engine.pace import WIDTHS
 from benchmarks.speed.measuring import ANEK, Cost, empty_project, environment, measure, require
 from benchmarks.speed.stand_ins import Agent, Model, apart
 from benchmarks.speed.work import AGENT_SECONDS, GOAL, MODEL_SECONDS, PERSONAS, TURNS, lines_of
@@ -37,7 +37,7 @@ class Anek:
 
     def converse(self, project, scenarios, agent, model, at_once):
         write_suite(project, scenarios)
-        flags = [] if at_once == DEFAULT_CONCURRENCY else ["--concurrency", at_once]
+        flags = [] if at_once == WIDTHS[-1] else ["--concurrency", at_once]
         return self.run(project, agent, model, *flags)
 
     def run(self, project, agent, model, *flags, exit_codes=(0,)):

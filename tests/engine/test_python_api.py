@@ -3,8 +3,8 @@ import asyncio
 import pytest
 
 import anek
-from anek.commands.run import Options
 from anek.config.settings import Settings
+from anek.flags import FLAGS
 
 
 @pytest.fixture(autouse=True)
@@ -36,4 +36,4 @@ def test_wrong_input_raises_refused():
 
 
 def test_every_option_is_a_setting():
-    assert set(Options.__annotations__) - set(Settings.model_fields) == {"config"}
+    assert set(FLAGS) - set(Settings.model_fields) == {"config"}

@@ -3,7 +3,6 @@
 import json
 import shlex
 import threading
-import time
 
 import pytest
 
@@ -181,46 +180,6 @@ def test_the_printed_command_reruns_just_that_trial(project, bot):
     assert project.anek(*shlex.split(command.partition("anek ")[2])).code == 0
     assert [trial["repetition"] for trial in project.results["trials"]] == [2]
     assert agent.heard[3] == agent.heard[1]
-
-
-def one_at_a_time(seconds):
-    busy = threading.Lock()
-
-    def reply(_):
-        with busy:
-            time.sleep(seconds)
-        return "ok"
-
-    return reply
-
-
-def test_a_trial_slowed_by_our_own_load_is_run_again_alone(project, bot):
-    crowd = threading.Barrier(3, timeout=20)
-
-    def reply(_):
-        if len(agent.heard) <= 3:
-            crowd.wait()
-            time.sleep(1.1)
-        return "ok"
-
-    agent = bot(reply)
-    many(project, 3, HELLO[0], "Then the response time should be under 1s")
-    assert project.anek("run", "--agent", agent.chat).code == 0
-    assert all(t["under_load"][0]["latency_ms"] > 1000 for t in project.results["trials"])
-    assert len({request.json["session_id"] for request in agent.requests}) == 6
-
-
-@pytest.mark.parametrize(
-    ("flags", "check", "requests"),
-    [([], "ok", 8 + 3), (["--concurrency", 10], "ok", 8), ([], "absent", 8)],
-    ids=["slow alone too", "concurrency was chosen", "failed on more than time"],
-)
-def test_running_alone_is_bounded(project, bot, flags, check, requests):
-    agent = bot(one_at_a_time(0.03))
-    timed = "Then the response time should be under 10ms"
-    many(project, 8, HELLO[0], timed, f'And the response should contain "{check}"')
-    assert project.anek("run", "--agent", agent.chat, *flags).code == 1
-    assert (len(agent.heard), project.results["summary"]["failed"]) == (requests, 8)
 
 
 def test_secrets_reach_no_output_and_checks_still_see_them(project, serve):

@@ -99,7 +99,7 @@ def test_records_come_back_whole_up_to_any_cut(records, knowledge, field, share)
         ends = accumulate(len(line) + 1 for line in saved.split(b"\n")[:-1])
         whole = [record for record, end in zip(records, ends, strict=True) if end <= cut]
         assert [record for record, _ in store.read_records(folder)] == whole
-        with closing(store.RunWriter(folder)) as writer:
+        with closing(store.RunWriter.reopen(folder)) as writer:
             writer.append(records[0])
         assert [record for record, _ in store.read_records(folder)] == [*whole, records[0]]
 

@@ -9,6 +9,7 @@ from anek.analysis.audit import Audit, AuditedScenario
 from anek.analysis.trials import grouped
 from anek.analysis.wording import listed
 from anek.errors import counted
+from anek.records import Run
 from anek.report.text import MARKS, STYLES, one_line, printable
 
 _MOST_ROWS_NAMED = 10
@@ -40,7 +41,7 @@ def _lines(audit: Audit) -> Iterator[tuple[str, str]]:
         outlines = grouped(by_standing[standing], lambda e: (e.scenario.path, e.scenario.line))
         for (path, line), rows in outlines.items():
             yield f"{MARKS[status]} {path}:{line}  {_title(rows)}", STYLES[status]
-            for detail in _details(rows[0]):
+            for detail in _details(audit.run, rows[0]):
                 yield f"    {detail}", ""
         if standing == "fooled":
             yield _ADVICE, "dim"
@@ -57,16 +58,17 @@ def _title(rows: Sequence[AuditedScenario]) -> str:
     return f"{title}, and {noun} {listed(others, _MOST_ROWS_NAMED)}" if others else title
 
 
-def _details(audited: AuditedScenario) -> Iterator[str]:
-    if not audited.passes:
+def _details(run: Run, audited: AuditedScenario) -> Iterator[str]:
+    passes = [run.result(trial) for trial in audited.trials if run.status(trial.id) == "passed"]
+    if not passes:
         yield one_line(audited.obstacle, 400)
         return
-    if len(audited.passes) == len(audited.trials):
+    if len(passes) == len(audited.trials):
         yield "It cannot fail: every bad agent passed."
-    for step in audited.passes[0].steps:
+    for step in passes[0].steps:
         if step.phase == "then":
             yield f"{'check':<12}{one_line(step.text)}"
-    for trial in audited.passes:
+    for trial in passes:
         yield f'{trial.agent:<12}passed with "{one_line(trial.turns[-1].reply, 100)}"'
 
 

@@ -19,6 +19,7 @@ _NO_CAUSE = {
     "flaky": "Flaky, with no cause in the wording",
     "out_of_budget": "Out of budget (raise --budget)",
     "not_reworded": "No rewording to look into",
+    "not_tried": "Not tried again",
     "error": "Could not be measured",
 }
 

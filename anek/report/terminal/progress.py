@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.live import Live
 from rich.text import Text
 
-from anek.records import TrialResult
+from anek.records import Status
 from anek.report.text import MARKS, STYLES, duration
 
 LOG_EVERY_SECONDS = 15.0
@@ -20,9 +20,9 @@ _BAR_WIDTH = 20
 class Progress:
     """`advance` only counts, since it shares the loop that times the agent. A thread draws."""
 
-    def __init__(self, console: Console, *, calibrating: bool = False) -> None:
+    def __init__(self, console: Console, *, noun: str = "trials") -> None:
         self._console = console
-        self._calibrating = calibrating
+        self._noun = noun
         self._counts: Counter[str] = Counter()
         self._total = self._done_before = 0
         self._started = monotonic()
@@ -48,10 +48,11 @@ class Progress:
         self._drawing.callback(logger.join)
         self._drawing.callback(stopped.set)
 
-    def advance(self, result: TrialResult) -> None:
-        # A case that the judge rightly fails is no failure, so verdicts are not told apart.
-        is_verdict = self._calibrating and result.status != "error"
-        self._counts["judged" if is_verdict else result.status] += 1
+    def advance(self, status: Status, *, added: bool = False) -> None:
+        self._total += added
+        # A try or a labelled case that fails is no failure, so their verdicts are not told apart.
+        is_verdict = self._noun != "trials" and status != "error"
+        self._counts["judged" if is_verdict else status] += 1
 
     def _log_until(self, stopped: threading.Event) -> None:
         while not stopped.wait(LOG_EVERY_SECONDS):
@@ -66,8 +67,7 @@ class Progress:
 
     def _line(self) -> Text:
         done, elapsed = self._counts.total(), monotonic() - self._started
-        noun = "cases" if self._calibrating else "trials"
-        line = Text(f"{self._done_before + done:,}/{self._total:,} {noun}")
+        line = Text(f"{self._done_before + done:,}/{self._total:,} {self._noun}")
         for status, word in (("passed", "passed"), ("failed", "failed"), ("error", "errored")):
             if self._counts[status]:
                 line.append(f"  {self._counts[status]:,} {word}", STYLES[status])

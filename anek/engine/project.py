@@ -1,0 +1,60 @@
+"""All that a user's files and flags stand for. Each part is loaded once, when first asked for."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+from anek.config.settings import Settings
+from anek.drivers.choosing import choose_drivers
+from anek.drivers.protocol import Driver
+from anek.engine.converse import Stage
+from anek.engine.grade import Grader
+from anek.engine.own_load import tightest_limit_ms
+from anek.engine.slots import Slots
+from anek.features.loading import load_scenarios
+from anek.llm.models import Models
+from anek.personas import Persona, load_personas
+from anek.records import Scenario
+from anek.steps.registry import Registry, load_registry
+from anek.voice.simulated_user import SimulatedUser
+from anek.voice.voice import Voice
+
+
+class Project:
+    """A part whose files are wrong raises Refused. None touches the network."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.models = Models(settings)
+
+    @cached_property
+    def personas(self) -> dict[str, Persona]:
+        return load_personas(self.settings)
+
+    @cached_property
+    def registry(self) -> Registry:
+        return load_registry(self.settings)
+
+    @cached_property
+    def grader(self) -> Grader:
+        return Grader(self.settings, self.registry, self.models.model("judge"))
+
+    @cached_property
+    def voice(self) -> Voice:
+        return Voice(self.settings, self.models.model("voice"))
+
+    def scenarios(self, personas: Iterable[str] = (), **selection: Any) -> list[Scenario]:
+        """`selection` replaces paths, tags or name. Persona tags are checked against `personas`."""
+        settings = self.settings.model_copy(update=selection) if selection else self.settings
+        return load_scenarios(settings, self.registry, list(personas) or None)
+
+    def drivers(self, objects: Sequence[object] = ()) -> dict[str, Driver]:
+        """By agent name. `objects` are Python agents to test."""
+        return {d.agent.name: d for d in choose_drivers(self.settings, self.models, objects)}
+
+    def stage(self, drivers: Mapping[str, Driver], scenarios: Iterable[Scenario]) -> Stage:
+        """What it takes to hold the conversations of those scenarios."""
+        settings = self.settings
+        slots = Slots(settings.concurrency, tightest_limit_ms(settings, self.registry, scenarios))
+        user = SimulatedUser(settings, self.models.model("voice"))
+        return Stage(self.personas, drivers, self.voice, user, slots)
