@@ -5,7 +5,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from difflib import get_close_matches
 from enum import IntEnum
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from anek.records import Reply
 
 FaultSource = Literal["agent", "voice", "judge", "setup", "budget", "anek"]
 
@@ -64,7 +67,9 @@ class Problems(list[Problem]):
 class AgentFault(Exception):
     """The agent did not answer properly, so the trial fails."""
 
-    def __init__(self, message: str, *, partial: str = "", timed_out: bool = False) -> None:
+    def __init__(
+        self, message: str, *, partial: "Reply | str" = "", timed_out: bool = False
+    ) -> None:
         super().__init__(message)
         self.partial = partial
         self.timed_out = timed_out

@@ -18,8 +18,8 @@ from anek.analysis.rates import summarise, tally
 from anek.analysis.results import LabelGroup, PersonaRow, Results
 from anek.analysis.scenarios import scenario_rows
 from anek.analysis.score_table import ScoreTable
-from anek.analysis.trials import grouped, personas_of, read_facts
-from anek.records import Gates, Run, Spend, total_usage
+from anek.analysis.trials import personas_of, read_facts
+from anek.records import Gates, Run, total_usage
 
 
 def analyse(run: Run) -> Results:
@@ -53,7 +53,7 @@ def analyse(run: Run) -> Results:
 
     summary = summarise(tally(trials))
     status = run_status(run, trials, gates, summary.failed - len(allowed))
-    spend = _spend(run)
+    spend = run.spend
     lags = [own.loop_lag_ms for own in run.endings if own.loop_lag_ms is not None]
     results = Results(
         anek_version=header.anek_version,
@@ -102,12 +102,3 @@ def _quality_gates(
     for metric, limit in asked.thresholds.items():
         gates += threshold_gates(metric, limit, entrant.trials, entrant.scores)
     return gates + [failure_label_gate(name, labels, entrant.trials) for name in asked.fail_on]
-
-
-def _spend(run: Run) -> list[Spend]:
-    """Added up over the sittings of a resumed or merged run."""
-    spent = (spend for ending in run.endings for spend in ending.spend if spend.calls)
-    return [
-        Spend(role=role, model=model, calls=sum(s.calls for s in own), **dict(total_usage(own)))
-        for (role, model), own in grouped(spent, lambda spend: (spend.role, spend.model)).items()
-    ]

@@ -112,6 +112,6 @@ def _one_ending(shards: Sequence[Run]) -> Ending:
         seconds=max(sum(ending.seconds for ending in run.endings) for run in shards),
         reason=worst.reason if worst else "finished",
         fault=worst.fault if worst else None,
-        spend=[spend for ending in endings for spend in ending.spend],
+        spend=[spend for run in shards for spend in run.spend],
         loop_lag_ms=max(lags, default=None),
     )

@@ -29,4 +29,5 @@ def command(runs: tuple[str, ...], verbose: bool, **flags: Any) -> None:
     for results, folder in rebuild_reports(options.settings_from(flags), runs, outputs):
         print_results(console, results, verbose=verbose, folder=folder)
         codes.add(results.exit_code)
+        del results  # Or two runs would be in memory at once.
     click.get_current_context().exit(ExitCode.FAILED if ExitCode.FAILED in codes else max(codes))

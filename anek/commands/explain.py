@@ -16,7 +16,7 @@ from anek.drivers.protocol import Driver
 from anek.engine.project import Project
 from anek.engine.scheduler import Scheduler
 from anek.errors import Problem, Refused, did_you_mean
-from anek.explain.case import Case
+from anek.explain.case import FailedCase
 from anek.explain.experiment import Experiment
 from anek.explain.pinning import Cause, Pinned, pin
 from anek.records import BASELINE, Run, Scenario, Trial
@@ -66,7 +66,7 @@ class Inquiry:
         self._project = project = Project(settings)
         scenarios = _scenarios(run, trials, project)
         self.cases = [
-            Case.of(t, scenarios[t.scenario_id], run.transcripts[t.id], run.gradings[t.id])
+            FailedCase.of(t, scenarios[t.scenario_id], run.transcripts[t.id], run.gradings[t.id])
             for t in trials
         ]
         self._findings: dict[str, Finding] = {}

@@ -13,7 +13,20 @@ from anek.engine.task import Task
 from anek.errors import AgentFault, Unmeasured, shorten
 from anek.inputs.python_file import describe_crash
 from anek.personas import Persona
-from anek.records import Action, Fault, Reply, Scenario, Step, Transcript, Turn, VoiceKind
+from anek.records import (
+    Action,
+    ChoicePart,
+    ErrorPart,
+    Fault,
+    HandoffPart,
+    LinkPart,
+    Reply,
+    Scenario,
+    Step,
+    Transcript,
+    Turn,
+    VoiceKind,
+)
 from anek.steps.remembering import fill, remember
 from anek.steps.typography import is_blank
 from anek.voice.simulated_user import SimulatedUser
@@ -192,12 +205,21 @@ class _Conversation:
         try:
             with self.slot.requesting() as queued:
                 reply = await self.session.send(text)
-            if is_blank(reply.text):
-                raise AgentFault("the agent's reply is empty")
+            if error := next(reply.parts(ErrorPart), None):
+                raise AgentFault(error.text, partial=reply)
+            if _is_empty(reply):
+                raise AgentFault("the agent's reply is empty", partial=reply)
         except (AgentFault, Unmeasured) as fault:
             partial = fault.partial if isinstance(fault, AgentFault) else ""
-            record(Reply(partial, latency_ms=(perf_counter() - sent_at) * 1000), complete=False)
+            came = Reply(partial) if isinstance(partial, str) else partial
+            came.latency_ms = came.latency_ms or (perf_counter() - sent_at) * 1000
+            record(came, complete=False)
             if isinstance(fault, AgentFault) and fault.timed_out and queued.ms:
                 raise Unmeasured("setup", f"{fault}: {OWN_QUEUE}") from None
             raise
         record(reply, complete=True)
+
+
+def _is_empty(reply: Reply) -> bool:
+    shown = (ChoicePart, LinkPart, HandoffPart)
+    return is_blank(reply.text) and not any(next(reply.parts(kind), None) for kind in shown)

@@ -37,7 +37,7 @@ async def excuse_queueing(
     for step, verdict in zip(scenario.steps, grading.steps, strict=True):
         if verdict.timing and verdict.status == "failed":
             context = Context([t for t in unqueued if t.action <= step.action], scenario.script)
-            if (await run_check(registry[step.kind], step, context, {})).passed:
+            if (await run_check(registry[step.kind], step, context)).passed:
                 verdict.status, verdict.message = "error", f"{verdict.message}: {OWN_QUEUE}"
                 grading.fault = grading.fault or Fault(source="setup", message=OWN_QUEUE)
     is_agents_fault = grading.fault and grading.fault.source == "agent"

@@ -88,7 +88,8 @@ class Pace:
             return 0
         usual = median_low(self._latencies[0])
         others = sending.answered_meanwhile
-        if any(sent > sending.at + usual / 2 for sent, _ in others):
+        same_moment = sending.at + (now - sending.at) / sending.position / 2
+        if any(sent > same_moment for sent, _ in others):
             return 0  # A later request was answered first, so this one was slow by itself.
         if timed_out:
             starts = [answered for _, answered in others if now - answered < 2 * usual]

@@ -9,7 +9,7 @@ from anek.voice.voice import Wording
 
 
 @dataclass(frozen=True)
-class Case:
+class FailedCase:
     trial: Trial
     scenario: Scenario
     """Its set-up and When steps up to the first failed step, which is its last."""
@@ -19,7 +19,7 @@ class Case:
     @classmethod
     def of(
         cls, trial: Trial, scenario: Scenario, transcript: Transcript, grading: Grading
-    ) -> "Case":
+    ) -> "FailedCase":
         statuses = [verdict.status for verdict in grading.steps]
         last = statuses.index("failed") if "failed" in statuses else len(scenario.steps) - 1
         target = scenario.steps[last]

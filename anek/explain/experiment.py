@@ -7,7 +7,7 @@ from anek.analysis.wording import whole_step
 from anek.engine.scheduler import Scheduler
 from anek.engine.slots import Halted
 from anek.errors import Unmeasured, counted
-from anek.explain.case import Case
+from anek.explain.case import FailedCase
 from anek.explain.edits import Difference
 from anek.explain.search import Search
 from anek.judge.questions import yes_or_no
@@ -19,7 +19,7 @@ _SAME_MEANING = (
 
 
 class Experiment:
-    def __init__(self, case: Case, scheduler: Scheduler) -> None:
+    def __init__(self, case: FailedCase, scheduler: Scheduler) -> None:
         self._case = case
         self._scheduler = scheduler
         self._tries = 0

@@ -47,5 +47,7 @@ class Transcript(Record):
     """Why the simulated user stopped, by action index."""
     redacted: bool = False
     """Secrets were taken out of this saved copy, so it differs from what the agent said."""
+    crowded: bool | None = None
+    """In a run of format 1: other requests were at the agent during this conversation."""
     under_load: list[Turn] | None = None
     """The first attempt, in a run of format 1 that tried this trial again alone."""

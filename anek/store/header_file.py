@@ -1,24 +1,32 @@
 """Reads and writes run.json."""
 
 import json
+import sys
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_jsonable_python
 
 from anek.errors import Problem, Refused
 from anek.inputs.text import shown
-from anek.records import FORMAT, Header, Scenario
+from anek.records import FORMAT, Header, Scenario, Trial
 from anek.secrets import Secrets
 from anek.store.folders import HEADER_FILE
+
+_OF_A_TRIAL = {"id", "scenario_id", "persona", "agent", "repetition"}
+_OF_A_SCENARIO = {"id", "path", "line", "feature", "name", "script", "steps"}
+_REPEATED = {"path", "feature", "name", "keyword", "kind", "id", "scenario_id", "persona", "agent"}
+_reader = cache(TypeAdapter)
 
 
 def load_header(folder: Path) -> Header:
     file = folder / HEADER_FILE
     try:
-        data = json.loads(file.read_bytes())
+        data = json.loads(file.read_text("utf-8-sig"), object_hook=_compacted)
         if data["format"] > FORMAT:
             message = f"was saved in format {data['format']}, by a later anek"
             raise Refused(Problem(message, "Upgrade anek to open it.", shown(file)))
@@ -52,15 +60,26 @@ def pack_header(header: Header) -> Iterator[str]:
         data = to_jsonable_python(scenario, exclude_none=True)
         texts = scenario.script.knowledge
         data["script"]["knowledge"] = [places.setdefault(text, len(places)) for text in texts]
-        yield f"{',' if number else ''}\n{json.dumps(data, ensure_ascii=False)}"
+        yield f"{',' if number else ''}\n{json.dumps(data)}"
     yield f']}},"knowledge":{json.dumps(list(places), ensure_ascii=False)}}}'
 
 
+def _compacted(data: dict[str, Any]) -> Any:
+    """Makes each scenario and trial a record as soon as it is parsed: a dict is much larger."""
+    for name in _REPEATED & data.keys():
+        if isinstance(data[name], str):
+            data[name] = sys.intern(data[name])
+    with suppress(ValidationError):  # Header's own validation reports it, or the format is later.
+        if data.keys() >= _OF_A_TRIAL:
+            return _reader(Trial).validate_python(data)
+        if data.keys() >= _OF_A_SCENARIO:
+            bare = data | {"script": data["script"] | {"knowledge": []}}
+            return _reader(Scenario).validate_python(bare), data["script"]["knowledge"]
+    return data
+
+
 def _unpack(data: dict[str, Any]) -> Header:
-    scenarios, reader = data["plan"]["scenarios"], TypeAdapter(Scenario)
-    # In place, so that a large plan is not held twice.
-    for place, scenario in enumerate(scenarios):
-        script = scenario["script"]
-        script["knowledge"] = [data["knowledge"][number] for number in script["knowledge"]]
-        scenarios[place] = reader.validate_python(scenario)
+    for scenario, places in data["plan"]["scenarios"]:
+        scenario.script.knowledge = [data["knowledge"][place] for place in places]
+    data["plan"]["scenarios"] = [scenario for scenario, _ in data["plan"]["scenarios"]]
     return Header.model_validate(data)

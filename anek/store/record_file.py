@@ -29,7 +29,7 @@ class RecordFile:
 
 
 @dataclass(slots=True, frozen=True)
-class Place:
+class RecordPlace:
     """Where one record stands."""
 
     records: RecordFile
@@ -51,7 +51,7 @@ def load_run(folder: Path) -> Run:
     return run
 
 
-def read_records(folder: Path, offset: int = 0) -> Iterator[tuple[Entry, Place]]:
+def read_records(folder: Path, offset: int = 0) -> Iterator[tuple[Entry, RecordPlace]]:
     """Each whole record from that byte on. A torn last line is left out."""
     path = folder / RECORDS_FILE
     if not path.exists():
@@ -68,7 +68,7 @@ def read_records(folder: Path, offset: int = 0) -> Iterator[tuple[Entry, Place]]
                     hint = "Delete the line, then finish the run with --resume."
                     problem = Problem("this record is damaged", hint, shown(path), number)
                     raise Refused(problem) from None
-                yield record, Place(records, start, offset)
+                yield record, RecordPlace(records, start, offset)
 
 
 def _parse(line: bytes) -> Entry:

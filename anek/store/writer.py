@@ -17,7 +17,7 @@ from anek.records import Entry, Grading, Header, Run, Transcript
 from anek.secrets import Secrets
 from anek.store.folders import ELSEWHERE, HEADER_FILE, RECORDS_FILE
 from anek.store.header_file import pack_header, without_secrets
-from anek.store.record_file import Place, RecordFile, load_run
+from anek.store.record_file import RecordFile, RecordPlace, load_run
 
 
 class RunWriter:
@@ -101,12 +101,12 @@ class RunWriter:
         finally:
             self.run.add(record, place)
 
-    def _write(self, record: Entry) -> Place:
+    def _write(self, record: Entry) -> RecordPlace:
         line = record.model_dump_json(exclude_none=True, exclude_computed_fields=True)
         left, file = memoryview(line.encode() + b"\n"), self._records.file
         with self._records.lock:
             start = file.seek(0, os.SEEK_END)
-            place = Place(self._records, start, start + len(left))
+            place = RecordPlace(self._records, start, start + len(left))
             while left:
                 left = left[file.write(left) :]
         return place

@@ -13,7 +13,7 @@ from anek.errors import Problem, Refused
 from anek.report.page.document import document
 from anek.ui.job_routes import job_routes
 from anek.ui.jobs import Jobs
-from anek.ui.project import Project
+from anek.ui.project import Workspace
 from anek.ui.project_routes import project_routes
 from anek.ui.run_routes import run_routes
 from anek.ui.saved_runs import SavedRuns
@@ -25,7 +25,7 @@ _ERROR = {
 }
 
 
-def build_app(project: Project, jobs: Jobs, closing: Callable[[], bool]) -> FastAPI:
+def build_app(project: Workspace, jobs: Jobs, closing: Callable[[], bool]) -> FastAPI:
     """Serve it only behind a Guard. `closing` tells open streams that the server is stopping."""
     # FastAPI's own documentation pages load their code from a CDN.
     app = FastAPI(

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from anek.ui.following import follow
 from anek.ui.jobs import Jobs
 from anek.ui.orders import JudgeOrder, RunOrder, flag_words
-from anek.ui.project import Project
+from anek.ui.project import Workspace
 from anek.ui.saved_runs import SavedRuns
 
 
@@ -22,7 +22,7 @@ class EventStream(StreamingResponse):
 
 
 def job_routes(
-    project: Project, runs: SavedRuns, jobs: Jobs, closing: Callable[[], bool]
+    project: Workspace, runs: SavedRuns, jobs: Jobs, closing: Callable[[], bool]
 ) -> APIRouter:
     router = APIRouter(tags=["work"])
 

@@ -11,7 +11,8 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from anek.errors import Problem, Refused, did_you_mean
-from anek.ui.project import Project
+from anek.flags import FLAGS
+from anek.ui.project import Workspace
 
 Text = Annotated[str, Field(min_length=1, max_length=2000, pattern=r"^[^\x00-\x1f]*$")]
 
@@ -38,7 +39,7 @@ class RunOrder(_Order):
     tags: Text | None = Field(None, description="As --tags.")
     repeat: int | None = Field(None, ge=1, le=1000, description="As --repeat.")
 
-    def words(self, project: Project) -> list[str]:
+    def words(self, project: Workspace) -> list[str]:
         settings = project.settings()
         project.refuse_escaping_personas(settings)
         for agent in self.agent:
@@ -58,7 +59,7 @@ class RunOrder(_Order):
 class JudgeOrder(_Order):
     judge_model: Text | None = Field(None, description="As --judge-model.")
 
-    def words(self, project: Project, folder: Path) -> list[str]:
+    def words(self, project: Workspace, folder: Path) -> list[str]:
         places = {"config": project.flags.get("config"), "results_dir": project.results_dir}
         return [*flag_words(places | self.model_dump()), "--", str(folder.absolute())]
 
@@ -66,7 +67,7 @@ class JudgeOrder(_Order):
 def flag_words(flags: Mapping[str, Any]) -> list[str]:
     words = []
     for name, given in flags.items():
-        flag = f"--{name.replace('_', '-')}"
+        flag = FLAGS[name].spelling
         for value in given if isinstance(given, list) else [given]:
             if value:
                 words.append(flag if value is True else f"{flag}={value}")

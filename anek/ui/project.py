@@ -19,7 +19,7 @@ def stays_in(folder: Path, path: Path) -> bool:
     return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))
 
 
-class Project:
+class Workspace:
     def __init__(self, launched: Settings) -> None:
         self.root = Path.cwd()
         self.results_dir = launched.results_dir

@@ -9,7 +9,7 @@ from anek import __version__
 from anek.errors import Refused
 from anek.inputs.text import read_text
 from anek.ui.outline import FeatureText, Outline, read_feature
-from anek.ui.project import Project
+from anek.ui.project import Workspace
 
 
 class ProjectFacts(BaseModel):
@@ -19,7 +19,7 @@ class ProjectFacts(BaseModel):
     default_agent: str | None = Field(description="default_agent_endpoint, without its secrets.")
 
 
-def project_routes(project: Project) -> APIRouter:
+def project_routes(project: Workspace) -> APIRouter:
     router = APIRouter(tags=["project"])
 
     @router.get("/project")

@@ -12,7 +12,7 @@ from anek.analysis.comparing.comparison import Comparison
 from anek.records import Label
 from anek.report.formats.html import render_html
 from anek.report.page.data import BATCH_SIZE, batch, overview
-from anek.ui.project import Project
+from anek.ui.project import Workspace
 from anek.ui.saved_runs import RunEntry, SavedRuns
 
 
@@ -25,7 +25,7 @@ class NewLabel(BaseModel):
     note: str = Field("", max_length=2000)
 
 
-def run_routes(project: Project, runs: SavedRuns) -> APIRouter:
+def run_routes(project: Workspace, runs: SavedRuns) -> APIRouter:
     router = APIRouter(tags=["runs"])
 
     @router.get("/runs")

@@ -16,7 +16,7 @@ from anek.errors import Problem, Refused
 from anek.ui.app import build_app
 from anek.ui.guard import Guard
 from anek.ui.jobs import Jobs
-from anek.ui.project import Project
+from anek.ui.project import Workspace
 
 USUAL_PORT = 8765
 
@@ -26,7 +26,7 @@ def serve(
 ) -> None:
     jobs = Jobs()
     with _listen(port) as listener:
-        app = build_app(Project(settings), jobs, closing=lambda: server.should_exit)
+        app = build_app(Workspace(settings), jobs, closing=lambda: server.should_exit)
         guard = Guard(app, listener.getsockname()[1])
         # An access log would hold the token.
         config = uvicorn.Config(

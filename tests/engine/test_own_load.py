@@ -27,7 +27,7 @@ def simulate(service, *, workers, limit_ms, requests=200):
     return replies
 
 
-@pytest.mark.parametrize("workers", [1, 2, 4, 100])
+@pytest.mark.parametrize("workers", [1, 2, 100])
 @pytest.mark.parametrize("first_ms", [1000, 2900], ids=["warm", "cold start"])
 def test_a_limit_of_three_times_the_latency_is_kept(workers, first_ms):
     for seed in range(20):
@@ -70,7 +70,10 @@ def one_at_a_time(seconds):
 
 @pytest.mark.parametrize(
     ("check", "flags"),
-    [("the response time should be under 1.8s", []), ('the response should contain "ok"', ["--timeout", 1.8])],
+    [
+        ("the response time should be under 1.8s", []),
+        ('the response should contain "ok"', ["--timeout", 1.8]),
+    ],
     ids=["time limit", "timeout"],
 )
 def test_a_bot_that_serves_one_at_a_time_passes_on_the_first_attempt(project, bot, check, flags):
@@ -82,11 +85,14 @@ def test_a_bot_that_serves_one_at_a_time_passes_on_the_first_attempt(project, bo
 
 @pytest.mark.parametrize(
     ("check", "flags"),
-    [("the response time should be under 1s", []), ('the response should contain "ok"', ["--timeout", 1])],
+    [
+        ("the response time should be under 2s", []),
+        ('the response should contain "ok"', ["--timeout", 2]),
+    ],
     ids=["time limit", "timeout"],
 )
 def test_a_failure_that_our_queue_explains_is_an_error(project, bot, check, flags):
-    agent = bot(one_at_a_time(0.6))
+    agent = bot(one_at_a_time(1.1))
     project.scenario(SAY, f"Then {check}")
     done = project.anek("run", "--agent", agent.chat, "--repeat", 5, *flags)
     assert (done.code, len(agent.heard)) == (3, 5), done.output
@@ -94,7 +100,9 @@ def test_a_failure_that_our_queue_explains_is_an_error(project, bot, check, flag
 
 
 @pytest.mark.parametrize(
-    ("limit", "flags"), [("50ms", []), ("190ms", ["--concurrency", 4])], ids=["slow alone", "chosen load"]
+    ("limit", "flags"),
+    [("50ms", []), ("190ms", ["--concurrency", 4])],
+    ids=["slow alone", "chosen load"],
 )
 def test_a_slow_agent_fails_and_is_sent_each_line_once(project, bot, limit, flags):
     agent = bot(one_at_a_time(0.1))

@@ -10,7 +10,7 @@ from itertools import product
 import pytest
 import yaml
 
-from anek.llm import calling
+from anek.llm import retries
 from tests.support.bad_day import CRITERION, LAST_WORDS, BadDay
 
 NEVER_WRONG = 'Then no response should contain "wrong"'
@@ -109,7 +109,7 @@ def _went_wrong(talk):
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("ANEK_TEST_SEEDS", "30"))))
 def test_every_trial_has_one_result_and_green_means_checked(project, closing, monkeypatch, seed):
-    monkeypatch.setattr(calling, "FIRST_BACKOFF_SECONDS", 0)
+    monkeypatch.setattr(retries, "FIRST_BACKOFF_SECONDS", 0)
     day = closing(BadDay(seed))
     trip = Trip(project, day)
     first = trip.check(project.anek("run", *trip.flags))

@@ -71,8 +71,8 @@ def test_a_refusal_in_python_holds_no_secret(project):
 
 
 def test_a_crash_of_anek_shows_no_secret_and_does_not_blame_the_agent(project, monkeypatch):
-    def crash(settings):
-        raise ValueError(settings.headers)
+    def crash(loaded):
+        raise ValueError(loaded.settings.headers)
 
     monkeypatch.setattr("anek.commands.prepare.prepare", crash)
     done = CliRunner().invoke(main, ["run", "--header", "X-Api-Key: QUIET123456"])
