@@ -78,7 +78,8 @@ def test_fail_fast_on_an_allowed_failure_is_not_a_pass():
 def test_a_resumed_run_adds_up_its_sittings():
     run = repeated("passed")
     (once,) = run.endings
-    run.endings.insert(0, once.model_copy(update={"reason": "interrupted"}, deep=True))
+    run.add(once.model_copy(update={"reason": "interrupted"}))
+    run.endings.reverse()
     results = analyse(run)
     assert (results.exit_code, results.seconds) == (0, 2 * once.seconds)
     assert [spend.calls for spend in results.spend] == [2, 2]
