@@ -1,15 +1,40 @@
 """The entries under `agents:`."""
 
 import re
+from functools import reduce
+from importlib import import_module
+from operator import or_
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, ValidationError, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    GetJsonSchemaHandler,
+    SerializeAsAny,
+    TypeAdapter,
+    ValidationError,
+    model_validator,
+)
 from pydantic_core import from_json
 
 from anek.config.hosted import ModelAgent
 from anek.errors import did_you_mean
-from anek.inputs.validation import AnyCase, Input, Json, Seconds, TextList, as_json, fold_name
+from anek.inputs.validation import Input, Seconds, as_json, fold_name
+
+if TYPE_CHECKING:
+    from anek.drivers.entry import AgentEntry
+    from anek.drivers.protocol import Driver
+
+# The config model of each `type:`. Its module is loaded only when a config names that type.
+AGENT_TYPES = {
+    "http": "anek.drivers.protocols.http:HttpAgent",
+    "openai": "anek.drivers.protocols.openai:OpenAIAgent",
+    "a2a": "anek.drivers.protocols.a2a:A2AAgent",
+    "websocket": "anek.drivers.protocols.websocket:WebSocketAgent",
+    "python": "anek.drivers.python.driver:PythonAgent",
+    "model": "anek.config.hosted:ModelAgent",
+}
 
 
 def _read_body(value: Any) -> Any:
@@ -33,7 +58,7 @@ def _read_statuses(value: Any) -> Any:
 Body = Annotated[Any, BeforeValidator(_read_body)]
 Method = Annotated[Literal["POST", "GET", "PUT", "PATCH"], BeforeValidator(_upper)]
 Statuses = Annotated[list[Annotated[int, Field(ge=200, le=599)]], BeforeValidator(_read_statuses)]
-_SESSION_HEADER = "The response header that issues {{session_id}}, and that takes it back."
+SESSION_HEADER = "The response header that issues {{session_id}}, and that takes it back."
 
 
 class Tls(Input):
@@ -61,7 +86,7 @@ class SetupRequest(Input):
     form: dict[str, str] | None = Field(None, description="Form fields to send, in place of JSON.")
     token_path: str | None = Field(None, description="Where the answer holds {{token}}.")
     session_path: str | None = Field(None, description="Where the answer holds {{session_id}}.")
-    session_header: str | None = Field(None, description=_SESSION_HEADER)
+    session_header: str | None = Field(None, description=SESSION_HEADER)
     reuse: bool = Field(False, description="Share the token among trials, until it expires.")
 
     @model_validator(mode="after")
@@ -73,13 +98,18 @@ class SetupRequest(Input):
         return self
 
 
-class _Agent(Input):
+class BaseAgent(Input):
+    type: str
     timeout: Seconds | None = Field(
         None, description="Seconds that one whole reply may take. Else the top-level `timeout`."
     )
 
+    def driver(self, entry: "AgentEntry") -> "Driver":
+        """Reports each mistake in this config to the entry."""
+        raise NotImplementedError
 
-class RemoteAgent(_Agent):
+
+class RemoteAgent(BaseAgent):
     """What every agent behind a URL has."""
 
     url: str = Field(description="Where the agent listens.")
@@ -92,100 +122,10 @@ class RemoteAgent(_Agent):
     tls: Tls | None = Field(None, description="A private CA and a client certificate.")
 
 
-class TemplatedAgent(RemoteAgent):
-    """An agent with its own shape of request and reply."""
-
-    body: Body = Field(
-        None, description="The JSON to send, with {{message}}, {{session_id}} and {{history}}."
-    )
-    message_field: str | None = Field(None, description="Where the default body takes the line.")
-    response_path: str | None = Field(
-        None, description="Where the reply's text is: a.b, JSONPath, or $ for the whole body."
-    )
-    session_path: str | None = Field(None, description="Where the server issues {{session_id}}.")
-    tool_calls_path: str | None = Field(None, description="Where the reply lists its tool calls.")
-    context_path: str | None = Field(None, description="Where the reply lists what it retrieved.")
-    usage_path: str = Field("usage", description="Where the reply counts its tokens.")
-    response_event: TextList = Field([], description="Read text from these events only.")
-    tool_calls_event: TextList = Field([], description="Read tool calls from these events only.")
-    context_event: TextList = Field([], description="Read context from these events only.")
-    end_event: TextList = Field([], description="The event that ends a streamed reply.")
-    end_path: str | None = Field(None, description="A field that is true in a reply's last event.")
-
-    @model_validator(mode="after")
-    def _places_the_line_once(self) -> Self:
-        if self.message_field and self.body is not None:
-            raise ValueError('takes "body" or "message_field", not both')
-        return self
-
-
-class HttpAgent(TemplatedAgent):
-    """JSON over HTTP, answered whole or as an SSE or NDJSON stream."""
-
-    type: Annotated[Literal["http"], AnyCase]
-    method: Method = Field("POST", description="The HTTP method.")
-    form: dict[str, str] | None = Field(None, description="Form fields to send, in place of JSON.")
-    session_header: str | None = Field(None, description=_SESSION_HEADER)
-    accept_statuses: Statuses = Field([], description="Statuses beyond 2xx that carry a reply.")
-
-    @model_validator(mode="after")
-    def _has_one_body(self) -> Self:
-        if self.form is not None and (self.body is not None or self.message_field):
-            raise ValueError('takes "form" in place of "body" and "message_field"')
-        return self
-
-
-class WebSocketAgent(TemplatedAgent):
-    """A socket for each trial."""
-
-    type: Annotated[Literal["websocket"], AnyCase]
-    subprotocols: TextList = Field([], description="Subprotocols to offer.")
-    quiet: Seconds | None = Field(
-        None, description="Seconds of silence that end a greeting, or a reply with no end marker."
-    )
-
-
-class OpenAIAgent(RemoteAgent):
-    """Chat Completions. The url is a base, such as http://host/v1, or the full path."""
-
-    type: Annotated[Literal["openai"], AnyCase]
-    model: str | None = Field(None, description="The request's `model`.")
-    api_key: str | None = Field(None, description="Sent as a bearer token.")
-    system: str | None = Field(None, description="A system message to start with.")
-    stream: bool = Field(False, description="Ask for a stream, which shows the first token.")
-    options: dict[str, Json] = Field({}, description="More request fields, such as temperature.")
-    tools: list[Json] = Field([], description="The request's `tools`, as the API takes them.")
-    tool_results: dict[str, Json] = Field(
-        {}, description="What anek answers when the agent asks it to run a tool, by tool name."
-    )
-    context_path: str | None = Field(None, description="Where the reply lists what it retrieved.")
-
-
-class A2AAgent(RemoteAgent):
-    """A2A 1.0 or 0.3. The url is the agent's base, or its card."""
-
-    type: Annotated[Literal["a2a"], AnyCase]
-    endpoint: str | None = Field(None, description="Send here, in place of the card's address.")
-    stream: bool | None = Field(None, description="Whether to stream. Else as the card says.")
-    tool_calls_path: str | None = Field(None, description="Where a result lists its tool calls.")
-    context_path: str | None = Field(None, description="Where a result lists what it retrieved.")
-
-
-class PythonAgent(_Agent):
-    """A function or class that runs in anek's process."""
-
-    type: Annotated[Literal["python"], AnyCase]
-    target: str = Field(description="file.py:name, with the file relative to the config.")
-
-
-_TYPES: dict[str, type[Input]] = {
-    "http": HttpAgent,
-    "openai": OpenAIAgent,
-    "a2a": A2AAgent,
-    "websocket": WebSocketAgent,
-    "python": PythonAgent,
-    "model": ModelAgent,
-}
+def _config_model(agent_type: str) -> type[Input]:
+    module, _, name = AGENT_TYPES[agent_type].partition(":")
+    model: type[Input] = getattr(import_module(module), name)
+    return model
 
 
 def _read_agent(data: Any) -> Any:
@@ -196,10 +136,11 @@ def _read_agent(data: Any) -> Any:
         raise ValueError('should be "key: value" lines, such as "type: http" and "url: ..."')
     typed = next((value for key, value in data.items() if fold_name(key) == "type"), None)
     if not isinstance(typed, str):
-        raise ValueError(f'needs a line such as "type: http". Choose from: {", ".join(_TYPES)}')
-    if fold_name(typed) not in _TYPES:
-        raise ValueError(f'has the unknown type "{typed}". {did_you_mean(typed, _TYPES)}')
-    model = _TYPES[fold_name(typed)]
+        listed = ", ".join(AGENT_TYPES)
+        raise ValueError(f'needs a line such as "type: http". Choose from: {listed}')
+    if fold_name(typed) not in AGENT_TYPES:
+        raise ValueError(f'has the unknown type "{typed}". {did_you_mean(typed, AGENT_TYPES)}')
+    model = _config_model(fold_name(typed))
     try:
         return model.model_validate(data)
     except ValidationError as invalid:
@@ -213,7 +154,13 @@ def _read_agent(data: Any) -> Any:
         return model.model_validate({k: v for k, v in data.items() if fold_name(k) not in unset})
 
 
+class _EveryType:
+    """Loads all the types only where the JSON Schema is asked for."""
+
+    def __get_pydantic_json_schema__(self, _: object, handler: GetJsonSchemaHandler) -> Any:
+        return handler(TypeAdapter(reduce(or_, map(_config_model, AGENT_TYPES))).core_schema)
+
+
 AgentConfig = Annotated[
-    HttpAgent | OpenAIAgent | A2AAgent | WebSocketAgent | PythonAgent | ModelAgent,
-    BeforeValidator(_read_agent),
+    SerializeAsAny[BaseAgent | ModelAgent], BeforeValidator(_read_agent), _EveryType()
 ]

@@ -2,29 +2,18 @@
 
 import re
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from anek.config.agents import (
-    A2AAgent,
-    AgentConfig,
-    HttpAgent,
-    OpenAIAgent,
-    PythonAgent,
-    WebSocketAgent,
-)
+from anek.config.agents import AgentConfig, BaseAgent
 from anek.config.settings import Settings
-from anek.drivers.a2a.driver import A2ADriver
 from anek.drivers.addresses import public_url
-from anek.drivers.entry import Entry
-from anek.drivers.http_agent import HttpDriver
-from anek.drivers.openai_agent import OpenAIDriver
+from anek.drivers.entry import AgentEntry
 from anek.drivers.protocol import Driver
-from anek.drivers.python.driver import PythonDriver
+from anek.drivers.protocols.http import HttpAgent
+from anek.drivers.protocols.websocket import WebSocketAgent
+from anek.drivers.python.driver import PythonAgent, PythonDriver
 from anek.drivers.python.target import name_of
-from anek.drivers.websocket_agent import WebSocketDriver
 from anek.errors import Problem, Problems, Refused, did_you_mean
-from anek.inputs.python_file import load_object
 
 if TYPE_CHECKING:
     from anek.llm.models import Models
@@ -70,23 +59,23 @@ def _default_agent(settings: Settings) -> str:
     raise Refused(Problem("no agent was given", hint))
 
 
-def _look_up(text: str, settings: Settings) -> tuple[Entry, AgentConfig]:
+def _look_up(text: str, settings: Settings) -> tuple[AgentEntry, AgentConfig]:
     # "bot#2" is how a run names an agent that it was given twice, and a rerun passes it back.
     bare = text if text in settings.agents else _COPY.sub("", text)
     alike = [key for key in settings.agents if key.casefold() == bare.casefold()]
     if bare in settings.agents or len(alike) == 1:
         key = bare if bare in settings.agents else alike[0]
         settings.require("agents", key)
-        return Entry(key + text[len(bare) :], settings, key), settings.agents[key]
+        return AgentEntry(key + text[len(bare) :], settings, key), settings.agents[key]
     if "://" in bare:
         settings.require("headers")
         settings.secrets.add_url(bare)
-        entry = Entry(public_url(bare, settings.secrets) + text[len(bare) :], settings)
+        entry = AgentEntry(public_url(bare, settings.secrets) + text[len(bare) :], settings)
         if bare.lower().startswith("ws"):
             return entry, WebSocketAgent(type="websocket", url=bare, headers=settings.headers)
         return entry, HttpAgent(type="http", url=bare, headers=settings.headers)
     if re.fullmatch(r".+\.py:\w+", bare):
-        return Entry(text, settings), PythonAgent(type="python", target=bare)
+        return AgentEntry(text, settings), PythonAgent(type="python", target=bare)
     shown = public_url(f"http://{text}", settings.secrets)
     hint = "Give a URL that starts with http://, or name the agent under agents: in the config."
     if _URL_WITHOUT_SCHEME.match(shown.removeprefix("http://")):
@@ -104,22 +93,10 @@ def _unique(name: str, drivers: Sequence[Driver]) -> str:
     return name if name not in taken else next(copy for copy in copies if copy not in taken)
 
 
-def _build(entry: Entry, config: AgentConfig, models: "Models") -> Driver:
-    settings = entry.settings
-    match config:
-        case HttpAgent():
-            return HttpDriver(entry, config)
-        case WebSocketAgent():
-            return WebSocketDriver(entry, config)
-        case OpenAIAgent():
-            return OpenAIDriver(entry, config)
-        case A2AAgent():
-            return A2ADriver(entry, config)
-        case PythonAgent():
-            target = load_object(config.target, settings.base if entry.key else Path())
-            timeout = entry.choose("timeout", config.timeout)
-            return PythonDriver(entry.name, target, config.target, timeout, settings)
+def _build(entry: AgentEntry, config: AgentConfig, models: "Models") -> Driver:
+    if isinstance(config, BaseAgent):
+        return config.driver(entry)
     from anek.drivers.hosted.driver import HostedDriver
 
     timed = config.model_copy(update={"timeout": entry.choose("timeout", config.timeout)})
-    return HostedDriver(entry.name, timed, settings, models)
+    return HostedDriver(entry.name, timed, entry.settings, models)

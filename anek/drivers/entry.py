@@ -6,15 +6,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from anek.config.settings import Settings
-from anek.drivers.paths import ReplyPath
-from anek.drivers.reading import Place
+from anek.drivers.paths import Place, ReplyPath
 from anek.drivers.templates import placeholders
 from anek.errors import Problems, did_you_mean
 from anek.inputs.headers import check_headers
 
 
 @dataclass
-class Entry:
+class AgentEntry:
     name: str
     settings: Settings
     key: str | None = None

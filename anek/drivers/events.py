@@ -1,6 +1,7 @@
 """What comes from an agent: a whole body, an event of a stream or a frame of a socket."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,6 +22,8 @@ class Event:
     name: str = ""
     """The name of an SSE event."""
     streamed: bool = True
+    is_stray: bool = False
+    """A line in an SSE stream that is no field of an event."""
 
     @property
     def kinds(self) -> set[str]:
@@ -62,17 +65,26 @@ def _too_deep() -> AgentFault:
     return AgentFault(f"the reply is nested past the limit of {MAX_NESTING} levels")
 
 
-def check_for_error(event: Event, secrets: Secrets) -> None:
-    has_error = isinstance(event.data, dict) and event.data.get("error")
-    if "error" in event.kinds or has_error:
+def error_in(event: Event) -> str | None:
+    """The words for an event that reports an error."""
+    if "error" in event.kinds or (isinstance(event.data, dict) and event.data.get("error")):
         what = "the stream broke off with" if event.streamed else "the agent answered with"
-        raise AgentFault(f"{what} an error: {excerpt(event.text, secrets)}")
+        return f"{what} an error: {event.text}"
+    return None
 
 
 def cut_short(event: Event, secrets: Secrets) -> AgentFault:
     return AgentFault(f"the stream broke off inside an event: {excerpt(event.text, secrets)}")
 
 
-def excerpt(text: str, secrets: Secrets) -> str:
+def excerpt(text: str, secrets: Secrets, limit: int = _EXCERPT) -> str:
     """The start of what came, on one line. Scrubbed first, or half a secret would survive."""
-    return shorten(" ".join(secrets.scrub(text)[: _EXCERPT * 10].split()), _EXCERPT) or "(empty)"
+    return shorten(" ".join(secrets.scrub(text)[: limit * 10].split()), limit) or "(empty)"
+
+
+def what_came(events: Sequence[Event], secrets: Secrets) -> str:
+    if not events:
+        return "Nothing came."
+    keys = {key: None for event in events if isinstance(event.data, dict) for key in event.data}
+    listed = f"Keys that came: {excerpt(', '.join(keys), secrets)}. " if keys else ""
+    return f"{listed}It sent: {excerpt(' '.join(event.text for event in events), secrets)}"

@@ -1,14 +1,15 @@
 """Words a failed request so that the user knows what to do."""
 
 import errno
-import re
 import socket
 import ssl
 from collections.abc import Iterable, Iterator
 from http import HTTPStatus
 
+from anek.drivers.addresses import public_url
 from anek.drivers.events import excerpt
 from anek.errors import AgentFault, Unmeasured, shorten
+from anek.net.proxies import Proxies
 from anek.secrets import Secrets
 
 _CREDENTIALS = (
@@ -45,10 +46,23 @@ def redirected(status: int, shown_target: str, secrets: Secrets) -> BadStatus:
     return BadStatus(status, "", secrets, hint=hint)
 
 
-def unreachable(error: BaseException, shown_url: str) -> AgentFault | Unmeasured:
+def unreachable(
+    error: BaseException, url: str, proxies: Proxies, secrets: Secrets
+) -> AgentFault | Unmeasured:
     """The connection was never made."""
+    shown_url = public_url(url, secrets)
+    causes = list(_causes(error))
+    # Past a proxy, only a failed handshake shows that the agent itself was reached.
+    if (proxy := proxies.choose(url)) and not any(isinstance(c, ssl.SSLError) for c in causes):
+        is_refused = any(isinstance(cause, ConnectionRefusedError) for cause in causes)
+        why = "connection refused" if is_refused else str(error) or type(error).__name__
+        return Unmeasured(
+            "setup",
+            f"the proxy {public_url(proxy, secrets)} gave no way to {shown_url}: {why}. "
+            "Check HTTPS_PROXY, HTTP_PROXY and ALL_PROXY, or put the agent's host in NO_PROXY.",
+        )
     why, hint = str(error) or type(error).__name__, "Check the URL and any proxy setting."
-    for cause in _causes(error):
+    for cause in causes:
         if isinstance(cause, OSError) and cause.errno in _OUT_OF_SOCKETS:
             message = f"this machine could not open one more connection: {cause.strerror}."
             return Unmeasured("setup", f"{message} Lower --concurrency, or raise `ulimit -n`.")
@@ -65,23 +79,6 @@ def unreachable(error: BaseException, shown_url: str) -> AgentFault | Unmeasured
             why = f"TLS failed ({cause.reason})"
             hint = f"Check that the port speaks TLS. {_CLIENT_CERTIFICATE}"
     return AgentFault(f"could not connect to {shown_url}: {why}. {hint}")
-
-
-def unreachable_by_proxy(
-    error: BaseException, shown_url: str, shown_proxy: str
-) -> AgentFault | Unmeasured:
-    """The agent is at fault only where the proxy got as far as trying it."""
-    causes = list(_causes(error))
-    is_tls = any(isinstance(cause, ssl.SSLError) for cause in causes)
-    if is_tls or re.search(r"\b50[234]\b", str(error)):
-        return unreachable(error, f"{shown_url} through the proxy {shown_proxy}")
-    is_refused = any(isinstance(cause, ConnectionRefusedError) for cause in causes)
-    why = "connection refused" if is_refused else str(error) or type(error).__name__
-    return Unmeasured(
-        "setup",
-        f"the proxy {shown_proxy} gave no way to {shown_url}: {why}. "
-        "Check HTTPS_PROXY, HTTP_PROXY and ALL_PROXY, or put the agent's host in NO_PROXY.",
-    )
 
 
 def dropped(url: str) -> AgentFault:
@@ -102,9 +99,7 @@ def _is_secure(url: str) -> bool:
 
 
 def _causes(error: BaseException) -> Iterator[BaseException]:
-    # aiohttp's wrappers pass for TLS errors, but lack their fields. The real one follows.
-    if not type(error).__module__.startswith("aiohttp"):
-        yield error
+    yield error
     inner = error.exceptions[0] if isinstance(error, BaseExceptionGroup) else None
     if cause := inner or error.__cause__ or error.__context__:
         yield from _causes(cause)

@@ -2,7 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
+
+from anek.drivers.events import Event
 
 WHOLE = "$"
 TEXT_KEYS = (
@@ -53,6 +56,20 @@ class ReplyPath:
         """An id or a token. A number stays a number, as the server will want it back."""
         values = self.find(data)
         return next((v for v in values if type(v) in (str, int) and v != ""), None)
+
+
+@dataclass(frozen=True)
+class Place:
+    """A path, and the events that it applies to: all of them when none is named."""
+
+    path: ReplyPath
+    events: frozenset[str] = frozenset()
+
+    def covers(self, event: Event) -> bool:
+        return not (self.events and event.streamed) or not self.events.isdisjoint(event.kinds)
+
+    def items(self, event: Event) -> list[Any]:
+        return self.path.items(event.data) if self.covers(event) else []
 
 
 def _compile(text: str) -> Any:

@@ -6,16 +6,29 @@ from typing import Any, Literal, Protocol
 
 from anek.records import Agent, Reply
 
-MAX_REPLY_BYTES = 10 * 1024 * 1024
-
 Ability = Literal[
-    "tools", "context", "first_token", "whole_reply", "raw", "headers", "fields", "health"
+    "tools",
+    "context",
+    "first_token",
+    "whole_reply",
+    "raw",
+    "headers",
+    "fields",
+    "health",
+    "handoff",
+    "greeting",
+    "history",
+    "restart",
 ]
+Speaker = Literal["user", "assistant"]
 
 
 class Session(Protocol):
     async def send(self, message: str) -> Reply:
-        """A reply with text, within one total deadline. Raises AgentFault or Unmeasured."""
+        """The reply, within one total deadline. An error that the agent sends is a part of it.
+
+        Raises AgentFault when no reply came, and Unmeasured when that is not the agent's doing.
+        """
 
 
 class Driver(Protocol):

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from typing import Any
 
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import (
@@ -14,11 +15,12 @@ from websockets.frames import CloseCode
 from websockets.typing import Subprotocol
 
 from anek.drivers.addresses import public_url
-from anek.drivers.connection import USER_AGENT, Network, sendable
+from anek.drivers.connection import sendable
+from anek.drivers.endpoint import Endpoint
 from anek.drivers.events import Event, read_event
-from anek.drivers.faults import BadStatus, redirected
-from anek.drivers.protocol import MAX_REPLY_BYTES
-from anek.drivers.timing import Stopwatch, too_large
+from anek.drivers.faults import BadStatus, redirected, unreachable
+from anek.drivers.timing import MAX_REPLY_BYTES, Stopwatch, too_large
+from anek.net.client import USER_AGENT
 
 
 class _ConnectHereOnly(connect):
@@ -63,10 +65,10 @@ async def open_socket(
     url: str,
     headers: dict[str, str],
     subprotocols: Sequence[str],
-    network: Network,
+    endpoint: Endpoint[Any],
     watch: Stopwatch,
 ) -> Socket:
-    secrets = network.secrets
+    secrets = endpoint.secrets
     while True:
         try:
             connection = await _ConnectHereOnly(
@@ -74,8 +76,8 @@ async def open_socket(
                 additional_headers=sendable(headers),
                 user_agent_header=USER_AGENT,
                 subprotocols=[Subprotocol(name) for name in subprotocols] or None,
-                ssl=network.context if url.lower().startswith("wss") else None,
-                proxy=network.proxies.choose(url),
+                ssl=endpoint.context if url.lower().startswith("wss") else None,
+                proxy=endpoint.proxies.choose(url),
                 compression=None,
                 open_timeout=None,
                 ping_interval=None,
@@ -94,5 +96,5 @@ async def open_socket(
             body = answer.body.decode(errors="replace")
             raise BadStatus(answer.status_code, body, secrets) from None
         except (OSError, WebSocketException, ValueError, ImportError) as error:
-            raise network.failure_to_reach(url, error) from None
+            raise unreachable(error, url, endpoint.proxies, secrets) from None
         return Socket(connection)

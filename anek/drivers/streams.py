@@ -1,64 +1,75 @@
-"""Splits a streamed body into events."""
+"""Splits a streamed body into events.
 
-from collections.abc import AsyncGenerator, AsyncIterator, Callable
-from contextlib import aclosing
+An SSE library would drop a line that is no field, and a last event that is not closed. Those are
+how a crash shows, so they are kept here.
+"""
 
-import httpx
-from httpx_sse import EventSource
+import re
+from collections.abc import Iterator
+from dataclasses import replace
 
 from anek.drivers.events import Event, read_event
 
-# Each event comes with whether it was closed properly. Only the last one may not be.
-Events = AsyncGenerator[tuple[Event, bool], None]
-Splitter = Callable[[AsyncIterator[bytes]], Events]
-
-SSE = "text/event-stream"
 _NDJSON = ("ndjson", "jsonl", "jsonlines", "json-lines", "stream+json")
+_LINE_BREAK = re.compile(rb"\r\n|\r|\n")
 
 
-def splitter_for(content_type: str) -> Splitter | None:
+class LineSplitter:
+    """NDJSON: each line is an event."""
+
+    def __init__(self) -> None:
+        self._pending = bytearray()
+        self._awaits_line_feed = False
+        self._encoding = "utf-8-sig"
+
+    def feed(self, chunk: bytes) -> Iterator[Event]:
+        *lines, rest = _LINE_BREAK.split(
+            chunk.removeprefix(b"\n") if self._awaits_line_feed else chunk
+        )
+        self._awaits_line_feed = chunk.endswith(b"\r")
+        for line in lines:
+            yield from self._read(self._line_ending_with(line))
+        self._pending += rest
+
+    def close(self) -> Iterator[Event]:
+        """The event that the stream ended inside, if any."""
+        yield from self._read(self._line_ending_with(b""))
+        yield from self._read("")
+
+    def _line_ending_with(self, end: bytes) -> str:
+        line = (self._pending + end).decode(self._encoding, "replace")
+        self._pending.clear()
+        self._encoding = "utf-8"
+        return line
+
+    def _read(self, line: str) -> Iterator[Event]:
+        if line.strip():
+            yield read_event(line)
+
+
+class SseSplitter(LineSplitter):
+    def __init__(self) -> None:
+        super().__init__()
+        self._name = ""
+        self._data: list[str] = []
+
+    def _read(self, line: str) -> Iterator[Event]:
+        field, _, value = line.partition(":")
+        if field == "data":
+            self._data.append(value.removeprefix(" "))
+        elif field == "event":
+            self._name = value.removeprefix(" ")
+        elif not line:
+            name, data = "" if self._name == "message" else self._name, "\n".join(self._data)
+            self._name, self._data = "", []
+            if data or name:
+                yield read_event(data, name=name)
+        elif line.strip() and field not in ("", "id", "retry"):
+            yield replace(read_event(line), is_stray=True)
+
+
+def splitter_for(content_type: str) -> LineSplitter | None:
     media_type = content_type.partition(";")[0].strip().lower()
-    if media_type == SSE:
-        return split_sse
-    return split_ndjson if media_type.endswith(_NDJSON) else None
-
-
-async def split_sse(chunks: AsyncIterator[bytes]) -> Events:
-    closed = True
-
-    async def closing_the_last() -> AsyncIterator[bytes]:
-        # A browser drops an unclosed last event in silence. We must see it, to tell a cut.
-        nonlocal closed
-        tail = b""
-        async for chunk in chunks:
-            tail = (tail + chunk)[-4:]
-            yield chunk
-        closed = tail.replace(b"\r\n", b"\n").replace(b"\r", b"\n").endswith(b"\n\n")
-        yield b"\n\n"
-
-    # A stream is UTF-8 whatever its header says, and may start with a BOM.
-    headers = {"content-type": f"{SSE}; charset=utf-8-sig"}
-    source = EventSource(httpx.Response(200, headers=headers, content=closing_the_last()))
-    async with aclosing(source.aiter_sse()) as events:
-        async for event in events:
-            name = "" if event.event == "message" else event.event
-            if event.data or name:
-                yield read_event(event.data, name=name), closed
-
-
-async def split_ndjson(chunks: AsyncIterator[bytes]) -> Events:
-    pending = bytearray()
-    async for chunk in chunks:
-        head, newline, rest = chunk.rpartition(b"\n")
-        if newline:
-            for line in (pending + head).split(b"\n"):
-                if line.strip():
-                    yield _read_line(line), True
-            pending.clear()
-        pending += rest
-    if pending.strip():
-        yield _read_line(pending), False
-
-
-def _read_line(line: bytearray) -> Event:
-    return read_event(line.decode("utf-8-sig", "replace").removesuffix("\r"))
+    if media_type == "text/event-stream":
+        return SseSplitter()
+    return LineSplitter() if media_type.endswith(_NDJSON) else None

@@ -1,26 +1,61 @@
-"""What the http and websocket drivers share: a body template going out, and paths coming back."""
+"""What the http and websocket types share: a body template going out, and paths coming back."""
 
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Self, TypeVar
 
-from anek.config.agents import TemplatedAgent
-from anek.drivers.entry import Entry
+from pydantic import Field, model_validator
+
+from anek.config.agents import Body, RemoteAgent
+from anek.drivers.conversation import Conversation
+from anek.drivers.endpoint import Endpoint
+from anek.drivers.entry import AgentEntry
+from anek.drivers.events import what_came
 from anek.drivers.protocol import Ability
-from anek.drivers.reading import Reader, Shape, what_came
-from anek.drivers.remote import Conversation, RemoteDriver
+from anek.drivers.reading import PathReader, ReplyLayout, explain_no_text
+from anek.drivers.reply_builder import ReplyBuilder
 from anek.drivers.templates import fill_body, placeholders, with_fields, without_message
 from anek.errors import AgentFault
-from anek.records import Reply
+from anek.inputs.validation import TextList
 
 _LINE = {"message", "history"}
 
 
-class TemplatedDriver(RemoteDriver):
-    def __init__(self, entry: Entry, config: TemplatedAgent, kind: str, body: Any) -> None:
-        super().__init__(entry, config, kind)
+class TemplatedAgent(RemoteAgent):
+    """An agent with its own shape of request and reply."""
+
+    body: Body = Field(
+        None, description="The JSON to send, with {{message}}, {{session_id}} and {{history}}."
+    )
+    message_field: str | None = Field(None, description="Where the default body takes the line.")
+    response_path: str | None = Field(
+        None, description="Where the reply's text is: a.b, JSONPath, or $ for the whole body."
+    )
+    session_path: str | None = Field(None, description="Where the server issues {{session_id}}.")
+    tool_calls_path: str | None = Field(None, description="Where the reply lists its tool calls.")
+    context_path: str | None = Field(None, description="Where the reply lists what it retrieved.")
+    usage_path: str = Field("usage", description="Where the reply counts its tokens.")
+    response_event: TextList = Field([], description="Read text from these events only.")
+    tool_calls_event: TextList = Field([], description="Read tool calls from these events only.")
+    context_event: TextList = Field([], description="Read context from these events only.")
+    end_event: TextList = Field([], description="The event that ends a streamed reply.")
+    end_path: str | None = Field(None, description="A field that is true in a reply's last event.")
+
+    @model_validator(mode="after")
+    def _places_the_line_once(self) -> Self:
+        if self.message_field and self.body is not None:
+            raise ValueError('takes "body" or "message_field", not both')
+        return self
+
+
+Config = TypeVar("Config", bound=TemplatedAgent)
+
+
+class TemplatedEndpoint(Endpoint[Config]):
+    def __init__(self, entry: AgentEntry, config: Config, body: Any, **more: Any) -> None:
+        super().__init__(entry, config, {"first_token"}, **more)
         response_path = entry.choose("response_path", config.response_path)
-        self.shape = Shape(
+        self.layout = ReplyLayout(
             text=entry.place(response_path, "response_path", config.response_event),
             tool_calls=entry.place(
                 config.tool_calls_path, "tool_calls_path", config.tool_calls_event
@@ -31,15 +66,17 @@ class TemplatedDriver(RemoteDriver):
             end_events=frozenset(map(str.lower, config.end_event)),
             end_path=entry.path(config.end_path, "end_path"),
         )
-        self.body = self._choose_body(entry, config, body)
-        entry.check_template(self.url, self.known | _LINE, "url")
-        entry.check_template(self.body, self.known | _LINE, "body")
+        self.is_given_sessions |= bool(config.session_path)
+        self.body = self._choose_body(entry, body)
+        entry.check_template(self.url, self.placeholders | _LINE, "url")
+        entry.check_template(self.body, self.placeholders | _LINE, "body")
         self.named = placeholders([self.url, self.body])
         if not self.named & _LINE and not entry.problems:
             hint = 'Put "{{message}}" where the line goes.'
             entry.complain(["body"], "the request never holds the user's line", hint)
 
-    def _choose_body(self, entry: Entry, config: TemplatedAgent, body: Any) -> Any:
+    def _choose_body(self, entry: AgentEntry, body: Any) -> Any:
+        config = self.config
         line = {entry.choose("message_field", config.message_field): "{{message}}"}
         if body is not None:
             is_moved = "message_field" in entry.settings.flags and isinstance(body, dict)
@@ -56,42 +93,44 @@ class TemplatedDriver(RemoteDriver):
     def lacks(self, ability: Ability) -> str | None:
         if ability == "fields" and not isinstance(self.body, dict):
             return 'Give the agent a body of "key: value" lines in the config.'
+        if ability == "history":
+            return None if "history" in self.named else "Put {{history}} in the agent's body."
+        if ability in ("tools", "context"):
+            return self.layout.lacks(ability)
         return super().lacks(ability)
 
 
-class TemplatedConversation(Conversation):
-    driver: TemplatedDriver
+class TemplatedConversation(Conversation[Config]):
+    endpoint: TemplatedEndpoint[Config]
 
     def __init__(
-        self, driver: TemplatedDriver, headers: Mapping[str, str], fields: Mapping[str, Any]
+        self, endpoint: Endpoint[Config], headers: Mapping[str, str], fields: Mapping[str, Any]
     ) -> None:
-        super().__init__(driver, headers, fields)
-        self._history: list[dict[str, str]] = []
+        super().__init__(endpoint, headers, fields)
         self._lost_session: AgentFault | None = None
 
-    def body_for(self, message: str) -> Any:
+    def body_for(self, line: str) -> Any:
         if self._lost_session:
             raise self._lost_session
-        earlier, self._history = (
-            self._history,
-            [*self._history, {"role": "user", "content": message}],
-        )
+        history = [{"role": past.role, "content": past.text} for past in self.history]
         # A template with no {{message}} has only the history to carry the line.
-        history = earlier if "message" in self.driver.named else self._history
-        self.values |= {"message": message, "history": history}
-        return with_fields(fill_body(self.driver.body, self.values), self.fields)
+        if "message" not in self.endpoint.named:
+            history.append({"role": "user", "content": line})
+        self.values |= {"message": line, "history": history}
+        return self.with_fields(fill_body(self.endpoint.body, self.values))
 
-    def keep_session(self, reader: Reader) -> None:
+    def keep_session(self, reader: PathReader) -> None:
         if reader.session_id is not None:
-            self.values["session_id"] = reader.session_id
+            self.session_id = reader.session_id
 
-    def reply_from(self, reader: Reader) -> Reply:
-        reply = reader.reply()
-        self._history = [*self._history, {"role": "assistant", "content": reply.text}]
+    def finish(self, reader: PathReader, reply: ReplyBuilder) -> None:
+        reader.finish()
         self.keep_session(reader)
-        if (path := self.driver.shape.session) and self.values["session_id"] is None:
+        if (path := self.endpoint.layout.session) and self.session_id is None:
             self._lost_session = AgentFault(
                 f'the agent issued no id at session_path "{path.text}", so the conversation '
-                f"cannot go on. {what_came(reader.events, self.secrets)}"
+                f"cannot go on. {what_came(reply.events, self.secrets)}"
             )
-        return reply
+
+    def explain_silence(self, reply: ReplyBuilder) -> str:
+        return explain_no_text(reply.events, self.endpoint.layout.text, self.secrets)

@@ -1,28 +1,26 @@
 """The deadline, the clock and the limits of one turn, which every driver shares."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Mapping
-from contextlib import asynccontextmanager
+from collections.abc import Callable, Mapping
 from time import perf_counter
+from typing import Any, Self
 
-from anek.drivers.protocol import MAX_REPLY_BYTES
 from anek.errors import AgentFault, counted
 from anek.net.retry_after import retry_after
 from anek.records import Reply
 
+MAX_REPLY_BYTES = 10 * 1024 * 1024
 MAX_RETRIES = 5
 MAX_EVENTS = 200_000
 FIRST_BACKOFF_SECONDS = 0.5
 
 
 class Stopwatch:
-    """Times the agent alone, and keeps the text that has come so far."""
+    """Times the agent alone. `async with` it holds one total deadline."""
 
-    def __init__(self, timeout: float, deadline: asyncio.Timeout) -> None:
-        self.parts: list[str] = []
+    def __init__(self, timeout: float) -> None:
         self.stall_hint: Callable[[], str] = lambda: "Raise --timeout if it needs longer."
         self._timeout = timeout
-        self._deadline = deadline
         self._zero = perf_counter()
         self._stopped: float | None = None
         self._first_token: float | None = None
@@ -31,13 +29,19 @@ class Stopwatch:
         self._size = 0
         self._events = 0
 
+    async def __aenter__(self) -> Self:
+        self._deadline = await asyncio.timeout(self._timeout).__aenter__()
+        return self
+
+    async def __aexit__(self, *raised: Any) -> None:
+        try:
+            await self._deadline.__aexit__(*raised)
+        except TimeoutError:
+            raise self._late() from None
+
     @property
     def elapsed(self) -> float:
         return perf_counter() - self._zero
-
-    @property
-    def text(self) -> str:
-        return "".join(self.parts)
 
     def rewind(self, elapsed: float) -> None:
         """Takes the time since that reading off the clock: it was not the agent's."""
@@ -47,17 +51,10 @@ class Stopwatch:
         """The reply is whole here, unless more comes and this is called again."""
         self._stopped = self.elapsed
 
-    def hear(self, text: str, *, streamed: bool) -> None:
-        if text:
-            self.parts.append(text)
-            if streamed and self._first_token is None:
-                self._first_token = self.elapsed
-
-    def revise(self, parts: list[str], *, streamed: bool) -> None:
-        """For a protocol in which later events replace earlier text."""
-        self.parts = []
-        for part in parts:
-            self.hear(part, streamed=streamed)
+    def note_text(self) -> None:
+        """Only a stream has a first token."""
+        if self._first_token is None and self._events:
+            self._first_token = self.elapsed
 
     def count(self, size: int) -> None:
         self._size += size
@@ -94,37 +91,22 @@ class Stopwatch:
         self.allow(seconds)
         await asyncio.sleep(seconds)
 
-    def finish(self, reply: Reply) -> Reply:
-        """Stamps the times on a reply."""
+    def stamp(self, reply: Reply) -> Reply:
+        """Writes the times on a reply."""
         elapsed = self.elapsed if self._stopped is None else self._stopped
         if elapsed > self._timeout:  # Code that blocks the loop outlives the deadline.
-            raise self.late()
+            raise self._late()
         reply.latency_ms = elapsed * 1000
         reply.waited_ms = self._waited * 1000
         if self._first_token is not None:
             reply.first_token_ms = min(self._first_token, elapsed) * 1000
         return reply
 
-    def late(self) -> AgentFault:
-        what = "did not finish its reply" if self.parts or self._size else "did not answer"
+    def _late(self) -> AgentFault:
+        what = "did not finish its reply" if self._size else "did not answer"
         message = f"the agent timed out: it {what} within {self._timeout:g} s. {self.stall_hint()}"
-        return AgentFault(message, partial=self.text, timed_out=True)
+        return AgentFault(message, timed_out=True)
 
 
 def too_large() -> AgentFault:
     return AgentFault(f"the reply is over the limit of {MAX_REPLY_BYTES // 2**20} MB")
-
-
-@asynccontextmanager
-async def timed(timeout: float) -> AsyncIterator[Stopwatch]:
-    """One total deadline. A fault inside it keeps the partial text."""
-    deadline = asyncio.timeout(timeout)
-    watch = Stopwatch(timeout, deadline)
-    try:
-        async with deadline:
-            yield watch
-    except TimeoutError:
-        raise watch.late() from None
-    except AgentFault as fault:
-        fault.partial = fault.partial or watch.text
-        raise

@@ -1,13 +1,10 @@
 """Reads tool calls in the shapes that agents and frameworks report them."""
 
-import json
 from typing import Any
 
-from anek.drivers.events import excerpt, read_event
-from anek.drivers.templates import as_text
-from anek.errors import Unmeasured
-from anek.records import ToolCall
-from anek.secrets import Secrets
+from anek.drivers.events import read_event
+from anek.drivers.reply_builder import PendingCall, ReplyBuilder
+from anek.records import Part
 
 _KEYS = {
     "id": ("tool_call_id", "toolCallId", "tool_use_id", "call_id", "id"),
@@ -23,8 +20,8 @@ _KEYS = {
 class ToolCallReader:
     """A stream may send one call in pieces: its arguments bit by bit, and its result later."""
 
-    def __init__(self, secrets: Secrets) -> None:
-        self._secrets = secrets
+    def __init__(self, reply: ReplyBuilder | None = None) -> None:
+        self._new_call = reply.tool_call if reply else PendingCall
         self._calls: list[dict[str, Any]] = []
         self._known: dict[tuple[str, str], dict[str, Any]] = {}
 
@@ -36,17 +33,14 @@ class ToolCallReader:
             if (value := next((fields[k] for k in keys if fields.get(k) is not None), "")) != ""
         }
         call = self._call_for(piece, fields.get("index"))
-        if "name" not in call and not isinstance(piece.get("name"), str):
-            shown = excerpt(json.dumps(item), self._secrets)
-            raise Unmeasured(
-                "setup",
-                f"a tool call of the agent has no name: {shown}. "
-                'Point tool_calls_path at objects with "name" and "arguments". In a stream, '
-                "tool_calls_event can narrow it.",
-            )
         if _is_fragment(call.get("arguments")) and isinstance(piece.get("arguments"), str):
             piece["arguments"] = call["arguments"] + piece["arguments"]
         call.update(piece)
+        pending, name, duration = call["pending"], call.get("name"), call.get("duration_ms")
+        pending.name = name if isinstance(name, str) else ""
+        pending.arguments, pending.result = call.get("arguments"), call.get("result")
+        pending.error, pending.unread = call.get("error"), None if pending.name else item
+        pending.duration_ms = duration if isinstance(duration, int | float) else None
 
     def _call_for(self, piece: dict[str, Any], index: Any) -> dict[str, Any]:
         keys = [
@@ -59,7 +53,7 @@ class ToolCallReader:
             last = self._calls[-1]  # A result with no id belongs to the call that awaits one.
             call = None if last.keys() & {"result", "error"} else last
         if call is None or _is_another(piece, call):
-            call = {}
+            call = {"pending": self._new_call()}
             self._calls.append(call)
         self._known.update(dict.fromkeys(keys, call))
         return call
@@ -72,8 +66,8 @@ class ToolCallReader:
         """For each call, what must go back with it: Gemini's signature."""
         return [{key: call[key] for key in call.keys() & {"extra_content"}} for call in self._calls]
 
-    def calls(self) -> list[ToolCall]:
-        return [_record(call) for call in self._calls]
+    def parts(self) -> list[Part]:
+        return [call["pending"].as_part() for call in self._calls]
 
 
 def _goes_on(piece: dict[str, Any], call: dict[str, Any]) -> bool:
@@ -88,7 +82,7 @@ def _is_another(piece: dict[str, Any], call: dict[str, Any]) -> bool:
         return False
     before = call.get("arguments")
     differs = before and not _is_fragment(before) and piece.get("arguments", before) != before
-    return bool(differs or piece["name"] != call["name"])
+    return bool(differs or piece["name"] != call.get("name"))
 
 
 def _is_fragment(arguments: Any) -> bool:
@@ -102,14 +96,3 @@ def _flatten(item: Any) -> dict[str, Any]:
         return {"name": item}
     inner = item.get("function")
     return item | {"function": None} | inner if isinstance(inner, dict) else item
-
-
-def _record(call: dict[str, Any]) -> ToolCall:
-    arguments, duration = call.get("arguments"), call.get("duration_ms")
-    return ToolCall(
-        name=call["name"],
-        arguments=read_event(arguments).data if isinstance(arguments, str) else arguments,
-        result=call.get("result"),
-        error=as_text(call["error"]) if call.get("error") else None,
-        duration_ms=duration if isinstance(duration, int | float) else None,
-    )

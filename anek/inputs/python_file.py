@@ -1,8 +1,12 @@
 """Loads the Python files that a config names."""
 
+import os
 import sys
 import traceback
+from contextlib import suppress
 from hashlib import sha256
+from importlib import invalidate_caches
+from importlib.machinery import ModuleSpec
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType
@@ -11,20 +15,55 @@ from typing import Any
 from anek.errors import Problem, Refused, did_you_mean
 from anek.inputs.text import shown
 
+_PREFIX = "anek_user_"
+_folders: dict[str, set[str]] = {}
+"""Each folder of a loaded file, with the modules that the process had before that."""
+_added_to_path: set[str] = set()
+
+
+def forget_user_modules() -> None:
+    """The next run loads each file, and the files beside it that it imports, as they are then."""
+    for folder, earlier in _folders.items():
+        for name in sys.modules.keys() - earlier:
+            spec = getattr(sys.modules[name], "__spec__", None)
+            if spec and _is_found_in(folder, spec):
+                del sys.modules[name]
+                if spec.cached:  # Bytecode is trusted after an edit within the same second.
+                    with suppress(OSError):
+                        Path(spec.cached).unlink()
+    sys.path[:] = [entry for entry in sys.path if entry not in _added_to_path]
+    _folders.clear()
+    _added_to_path.clear()
+    invalidate_caches()
+
+
+def _is_found_in(folder: str, spec: ModuleSpec) -> bool:
+    """A library in a virtual environment under the folder is not, and nor is anek itself."""
+    if spec.name.startswith(_PREFIX):
+        return True
+    top = spec.name.partition(".")[0]
+    place = spec.origin or next(iter(spec.submodule_search_locations or ()), "")
+    starts = (os.path.join(folder, top) + end for end in (".py", os.sep))  # noqa: PTH118
+    is_ours = top == "anek" or type(spec.loader).__module__.startswith("_pytest")
+    return (place + os.sep).startswith(tuple(starts)) and not is_ours
+
 
 def load_module(path: Path) -> ModuleType:
-    """Runs the file once per process. It can import the files beside it."""
-    name = f"anek_user_{sha256(str(path.resolve()).encode()).hexdigest()[:12]}"
+    """Runs the file once for each run. It can import the files beside it."""
+    name = f"{_PREFIX}{sha256(str(path.resolve()).encode()).hexdigest()[:12]}"
     if name in sys.modules:
         return sys.modules[name]
     spec = spec_from_file_location(name, path.resolve())
     if not path.is_file() or not spec or not spec.loader:
         raise Refused(Problem("is not a Python file that exists", path=shown(path)))
-    if (folder := str(path.resolve().parent)) not in sys.path:
+    folder = str(path.resolve().parent)
+    _folders.setdefault(folder, set(sys.modules))
+    if folder not in sys.path:
         sys.path.append(folder)
+        _added_to_path.add(folder)
     module = sys.modules[name] = module_from_spec(spec)
     try:
-        spec.loader.exec_module(module)
+        exec(compile(path.read_bytes(), str(spec.origin), "exec", dont_inherit=True), vars(module))
     except (Exception, SystemExit) as error:
         del sys.modules[name]
         frames = traceback.extract_tb(error.__traceback__)
@@ -52,6 +91,6 @@ def describe_crash(error: BaseException) -> str:
     place = ""
     for frame, line in traceback.walk_tb(error.__traceback__):
         module = frame.f_globals.get("__name__", "")
-        if module.startswith("anek_user_") or module == "__main__":
+        if module.startswith(_PREFIX) or module == "__main__":
             place = f" ({shown(Path(frame.f_code.co_filename))}:{line})"
     return f"{type(error).__name__}: {error}{place}"

@@ -141,6 +141,14 @@ class ReplyContent(Record):
         parts = (part for message in self.messages for part in message.parts)
         return "\n".join(p.text for p in parts if isinstance(p, TextPart | CardPart) and p.text)
 
+    @property
+    def is_empty(self) -> bool:
+        """It has nothing for the user to see, not even an error."""
+        parts = (part for message in self.messages for part in message.parts)
+        return not self.text.strip() and not any(
+            isinstance(part, ChoicePart | LinkPart | HandoffPart | ErrorPart) for part in parts
+        )
+
     @computed_field  # type: ignore[prop-decorator]
     @property
     def tool_calls(self) -> list[ToolCall] | None:

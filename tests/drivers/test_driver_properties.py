@@ -1,6 +1,5 @@
 """Body templates and stream decoding, for any text and any chunking."""
 
-import asyncio
 import json
 import re
 from itertools import pairwise
@@ -9,7 +8,7 @@ from urllib.parse import parse_qs, urlsplit
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from anek.drivers.streams import split_ndjson, split_sse
+from anek.drivers.streams import LineSplitter, SseSplitter
 from anek.drivers.templates import fill_body, fill_url, with_fields
 
 awkward = st.sampled_from(
@@ -25,16 +24,11 @@ data = st.recursive(
 cuts = st.lists(st.integers(0, 200), max_size=40)
 
 
-def decode(split, stream, cuts):
-    async def chunks():
-        edges = sorted({0, len(stream), *(cut for cut in cuts if cut < len(stream))})
-        for start, end in pairwise(edges):
-            yield stream[start:end]
-
-    async def collect():
-        return [pair async for pair in split(chunks())]
-
-    return asyncio.run(collect())
+def decode(splitter, stream, cuts):
+    """Each event, with whether the stream closed it."""
+    edges = sorted({0, len(stream), *(cut for cut in cuts if cut < len(stream))})
+    closed = [event for start, end in pairwise(edges) for event in splitter.feed(stream[start:end])]
+    return [(event, True) for event in closed] + [(event, False) for event in splitter.close()]
 
 
 @given(texts, texts, data)
@@ -84,7 +78,8 @@ sse_lines = st.lists(st.tuples(fields, texts, line_ends).map("".join), max_size=
 @given(st.sampled_from(["", "\ufeff"]), sse_lines, cuts)
 @example("\ufeff", "data: a\r\ndata: 🙂\r\n\r\ndata: b\r\r", range(200))
 def test_sse_is_read_as_the_standard_says_however_it_is_cut(bom, lines, cuts):
-    events = decode(split_sse, (bom + lines).encode(), cuts)
+    events = decode(SseSplitter(), (bom + lines).encode(), cuts)
+    events = [(event, closed) for event, closed in events if not event.is_stray]
     read = [(event.name, event.text) for event, closed in events if closed and event.text]
     assert read == [pair for pair in whatwg_events(bom + lines) if pair[1]]
 
@@ -92,5 +87,5 @@ def test_sse_is_read_as_the_standard_says_however_it_is_cut(bom, lines, cuts):
 @given(st.lists(texts, max_size=5), st.sampled_from(["\n", "\r\n", "\n\n"]), st.booleans(), cuts)
 def test_ndjson_is_read_exactly_however_it_is_cut(pieces, newline, ends_its_line, cuts):
     stream = newline.join(json.dumps({"t": piece}, ensure_ascii=False) for piece in pieces)
-    events = decode(split_ndjson, (stream + newline * ends_its_line).encode(), cuts)
+    events = decode(LineSplitter(), (stream + newline * ends_its_line).encode(), cuts)
     assert [event.data["t"] for event, _ in events] == pieces

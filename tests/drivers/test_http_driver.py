@@ -74,6 +74,8 @@ def test_a_bot_with_auth_sessions_streams_and_tools_needs_only_config(project, s
     turn = turns_of(project)[1]
     assert turn["tool_calls"] == [
         {
+            "kind": "tool_call",
+            "unread": None,
             "name": "refund",
             "arguments": {"order": "A-1093"},
             "result": "ok",
@@ -369,12 +371,12 @@ def test_no_request_pays_for_an_import(project, serve):
         "watch.py",
         """
         import sys
-        from anek.drivers.remote import Conversation
+        from anek.drivers.conversation import Conversation
 
         async def send(self, message, send=Conversation.send):
             before = set(sys.modules)
             reply = await send(self, message)
-            reply.text = f"imported {sorted(set(sys.modules) - before)}"
+            reply.messages[-1].parts[-1].text = f"imported {sorted(set(sys.modules) - before)}"
             return reply
 
         Conversation.send = send

@@ -6,7 +6,7 @@ import pytest
 
 from anek.config.loading import load_settings
 from anek.drivers.choosing import choose_drivers
-from anek.drivers.websocket_agent import WebSocketConversation
+from anek.drivers.protocols.websocket import WebSocketConversation
 from anek.errors import Unmeasured
 from tests.support.agent_peers import SocketServer
 from tests.support.agent_runs import configure, converse, fault_of, replies_of, says, turns_of

@@ -4,24 +4,26 @@ from contextlib import aclosing, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from anek.config.agents import A2AAgent, HttpAgent, WebSocketAgent
 from anek.config.settings import Settings
-from anek.drivers.a2a.driver import A2AConversation, A2ADriver
 from anek.drivers.addresses import public_url, resolve, same_origin
-from anek.drivers.call import Call
-from anek.drivers.entry import Entry
-from anek.drivers.events import Event, excerpt
+from anek.drivers.connection import Call
+from anek.drivers.conversation import Conversation
+from anek.drivers.entry import AgentEntry
+from anek.drivers.events import Event, excerpt, what_came
 from anek.drivers.faults import BadStatus
-from anek.drivers.http_agent import HttpDriver
-from anek.drivers.openai_agent import COMPLETIONS, completions_url
 from anek.drivers.paths import ReplyPath
 from anek.drivers.probing.guessing import CHAT_BODY, DEFAULT_BODY, GREETING, guess_body, guess_paths
-from anek.drivers.reading import Reader, what_came
-from anek.drivers.remote import Conversation
+from anek.drivers.protocols.a2a import A2AAgent
+from anek.drivers.protocols.http import HttpAgent
+from anek.drivers.protocols.openai import COMPLETIONS, completions_url
+from anek.drivers.protocols.websocket import WebSocketAgent
+from anek.drivers.reading import PathReader
+from anek.drivers.remote import RemoteDriver
+from anek.drivers.reply_builder import ReplyBuilder
 from anek.drivers.sockets import open_socket
+from anek.drivers.templated import TemplatedEndpoint
 from anek.drivers.templates import as_text, fill_body
-from anek.drivers.timing import timed
-from anek.drivers.websocket_agent import WebSocketDriver
+from anek.drivers.timing import Stopwatch
 from anek.errors import AgentFault, Problem, Refused
 
 _QUIET_SECONDS = 1
@@ -43,26 +45,26 @@ class Finding:
 async def probe(url: str, settings: Settings) -> Finding:
     """Refused when the URL cannot be reached, or will not let us in."""
     settings.secrets.add_url(url)
-    entry = Entry(public_url(url, settings.secrets), settings)
-    driver = (
-        WebSocketDriver(entry, WebSocketAgent(type="websocket", url=url))
-        if url.lower().startswith("ws")
-        else HttpDriver(entry, HttpAgent(type="http", url=url))
+    entry = AgentEntry(public_url(url, settings.secrets), settings)
+    is_socket = url.lower().startswith("ws")
+    config = (
+        WebSocketAgent(type="websocket", url=url) if is_socket else HttpAgent(type="http", url=url)
     )
+    driver: RemoteDriver[Any] = config.driver(entry)
     entry.problems.refuse_if_any()
     async with driver.running(), driver.session({}, {}) as conversation:
         prober = _Prober(entry, conversation)
         try:
-            return await (prober.socket() if isinstance(driver, WebSocketDriver) else prober.http())
+            return await (prober.socket() if is_socket else prober.http())
         except AgentFault as fault:
             hint = "Nothing was written. Run this again once the agent answers."
             raise Refused(Problem(str(fault), hint)) from None
 
 
 class _Prober:
-    def __init__(self, entry: Entry, conversation: Conversation) -> None:
+    def __init__(self, entry: AgentEntry, conversation: Conversation[Any]) -> None:
         self._entry, self._conversation = entry, conversation
-        self._driver, self._secrets = conversation.driver, conversation.secrets
+        self._driver, self._secrets = conversation.endpoint, conversation.secrets
         self._url = self._driver.url
         history = [{"role": "user", "content": GREETING}]
         self._values: dict[str, Any] = conversation.values | {
@@ -138,13 +140,15 @@ class _Prober:
         return finding
 
     async def _a2a(self) -> Finding | None:
-        driver = A2ADriver(self._entry, A2AAgent(type="a2a", url=self._url))
-        driver.network, driver.headers = self._driver.network, self._driver.headers
-        async with aclosing(A2AConversation(driver, {}, {})) as conversation:
+        driver = A2AAgent(type="a2a", url=self._url).driver(self._entry)
+        driver.endpoint.headers = self._driver.headers
+        async with driver.session({}, {}) as conversation:
             try:
-                interface = await conversation.read_card()
+                async with Stopwatch(self._driver.timeout) as conversation.watch:
+                    await conversation.open()
             except AgentFault:
                 return None
+            interface = conversation.interface
             finding = Finding({"type": "a2a"}, f"A2A {'0.3' if interface.is_legacy else '1.0'}")
             if not same_origin(interface.url, resolve(self._url, "")):
                 shown = public_url(interface.url, self._secrets)
@@ -162,8 +166,8 @@ class _Prober:
     async def socket(self) -> Finding:
         events: list[Event] = []
         headers = self._conversation.headers()
-        async with timed(self._driver.timeout) as watch:
-            opening = open_socket(self._url, headers, (), self._driver.network, watch)
+        async with Stopwatch(self._driver.timeout) as watch:
+            opening = open_socket(self._url, headers, (), self._driver, watch)
             async with aclosing(await opening) as socket:
                 while welcome := await socket.receive(_QUIET_SECONDS / 2):
                     watch.count(len(welcome.text))
@@ -193,7 +197,7 @@ class _Prober:
             events.append(event)
             return event.is_done
 
-        async with timed(self._driver.timeout) as watch:
+        async with Stopwatch(self._driver.timeout) as watch:
             await self._conversation.connection.exchange(call, watch, take)
         return events
 
@@ -223,8 +227,8 @@ class _Prober:
         """Proves the guess, with the reader that a run will use."""
         text_keys = {key: value for key, value in paths.items() if key.startswith("response")}
         config = HttpAgent(type="http", url=resolve(self._url, ""), body=body, **text_keys)
-        async with timed(self._driver.timeout) as watch:
-            reader = Reader(HttpDriver(self._entry, config).shape, watch, self._secrets)
-            for event in events:
-                reader.take(event)
-            return reader.reply().text
+        reply = ReplyBuilder(self._secrets)
+        reader = PathReader(TemplatedEndpoint(self._entry, config, body).layout, reply)
+        for event in events:
+            reader.take(event)
+        return reply.finish().text

@@ -5,21 +5,39 @@ import inspect
 from collections.abc import AsyncIterable, Callable, Iterator, Mapping
 from contextlib import aclosing, contextmanager, nullcontext, suppress
 from copy import deepcopy
-from typing import Any
+from pathlib import Path
+from typing import Annotated, Any, Literal
 from uuid import uuid4
 
+from pydantic import Field
+
+from anek.config.agents import BaseAgent
 from anek.config.settings import Settings
+from anek.drivers.entry import AgentEntry
 from anek.drivers.protocol import Ability
 from anek.drivers.python.reply import PythonReply
 from anek.drivers.python.target import Signature, read_signature, read_target, responder_of
-from anek.drivers.timing import Stopwatch, timed
+from anek.drivers.timing import Stopwatch
 from anek.errors import AgentFault, Problem, Refused, Unmeasured
-from anek.inputs.python_file import describe_crash
+from anek.inputs.python_file import describe_crash, load_object
 from anek.inputs.user_code import is_a_crash
+from anek.inputs.validation import AnyCase
 from anek.inputs.worker import Worker
 from anek.records import Agent, Reply
 
 _CLOSE_SECONDS = 5
+
+
+class PythonAgent(BaseAgent):
+    """A function or class that runs in anek's process."""
+
+    type: Annotated[Literal["python"], AnyCase]
+    target: str = Field(description="file.py:name, with the file relative to the config.")
+
+    def driver(self, entry: AgentEntry) -> "PythonDriver":
+        target = load_object(self.target, entry.settings.base if entry.key else Path())
+        timeout = entry.choose("timeout", self.timeout)
+        return PythonDriver(entry.name, target, self.target, timeout, entry.settings)
 
 
 class PythonDriver:
@@ -82,11 +100,14 @@ class PythonSession:
         line = [] if signature.line_keyword else [message]
         named |= {signature.line_keyword: message} if signature.line_keyword else {}
         respond = responder_of(self._agent)
-        async with timed(self._driver.timeout) as watch:
-            reply = PythonReply(watch, self._driver.secrets)
-            with _blaming_the_agent():
-                await self._read(lambda: respond(*line, **named), signature, watch, reply)
-            whole = watch.finish(reply.whole())
+        watch = Stopwatch(self._driver.timeout)
+        reply = PythonReply(watch, self._driver.secrets)
+        with reply.builder.kept_on_fault():
+            async with watch:
+                with _blaming_the_agent():
+                    await self._read(lambda: respond(*line, **named), signature, watch, reply)
+            whole = watch.stamp(reply.finish())
+        whole.session_id = self._extras["session_id"]
         self._is_idle = True
         self._history.append({"role": "user", "content": message})
         self._history.append({"role": "assistant", "content": whole.text})
@@ -131,7 +152,7 @@ class PythonSession:
             on_loop = inspect.iscoroutinefunction(make) or (
                 target.signature and target.signature.is_async
             )
-            async with timed(self._driver.timeout):
+            async with Stopwatch(self._driver.timeout):
                 with _blaming_the_agent():
                     made = make() if on_loop else await self._in_thread(make)
                     self._agent = await made if inspect.isawaitable(made) else made

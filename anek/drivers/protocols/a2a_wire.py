@@ -8,8 +8,9 @@ from typing import Any
 from urllib.parse import quote
 from uuid import uuid4
 
-from anek.drivers.call import Call
+from anek.drivers.connection import Call
 from anek.drivers.paths import ReplyPath
+from anek.drivers.reply_builder import ReplyBuilder
 from anek.drivers.templates import with_fields
 from anek.errors import Unmeasured
 
@@ -95,7 +96,7 @@ def choose_interface(card: dict[str, Any]) -> Interface:
 
 
 @dataclass
-class Progress:
+class TaskProgress:
     """What the results of one message add up to."""
 
     context_id: str = ""
@@ -105,6 +106,16 @@ class Progress:
     status_text: str = ""
     history_text: str = ""
     artifacts: dict[str, str] = field(default_factory=dict)
+    shown: dict[str, str] = field(default_factory=dict)
+    """The artifacts of earlier turns, which a task that goes on repeats."""
+
+    def next_turn(self) -> "TaskProgress":
+        return TaskProgress(self.context_id, artifacts=dict(self.artifacts), shown=self.artifacts)
+
+    def write_to(self, reply: ReplyBuilder) -> None:
+        new = [text for key, text in self.artifacts.items() if text != self.shown.get(key)]
+        for text in dict.fromkeys(filter(None, [*new, self.status_text])) or [self.history_text]:
+            reply.message(text)
 
     def take(self, data: Any) -> bool:
         """True for a change of status. A whole task may only repeat how it stood before."""

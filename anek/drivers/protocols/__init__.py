@@ -1,0 +1,1 @@
+"""A module for each `type:` of agent behind a URL. config/agents.py lists them."""

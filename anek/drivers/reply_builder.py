@@ -1,0 +1,256 @@
+"""Puts one Reply together from the pieces that a driver reads."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, Literal, Self
+
+from anek.drivers.events import Event, excerpt, read_event, what_came
+from anek.drivers.templates import as_text
+from anek.errors import AgentFault, Unmeasured
+from anek.records import (
+    ErrorPart,
+    Message,
+    Part,
+    Reply,
+    TextPart,
+    ThoughtPart,
+    ToolCall,
+    UnreadPart,
+    Usage,
+)
+from anek.secrets import Secrets
+
+_THINK_TAG = re.compile(r"<(/?)(?:think|thinking|thought|reasoning)>", re.IGNORECASE)
+_LONGEST_ERROR = 1000
+
+
+@dataclass
+class _Deltas:
+    is_thought: bool
+    calls_before: int = 0
+    pieces: list[str] = field(default_factory=list)
+
+
+@dataclass
+class PendingCall:
+    """A tool call that later events may add to."""
+
+    name: str = ""
+    arguments: Any = None
+    """An object, or its JSON text. None if they were not shown."""
+    argument_deltas: list[str] = field(default_factory=list)
+    """Pieces of that text. They count only where `arguments` is not set."""
+    result: Any = None
+    error: Any = None
+    duration_ms: float | None = None
+    unread: Any = None
+
+    def as_part(self) -> ToolCall | UnreadPart:
+        given = self.arguments
+        if given is None and self.argument_deltas:
+            given = "".join(self.argument_deltas)
+        if isinstance(given, str):
+            given = read_event(given.strip() or "{}").data
+        if not self.name:
+            known = {key: value for key, value in vars(self).items() if value}
+            return UnreadPart(data=known, may_hold="tools", where="a tool call with no name")
+        return ToolCall(
+            name=self.name,
+            arguments=given,
+            result=self.result,
+            error=as_text(self.error) if self.error else None,
+            duration_ms=self.duration_ms,
+            unread=self.unread if isinstance(given, dict | None) else given,
+        )
+
+
+_Piece = _Deltas | PendingCall | Part
+
+
+class ReplyBuilder:
+    """Give it every piece of a reply that is not known to be noise: to `unread`, if to no other."""
+
+    def __init__(self, secrets: Secrets, on_text: Callable[[], None] = lambda: None) -> None:
+        self.secrets = secrets
+        self.sees_tools = False
+        self.context: list[str] | None = None
+        self.usage: Usage | None = None
+        self.http_status: int | None = None
+        self.events: list[Event] = []
+        """What came, which is saved as `raw`."""
+        self._on_text = on_text
+        self._calls_made = 0
+        self.clear()
+
+    def clear(self) -> None:
+        """Forgets the parts, for a protocol in which each event holds the whole reply so far."""
+        self.has_failed = False
+        self._messages: list[list[_Piece]] = []
+        self._texts: dict[object, list[_Deltas]] = {}
+        self._calls: dict[object, PendingCall] = {}
+        self.end_message()
+
+    def end_message(self, message_id: object = None) -> None:
+        """What comes next starts another bubble, even if it uses that id again."""
+        self._texts.pop(message_id, None)
+        self._messages.append([])
+        self._text: _Deltas | None = None
+        self._thought: _Deltas | None = None
+
+    def text(self, delta: str, message_id: object = None) -> None:
+        """More text. Text under a new id, or after a tool call, starts another message."""
+        if not delta:
+            return
+        self._on_text()
+        run = self._texts[message_id][-1] if message_id in self._texts else None
+        run = self._text if message_id is None else run
+        if run is None or run.calls_before < self._calls_made:
+            if any(map(_is_text, self._messages[-1])):
+                self.end_message()
+            run = self._text = _Deltas(is_thought=False, calls_before=self._calls_made)
+            self._messages[-1].append(run)
+            if message_id is not None:
+                self._texts.setdefault(message_id, []).append(run)
+        run.pieces.append(delta)
+
+    def replace_text(self, text: str, message_id: object) -> None:
+        """The whole text under that id, from an event that repeats or revises its deltas."""
+        runs = self._texts.get(message_id, [])
+        heard = "".join(piece for run in runs for piece in run.pieces)
+        if text.startswith(heard):
+            self.text(text[len(heard) :], message_id)
+            return
+        for run in runs:
+            run.pieces = [text] if run is runs[0] else []
+
+    def message(self, text: str) -> None:
+        """The whole text of a bubble. Its choices and links may follow."""
+        self._text = None
+        self.text(text)
+        self._text = None
+
+    def thought(self, delta: str) -> None:
+        if delta and self._thought is None:
+            self._thought = _Deltas(is_thought=True)
+            self._messages[-1].append(self._thought)
+        if self._thought:
+            self._thought.pieces.append(delta)
+
+    def tool_call(self, call_id: object = None, **fields: Any) -> PendingCall:
+        """The call with that id, or a new one, with those of PendingCall's fields that are set."""
+        if (call := self._calls.get(call_id)) is None:
+            call = PendingCall()
+            self._messages[-1].append(call)
+            self._calls_made += 1
+            self._thought = None
+        if call_id is not None:
+            self._calls[call_id] = call
+        for name, value in fields.items():
+            if value is not None:
+                setattr(call, name, value)
+        return call
+
+    def add(self, part: Part) -> None:
+        """A finished part, such as a choice, a card, a link or a hand-off."""
+        self.has_failed |= isinstance(part, ErrorPart)
+        self._messages[-1].append(part)
+
+    def error(self, said: Any) -> None:
+        """The server's own words for an error, or for a reply that it cut off."""
+        self.add(ErrorPart(text=excerpt(as_text(said), self.secrets, _LONGEST_ERROR)))
+
+    def unread(
+        self,
+        data: Any,
+        where: str,
+        may_hold: Literal["text", "tools", "anything"] = "anything",
+        hint: str = "",
+    ) -> None:
+        self.add(UnreadPart(data=data, may_hold=may_hold, where=where, hint=hint))
+
+    def parts(self) -> Iterator[list[Part]]:
+        """The parts of each message."""
+        thinks = _InlineThoughts()
+        for pieces in self._messages:
+            parts: list[Part] = []
+            for piece in pieces:
+                if not isinstance(piece, _Deltas):
+                    parts.append(piece.as_part() if isinstance(piece, PendingCall) else piece)
+                elif piece.is_thought:
+                    parts.append(ThoughtPart(text="".join(piece.pieces)))
+                else:
+                    parts += thinks.split("".join(piece.pieces))
+            if parts:
+                yield parts
+
+    def build(self) -> Reply:
+        data = [event.data for event in self.events]
+        is_one_body = len(data) == 1 and not self.events[0].streamed
+        return Reply(
+            messages=[Message(parts=parts) for parts in self.parts()],
+            sees_tools=self.sees_tools,
+            context=self.context,
+            usage=self.usage,
+            http_status=self.http_status,
+            raw=data[0] if is_one_body else data or None,
+        )
+
+    def finish(self, explain: Callable[[Self], str | None] = lambda _: None) -> Reply:
+        """The Reply. Raises, with what `explain` says, if it shows the user nothing."""
+        reply = self.build()
+        if not reply.is_empty:
+            return reply
+        for piece in reply.parts(UnreadPart):
+            if piece.may_hold == "text":
+                shown = excerpt(as_text(piece.data), self.secrets)
+                raise Unmeasured("setup", f"the reply could not be read: {shown}. {piece.hint}")
+        said = explain(self) or f". {what_came(self.events, self.secrets)}"
+        raise AgentFault(f"the agent sent no reply{said}")
+
+    @contextmanager
+    def kept_on_fault(self) -> Iterator[None]:
+        """A reply that breaks off keeps the parts that came."""
+        try:
+            yield
+        except AgentFault as fault:
+            self.events = []  # They may be what passed a limit.
+            fault.partial = self.build().text
+            raise
+
+
+def _is_text(piece: _Piece) -> bool:
+    return isinstance(piece, _Deltas) and not piece.is_thought
+
+
+class _InlineThoughts:
+    """Takes <think> blocks out of a reply's texts. A block may stay open across a tool call."""
+
+    def __init__(self) -> None:
+        self._is_open = False
+        self._has_seen_a_tag = False
+
+    def split(self, text: str) -> list[Part]:
+        said: list[str] = []
+        thoughts: list[str] = []
+        tags = list(_THINK_TAG.finditer(text)) if "<" in text else []
+        last_close = max((tag.start() for tag in tags if tag[1]), default=-1)
+        at = 0
+        for tag in tags:
+            before, closes = text[at : tag.start()], bool(tag[1])
+            # Some chat templates write the opening tag themselves, so only the closing one comes.
+            if closes and (self._is_open or not self._has_seen_a_tag):
+                thoughts.append(before)
+            elif closes or self._is_open or (tag.start() > last_close and before.strip()):
+                self._has_seen_a_tag = True
+                continue  # The text only mentions the tag.
+            else:
+                said.append(before)
+            self._is_open, self._has_seen_a_tag, at = not closes, True, tag.end()
+        (thoughts if self._is_open else said).append(text[at:])
+        shown = "".join(said).strip() if thoughts else text
+        return [
+            *(ThoughtPart(text=one.strip(), inline=True) for one in thoughts if one.strip()),
+            *([TextPart(text=shown)] if shown.strip() else []),
+        ]
