@@ -17,7 +17,6 @@ from anek.drivers.protocol import Speaker
 from anek.drivers.reply_builder import ReplyBuilder
 from anek.drivers.templates import as_text, fill_headers, fill_url, with_fields
 from anek.drivers.timing import Stopwatch
-from anek.errors import AgentFault
 from anek.inputs.headers import merge_headers
 from anek.records import ChoicePart, ErrorPart, Reply
 
@@ -210,8 +209,6 @@ class Conversation(ABC, Generic[Config]):
                     builder.http_status = refusal.status
                     builder.add(ErrorPart(text=str(refusal)))
             reply = self.watch.stamp(builder.finish(self.explain_silence))
-            for error in reply.parts(ErrorPart):
-                raise AgentFault(error.text)
         reply.session_id = as_text(self.session_id) or None
         # A line that got only an error stays out, or a guardrail would refuse each later turn.
         if reply.text or not builder.has_failed:

@@ -216,7 +216,7 @@ class ReplyBuilder:
             yield
         except AgentFault as fault:
             self.events = []  # They may be what passed a limit.
-            fault.partial = self.build().text
+            fault.partial = self.build()
             raise
 
 

@@ -12,6 +12,7 @@ from anek.engine.grade import Grader
 from anek.engine.own_load import tightest_limit_ms
 from anek.engine.slots import Slots
 from anek.features.loading import load_scenarios
+from anek.inputs.python_file import forget_user_modules
 from anek.llm.models import Models
 from anek.personas import Persona, load_personas
 from anek.records import Scenario
@@ -24,6 +25,7 @@ class Project:
     """A part whose files are wrong raises Refused. None touches the network."""
 
     def __init__(self, settings: Settings) -> None:
+        forget_user_modules()
         self.settings = settings
         self.models = Models(settings)
 

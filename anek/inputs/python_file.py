@@ -1,12 +1,11 @@
 """Loads the Python files that a config names."""
 
-import os
 import sys
 import traceback
 from contextlib import suppress
 from hashlib import sha256
 from importlib import invalidate_caches
-from importlib.machinery import ModuleSpec
+from importlib.machinery import ModuleSpec, NamespaceLoader, SourceFileLoader
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType
@@ -31,9 +30,7 @@ def forget_user_modules() -> None:
                 if spec.cached:  # Bytecode is trusted after an edit within the same second.
                     with suppress(OSError):
                         Path(spec.cached).unlink()
-    sys.path[:] = [entry for entry in sys.path if entry not in _added_to_path]
     _folders.clear()
-    _added_to_path.clear()
     invalidate_caches()
 
 
@@ -43,9 +40,13 @@ def _is_found_in(folder: str, spec: ModuleSpec) -> bool:
         return True
     top = spec.name.partition(".")[0]
     place = spec.origin or next(iter(spec.submodule_search_locations or ()), "")
-    starts = (os.path.join(folder, top) + end for end in (".py", os.sep))  # noqa: PTH118
-    is_ours = top == "anek" or type(spec.loader).__module__.startswith("_pytest")
-    return (place + os.sep).startswith(tuple(starts)) and not is_ours
+    is_beside = Path(place) == Path(folder, f"{top}.py") or Path(place).is_relative_to(
+        Path(folder, top)
+    )
+    # pytest loads test files and conftest.py with a loader of its own.
+    return (
+        is_beside and top != "anek" and isinstance(spec.loader, SourceFileLoader | NamespaceLoader)
+    )
 
 
 def load_module(path: Path) -> ModuleType:
@@ -58,9 +59,11 @@ def load_module(path: Path) -> ModuleType:
         raise Refused(Problem("is not a Python file that exists", path=shown(path)))
     folder = str(path.resolve().parent)
     _folders.setdefault(folder, set(sys.modules))
-    if folder not in sys.path:
-        sys.path.append(folder)
+    if folder in _added_to_path or folder not in sys.path:
+        # After the libraries, and before another project that may have a file of the same name.
+        others = [entry for entry in sys.path if entry in _added_to_path and entry != folder]
         _added_to_path.add(folder)
+        sys.path[:] = [*(e for e in sys.path if e not in _added_to_path), folder, *others]
     module = sys.modules[name] = module_from_spec(spec)
     try:
         exec(compile(path.read_bytes(), str(spec.origin), "exec", dont_inherit=True), vars(module))

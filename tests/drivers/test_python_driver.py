@@ -1,3 +1,4 @@
+import os
 import threading
 from textwrap import dedent
 
@@ -164,3 +165,21 @@ def test_a_target_can_be_given_on_the_command_line(project):
     write_bot(project, "bot = str.upper")
     assert converse(project, None, flags=["--agent", "bot.py:bot"]).code == 0
     assert replies_of(project) == ["HI"]
+
+
+@pytest.mark.parametrize("edited", ["bot.py", "words.py", "late/words.py"])
+def test_each_run_loads_the_code_as_it_is_then(project, edited):
+    files = {
+        "bot.py": "import words\ndef bot(line):\n from late.words import LAST\n"
+        " return 'good' + words.MIDDLE + LAST",
+        "words.py": "MIDDLE = 'good'",
+        "late/words.py": "LAST = 'good'",
+    }
+    for name, source in files.items():
+        project.write(name, source.encode())
+    project.scenario(*says("hi"), 'Then the response should not contain "evil"')
+    assert anek.run(agent="bot.py:bot").trials[0].status == "passed"
+    before = (project.root / edited).stat()
+    project.write(edited, files[edited].replace("good", "evil").encode())
+    os.utime(edited, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert anek.run(agent="bot.py:bot").trials[0].status == "failed"
