@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from anek.analysis.analyse import analyse
 from anek.analysis.results import Results
 from anek.analysis.wording import beside, percent
-from anek.records import BASELINE, Ending, Fault, Gates, Shard
+from anek.records import BASELINE, Charge, Ending, Fault, Gates, Shard
 from tests.support.runs import make_run
 
 EVERY_GATE = Gates(
@@ -84,7 +84,7 @@ def test_a_resumed_run_adds_up_its_sittings():
     assert (results.exit_code, results.seconds) == (0, 2 * once.seconds)
     assert [spend.calls for spend in results.spend] == [2, 2]
     assert results.cost_usd == pytest.approx(4 * once.spend[0].cost_usd)
-    once.spend[0].cost_usd = None
+    run.add(Charge(spend=once.spend[0].model_copy(update={"cost_usd": None})))
     assert analyse(run).cost_usd is None
 
 
