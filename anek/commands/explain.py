@@ -9,6 +9,7 @@ from typing import Any
 from pydantic_core import to_json
 
 from anek.analysis.explanation import Explanation, Finding, group_causes
+from anek.commands.judge import refuse_unknown_steps
 from anek.commands.prepare import refuse_redacted
 from anek.commands.run_header import locate_run, new_header, reopen
 from anek.config.settings import Thresholds
@@ -130,20 +131,13 @@ class Inquiry:
             for case, finding in pairs
             if finding.conclusion == "cause" and finding.same_meaning is not False
         ]
-
-        def read(draft: Path) -> list[Scenario]:
-            return self._project.scenarios(paths=[str(draft)], tags=None, name=[])
-
-        return pin(fair, path, read)
+        return pin(fair, path, self._project.read_feature)
 
 
 def _scenarios(run: Run, trials: Sequence[Trial], project: Project) -> dict[str, Scenario]:
     """As they were saved. One that lost a secret in saving is read from its file again."""
     scenarios = {trial.scenario_id: run.scenarios[trial.scenario_id] for trial in trials}
-    kinds = {step.kind for scenario in scenarios.values() for step in scenario.steps}
-    if unknown := sorted(kind for kind in kinds if kind not in project.registry):
-        message = f"the run used a step that is no longer defined: {', '.join(unknown)}"
-        raise Refused(Problem(message, "Name its file under plugins: in the config."))
+    refuse_unknown_steps(list(scenarios.values()), project.registry)
     if lacking := {id for id, each in scenarios.items() if REDACTED in to_json(each).decode()}:
         read = project.scenarios()
         scenarios |= {scenario.id: scenario for scenario in read if scenario.id in lacking}

@@ -6,22 +6,20 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import yaml
 
 from anek.config.settings import Settings
 from anek.datasets.arksim import ArkFile, read_arksim
+from anek.engine.project import Project
 from anek.errors import Problem, Refused, counted
 from anek.features.from_arksim import FeatureWriter
-from anek.features.loading import load_scenarios
 from anek.features.selection import DEFAULT_FOLDER
 from anek.features.writing import writable
 from anek.inputs.bundled import bundled
 from anek.inputs.text import shown
 from anek.personas.loading import load_personas, persona_paths
 from anek.records import BASELINE
-from anek.steps.registry import load_registry
 
 
 @dataclass(frozen=True)
@@ -45,7 +43,8 @@ def import_arksim(settings: Settings, source: Path, feature: Path | None, turns:
     cast = _Cast(settings)
     writer = FeatureWriter(turns)
     text = writer.write(source.stem, file, list(cast.personas_of(file)))
-    _check(settings, text, source)
+    # A file can be valid for ArkSim and still be past one of anek's limits.
+    Project(settings).read_feature(text, shown(source))
     _write_new({feature: text} | cast.files | cast.bundled_copies())
 
     notes = [
@@ -100,26 +99,6 @@ class _Cast:
             return {}
         originals = bundled("personas").glob("*.yaml")
         return {self.folder / each.name: each.read_text(encoding="utf-8") for each in originals}
-
-
-def _check(settings: Settings, text: str, source: Path) -> None:
-    """A file can be valid for ArkSim and still be past one of anek's limits."""
-    with TemporaryDirectory() as folder:
-        draft = Path(folder, "draft.feature")
-        draft.write_text(text, encoding="utf-8")
-        selection = settings.model_copy(update={"paths": [str(draft)]})
-        try:
-            load_scenarios(selection, load_registry(settings), None)
-        except Refused as refusal:
-            problems = [
-                Problem(
-                    f"as a feature: {each.message}", each.hint, shown(source), None, each.source
-                )
-                if each.path == shown(draft)
-                else each
-                for each in refusal.problems
-            ]
-            raise Refused(*problems) from None
 
 
 def _write_new(files: dict[Path, str]) -> None:

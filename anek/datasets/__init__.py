@@ -2,5 +2,3 @@
 
 from anek.datasets.loading import SUFFIXES, load_dataset
 from anek.datasets.rows import Dataset, Row, column_key
-
-__all__ = ["SUFFIXES", "Dataset", "Row", "column_key", "load_dataset"]

@@ -1,7 +1,10 @@
 """All that a user's files and flags stand for. Each part is loaded once, when first asked for."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from anek.config.settings import Settings
@@ -11,8 +14,10 @@ from anek.engine.converse import Stage
 from anek.engine.grade import Grader
 from anek.engine.own_load import tightest_limit_ms
 from anek.engine.slots import Slots
+from anek.errors import Refused
 from anek.features.loading import load_scenarios
 from anek.inputs.python_file import forget_user_modules
+from anek.inputs.text import shown
 from anek.llm.models import Models
 from anek.personas import Persona, load_personas
 from anek.records import Scenario
@@ -49,6 +54,22 @@ class Project:
         """`selection` replaces paths, tags or name. Persona tags are checked against `personas`."""
         settings = self.settings.model_copy(update=selection) if selection else self.settings
         return load_scenarios(settings, self.registry, list(personas) or None)
+
+    def read_feature(self, text: str, source: str = "") -> list[Scenario]:
+        """The scenarios of a feature that is not saved yet. Its problems name `source`."""
+        with TemporaryDirectory() as folder:
+            draft = Path(folder, "draft.feature")
+            draft.write_text(text, encoding="utf-8")
+            try:
+                return self.scenarios(paths=[str(draft)], tags=None, name=[])
+            except Refused as refusal:
+                problems = (
+                    replace(p, message=f"as a feature: {p.message}", path=source, line=None)
+                    if p.path == shown(draft)
+                    else p
+                    for p in refusal.problems
+                )
+                raise Refused(*problems) from None
 
     def drivers(self, objects: Sequence[object] = ()) -> dict[str, Driver]:
         """By agent name. `objects` are Python agents to test."""

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from anek.analysis.explanation import Finding
@@ -17,7 +16,7 @@ from anek.records import Scenario, Step
 _HEADING = "Feature: Wordings that once failed\n  Written by anek explain --pin.\n"
 _ANY_REPLY = '    Then the response should match "."'
 
-ReadFeature = Callable[[Path], list[Scenario]]
+ReadFeature = Callable[[str], list[Scenario]]
 
 
 class Cause(NamedTuple):
@@ -95,13 +94,10 @@ def _as_written(step: Step) -> list[str]:
 
 
 def _reads_back(text: str, meant: Scenario, read: ReadFeature) -> bool:
-    with TemporaryDirectory() as folder:
-        draft = Path(folder, "pinned.feature")
-        draft.write_text(text, encoding="utf-8")
-        try:
-            found = read(draft)
-        except Refused:
-            return False
+    try:
+        found = read(text)
+    except Refused:
+        return False
     target, last = meant.steps[-1], found[0].steps[-1]
     same_check = target.phase != "then" or (last.kind, last.args) == (target.kind, target.args)
     return len(found) == 1 and found[0].script.actions == meant.script.actions and same_check

@@ -2,5 +2,3 @@
 
 from anek.personas.loading import load_personas, persona_paths, read_personas
 from anek.personas.persona import Behaviour, Persona, Rules
-
-__all__ = ["Behaviour", "Persona", "Rules", "load_personas", "persona_paths", "read_personas"]

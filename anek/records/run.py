@@ -1,6 +1,6 @@
 """A whole run: its plan, and whatever has finished."""
 
-from collections.abc import Iterator, Mapping
+from collections import UserDict
 from typing import Any, Literal, Protocol, TypeVar, cast
 
 from pydantic import Field
@@ -137,24 +137,14 @@ class Stored(Protocol):
     def read(self) -> Entry: ...
 
 
-class Latest(Mapping[str, Saved]):
+class Latest(UserDict[str, Saved]):
     """The latest record of each trial. A stored one is read anew each time it is asked for."""
 
-    def __init__(self) -> None:
-        self.held: dict[str, Saved | Stored] = {}
+    data: dict[str, Any]
 
     def __getitem__(self, trial: str) -> Saved:
-        held = self.held[trial]
+        held = self.data[trial]
         return cast(Saved, held if isinstance(held, Record) else held.read())
-
-    def __contains__(self, trial: object) -> bool:
-        return trial in self.held
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.held)
-
-    def __len__(self) -> int:
-        return len(self.held)
 
 
 class Run:
@@ -192,11 +182,11 @@ class Run:
     def add(self, record: Entry, stored: Stored | None = None) -> None:
         """A trial's later record replaces its earlier one. With `stored`, only that is held."""
         if isinstance(record, Transcript):
-            self.transcripts.held[record.trial] = stored or record
-            self.gradings.held.pop(record.trial, None)
+            self.transcripts.data[record.trial] = stored or record
+            self.gradings.data.pop(record.trial, None)
             self.statuses.pop(record.trial, None)
         elif isinstance(record, Grading):
-            self.gradings.held[record.trial] = stored or record
+            self.gradings.data[record.trial] = stored or record
             self.statuses[record.trial] = record.status
         elif isinstance(record, Addition):
             self._added.add(record.added.id)
@@ -223,13 +213,9 @@ class Run:
 
     def adopt(self, other: "Run") -> None:
         """Takes over the trials' records of a shard, without reading them."""
-        self.transcripts.held |= other.transcripts.held
-        self.gradings.held |= other.gradings.held
+        self.transcripts.data |= other.transcripts.data
+        self.gradings.data |= other.gradings.data
         self.statuses |= other.statuses
-
-    def results(self) -> Iterator[TrialResult]:
-        """Exactly one result for each planned trial, finished or not."""
-        return map(self.result, self.header.plan.trials)
 
     def result(self, trial: Trial) -> TrialResult:
         scenario = self.scenarios[trial.scenario_id]

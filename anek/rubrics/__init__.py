@@ -2,12 +2,3 @@
 
 from anek.rubrics.loading import RubricFile, load_builtin_rubrics, load_rubrics
 from anek.rubrics.model import Criterion, Rubric, Scale
-
-__all__ = [
-    "Criterion",
-    "Rubric",
-    "RubricFile",
-    "Scale",
-    "load_builtin_rubrics",
-    "load_rubrics",
-]

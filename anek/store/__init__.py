@@ -16,22 +16,3 @@ from anek.store.header_file import load_header
 from anek.store.labels import add_label, load_labels
 from anek.store.record_file import load_run, read_records
 from anek.store.writer import RunWriter
-
-__all__ = [
-    "HEADER_FILE",
-    "LABELS_FILE",
-    "RECORDS_FILE",
-    "TRIES_FOLDER",
-    "RunWriter",
-    "add_label",
-    "find_run",
-    "is_running",
-    "list_runs",
-    "load_header",
-    "load_labels",
-    "load_run",
-    "new_run_id",
-    "now",
-    "read_records",
-    "runs_under",
-]

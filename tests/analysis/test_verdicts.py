@@ -227,7 +227,7 @@ def test_results_do_not_depend_on_the_order_of_trials():
     run = make_run(8, agents=("a", "b"), repeat=3, scores=True, errors=0.05, gates=EVERY_GATE)
     before = analyse(run).model_dump_json()
     Random(0).shuffle(run.header.plan.trials)
-    run.gradings.held = dict(reversed(run.gradings.held.items()))
+    run.gradings.data = dict(reversed(run.gradings.data.items()))
     assert analyse(run).model_dump_json() == before
 
 

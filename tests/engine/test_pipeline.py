@@ -23,7 +23,8 @@ def test_explains_tries_are_saved_inside_the_run_and_are_never_the_latest(projec
     assert project.anek("explain").code == 0
 
     [tries] = (folder / store.TRIES_FOLDER).iterdir()
-    results = list(store.load_run(tries).results())
+    run = store.load_run(tries)
+    results = list(map(run.result, run.header.plan.trials))
     assert sorted(result.turns[0].sent for result in results) == sorted(agent.heard[planned:])
     assert {(result.purpose, result.finished) for result in results} == {("explain", True)}
     assert (project.run_folder, (folder / store.RECORDS_FILE).read_bytes()) == (folder, before)
