@@ -195,7 +195,7 @@ def test_a_log_gets_plain_progress_lines_while_nothing_finishes(monkeypatch):
     with progress.Progress(Console(file=log)) as shown:
         shown.start(10, done=2)
         for result in analyse(one_failure()[0]).trials:
-            shown.advance(result)
+            shown.advance(result.status)
         assert written.wait(20)
     assert re.fullmatch(r"4/10 trials  1 passed  1 failed  \d+ s", log.getvalue().splitlines()[-1])
     assert "\x1b" not in log.getvalue() and "\r" not in log.getvalue()
