@@ -1,11 +1,11 @@
 """One agent over all of its trials: its rate, scores, latency and usage."""
 
 from collections.abc import Sequence
+from statistics import fmean, median, quantiles
 
 from anek.analysis.figures import AgentRow, Latency
 from anek.analysis.rates import overall_rate
 from anek.analysis.score_table import ScoreTable
-from anek.analysis.statistics.paired import mean
 from anek.analysis.trials import TrialFacts
 from anek.records import Agent, Usage, total_usage
 
@@ -25,19 +25,13 @@ def agent_row(agent: Agent, trials: Sequence[TrialFacts], scores: ScoreTable) ->
 def _latency(turns: Sequence[tuple[float, float | None]]) -> Latency | None:
     if not turns:
         return None
-    times = sorted(latency for latency, _ in turns)
-    firsts = sorted(first for _, first in turns if first is not None)
+    times = [latency for latency, _ in turns]
+    firsts = [first for _, first in turns if first is not None]
     return Latency(
         turns=len(times),
-        mean_ms=mean(times),
-        p50_ms=_percentile(times, 0.5),
-        p95_ms=_percentile(times, 0.95),
-        max_ms=times[-1],
-        first_token_p50_ms=_percentile(firsts, 0.5) if firsts else None,
+        mean_ms=fmean(times),
+        p50_ms=median(times),
+        p95_ms=quantiles(times, n=20, method="inclusive")[-1] if times[1:] else times[0],
+        max_ms=max(times),
+        first_token_p50_ms=median(firsts) if firsts else None,
     )
-
-
-def _percentile(ordered: Sequence[float], share: float) -> float:
-    below, part = divmod(share * (len(ordered) - 1), 1)
-    low = ordered[int(below)]
-    return low + part * (ordered[int(below) + 1] - low) if part else low

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from anek.analysis.figures import Gate, GateStatus
-from anek.analysis.gates import gate
 from anek.analysis.statistics.proportions import TOLERANCE
 from anek.analysis.trials import TrialFacts, grouped
 from anek.analysis.wording import beside, listed
@@ -46,7 +45,7 @@ def pass_rate_gates(
         required = default if tag is None else tag
         if required is None:
             continue
-        outlines = grouped(own, lambda t: (t.scenario.path, t.scenario.outline_line, t.persona))
+        outlines = grouped(own, lambda t: (t.scenario.path, t.scenario.line, t.persona))
         standings = [standing for standing in map(_standing, outlines.values()) if standing.counted]
         # A tag belongs to its scenario, so skipping the scenario skips the tag.
         if standings or tag is None:
@@ -70,7 +69,7 @@ def _standing(trials: Sequence[TrialFacts]) -> _Standing:
 
 def _gate(name: str, agent: str, required: float, standings: Sequence[_Standing]) -> Gate:
     if not standings:
-        return gate("pass_rate", name, agent, "error", "Every trial was skipped.", required)
+        return Gate("pass_rate", name, agent, "error", "Every trial was skipped.", required)
 
     def shown(standing: _Standing) -> str:
         errors = f", {standing.unknown:,} not measured" if standing.unknown else ""
@@ -93,4 +92,4 @@ def _gate(name: str, agent: str, required: float, standings: Sequence[_Standing]
         message = (
             f"Reached by all {every} of scenario and persona. Lowest: {shown(lowest_first[0])}."
         )
-    return gate("pass_rate", name, agent, status, message, required, lowest_first[0].rate)
+    return Gate("pass_rate", name, agent, status, message, required, lowest_first[0].rate)

@@ -9,12 +9,12 @@ from anek.analysis.causes import causes, label_groups, worst_label_first
 from anek.analysis.comparing.compare import compare_entrants, entrants_of
 from anek.analysis.comparing.gates import without_rival
 from anek.analysis.comparing.pairing import Entrant
-from anek.analysis.figures import Gate
+from anek.analysis.figures import Gate, Summary
 from anek.analysis.gaps import persona_rows
 from anek.analysis.gates import failure_label_gate, in_shard, persona_gap_gate, threshold_gates
 from anek.analysis.headline import EXIT_CODES, headline, notes, run_status
 from anek.analysis.on_demand import OnDemand
-from anek.analysis.rates import summarise, tally
+from anek.analysis.rates import tally
 from anek.analysis.results import LabelGroup, PersonaRow, Results
 from anek.analysis.scenarios import scenario_rows
 from anek.analysis.score_table import ScoreTable
@@ -51,9 +51,8 @@ def analyse(run: Run) -> Results:
     if header.shard:
         gates = [in_shard(gate) for gate in gates]
 
-    summary = summarise(tally(trials))
+    summary = Summary(total=len(trials), **tally(trials)._asdict())
     status = run_status(run, trials, gates, summary.failed - len(allowed))
-    spend = run.spend
     lags = [own.loop_lag_ms for own in run.endings if own.loop_lag_ms is not None]
     results = Results(
         anek_version=header.anek_version,
@@ -72,8 +71,8 @@ def analyse(run: Run) -> Results:
         loop_lag_ms=max(lags, default=None),
         models=header.models,
         voices=dict(Counter([voice for trial in trials for voice in trial.voices])),
-        spend=spend,
-        cost_usd=total_usage(spend).cost_usd,
+        spend=run.spend,
+        cost_usd=total_usage(run.spend).cost_usd,
         rerun_flags=header.rerun_flags,
         shard=header.shard,
         derived_from=header.derived_from,

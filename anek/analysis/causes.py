@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Sequence
+from os.path import commonprefix
 from typing import get_args
 
 from anek.analysis.results import FailureGroup, LabelGroup
@@ -90,8 +91,4 @@ def _shared_words(texts: Sequence[str]) -> str:
 
 def _shared_start(texts: Sequence[str]) -> str:
     """Up to the end of a whole word."""
-    first, last = min(texts), max(texts)
-    size = next(
-        (i for i, (a, b) in enumerate(zip(first, last, strict=False)) if a != b), len(first)
-    )
-    return re.sub(r"^\w+", "", first[:size][::-1])[::-1]
+    return re.sub(r"^\w+", "", commonprefix(texts)[::-1])[::-1]  # noqa: RUF071

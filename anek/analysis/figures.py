@@ -1,8 +1,9 @@
 """The figures that a run's results and a comparison share. Rates are shares of 1."""
 
-from typing import Literal
+from dataclasses import dataclass
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, computed_field
 
 from anek.records import Agent, Record, Usage
 
@@ -109,17 +110,20 @@ class PairedDifference(Record):
     conclusion: str = Field(description='The finding in words: "No detectable difference".')
 
 
-class Gate(Record):
+@dataclass
+class Gate:
     """Something that the run had to reach."""
 
     kind: GateKind
-    name: str = Field(description='What was asked: "Persona gap at most 10 points".')
-    agent: str = Field(description="The agent that it was applied to.")
-    status: GateStatus = Field(
-        description="error: errors or missing data leave it open. "
-        "deferred: a shard leaves it to the merged run."
-    )
-    passed: bool = Field(description="True only when the status is passed.")
-    limit: float | None = Field(description="The least or most that was allowed.")
-    measured: float | None = Field(description="The figure that was held against the limit.")
-    message: str = Field(description="What was found, in a sentence or two.")
+    name: Annotated[str, Field(description='What was asked: "Persona gap at most 10 points".')]
+    agent: Annotated[str, Field(description="The agent that it was applied to.")]
+    status: GateStatus
+    message: Annotated[str, Field(description="What was found, in a sentence or two.")]
+    limit: Annotated[float | None, Field(description="The least or most allowed.")] = None
+    measured: Annotated[float | None, Field(description="The figure held against it.")] = None
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def passed(self) -> bool:
+        """False too if errors leave it open (error), or a shard leaves it to the merge."""
+        return self.status == "passed"

@@ -5,10 +5,11 @@ of its data. Between the two, it is an error.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import fsum
 
 from anek.analysis.causes import SEVERITIES
-from anek.analysis.figures import Gate, GateKind, GateStatus
+from anek.analysis.figures import Gate, GateStatus
 from anek.analysis.gaps import kindest_gaps
 from anek.analysis.results import LabelGroup, PersonaRow
 from anek.analysis.score_table import ScoreTable
@@ -20,35 +21,12 @@ from anek.errors import counted
 from anek.records import BASELINE
 
 
-def gate(
-    kind: GateKind,
-    name: str,
-    agent: str,
-    status: GateStatus,
-    message: str,
-    limit: float | None = None,
-    measured: float | None = None,
-) -> Gate:
-    return Gate(
-        kind=kind,
-        name=name,
-        agent=agent,
-        status=status,
-        passed=status == "passed",
-        limit=limit,
-        measured=measured,
-        message=message,
-    )
-
-
 def in_shard(whole_run: Gate) -> Gate:
     """Only a failure label can be ruled on from part of a run."""
     if whole_run.kind == "failure_label":
         return whole_run
     message = "Applied when `anek report` merges the shards."
-    return gate(
-        whole_run.kind, whole_run.name, whole_run.agent, "deferred", message, whole_run.limit
-    )
+    return replace(whole_run, status="deferred", message=message, measured=None)
 
 
 def left_open(errors: int, noun: str = "trial") -> str:
@@ -65,7 +43,7 @@ def persona_gap_gate(
     ]
     if not drops:
         message = f"No scenario was measured both as {BASELINE} and as another persona."
-        return gate("persona_gap", name, agent, "error", message + left_open(errors), limit)
+        return Gate("persona_gap", name, agent, "error", message + left_open(errors), limit)
     drops.sort(key=lambda pair: -pair[0])
     over = [(drop, gap) for drop, gap in drops if drop > limit + TOLERANCE]
     kindest = kindest_gaps(trials) if errors and over else {gap.name: gap for _, gap in over}
@@ -86,7 +64,7 @@ def persona_gap_gate(
         message += f" Also over the limit: {listed(others)}."
     if unpaired:
         message += f" No scenario was measured both as the baseline and as {listed(unpaired)}."
-    return gate("persona_gap", name, agent, status, message + left_open(errors), limit, widest)
+    return Gate("persona_gap", name, agent, status, message + left_open(errors), limit, widest)
 
 
 def threshold_gates(
@@ -123,7 +101,7 @@ def failure_label_gate(
         status, message = "error", "The judge labelled no turn."
     measured = turns if looked_at or found else None
     message += left_open(errors)
-    return gate("failure_label", name, trials[0].agent, status, message, 0, measured)
+    return Gate("failure_label", name, trials[0].agent, status, message, 0, measured)
 
 
 def _threshold_gate(
@@ -148,12 +126,12 @@ def _threshold_gate(
         message += f", counting {crashed:,} in which the agent broke down as {metric.low:g}"
     message += "." + left_open(errors)
     title = _threshold_name(name, limit)
-    return gate("threshold", title, trials[0].agent, status, message, limit, total / size)
+    return Gate("threshold", title, trials[0].agent, status, message, limit, total / size)
 
 
 def _unscored(name: str, limit: float, trials: Sequence[TrialFacts]) -> Gate:
     message = "No trial has this score." + left_open(sum(trial.incomplete for trial in trials))
-    return gate("threshold", _threshold_name(name, limit), trials[0].agent, "error", message, limit)
+    return Gate("threshold", _threshold_name(name, limit), trials[0].agent, "error", message, limit)
 
 
 def _threshold_name(metric: str, limit: float) -> str:

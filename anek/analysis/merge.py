@@ -93,12 +93,7 @@ def _whole_plan(headers: Sequence[Header]) -> Plan:
     scenarios = sorted(by_id.values(), key=lambda s: (s.path, s.line, s.row or 0))
     personas = {name: about for plan in plans for name, about in plan.personas.items()}
     agents = {agent.name: agent for plan in plans for agent in plan.agents}
-    by_scenario = {scenario.id: place for place, scenario in enumerate(scenarios)}
-    by_persona = {name: place for place, name in enumerate(personas)}
-    trials = sorted(
-        (trial for plan in plans for trial in plan.trials),
-        key=lambda t: (by_scenario[t.scenario_id], by_persona[t.persona], t.repetition),
-    )
+    trials = [trial for plan in plans for trial in plan.trials]
     return Plan(scenarios=scenarios, personas=personas, agents=[*agents.values()], trials=trials)
 
 

@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import zip_longest
 from math import fsum
 from statistics import fmean
 from typing import NamedTuple
 
-from anek.analysis.figures import Interval, Rate, Summary
+from anek.analysis.figures import Interval, Rate
 from anek.analysis.statistics.proportions import pass_k, wilson
 from anek.analysis.trials import TrialFacts, grouped
 from anek.records import Status
@@ -35,15 +36,11 @@ def tally(trials: Iterable[TrialFacts]) -> StatusCounts:
     return StatusCounts(count("passed"), count("failed"), count("error"), count("skipped"))
 
 
-def summarise(counts: StatusCounts) -> Summary:
-    return Summary(total=sum(counts), **counts._asdict())
-
-
 @lru_cache(maxsize=1024)
 def repetitions_rate(counts: StatusCounts) -> Rate:
     """Of one scenario for one persona. Large runs have few distinct tallies, hence the cache."""
     interval = wilson(counts.passed, counts.counted) if counts.counted else None
-    return _rate(counts, interval, Counter([counts]))
+    return _rate(counts, interval, [counts])
 
 
 def overall_rate(trials: Sequence[TrialFacts]) -> Rate:
@@ -54,10 +51,10 @@ def overall_rate(trials: Sequence[TrialFacts]) -> Rate:
         interval = wilson(total.passed / effect, total.counted / effect)
     repeated = any(trial.repetition > 1 for trial in trials)
     cells = grouped(trials if repeated else (), lambda trial: (trial.scenario.id, trial.persona))
-    return _rate(total, interval, Counter(map(tally, cells.values())))
+    return _rate(total, interval, [tally(cell) for cell in cells.values()])
 
 
-def _rate(counts: StatusCounts, interval: Interval | None, cells: Counter[StatusCounts]) -> Rate:
+def _rate(counts: StatusCounts, interval: Interval | None, cells: Sequence[StatusCounts]) -> Rate:
     return Rate(
         total=sum(counts),
         **counts._asdict(),
@@ -67,14 +64,11 @@ def _rate(counts: StatusCounts, interval: Interval | None, cells: Counter[Status
     )
 
 
-def _pass_k_curve(cells: Counter[StatusCounts]) -> list[float]:
+def _pass_k_curve(cells: Sequence[StatusCounts]) -> list[float]:
     """For each k, the mean over the cells that have that many repetitions."""
-    curves = [(pass_k(counts.passed, counts.counted), times) for counts, times in cells.items()]
-    most = max((len(curve) for curve, _ in curves), default=0)
-    return [
-        fmean(*zip(*((curve[k], times) for curve, times in curves if k < len(curve)), strict=True))
-        for k in range(most if most > 1 else 0)
-    ]
+    curves = [pass_k(counts.passed, counts.counted) for counts in cells]
+    means = [fmean(v for v in column if v is not None) for column in zip_longest(*curves)]
+    return means if len(means) > 1 else []
 
 
 def _design_effect(trials: Sequence[TrialFacts], total: StatusCounts) -> float:

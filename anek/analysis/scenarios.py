@@ -22,7 +22,7 @@ def _row(trials: Sequence[TrialFacts], scores: ScoreTable) -> ScenarioRow:
         feature=first.feature,
         title=first.title,
         path=first.path,
-        line=first.line,
+        line=first.row_line or first.line,
         row=first.row,
         agent=trials[0].agent,
         status=status,

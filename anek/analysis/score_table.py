@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 from math import fsum, sqrt
+from statistics import fmean
 
 from anek.analysis.figures import ScoreRow, Spread
 from anek.analysis.scores import ScoreScale
-from anek.analysis.statistics.paired import mean
 from anek.analysis.trials import TrialFacts
 
 
@@ -24,7 +24,7 @@ class ScoreTable:
     def spreads(self, trials: Sequence[TrialFacts]) -> dict[str, Spread]:
         return {
             self.names[metric]: Spread(
-                trials=len(values), mean=mean(values), deviation=_deviation(values)
+                trials=len(values), mean=fmean(values), deviation=_deviation(values)
             )
             for metric, values in _gather(trials).items()
         }
@@ -39,9 +39,9 @@ class ScoreTable:
                 name=name,
                 **metric._asdict(),
                 trials=len(values) or labelled[metric],
-                mean=mean(values) if values else None,
+                mean=fmean(values) if values else None,
                 deviation=_deviation(values),
-                share=metric.share(mean(values)) if values else None,
+                share=metric.share(fmean(values)) if values else None,
                 labels={label: times for (own, label), times in commonest if own == metric},
             )
             for metric, name in self.names.items()
@@ -60,5 +60,5 @@ def _gather(trials: Sequence[TrialFacts]) -> dict[ScoreScale, list[float]]:
 def _deviation(values: Sequence[float]) -> float | None:
     if len(values) < 2:
         return None
-    centre = mean(values)
+    centre = fmean(values)
     return sqrt(fsum([(value - centre) ** 2 for value in values]) / (len(values) - 1))

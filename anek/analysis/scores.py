@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from statistics import fmean
 from typing import NamedTuple
 
-from anek.analysis.statistics.paired import mean
 from anek.records import Score
 
 
@@ -37,4 +37,4 @@ def read_scores(
             turns.setdefault(scale, []).append(score.value)
         if score.label is not None:
             labels.append((scale, score.label))
-    return {scale: mean(values) for scale, values in turns.items()}, tuple(labels)
+    return {scale: fmean(values) for scale, values in turns.items()}, tuple(labels)

@@ -2,78 +2,61 @@
 
 import sys
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass
+from dataclasses import replace
+from itertools import groupby
 from typing import TypeVar
 
-from anek.analysis.scores import ScoreScale, read_scores
+from anek.analysis.scores import read_scores
 from anek.analysis.troubles import trouble_of
 from anek.records import (
     BASELINE,
     Run,
     Scenario,
-    Severity,
-    Status,
+    Script,
     Trial,
     TrialResult,
-    VoiceKind,
 )
 
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
 
+_NO_SCRIPT = Script()
 _TOOL_CHECKS = ("avoids_tool", "uses_no_tools", "uses_tools")
 
 
-@dataclass(slots=True)
-class ScenarioFacts:
-    """A scenario less its steps, so that a comparison need not hold two plans."""
-
-    id: str
-    feature: str
-    name: str
-    title: str
-    path: str
-    line: int
-    outline_line: int
-    row: int | None
-    pass_rate: float | None
-    steps_hash: int
-    lines_hash: int
-    """Of what the user says."""
-
-
-@dataclass(slots=True)
 class TrialFacts:
-    id: str
-    scenario: ScenarioFacts
-    persona: str
-    agent: str
-    repetition: int
-    status: Status
-    finished: bool
-    held: bool | None
-    """Whether the agent passed the checks that ran; None if the trial says nothing about it."""
-    incomplete: bool
-    faulted: bool
-    judged: bool
-    rerun_alone: bool
-    trouble: tuple[Hashable, str] | None
-    """If it failed or errored: what it shares with trials that did so alike, and its own words."""
-    failed_steps: int
-    voices: tuple[VoiceKind, ...]
-    """One for each turn."""
-    times: tuple[tuple[float, float | None], ...]
-    """The latency and time to first token of each complete turn."""
-    usages: tuple[tuple[int, int, float | None], ...]
-    """Tokens in, tokens out and cost of each turn that shows them."""
-    opening: tuple[int, int] | None
-    """Hashes of the first plain line, and of how it was worded."""
-    called_tool: bool
-    passed_tool_check: bool
-    scores: dict[ScoreScale, float]
-    score_labels: tuple[tuple[ScoreScale, str], ...]
-    failures: tuple[tuple[str, Severity], ...]
-    labelled_turns: int
+    def __init__(self, trial: TrialResult, scenario: Scenario, content: tuple[int, int]) -> None:
+        turns, steps = trial.turns, trial.steps
+        self.id = trial.id
+        self.scenario = scenario
+        """Less its steps and script, so that a comparison need not hold two whole plans."""
+        self.steps_hash, self.lines_hash = content
+        self.persona = trial.persona
+        self.agent = trial.agent
+        self.repetition = trial.repetition
+        self.status = trial.status
+        self.finished = trial.finished
+        self.held = _held(trial)
+        """Whether the agent passed the checks that ran; None if the trial says nothing about it."""
+        self.incomplete = incomplete(trial)
+        self.faulted = bool(trial.fault)
+        self.judged = any(step.judged and step.status in ("passed", "failed") for step in steps)
+        self.rerun_alone = trial.under_load is not None
+        self.trouble = trouble_of(trial)
+        self.failed_steps = sum(step.status == "failed" for step in steps)
+        self.voices = tuple(turn.voice for turn in turns)
+        self.times = tuple((t.latency_ms, t.first_token_ms) for t in turns if t.complete)
+        usages = (turn.usage for turn in turns if turn.usage)
+        self.usages = tuple((own.input_tokens, own.output_tokens, own.cost_usd) for own in usages)
+        scripted = turns and turns[0].voice != "simulated"
+        self.opening = (hash(turns[0].intent), hash(turns[0].sent)) if scripted else None
+        self.called_tool = any(turn.tool_calls for turn in turns)
+        self.passed_tool_check = bool(turns and turns[0].sees_tools) and any(
+            step.kind in _TOOL_CHECKS and step.status == "passed" for step in steps
+        )
+        self.scores, self.score_labels = read_scores(trial.scores)
+        self.failures = tuple((sys.intern(own.label), own.severity) for own in trial.failures)
+        self.labelled_turns = trial.labelled_turns
 
     @property
     def unknown(self) -> bool:
@@ -107,8 +90,14 @@ def ordered_trials(run: Run) -> list[Trial]:
 
 
 def read_facts(run: Run) -> list[TrialFacts]:
-    scenarios = {id: _scenario_facts(scenario) for id, scenario in run.scenarios.items()}
-    return [_facts(run.result(t), scenarios[t.scenario_id]) for t in ordered_trials(run)]
+    facts = []
+    for id, trials in groupby(ordered_trials(run), lambda trial: trial.scenario_id):
+        scenario = run.scenarios[id]
+        steps = tuple((step.text, step.attachment) for step in scenario.steps)
+        content = hash(steps), hash(tuple(action.text for action in scenario.script.actions))
+        heading = replace(scenario, steps=[], script=_NO_SCRIPT)
+        facts += [TrialFacts(run.result(trial), heading, content) for trial in trials]
+    return facts
 
 
 def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
@@ -125,56 +114,6 @@ def incomplete(trial: TrialResult) -> bool:
     if trial.fault and trial.fault.source != "agent":
         return True
     return any(step.status == "error" for step in trial.steps)
-
-
-def _scenario_facts(scenario: Scenario) -> ScenarioFacts:
-    return ScenarioFacts(
-        id=scenario.id,
-        feature=scenario.feature,
-        name=scenario.name,
-        title=scenario.title,
-        path=scenario.path,
-        line=scenario.row_line or scenario.line,
-        outline_line=scenario.line,
-        row=scenario.row,
-        pass_rate=scenario.pass_rate,
-        steps_hash=hash(tuple((step.text, step.attachment) for step in scenario.steps)),
-        lines_hash=hash(tuple(action.text for action in scenario.script.actions)),
-    )
-
-
-def _facts(trial: TrialResult, scenario: ScenarioFacts) -> TrialFacts:
-    turns, steps = trial.turns, trial.steps
-    usages = [turn.usage for turn in turns if turn.usage]
-    scripted = turns and turns[0].voice != "simulated"
-    scores, score_labels = read_scores(trial.scores)
-    return TrialFacts(
-        id=trial.id,
-        scenario=scenario,
-        persona=trial.persona,
-        agent=trial.agent,
-        repetition=trial.repetition,
-        status=trial.status,
-        finished=trial.finished,
-        held=_held(trial),
-        incomplete=incomplete(trial),
-        faulted=bool(trial.fault),
-        judged=any(step.judged and step.status in ("passed", "failed") for step in steps),
-        rerun_alone=trial.under_load is not None,
-        trouble=trouble_of(trial),
-        failed_steps=sum(step.status == "failed" for step in steps),
-        voices=tuple(turn.voice for turn in turns),
-        times=tuple((turn.latency_ms, turn.first_token_ms) for turn in turns if turn.complete),
-        usages=tuple((own.input_tokens, own.output_tokens, own.cost_usd) for own in usages),
-        opening=(hash(turns[0].intent), hash(turns[0].sent)) if scripted else None,
-        called_tool=any(turn.tool_calls for turn in turns),
-        passed_tool_check=bool(turns and turns[0].sees_tools)
-        and any(step.kind in _TOOL_CHECKS and step.status == "passed" for step in steps),
-        scores=scores,
-        score_labels=score_labels,
-        failures=tuple((sys.intern(own.label), own.severity) for own in trial.failures),
-        labelled_turns=trial.labelled_turns,
-    )
 
 
 def _held(trial: TrialResult) -> bool | None:

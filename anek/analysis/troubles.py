@@ -24,6 +24,7 @@ def first_trouble(trial: TrialResult) -> Verdict | Fault:
 
 
 def trouble_of(trial: TrialResult) -> tuple[Hashable, str] | None:
+    """What a trial shares with those that failed or errored alike, and its own words for it."""
     if trial.status not in ("failed", "error"):
         return None
     trouble = first_trouble(trial)

@@ -9,6 +9,7 @@ from anek.errors import Problem, Refused, Unmeasured
 from anek.files import check_creatable, is_stream
 from anek.inputs.text import shown
 from anek.records import Label
+from anek.report.formats.sqlite import objection_to
 from anek.report.formats.writing import write_format
 from anek.store import HEADER_FILE, LABELS_FILE, RECORDS_FILE
 
@@ -69,8 +70,6 @@ def _objection(name: str, path: Path) -> str | None:
     with target.open("rb") as file:
         is_database = file.read(len(_SQLITE_START)) == _SQLITE_START
     if name == "sqlite":
-        from anek.report.formats.sqlite import objection_to
-
         return objection_to(target) if is_database else "exists, and is not a SQLite database"
     if is_database:
         return "is a database, which the report would replace"

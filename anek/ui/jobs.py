@@ -10,6 +10,7 @@ from fastapi import HTTPException
 from anek.store import new_run_id
 from anek.ui.child import GRACE_SECONDS
 
+_CHILD = (sys.executable, "-P", "-Xutf8", "-m", "anek.ui.child")
 _MOST_OUTPUT_BYTES = 200_000
 
 
@@ -20,16 +21,7 @@ class ChildJob:
         # A file, since a full pipe would stall the run.
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115  closed with the server
         self._process = subprocess.Popen(
-            [
-                sys.executable,
-                "-P",
-                "-Xutf8",
-                "-m",
-                "anek.ui.child",
-                command,
-                f"--run-id={self.id}",
-                *words,
-            ],
+            [*_CHILD, command, f"--run-id={self.id}", *words],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=self._errors,

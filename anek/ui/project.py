@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -50,7 +51,7 @@ class Workspace:
         named = settings.personas_dir
         homes = [self.root, named or settings.base]
         for folder in [named] if named else [settings.base / "personas", Path("personas")]:
-            for path in _folder_then_content(folder):
+            for path in chain([folder], folder.rglob("*")):
                 if not any(stays_in(home, path) for home in homes):
                     hint = "Copy it in, or name its folder as personas_dir."
                     raise Refused(Problem("links outside the project", hint, shown(path)))
@@ -69,8 +70,3 @@ class Workspace:
             or folder.name in ("node_modules", "site-packages")
             or folder == self.results_dir.absolute()
         )
-
-
-def _folder_then_content(folder: Path) -> Iterator[Path]:
-    yield folder
-    yield from folder.rglob("*")

@@ -1,5 +1,6 @@
 """The REST API for reading, comparing and labelling saved runs."""
 
+from contextlib import suppress
 from typing import Annotated
 from urllib.parse import quote
 
@@ -61,10 +62,9 @@ def run_routes(project: Workspace, runs: SavedRuns) -> APIRouter:
     @router.post("/runs/{run_id}/labels", status_code=201)
     def add_label(run_id: str, new: NewLabel) -> Label:
         """Overrules or confirms a verdict. The run's own result does not change."""
-        try:
+        steps = []
+        with suppress(KeyError):
             steps = runs.results(run_id).trial(new.trial).steps
-        except KeyError:
-            steps = []
         step = steps[new.step] if new.step < len(steps) else None
         if not step or step.phase != "then" or step.status not in ("passed", "failed"):
             raise HTTPException(404, "The run has no verdict on that step of that trial.")

@@ -49,7 +49,7 @@ def _change(
         scenario_id=shown.scenario.id,
         title=shown.scenario.title,
         path=shown.scenario.path,
-        line=shown.scenario.line,
+        line=shown.scenario.row_line or shown.scenario.line,
         persona=shown.persona,
         before=f"{sum(before)} of {len(before)}",
         after=f"{sum(after)} of {len(after)}",

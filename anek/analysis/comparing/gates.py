@@ -2,7 +2,7 @@
 
 from anek.analysis.comparing.comparison import HeadToHead
 from anek.analysis.figures import Gate, GateStatus
-from anek.analysis.gates import gate, left_open
+from anek.analysis.gates import left_open
 from anek.analysis.statistics.proportions import ALPHA, TOLERANCE, sign_test
 from anek.analysis.wording import beside, listed, percent, span
 from anek.errors import counted
@@ -27,9 +27,9 @@ def without_rival(
 ) -> list[Gate]:
     gates = []
     if (limit := asked.min_win_rate) is not None:
-        gates.append(gate("win_rate", _win_rate_name(limit), agent, "error", why, limit))
+        gates.append(Gate("win_rate", _win_rate_name(limit), agent, "error", why, limit))
     if asked.fail_on_regression:
-        gates.append(gate("regression", _NO_REGRESSION, agent, "error", why, 0))
+        gates.append(Gate("regression", _NO_REGRESSION, agent, "error", why, 0))
     return gates
 
 
@@ -43,7 +43,7 @@ def _win_rate_gate(duel: HeadToHead, win_rate: float, limit: float) -> Gate:
         f"The win rate against {duel.first} is {beside(win_rate * 100, limit * 100)}% "
         f"({span(duel.interval)}).{_left_out(duel)}"
     )
-    return gate("win_rate", _win_rate_name(limit), duel.second, status, message, limit, win_rate)
+    return Gate("win_rate", _win_rate_name(limit), duel.second, status, message, limit, win_rate)
 
 
 def _regression_gate(duel: HeadToHead) -> Gate:
@@ -67,7 +67,7 @@ def _regression_gate(duel: HeadToHead) -> Gate:
     if duel.newly_flaky:
         message += f" Newly flaky: {len(duel.newly_flaky):,}."
     message += _left_out(duel)
-    return gate("regression", _NO_REGRESSION, duel.second, status, message, 0, len(failing))
+    return Gate("regression", _NO_REGRESSION, duel.second, status, message, 0, len(failing))
 
 
 def _left_out(duel: HeadToHead) -> str:

@@ -1,6 +1,7 @@
 """One side against another, on the trials that both have."""
 
 from collections.abc import Mapping, Sequence
+from statistics import fmean
 
 from anek.analysis.comparing.changes import changes
 from anek.analysis.comparing.comparison import HeadToHead
@@ -11,7 +12,6 @@ from anek.analysis.statistics.paired import (
     FEW_SCENARIOS,
     bootstrap_win_rate,
     finding_of,
-    mean,
     paired_difference,
 )
 from anek.analysis.statistics.proportions import TOLERANCE
@@ -30,8 +30,8 @@ def head_to_head(first: Entrant, second: Entrant, *, tests: int) -> HeadToHead:
     scored = [_shared_scores(pair) for pair in pairs]
     outcomes = [_outcome(pair, own) for pair, own in zip(pairs, scored, strict=True)]
     by_scenario = grouped(zip(pairs, outcomes, strict=True), lambda item: item[0][1].scenario.id)
-    shares = [mean([outcome for _, outcome in own]) for own in by_scenario.values()]
-    win_rate = mean(shares) if shares else None
+    shares = [fmean([outcome for _, outcome in own]) for own in by_scenario.values()]
+    win_rate = fmean(shares) if shares else None
     interval = bootstrap_win_rate(shares, tests=tests) if shares else None
     finding = finding_of(interval, level=0.5)
     figures = (
@@ -83,7 +83,7 @@ def _outcome(pair: Pair, scores: ScorePairs) -> float:
     lead = 0.0
     if scores:
         deciding = [metric for metric in scores if metric.metric == metric.rubric] or scores
-        lead = mean([m.share(scores[m][1]) - m.share(scores[m][0]) for m in deciding])
+        lead = fmean([m.share(scores[m][1]) - m.share(scores[m][0]) for m in deciding])
     if abs(lead) < TOLERANCE:
         lead = bool(pair[1].held) - bool(pair[0].held)
     return 1 if lead > 0 else 0 if lead < 0 else 0.5
@@ -115,7 +115,7 @@ def _by_criterion(
 
 def _scenario_means(values: Sequence[tuple[str, float, float]]) -> list[tuple[float, float]]:
     return [
-        (mean([value[1] for value in own]), mean([value[2] for value in own]))
+        (fmean([value[1] for value in own]), fmean([value[2] for value in own]))
         for own in grouped(values, lambda value: value[0]).values()
     ]
 

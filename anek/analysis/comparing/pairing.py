@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from anek.analysis.figures import AgentRow
 from anek.analysis.score_table import ScoreTable
-from anek.analysis.trials import ScenarioFacts, TrialFacts, grouped
+from anek.analysis.trials import TrialFacts, grouped
 from anek.records import Header
 
 Pair = tuple[TrialFacts, TrialFacts]
@@ -88,22 +88,22 @@ def _counterparts(
     A row's id is its position, and rows get added and sorted. So a row is known by its steps, or
     else by what the user says in it.
     """
-    earlier, later = ({t.scenario.id: t.scenario for t in trials} for trials in (first, second))
+    earlier, later = ({t.scenario.id: t for t in trials} for trials in (first, second))
     found: dict[str, tuple[str, bool]] = {}
     for identify, same_steps in ((_by_steps, True), (_by_lines, False)):
         taken = {counterpart for counterpart, _ in found.values()}
-        free = grouped((s for s in reversed(earlier.values()) if s.id not in taken), identify)
-        for scenario in later.values():
-            if scenario.id not in found and (alike := free.get(identify(scenario))):
-                found[scenario.id] = (alike.pop().id, same_steps)
+        free = grouped((earlier[id] for id in reversed(earlier) if id not in taken), identify)
+        for id, trial in later.items():
+            if id not in found and (alike := free.get(identify(trial))):
+                found[id] = (alike.pop().scenario.id, same_steps)
     return found
 
 
-def _by_steps(scenario: ScenarioFacts) -> tuple[object, ...]:
-    return *_by_lines(scenario), scenario.steps_hash
+def _by_steps(trial: TrialFacts) -> tuple[object, ...]:
+    return *_by_lines(trial), trial.steps_hash
 
 
-def _by_lines(scenario: ScenarioFacts) -> tuple[object, ...]:
-    if scenario.row is None:
+def _by_lines(trial: TrialFacts) -> tuple[object, ...]:
+    if (scenario := trial.scenario).row is None:
         return (scenario.id,)
-    return scenario.path, scenario.name, scenario.lines_hash
+    return scenario.path, scenario.name, trial.lines_hash

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from math import fsum, sqrt
 from random import Random
-from statistics import NormalDist
+from statistics import NormalDist, fmean
 
 from anek.analysis.figures import Finding, Interval, PairedDifference
 from anek.analysis.statistics.proportions import ALPHA, TOLERANCE
@@ -27,11 +27,6 @@ _CONCLUSIONS: dict[Finding, str] = {
 }
 
 
-def mean(values: Sequence[float]) -> float:
-    # fsum is exact, so the order of the values cannot change a result.
-    return fsum(values) / len(values)
-
-
 def paired_difference(
     name: str, pairs: Sequence[tuple[float, float]], *, tests: int = 1, scale: float | None = None
 ) -> PairedDifference:
@@ -39,9 +34,9 @@ def paired_difference(
     reference = value = difference = interval = None
     figure = "n/a"
     if pairs:
-        reference, value = (mean(side) for side in zip(*pairs, strict=True))
+        reference, value = (fmean(side) for side in zip(*pairs, strict=True))
         differences = [second - first for first, second in pairs]
-        difference = mean(differences)
+        difference = fmean(differences)
         # Scores seldom swing from end to end, so the largest swing seen stands in for that.
         swing = 1 if scale is None else max(scale / 4, *map(abs, differences))
         low, high = _t_interval(differences, swing, ALPHA / tests)
@@ -68,8 +63,8 @@ def bootstrap_win_rate(shares: Sequence[float], *, tests: int = 1) -> Interval:
     """`shares` holds each scenario's win rate."""
     if len(shares) > _MOST_RESAMPLED:
         low, high = _t_interval([share - 0.5 for share in shares], 0.5, ALPHA / tests)
-        return _around(mean(shares), max(0, low + 0.5), min(1, high + 0.5))
-    return _around(mean(shares), *_resampled(tuple(sorted(shares)), ALPHA / tests))
+        return _around(fmean(shares), max(0, low + 0.5), min(1, high + 0.5))
+    return _around(fmean(shares), *_resampled(tuple(sorted(shares)), ALPHA / tests))
 
 
 @lru_cache(maxsize=256)

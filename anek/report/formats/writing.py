@@ -1,6 +1,6 @@
-"""Writes results in a named format. A format's code is imported only when it is asked for."""
+"""Writes results in a named format."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from pydantic_core import to_json
@@ -8,6 +8,12 @@ from pydantic_core import to_json
 from anek.analysis.results import Results
 from anek.files import is_stream, write_atomically
 from anek.records import Label
+from anek.report.formats import junit
+from anek.report.formats.eee import render_eee
+from anek.report.formats.html import render_html
+from anek.report.formats.markdown import render_markdown
+from anek.report.formats.spreadsheet import render_csv
+from anek.report.formats.sqlite import add_to_database
 
 _MOST_TRIALS_INDENTED = 500
 
@@ -16,42 +22,20 @@ def write_format(results: Results, name: str, path: Path, labels: Sequence[Label
     """Raises OSError when the file cannot be written."""
     path.parent.mkdir(parents=True, exist_ok=True)
     if name == "sqlite":
-        from anek.report.formats.sqlite import add_to_database
-
         add_to_database(results, path)
     elif name == "eee":
-        from anek.report.formats.eee import render_eee
-
         # A record describes one model, so each further agent gets a file beside the first.
         for number, agent in enumerate(results.agents, 1):
             beside = number > 1 and not is_stream(path)
             file = path.with_stem(f"{path.stem}.agent-{number}") if beside else path
             write_atomically(file, [render_eee(results, agent)])
+    elif name == "html":
+        write_atomically(path, render_html(results, labels))
+    elif name == "markdown":
+        write_atomically(path, [render_markdown(results)])
     else:
-        write_atomically(path, _render(results, name, labels))
-
-
-def _render(results: Results, name: str, labels: Sequence[Label]) -> Iterable[str]:
-    match name:
-        case "json":
-            return _render_json(results)
-        case "html":
-            from anek.report.formats.html import render_html
-
-            return render_html(results, labels)
-        case "junit":
-            from anek.report.formats.junit import render_junit
-
-            return render_junit(results)
-        case "markdown":
-            from anek.report.formats.markdown import render_markdown
-
-            return [render_markdown(results)]
-        case "csv":
-            from anek.report.formats.spreadsheet import render_csv
-
-            return render_csv(results)
-    raise ValueError(f"unknown format: {name}")
+        render = {"json": _render_json, "junit": junit.render_junit, "csv": render_csv}[name]
+        write_atomically(path, render(results))
 
 
 def _render_json(results: Results) -> Iterator[str]:

@@ -1,7 +1,6 @@
 """Lines and tables as the terminal draws them, and the blocks that several commands print."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
 
 from rich import box
 from rich.cells import cell_len
@@ -31,15 +30,15 @@ def print_lines(console: Console, lines: Sequence[Line]) -> None:
         room = max(width - len(line.lead), _NARROWEST_TEXT)
         rows = line.text.expandtabs(4).split("\n")
         if wraps and not line.whole:
-            rows = [piece for row in rows for piece in _wrap(console, row, room)]
+            rows = [piece.plain.rstrip() for row in rows for piece in Text(row).wrap(console, room)]
         indent = "\n" + " " * len(line.lead)
-        segments.append(Segment(line.lead, _style(line.lead_style)))
+        segments.append(Segment(line.lead, Style.parse(line.lead_style)))
         for place, row in enumerate(rows):
-            segments += [Segment(indent if place else ""), Segment(row, _style(line.style))]
+            segments += [Segment(indent if place else ""), Segment(row, Style.parse(line.style))]
         if wraps and line.note and cell_len(rows[-1] + line.note) > room:
-            segments += [Segment(indent), Segment(line.note.lstrip(), _style("dim"))]
+            segments += [Segment(indent), Segment(line.note.lstrip(), Style.parse("dim"))]
         else:
-            segments.append(Segment(line.note, _style("dim")))
+            segments.append(Segment(line.note, Style.parse("dim")))
         segments.append(Segment.line())
     console.print(Segments(segment for segment in segments if segment.text), crop=False)
 
@@ -73,14 +72,3 @@ def gate_block(gates: Iterable[tuple[Gate, str, str]]) -> Iterator[Line]:
 
 def note_lines(notes: Iterable[str]) -> list[Line]:
     return [Line("Note: ", one_line(note, 2000), "yellow") for note in notes]
-
-
-def _wrap(console: Console, row: str, room: int) -> list[str]:
-    if cell_len(row) <= room:
-        return [row]
-    return [piece.plain.rstrip() for piece in Text(row).wrap(console, room)]
-
-
-@cache
-def _style(words: str) -> Style | None:
-    return Style.parse(words) if words else None

@@ -1,11 +1,11 @@
 """What `anek explain` found, in the terminal."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 
 from rich.console import Console
 
 from anek.analysis.explanation import Explanation, Finding, SharedCause
+from anek.analysis.trials import grouped
 from anek.errors import counted
 from anek.report.story import Line
 from anek.report.terminal.drawing import print_lines
@@ -58,11 +58,9 @@ def _cause(cause: SharedCause, example: Finding) -> Iterator[Line]:
 
 
 def _without_cause(findings: list[Finding]) -> Iterator[Line]:
-    groups: dict[str, list[Finding]] = defaultdict(list)
-    for finding in findings:
-        groups[finding.conclusion].append(finding)
+    groups = grouped(findings, lambda finding: str(finding.conclusion))
     for conclusion, title in _NO_CAUSE.items():
-        if group := groups[conclusion]:
+        if group := groups.get(conclusion):
             yield Line("", "")
             yield Line("- ", title, "yellow", "bold", f"  ({counted(len(group), 'trial')})")
             for finding in group[:_MOST_EXAMPLES]:
