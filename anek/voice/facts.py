@@ -8,7 +8,6 @@ from itertools import pairwise
 from anek.errors import shorten
 from anek.voice.tokens import (
     LineToken,
-    could_hold_a_fact,
     folded,
     is_everyday,
     is_shouted,
@@ -88,7 +87,7 @@ def lost_facts(line: str, wording: str) -> list[str]:
 
 def invented_facts(sources: Iterable[str], wording: str) -> list[str]:
     """The facts in the wording that none of the sources gives."""
-    tokens = tokenise(wording) if could_hold_a_fact(wording) else ()
+    tokens = tokenise(wording)
     facts = find_facts(tokens)
     if not facts:
         return []
@@ -109,8 +108,6 @@ def listed(facts: Sequence[str]) -> str:
 
 @lru_cache(maxsize=4096)
 def _facts_by_key(line: str) -> dict[str, str]:
-    if not could_hold_a_fact(line):
-        return {}
     return {_key(fact): line[fact[0].start : fact[-1].end] for fact in find_facts(tokenise(line))}
 
 

@@ -3,8 +3,6 @@
 import re
 from collections.abc import Sequence
 
-from anek.errors import shorten
-from anek.voice.negations import dropped_negation
 from anek.voice.tokens import folded
 
 _WE_WILL = r"(?:i|we)(?:'ll|'d|'m|'re| will| would| can| am| are| shall)"
@@ -80,12 +78,6 @@ def rewording_fault(line: str, wording: str) -> str | None:
         return "must not be empty"
     if len(wording) > 3 * len(line) + 400:
         return "must not be so much longer than the line"
-    mine = _owned("my", line) - _owned("your", line) - _owned("my", wording)
-    if flipped := mine & _owned("your", wording):
-        thing = shorten(min(flipped), 40)
-        return f'must speak as the customer, who says "my {thing}" and not "your {thing}"'
-    if word := dropped_negation(line, wording):
-        return f'must keep the "not" that goes with "{shorten(word, 40)}"'
     return role_fault(wording, [line])
 
 
@@ -95,8 +87,3 @@ def unwrapped(message: str, line: str = "") -> str:
     if quoted and not _QUOTED.fullmatch(line.strip()):
         return (quoted[1] or quoted[2] or "").strip()
     return message.strip()
-
-
-def _owned(owner: str, text: str) -> set[str]:
-    # Courtesies such as "your time" and "your help" belong to the agent by right.
-    return set(re.findall(rf"\b{owner} (\w+)", folded(text))) - {"time", "help", "end", "side"}

@@ -9,7 +9,6 @@ from random import Random
 from anek.errors import Problem, Refused
 from anek.personas import Persona, Rules
 from anek.voice.facts import invented_facts, listed
-from anek.voice.negations import denies
 from anek.voice.ordinary import Piece, split_ordinary
 from anek.voice.padding import ends_to_pad, padded
 from anek.voice.tokens import folded, tokenise
@@ -23,6 +22,13 @@ _NEIGHBOURS = {
 }
 # After one of these, "I need" is half of a question, and a swap for it would not fit.
 _AUXILIARIES = {"do", "don't", "did", "have", "can", "could", "will", "would", "should", "may"}
+_DENIAL = re.compile(
+    r"\b(?:not|never|cannot|\w+n't"
+    r"|(?:do|does|did|is|are|was|were|ai|ca|wo|has|have|had|could|would|should|must)nt"
+    r"|no|non|none|nor|neither|nothing|nobody|nope|nah|without|zero|instead|stop\w*|fail\w*"
+    r"|refus\w*|unable|impossible|dunno|trouble|struggl\w*|difficult\w*|problems?|issues?"
+    r"|nunca|nada|jamais|nicht|kein\w*|niet|nahi|nahin|hindi)\b"
+)
 _VOWEL_SOUND = re.compile(r"(?i)(?!uni|us[eu]|eu|one)[aeiou]|hour")
 
 
@@ -142,7 +148,7 @@ def _mistyped(word: str, dice: _Dice) -> str:
     # A slip must not spell a fact, as "tent" could spell "ten", or lose a "not", as "wasnt"
     # would in "want".
     is_plain = [token.kind for token in tokenise(typo)] == ["x"]
-    return typo if is_plain and not denies(word) else word
+    return typo if is_plain and not _DENIAL.search(folded(word)) else word
 
 
 def _sparse(pieces: Sequence[Piece]) -> list[Piece]:

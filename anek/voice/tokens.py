@@ -73,9 +73,6 @@ _SHAPES = re.compile(
     """,
     re.VERBOSE,
 )
-_FACT_MARK = re.compile(rf"[\d@_{{%{_SIGNS}]|\.\S|://|[A-Z]{{2}}")
-_FACT_WORDS = {word for word, kind in _KIND_OF_WORD.items() if kind in "W1ocMmDRrUuP"}
-_LATIN = re.compile("[a-z]+")
 _ENDINGS = ("s", "es", "d", "ed", "ing", "ly", "'s")
 
 
@@ -93,11 +90,6 @@ def tokenise(line: str) -> Sequence[LineToken]:
         LineToken(found[0], *found.span(), "E" if found["address"] else _kind_of(found[0]))
         for found in _TOKEN.finditer(line)
     ]
-
-
-def could_hold_a_fact(line: str) -> bool:
-    """Most lines hold none, and this says so many times sooner than tokens would."""
-    return bool(_FACT_MARK.search(line)) or not _FACT_WORDS.isdisjoint(_LATIN.findall(line.lower()))
 
 
 def is_shouted(tokens: Sequence[LineToken]) -> bool:

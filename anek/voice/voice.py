@@ -57,7 +57,6 @@ class Voice:
         self._saving = saving and not (settings.frozen or settings.offline)
         self._lock = Lock(settings.lock_file, replacing=settings.fresh)
         self._locked = {} if settings.fresh else self._lock.at_start
-        self._checked: set[LockKey] = set()
         self._worded: dict[LockKey, str] = {}
         self._asked_in: dict[LockKey, _Batch] = {}
         self._calls = SharedCalls[None]()
@@ -126,14 +125,11 @@ class Voice:
 
     def _check_locked(self, key: LockKey) -> None:
         """People edit the file, and a test of the wrong order number would prove nothing."""
-        if key in self._checked:
-            return
         entry = self._locked[key]
         if fault := fact_fault(key.line, entry.says):
             hint = "Mend it, or delete the block to have the line worded again."
             message = f"the wording of {_quote(key)} {fault}"
             raise Refused(Problem(message, hint, self._lock.name, entry.place))
-        self._checked.add(key)
 
     def _rule_voice(self, persona: Persona) -> RuleVoice:
         if persona.name not in self._rule_voices:

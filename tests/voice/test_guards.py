@@ -2,9 +2,8 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from anek.voice.facts import fact_fault, facts_in, find_facts, invented_facts
+from anek.voice.facts import fact_fault, facts_in, invented_facts
 from anek.voice.roles import rewording_fault, role_fault, unwrapped
-from anek.voice.tokens import could_hold_a_fact, tokenise
 from tests.support.customer_lines import FACTS, lines_with_facts
 
 
@@ -92,12 +91,6 @@ def test_any_line_may_stand_for_itself(line):
     assert fact_fault(line, line) is None
 
 
-@given(st.lists(st.sampled_from([*"a A.:/@_$%{}-'", "one", "pm", "may", "next", "week", "com"])))
-def test_the_quick_look_for_facts_misses_none(parts):
-    for line in ("".join(parts), " ".join(parts)):
-        assert could_hold_a_fact(line) or not find_facts(tokenise(line))
-
-
 @given(lines_with_facts(), st.sampled_from(["hola, {} gracias", "({})", "{} 😭", "“{}”"]))
 def test_facts_survive_in_other_surroundings(case, frame):
     line, _ = case
@@ -127,7 +120,6 @@ def test_adding_any_fact_is_caught(case, extra):
         "",
         "Sure, how can I help you today?",
         "I’d be happy to help with that!",
-        "No, I can't log into your account.",
         "Could you please provide your email address?",
         "Thank you for contacting support.",
         "Hola, ¿en qué puedo ayudarle?",
