@@ -1,7 +1,6 @@
 """URLs: which are usable, which share an origin, and how they are shown."""
 
 import re
-from functools import lru_cache
 from urllib.parse import unquote, urljoin, urlsplit
 
 from anek.secrets import Secrets, names_a_secret
@@ -42,7 +41,6 @@ def same_origin(first: str, second: str) -> bool:
     return _origin(first) == _origin(second)
 
 
-@lru_cache(maxsize=64)
 def _origin(url: str) -> tuple[str, str | None, int | None]:
     parts = urlsplit(_as_http(url))
     return parts.scheme, parts.hostname, parts.port or _PORTS.get(parts.scheme)

@@ -3,7 +3,7 @@
 import json
 import re
 import ssl
-from collections.abc import AsyncIterator, Callable, Collection, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Mapping
 from contextlib import aclosing
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
@@ -69,12 +69,6 @@ class Connection:
     def forget_session_cookies(self) -> None:
         """Keeps those with an expiry date, as a browser does when it is closed."""
         self._client.cookies.jar.clear_session_cookies()
-
-    async def fetch(self, call: Call, watch: Stopwatch) -> Event:
-        """The whole answer, or the first event of a stream."""
-        events: list[Event] = []
-        await self.exchange(call, watch, events.append)
-        return events[0] if events else read_event("", streamed=False)
 
     async def exchange(self, call: Call, watch: Stopwatch, take: Take) -> None:
         """Sends the call once, and again only where the server says that it took no action."""
@@ -162,6 +156,18 @@ class Connection:
         if not accepted:
             raise BadStatus(response.status_code, text, self._secrets)
         take(read_event(text, streamed=False))
+
+
+async def first_event(exchange: Callable[[Take], Awaitable[None]]) -> Event:
+    """The whole answer, or the first event of a stream."""
+    events: list[Event] = []
+
+    def take(event: Event) -> bool:
+        events.append(event)
+        return True
+
+    await exchange(take)
+    return events[0] if events else read_event("", streamed=False)
 
 
 def _encode(call: Call) -> dict[str, Any]:

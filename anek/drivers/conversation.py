@@ -9,7 +9,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from uuid import uuid4
 
 from anek.drivers.addresses import same_origin, under
-from anek.drivers.connection import Call, Connection, Take
+from anek.drivers.connection import Call, Connection, Take, first_event
 from anek.drivers.endpoint import Config, Endpoint
 from anek.drivers.events import Event, read_event
 from anek.drivers.faults import BadStatus
@@ -94,9 +94,7 @@ class Conversation(ABC, Generic[Config]):
 
     async def fetch(self, call: Call) -> Event:
         """The answer to a request that does not bring the reply."""
-        events: list[Event] = []
-        await self._request(lambda: call, events.append)
-        return events[0] if events else read_event("", streamed=False)
+        return await first_event(partial(self._request, lambda: call))
 
     async def read(self, call: Call | Callable[[], Call], reply: ReplyBuilder, take: Take) -> bool:
         """Hands `take` the body, or each event of a stream until it returns something true.

@@ -13,10 +13,9 @@ from anek.drivers.connection import Connection
 from anek.drivers.entry import AgentEntry
 from anek.drivers.protocol import Ability
 from anek.drivers.setup import Setup
-from anek.drivers.tls import load_tls
 from anek.inputs.headers import merge_headers
 from anek.net.proxies import Proxies
-from anek.net.trust import new_trusted_context, trusted_context
+from anek.net.trust import load_tls, new_trusted_context, trusted_context
 from anek.records import Agent
 
 Config = TypeVar("Config", bound=RemoteAgent)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from anek.config.settings import Settings
-from anek.drivers.paths import Place, ReplyPath
+from anek.drivers.paths import ReplyPath
 from anek.drivers.templates import placeholders
 from anek.errors import Problems, did_you_mean
 from anek.inputs.headers import check_headers
@@ -43,10 +43,6 @@ class AgentEntry:
             with self.checking(*at, subject=f'{at[-1]} "{text}" is neither a.b.c nor JSONPath:'):
                 return ReplyPath(text)
         return None
-
-    def place(self, text: str | None, key: str, events: Sequence[str] = ()) -> Place | None:
-        path = self.path(text, key)
-        return Place(path, frozenset(map(str.lower, events))) if path else None
 
     def check_template(self, template: Any, known: set[str], *at: str | int) -> None:
         for name in sorted(placeholders(template) - known):

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
+from pydantic import BaseModel
+
+from anek.drivers.entry import AgentEntry
 from anek.drivers.events import Event, cut_short, error_in, excerpt, what_came
 from anek.drivers.missed import check_no_call_is_missed, check_spelling
 from anek.drivers.paths import WHOLE, Place, ReplyPath, guess_text_path, text_in
@@ -18,21 +20,27 @@ from anek.secrets import Secrets
 USUAL_ENDS = {"done", "end", "complete", "final", "stop", "message_stop", "message_end"}
 
 
-@dataclass(frozen=True)
 class ReplyLayout:
-    """Where the parts of a reply are."""
+    """Where the parts of a reply are, by whichever of the path keys an agent's type has."""
 
-    text: Place | None = None
-    tool_calls: Place | None = None
-    context: Place | None = None
-    usage: ReplyPath | None = None
-    session: ReplyPath | None = None
-    end_events: frozenset[str] = frozenset()
-    end_path: ReplyPath | None = None
+    def __init__(self, entry: AgentEntry, config: BaseModel) -> None:
+        keys = vars(config)
 
-    @property
-    def marks_its_end(self) -> bool:
-        return bool(self.end_events or self.end_path)
+        def path(name: str) -> ReplyPath | None:
+            return entry.path(keys.get(f"{name}_path"), f"{name}_path")
+
+        def events(name: str) -> frozenset[str]:
+            return frozenset(map(str.lower, keys.get(f"{name}_event", ())))
+
+        def place(name: str) -> Place | None:
+            return Place(found, events(name)) if (found := path(name)) else None
+
+        if "response_path" in keys:
+            keys = keys | {"response_path": entry.choose("response_path", keys["response_path"])}
+        self.text, self.tool_calls = place("response"), place("tool_calls")
+        self.context, self.usage, self.session = place("context"), path("usage"), path("session")
+        self.end_events, self.end_path = events("end"), path("end")
+        self.marks_its_end = bool(self.end_events or self.end_path)
 
     def lacks(self, ability: str) -> str | None:
         """How to see "tools" or "context", if no path leads to them."""
@@ -52,7 +60,7 @@ class PathReader:
         self.session_id: str | int | None = None
         self.texts_heard = 0
         self._layout, self._reply = layout, reply
-        self._tools = ToolCallReader(reply)
+        self._tools = ToolCallReader(reply.tool_call)
         self._context: list[str] = []
         self._quotes_its_text: bool | None = None
 
@@ -112,7 +120,7 @@ class PathReader:
 
     def finish(self) -> None:
         layout, reply = self._layout, self._reply
-        if layout.tool_calls and not self._tools.ids():
+        if layout.tool_calls and not self._tools.calls:
             check_no_call_is_missed(layout.tool_calls.path, reply.events, reply.secrets)
         if layout.context and not self._context:
             check_spelling("context_path", layout.context.path, reply.events)

@@ -46,14 +46,21 @@ class PendingCall:
     error: Any = None
     duration_ms: float | None = None
     unread: Any = None
+    id: Any = None
+    signature: Any = None
+    """What the server wants back with the call."""
 
-    def as_part(self) -> ToolCall | UnreadPart:
+    @property
+    def given(self) -> Any:
+        """The arguments, decoded where they are JSON."""
         given = self.arguments
         if given is None and self.argument_deltas:
             given = "".join(self.argument_deltas)
-        if isinstance(given, str):
-            given = read_event(given.strip() or "{}").data
-        if not self.name:
+        return read_event(given.strip() or "{}").data if isinstance(given, str) else given
+
+    def as_part(self) -> ToolCall | UnreadPart:
+        given = self.given
+        if not (self.name and isinstance(self.name, str)):
             known = {key: value for key, value in vars(self).items() if value}
             return UnreadPart(data=known, may_hold="tools", where="a tool call with no name")
         return ToolCall(
@@ -61,7 +68,7 @@ class PendingCall:
             arguments=given,
             result=self.result,
             error=as_text(self.error) if self.error else None,
-            duration_ms=self.duration_ms,
+            duration_ms=self.duration_ms if isinstance(self.duration_ms, int | float) else None,
             unread=self.unread if isinstance(given, dict | None) else given,
         )
 
@@ -141,7 +148,7 @@ class ReplyBuilder:
     def tool_call(self, call_id: object = None, **fields: Any) -> PendingCall:
         """The call with that id, or a new one, with those of PendingCall's fields that are set."""
         if (call := self._calls.get(call_id)) is None:
-            call = PendingCall()
+            call = PendingCall(id=call_id)
             self._messages[-1].append(call)
             self._calls_made += 1
             self._thought = None

@@ -3,12 +3,13 @@
 import asyncio
 import math
 from collections.abc import Callable, Mapping
+from functools import partial
 from time import monotonic
 from typing import Any
 
 from anek.config.agents import RemoteAgent
 from anek.drivers.addresses import check_url, public_url, resolve, same_origin
-from anek.drivers.connection import Call, Connection
+from anek.drivers.connection import Call, Connection, first_event
 from anek.drivers.entry import AgentEntry
 from anek.drivers.events import Event, excerpt
 from anek.drivers.faults import headers_that_came
@@ -86,7 +87,7 @@ class Setup:
         )
         try:
             async with Stopwatch(self._timeout) as watch:
-                answer = await connection.fetch(call, watch)
+                answer = await first_event(partial(connection.exchange, call, watch))
             values |= self._read(answer) | self._session_in(connection)
             return answer
         except AgentFault as fault:

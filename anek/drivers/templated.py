@@ -54,18 +54,7 @@ Config = TypeVar("Config", bound=TemplatedAgent)
 class TemplatedEndpoint(Endpoint[Config]):
     def __init__(self, entry: AgentEntry, config: Config, body: Any, **more: Any) -> None:
         super().__init__(entry, config, {"first_token"}, **more)
-        response_path = entry.choose("response_path", config.response_path)
-        self.layout = ReplyLayout(
-            text=entry.place(response_path, "response_path", config.response_event),
-            tool_calls=entry.place(
-                config.tool_calls_path, "tool_calls_path", config.tool_calls_event
-            ),
-            context=entry.place(config.context_path, "context_path", config.context_event),
-            usage=entry.path(config.usage_path, "usage_path"),
-            session=entry.path(config.session_path, "session_path"),
-            end_events=frozenset(map(str.lower, config.end_event)),
-            end_path=entry.path(config.end_path, "end_path"),
-        )
+        self.layout = ReplyLayout(entry, config)
         self.is_given_sessions |= bool(config.session_path)
         self.body = self._choose_body(entry, body)
         entry.check_template(self.url, self.placeholders | _LINE, "url")

@@ -4,7 +4,7 @@ import math
 import time
 from calendar import timegm
 from collections.abc import Mapping
-from email.utils import parsedate_tz
+from email.utils import parsedate_to_datetime
 
 
 def retry_after(headers: Mapping[str, str]) -> float | None:
@@ -31,7 +31,6 @@ def _number(text: str) -> float | None:
 
 def _moment(text: str) -> float | None:
     try:
-        parts = parsedate_tz(text)
-        return float(timegm(parts[:6]) - (parts[9] or 0)) if parts else None
+        return timegm(parsedate_to_datetime(text).utctimetuple())
     except (ValueError, OverflowError):
         return None

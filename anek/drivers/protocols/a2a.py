@@ -43,10 +43,7 @@ class A2AAgent(RemoteAgent):
     context_path: str | None = Field(None, description="Where a result lists what it retrieved.")
 
     def driver(self, entry: AgentEntry) -> "RemoteDriver[A2AConversation]":
-        layout = ReplyLayout(
-            tool_calls=entry.place(self.tool_calls_path, "tool_calls_path"),
-            context=entry.place(self.context_path, "context_path"),
-        )
+        layout = ReplyLayout(entry, self)
         lacks: dict[Ability, str | None] = {key: layout.lacks(key) for key in ("tools", "context")}
         if self.stream is False:
             lacks["first_token"] = 'Take "stream: false" off the agent in the config.'

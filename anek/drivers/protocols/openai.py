@@ -52,7 +52,7 @@ class OpenAIAgent(RemoteAgent):
         return {key: value for key, value in (fields | self.options).items() if value is not None}
 
     def driver(self, entry: AgentEntry) -> "RemoteDriver[OpenAIConversation]":
-        layout = ReplyLayout(context=entry.place(self.context_path, "context_path"))
+        layout = ReplyLayout(entry, self)
         lacks: dict[Ability, str | None] = {"context": layout.lacks("context")}
         if not self.request_fields.get("stream"):
             lacks["first_token"] = 'Add "stream: true" to the agent in the config.'
@@ -89,7 +89,10 @@ class _Completion:
     @property
     def native(self) -> dict[str, Any]:
         """What a server wants back with the calls that it made."""
-        return {"tool_calls": self.tools.extras(), "reasoning_content": "".join(self._thinking)}
+        signatures = [
+            {"extra_content": c.signature} if c.signature else {} for c in self.tools.calls
+        ]
+        return {"tool_calls": signatures, "reasoning_content": "".join(self._thinking)}
 
     def take(self, event: Event) -> bool:
         self.is_whole |= self._reader.take(event)
@@ -159,19 +162,18 @@ class OpenAIConversation(Conversation[OpenAIAgent]):
             else reply.usage
         )
         parts = [part for message in list(reply.parts())[earlier:] for part in message]
-        text, asked = "".join(completion.text), completion.tools.parts()
-        calls = [call for call in asked if isinstance(call, ToolCall)]
-        unknown = [call.name for call in calls if call.name not in self.config.tool_results]
+        text, calls = "".join(completion.text), completion.tools.calls
+        unknown = [call.name for call in calls if str(call.name) not in self.config.tool_results]
         if unknown and not text.strip() and not reply.has_failed:
             raise AgentFault(
                 f'the agent sent no reply: it asks anek to run the tool "{unknown[0]}". '
                 f'Give its result in the config, as tool_results: {{{unknown[0]}: "..."}}.'
             )
-        if unknown or len(calls) < len(asked) or reply.has_failed:
+        if unknown or reply.has_failed:
             # A call left unanswered in the history would get the next request refused.
-            return ModelMessage("assistant", text), parts + asked
+            return ModelMessage("assistant", text), parts + [call.as_part() for call in calls]
         requests = [
-            ToolRequest(given or f"call_{len(messages)}_{n}", call.name, call.arguments or {})
-            for n, (given, call) in enumerate(zip(completion.tools.ids(), calls, strict=True))
+            ToolRequest(str(call.id or f"call_{len(messages)}_{n}"), call.name, call.given or {})
+            for n, call in enumerate(calls)
         ]
         return ModelMessage("assistant", text, requests, native=completion.native), parts

@@ -20,7 +20,7 @@ class PythonReply:
     def __init__(self, watch: Stopwatch, secrets: Secrets) -> None:
         self.builder = ReplyBuilder(secrets, watch.note_text)
         self._watch = watch
-        self._tools = ToolCallReader(self.builder)
+        self._tools = ToolCallReader(self.builder.tool_call)
         self._spans: list[Span] = []
         self._raw: Any = None
         self._came: Any = "nothing"
