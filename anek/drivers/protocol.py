@@ -7,18 +7,7 @@ from typing import Any, Literal, Protocol
 from anek.records import Agent, Reply
 
 Ability = Literal[
-    "tools",
-    "context",
-    "first_token",
-    "whole_reply",
-    "raw",
-    "headers",
-    "fields",
-    "health",
-    "handoff",
-    "greeting",
-    "history",
-    "restart",
+    "tools", "context", "first_token", "whole_reply", "raw", "headers", "fields", "health"
 ]
 Speaker = Literal["user", "assistant"]
 
