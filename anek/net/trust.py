@@ -36,7 +36,7 @@ def new_trusted_context() -> ssl.SSLContext:
 
 
 def load_tls(context: ssl.SSLContext, tls: Tls, base: Path) -> ssl.SSLContext:
-    """Adds a private CA and a client certificate. Raises ValueError, which names the key at fault."""
+    """Adds a private CA and a client certificate. A ValueError names the key at fault."""
     for key in ("ca_file", "cert_file", "key_file"):
         if (file := getattr(tls, key)) and not (base / file).is_file():
             raise ValueError(f"{key} names {file}, which is not a file")
