@@ -10,7 +10,7 @@ from urllib.parse import quote, quote_plus, unquote, unquote_plus
 
 from pydantic import BaseModel
 
-from anek.errors import Problem, Refused
+from anek.errors import Refused
 from anek.records import Turn
 
 REDACTED = "[redacted]"
@@ -25,8 +25,6 @@ _HOST_AND_PORT = re.compile(r"(\[.*\]|[^:]*)(:\d*)?")
 _IDS = {"id", "trial", "kind", "scenario_id", "goal_endings"}
 # What people give a local server that wants no key. Hiding these would hide ordinary words.
 _PLACEHOLDERS = {"none", "null", "empty", "dummy", "ollama", "test", "local", "true", "false"}
-_LONG = 4096
-_MOST_REMEMBERED = 16
 _SHORTEST = 4
 _SHORTEST_INSIDE_WORDS = 8
 _LONG_WORD = re.compile(rf"\S{{{_SHORTEST_INSIDE_WORDS},}}")
@@ -70,10 +68,6 @@ def encodable(text: str) -> str:
     return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 
-def _hid_a_secret(changes: Mapping[str, Any]) -> bool:
-    return any(REDACTED in str(changes.get(name)) for name in ("messages",))
-
-
 class Secrets:
     """The credentials that one run knows of."""
 
@@ -82,7 +76,6 @@ class Secrets:
         self._pattern: re.Pattern[str] | None = None
         # Where each trial fetches its own token, one pattern for all would grow with the run.
         self._by_ending: dict[str, set[str]] = {}
-        self._long: dict[str, str] = {}
 
     def add(self, value: str | None) -> None:
         if not value or len(value) < _SHORTEST or value.lower() in _PLACEHOLDERS:
@@ -95,7 +88,6 @@ class Secrets:
             else:
                 self._values.add(form)
                 self._pattern = None
-            self._long.clear()
 
     def add_headers(self, headers: Mapping[str, str]) -> None:
         for name, value in headers.items():
@@ -120,7 +112,7 @@ class Secrets:
 
     def scrub_refusal(self, refusal: Refused) -> Refused:
         """Part by part, since showing a problem shortens its line and could cut a secret in two."""
-        return Refused(*(Problem(**self.scrub(vars(problem))) for problem in refusal.problems))
+        return Refused(*self.scrub(refusal.problems))
 
     def scrub(self, value: T) -> T:
         """Text, JSON data or a record without secrets: the same object where it held none."""
@@ -128,23 +120,9 @@ class Secrets:
 
     def _scrub(self, value: Any) -> Any:
         if isinstance(value, str):
-            return self._scrub_text(value) if len(value) < _LONG else self._scrub_long(value)
-        if isinstance(value, BaseModel):
-            changes = {
-                name: clean
-                for name in _open_fields(type(value))
-                if (field := getattr(value, name)) and (clean := self._scrub(field)) is not field
-            }
-            if isinstance(value, Turn) and isinstance(value.raw, list) and _hid_a_secret(changes):
-                changes["raw"] = REDACTED  # The events of a stream hold it in pieces.
-            return value.model_copy(update=changes) if changes else value
-        if is_dataclass(value) and not isinstance(value, type):
-            changes = {
-                name: clean
-                for name in _open_fields(type(value))
-                if (field := getattr(value, name)) and (clean := self._scrub(field)) is not field
-            }
-            return replace(value, **changes) if changes else value
+            return self._scrub_text(value)
+        if isinstance(value, BaseModel) or is_dataclass(value):
+            return self._scrub_fields(value)
         if isinstance(value, list):
             items = [self._scrub(item) for item in value]
             return value if all(a is b for a, b in zip(items, value, strict=True)) else items
@@ -153,13 +131,23 @@ class Secrets:
             return value if pairs == value else pairs
         return value
 
-    def _scrub_long(self, text: str) -> str:
-        """The rows of an outline share their knowledge, so a long text tends to come again."""
-        if text not in self._long:
-            if len(self._long) >= _MOST_REMEMBERED:
-                self._long.clear()
-            self._long[text] = self._scrub_text(text)
-        return text if self._long[text] == text else self._long[text]
+    def _scrub_fields(self, record: Any) -> Any:
+        kind: type = type(record)
+        changes = {
+            name: clean
+            for name in _open_fields(kind)
+            if (field := getattr(record, name)) and (clean := self._scrub(field)) is not field
+        }
+        if not changes:
+            return record
+        if (
+            kind is Turn
+            and isinstance(record.raw, list)
+            and REDACTED in str(changes.get("messages"))
+        ):
+            changes["raw"] = REDACTED  # The events of a stream hold it in pieces.
+        is_model = isinstance(record, BaseModel)
+        return record.model_copy(update=changes) if is_model else replace(record, **changes)
 
     def _scrub_text(self, text: str) -> str:
         text = encodable(text)

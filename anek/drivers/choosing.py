@@ -98,5 +98,4 @@ def _build(entry: AgentEntry, config: AgentConfig, models: "Models") -> Driver:
         return config.driver(entry)
     from anek.drivers.hosted.driver import HostedDriver
 
-    timed = config.model_copy(update={"timeout": entry.choose("timeout", config.timeout)})
-    return HostedDriver(entry.name, timed, entry.settings, models)
+    return HostedDriver(entry, config, models)

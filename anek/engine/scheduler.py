@@ -132,7 +132,7 @@ class Scheduler:
             stack.push_async_callback(models.aclose)
             # All that is slow to load does so now, before any agent is timed.
             for model in self._models:
-                models.prepare(model)
+                await models.prepare(model)
             for driver in self._stage.drivers.values() if self._stage else ():
                 await stack.enter_async_context(driver.running())
             stack.callback(asyncio.create_task(self._sample_lag()).cancel)

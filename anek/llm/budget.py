@@ -1,4 +1,4 @@
-"""Counts what model calls cost, and keeps a run within --max-cost."""
+"""Keeps a run within --max-cost, counting the calls that are still in flight."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from math import inf
 
 from anek.errors import Unmeasured
-from anek.records import Spend, total_usage
+from anek.records import Spend
 
 
 class Budget:
@@ -17,8 +17,6 @@ class Budget:
 
     def __init__(self, limit: float | None) -> None:
         self.is_limited = limit is not None
-        self.totals: dict[tuple[str, str], Spend] = {}
-        """By role and model, since this process started."""
         self.on_charge: Callable[[Spend], None] = lambda _: None
         self._limit = limit or inf
         self._spent = self._held = self._dearest = 0.0
@@ -32,8 +30,6 @@ class Budget:
     def charge(self, call: Spend) -> None:
         self.deduct(call)
         self._dearest = max(self._dearest, _counted_cost(call))
-        key = call.role, call.model
-        self.totals[key] = _added(self.totals[key], call) if key in self.totals else call
         self.on_charge(call)
 
     @asynccontextmanager
@@ -58,11 +54,3 @@ class Budget:
 
 def _counted_cost(spend: Spend) -> float:
     return (spend.cost_usd or 0) + spend.uncounted_usd
-
-
-def _added(total: Spend, call: Spend) -> Spend:
-    sums = {
-        "calls": total.calls + call.calls,
-        "uncounted_usd": total.uncounted_usd + call.uncounted_usd,
-    }
-    return total.model_copy(update=vars(total_usage([total, call])) | sums)

@@ -1,7 +1,6 @@
 """Claude through the anthropic SDK: direct, on Bedrock or on Vertex. Slow to import."""
 
 import os
-import ssl
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -17,7 +16,7 @@ from anek.llm.routes import Route
 from anek.llm.wire import CONNECT_SECONDS, Dialect, ModelAnswer, system_prompt
 from anek.net.client import warm_up
 from anek.net.proxies import Proxies
-from anek.net.trust import trusted_context
+from anek.net.sdk_client import connection_options
 
 Client = anthropic.AsyncAnthropic | anthropic.AsyncAnthropicBedrock | anthropic.AsyncAnthropicVertex
 _NEVER_CONNECTED = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError)
@@ -31,7 +30,12 @@ class ClaudeWire:
         nowhere = httpx2.MockTransport(lambda _: httpx2.Response(200, json={}))
         self._unconnected = new_client(http_client=httpx2.AsyncClient(transport=nowhere))
         self._url = str(self._unconnected.base_url)
-        self._client = new_client(http_client=_http_client(self._url, proxies))
+        http = anthropic.DefaultAsyncHttpxClient(
+            follow_redirects=False,
+            event_hooks={"response": [_raise_for_status]},
+            **connection_options(self._url, proxies),
+        )
+        self._client = new_client(http_client=http)
 
     async def warm_up(self) -> None:
         await warm_up()
@@ -82,20 +86,6 @@ class ClaudeWire:
             "output_config": output or anthropic.omit,
             "extra_body": extra or None,
         }
-
-
-def _http_client(url: str, proxies: Proxies) -> httpx2.AsyncClient:
-    """The SDK's default client, under anek's rules for proxies and certificates."""
-    proxy = proxies.choose(url)
-    to_proxy = trusted_context() if proxy and proxy.startswith("https") else None
-    is_secure = url.startswith("https")
-    return anthropic.DefaultAsyncHttpxClient(
-        verify=trusted_context() if is_secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
-        proxy=httpx2.Proxy(proxy, ssl_context=to_proxy) if proxy else None,
-        trust_env=False,
-        follow_redirects=False,
-        event_hooks={"response": [_raise_for_status]},
-    )
 
 
 async def _raise_for_status(response: httpx2.Response) -> None:

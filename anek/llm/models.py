@@ -1,8 +1,7 @@
 """The models of one run. Choosing one imports no SDK and touches no network."""
 
-import asyncio
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 from anek.config.settings import Settings
@@ -67,13 +66,10 @@ class Models:
             return unknown_price(route, model.role)
         return None
 
-    def prepare(self, model: Model) -> None:
+    async def prepare(self, model: Model) -> None:
         """Does the slow imports now, so that none lands in an agent's latency. Raises Refused."""
-        self._connect(model)
-
-    def spend(self) -> list[Spend]:
-        """The totals of each role and model, less what earlier sittings of the run spent."""
-        return list(self._budget.totals.values())
+        with self._setting_up(model):
+            await self._connect(model).wire.warm_up()
 
     def track_spend(self, earlier: Iterable[Spend], save: Callable[[Spend], None]) -> None:
         """Counts `earlier` toward --max-cost, and has `save` called for each call from now on."""
@@ -95,25 +91,15 @@ class Models:
             throttle = self._throttles.setdefault(
                 route.provider_name, Throttle(route.config.concurrency, route.config.timeout)
             )
-            self._callers[route.spec] = Caller(route, self._open_wire(route, model), throttle)
+            with self._setting_up(model):
+                wire = _open_wire(route, Proxies(self._settings.secrets))
+            self._callers[route.spec] = Caller(route, wire, throttle)
         return self._callers[route.spec]
 
-    def _open_wire(self, route: Route, model: Model) -> Wire:
-        proxies = Proxies(self._settings.secrets)
-        wire: Wire
+    @contextmanager
+    def _setting_up(self, model: Model) -> Iterator[None]:
         try:
-            if route.provider.api == "openai":
-                from anek.llm.openai_wire import OpenAIWire
-
-                wire = OpenAIWire(route, proxies)
-            else:
-                from anek.llm.claude_wire import ClaudeWire
-
-                wire = ClaudeWire(route, proxies)
-            # On a thread, since this one may have a loop running.
-            with ThreadPoolExecutor(1) as thread:
-                thread.submit(asyncio.run, wire.warm_up()).result()
-            return wire
+            yield
         except Refused:
             raise
         except Exception as error:
@@ -122,7 +108,7 @@ class Models:
             hint = {
                 "bedrock": "Set AWS credentials, and AWS_REGION or providers.bedrock.region.",
                 "vertex": "Set GOOGLE_APPLICATION_CREDENTIALS, and providers.vertex.project.",
-            }.get(route.provider.api, "Check the proxy variables.")
+            }.get(self.route(model).provider.api, "Check the proxy variables.")
             raise Refused(Problem(self._settings.secrets.scrub(message), hint)) from None
 
     def _key_in_doubt(self, route: Route) -> Problem | None:
@@ -132,3 +118,13 @@ class Models:
             return None
         message = f"{route.key_setting} is set, but the models are on {len(hosts)} servers"
         return Problem(message, "Name each server, with its own api_key, under providers:.")
+
+
+def _open_wire(route: Route, proxies: Proxies) -> Wire:
+    if route.provider.api == "openai":
+        from anek.llm.openai_wire import OpenAIWire
+
+        return OpenAIWire(route, proxies)
+    from anek.llm.claude_wire import ClaudeWire
+
+    return ClaudeWire(route, proxies)

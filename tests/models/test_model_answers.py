@@ -57,7 +57,7 @@ def test_the_model_is_told_why_it_is_asked_again(on_either_api):
     asker = Asker(model=server.chosen)
     assert asker.once() is True
     assert '"passed" is missing' in server.calls[1].messages[-1]["content"]
-    assert [(s.calls, s.input_tokens) for s in asker.models.spend()] == [(2, 200)]
+    assert [(s.calls, s.input_tokens) for s in asker.spent] == [(1, 100)] * 2
 
 
 def test_an_answer_that_was_cut_off_gets_more_room(on_either_api):

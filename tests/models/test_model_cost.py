@@ -22,7 +22,7 @@ def test_claude_is_priced_from_the_list_with_its_cached_tokens(provider, monkeyp
     provider(Response(body)).use_as_claude(monkeypatch)
     asker = Asker()
     assert asker.once() is True
-    (spend,) = asker.models.spend()
+    (spend,) = asker.spent
     assert (spend.role, spend.input_tokens, spend.output_tokens) == ("judge", 11_000, 100)
     # $2 and $10 a million; a cached token costs something, but less than a fresh one.
     assert 0.003 < spend.cost_usd < 0.023
@@ -32,7 +32,7 @@ def test_an_unknown_price_or_count_is_not_zero(provider, project):
     priced(project, provider(UNCOUNTED))
     for asker in Asker(model=provider(PASS).spec), Asker(model="own/m"):
         assert asker.once() is True
-        assert asker.models.spend()[0].cost_usd is None
+        assert asker.spent[0].cost_usd is None
 
 
 def test_calls_in_flight_pass_max_cost_by_one_call_at_most(provider, project):
@@ -40,7 +40,7 @@ def test_calls_in_flight_pass_max_cost_by_one_call_at_most(provider, project):
     asker = Asker(model="own/m", max_cost=3.5)
     results = asker.many(100)
     assert results.count(True) == 6
-    assert asker.models.spend()[0].cost_usd == pytest.approx(3.6)
+    assert sum(call.cost_usd for call in asker.spent) == pytest.approx(3.6)
     stopped = [result for result in results if isinstance(result, Unmeasured)]
     assert {(error.source, error.stops_run) for error in stopped} == {("budget", True)}
 

@@ -150,7 +150,7 @@ def test_bedrock_signs_its_requests(provider, project, monkeypatch):
     signature = server.requests[0].headers["Authorization"]
     assert signature.startswith("AWS4-HMAC-SHA256 Credential=AKIAMADEUP/")
     assert "/eu-west-1/bedrock/" in signature
-    assert asker.models.spend()[0].cost_usd > 0
+    assert asker.spent[0].cost_usd > 0
 
 
 def test_vertex_trades_a_service_account_for_a_token_once(provider, serve, project, monkeypatch):
@@ -236,12 +236,12 @@ def test_what_a_model_lacks_is_known_up_front(project, monkeypatch, config, spec
 
 
 PROBE = """
-import sys
+import asyncio, sys
 from tests.support.asking import Asker
 asker = Asker(model=sys.argv[1])
 assert asker.models.unavailable(asker.model) is None
 assert not {"anthropic", "httpx", "genai_prices"} & sys.modules.keys()
-asker.models.prepare(asker.model)
+asyncio.run(asker.models.prepare(asker.model))
 assert ("anthropic" in sys.modules) == sys.argv[1].startswith("anthropic")
 loaded = set(sys.modules)
 assert asker.once() is True

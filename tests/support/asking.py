@@ -1,8 +1,10 @@
 """Asks a model as the voice and the judge do, with no run around it."""
 
 import asyncio
+from contextlib import suppress
 
 from anek.config.loading import load_settings
+from anek.errors import Refused
 from anek.llm.answers import ask
 from anek.llm.models import Models
 from anek.llm.protocol import ModelMessage, Request
@@ -28,6 +30,8 @@ class Asker:
         self.settings = load_settings(**flags)
         self.models = Models(self.settings)
         self.model = self.models.model(role)
+        self.spent = []
+        self.models.track_spend([], self.spent.append)
 
     def many(self, times, text="Did it pass?", schema=SCHEMA):
         """For each of that many calls at once, the answer or the exception."""
@@ -38,6 +42,8 @@ class Asker:
 
         async def all_at_once():
             try:
+                with suppress(Refused):  # Each call then says why.
+                    await self.models.prepare(self.model)
                 return await asyncio.gather(*(one() for _ in range(times)), return_exceptions=True)
             finally:
                 await self.models.aclose()

@@ -6,11 +6,11 @@ from importlib.util import find_spec
 from typing import Any
 
 from anek.config.hosted import ModelAgent
-from anek.config.settings import Settings
+from anek.drivers.entry import AgentEntry
 from anek.drivers.hosted.session import HostedSession
 from anek.drivers.hosted.tools import Tool, load_tools
 from anek.drivers.protocol import Ability, Session
-from anek.errors import Problem, Problems, Refused, Unmeasured
+from anek.errors import Refused, Unmeasured
 from anek.inputs.text import read_text
 from anek.llm.models import Models
 from anek.llm.protocol import Request
@@ -27,47 +27,47 @@ _LACKS: dict[Ability, str] = {
 
 
 class HostedDriver:
-    def __init__(self, name: str, config: ModelAgent, settings: Settings, models: Models) -> None:
-        self._config = config
-        self._settings = settings
-        self._models = models
-        self._at = ("agents", name)
+    def __init__(self, entry: AgentEntry, config: ModelAgent, models: Models) -> None:
+        self._config, self._models = config, models
+        self._base, self._secrets = entry.settings.base, entry.settings.secrets
+        self._timeout = entry.choose("timeout", config.timeout)
+        self._model = models.model("agent", config.model, at=("agents", entry.key or "", "model"))
+        route = models.route(self._model)
+        self.agent = Agent(name=entry.name, type="model", target=route.spec)
+        entry.problems.extend(filter(None, [models.unavailable(self._model)]))
+        if unfit := unfit_options(route, config.options):
+            entry.complain(["options"], f"{route.spec} {unfit[0]}", unfit[1])
         self._system = config.system or ""
-        self._python_tools: list[Tool] = []
-        self._tools: dict[str, Tool] = {}
-        self._not_started: Unmeasured | None = None
-        problems = Problems()
-        with problems.gather():
-            self._model = models.model("agent", config.model, at=(*self._at, "model"))
-            self._check_model()
         if config.system_file:
-            with problems.gather():
-                self._system = read_text(settings.base / config.system_file)
-        for target in config.tools:
-            with problems.gather():
-                self._python_tools += self._load(target)
+            with entry.problems.gather():
+                self._system = read_text(self._base / config.system_file)
+        self._python_tools = [tool for file in config.tools for tool in _load(file, entry)]
         if clash := _first_clash(self._python_tools):
-            problems.append(self._problem("tools", clash, 'Rename one: @anek.tool(name="...").'))
+            entry.complain(["tools"], clash, 'Rename one: @anek.tool(name="...").')
         if config.mcp_servers and not find_spec("mcp"):
             hint = 'Install it: pip install "mcp>=2.4,<3"'
-            problems.append(self._problem("mcp_servers", "MCP servers need the mcp package", hint))
-        problems.refuse_if_any()
-        self.agent = Agent(name=name, type="model", target=models.route(self._model).spec)
+            entry.complain(["mcp_servers"], "MCP servers need the mcp package", hint)
+        self._tools: dict[str, Tool] = {}
+        self._not_started: str | None = None
 
     def lacks(self, ability: Ability) -> str | None:
         return _LACKS.get(ability)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        self._models.prepare(self._model)
+        await self._models.prepare(self._model)
         async with AsyncExitStack() as stack:
+            tools = list(self._python_tools)
             try:
-                tools = self._python_tools + await self._connect_servers(stack)
-                if clash := _first_clash(tools):
-                    raise Unmeasured("setup", clash, stops_run=True)
-                self._tools = {tool.spec.name: tool for tool in tools}
+                for name, server in self._config.mcp_servers.items():
+                    from anek.drivers.hosted.mcp_tools import connected
+
+                    link = connected(name, server, self._base, self._secrets)
+                    tools += await stack.enter_async_context(link)
+                self._not_started = _first_clash(tools)
             except Unmeasured as fault:
-                self._not_started = fault
+                self._not_started = str(fault)
+            self._tools = {tool.spec.name: tool for tool in tools}
             yield
 
     @asynccontextmanager
@@ -75,17 +75,14 @@ class HostedDriver:
         self, headers: Mapping[str, str], fields: Mapping[str, Any]
     ) -> AsyncIterator[Session]:
         if self._not_started:
-            raise Unmeasured("setup", str(self._not_started), stops_run=True)
-        config, settings = self._config, self._settings
+            raise Unmeasured("setup", self._not_started, stops_run=True)
+        config = self._config
         specs = [tool.spec for tool in self._tools.values()]
-        options = (
-            {"max_tokens": config.max_tokens} if "max_tokens" in config.model_fields_set else {}
-        )
-        options |= config.options
+        # A limit of the agent's own beats one among its provider's options.
+        options = config.model_dump(include={"max_tokens"}, exclude_unset=True) | config.options
         request = Request(self._system, (), config.max_tokens, tools=specs, options=options)
-        timeout = config.timeout or settings.timeout
         session = HostedSession(
-            config, self._model, request, self._tools, timeout, settings.secrets
+            config, self._model, request, self._tools, self._timeout, self._secrets
         )
         yield session
         session.finish()
@@ -93,33 +90,17 @@ class HostedDriver:
     async def check_health(self, url: str) -> None:
         raise Unmeasured("setup", _LACKS["health"])
 
-    async def _connect_servers(self, stack: AsyncExitStack) -> list[Tool]:
-        tools = []
-        for name, server in self._config.mcp_servers.items():
-            from anek.drivers.hosted.mcp_tools import connected
 
-            tools += await stack.enter_async_context(connected(name, server, self._settings))
-        return tools
-
-    def _check_model(self) -> None:
-        route = self._models.route(self._model)
-        problems = Problems(filter(None, [self._models.unavailable(self._model)]))
-        if unfit := unfit_options(route, self._config.options):
-            problems.append(self._problem("options", f"{route.spec} {unfit[0]}", unfit[1]))
-        problems.refuse_if_any()
-
-    def _load(self, target: str) -> list[Tool]:
-        try:
-            return load_tools(target, self._settings.base)
-        except Refused as refusal:
-            placed = (
-                problem if problem.path else self._problem("tools", problem.message, problem.hint)
-                for problem in refusal.problems
-            )
-            raise Refused(*placed) from None
-
-    def _problem(self, key: str, message: str, hint: str | None) -> Problem:
-        return self._settings.problem((*self._at, key), message, hint)
+def _load(target: str, entry: AgentEntry) -> list[Tool]:
+    try:
+        return load_tools(target, entry.settings.base)
+    except Refused as refusal:
+        for problem in refusal.problems:
+            if problem.path:
+                entry.problems.append(problem)
+            else:
+                entry.complain(["tools"], problem.message, problem.hint)
+        return []
 
 
 def _first_clash(tools: Iterable[Tool]) -> str | None:

@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 from importlib import import_module
+from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any, TextIO, cast
 
@@ -15,11 +16,12 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp.types import CONNECTION_CLOSED, CallToolResult, EmbeddedResource, TextContent
 
 from anek.config.hosted import McpServer
-from anek.config.settings import Settings
 from anek.drivers.hosted.tools import Tool, ToolFailed
 from anek.errors import Unmeasured, shorten
-from anek.inputs.urls import is_loopback
 from anek.llm.wire import CONNECT_SECONDS
+from anek.net.proxies import Proxies
+from anek.net.sdk_client import connection_options
+from anek.secrets import Secrets
 
 # Long enough for npx or uvx to fetch the server first.
 START_SECONDS = 120
@@ -30,12 +32,14 @@ logging.getLogger("mcp").addHandler(logging.NullHandler())
 
 
 @asynccontextmanager
-async def connected(name: str, config: McpServer, settings: Settings) -> AsyncIterator[list[Tool]]:
+async def connected(
+    name: str, config: McpServer, base: Path, secrets: Secrets
+) -> AsyncIterator[list[Tool]]:
     """One connection for a whole run. Raises Unmeasured if the server does not come up."""
     # The SDK loads this on the first result that it checks, which would be a timed call.
     import_module("jsonschema")
     with TemporaryFile("a+", encoding="utf-8", errors="replace") as log:
-        link = _Link(name, config, settings, cast(TextIO, log))
+        link = _Link(name, config, base, secrets, cast(TextIO, log))
         # In a task of its own, or the SDK's task groups would cancel the run when the server dies.
         holder = asyncio.create_task(link.hold())
         try:
@@ -53,11 +57,11 @@ async def connected(name: str, config: McpServer, settings: Settings) -> AsyncIt
 
 
 class _Link:
-    def __init__(self, name: str, config: McpServer, settings: Settings, log: TextIO) -> None:
-        self._name = name
-        self._config = config
-        self._settings = settings
-        self._log = log
+    def __init__(
+        self, name: str, config: McpServer, base: Path, secrets: Secrets, log: TextIO
+    ) -> None:
+        self._name, self._config, self._log = name, config, log
+        self._base, self._secrets = base, secrets
         self._refusal = ""
         self.tools: asyncio.Future[list[Tool]] = asyncio.get_running_loop().create_future()
         self.released = asyncio.Event()
@@ -74,7 +78,7 @@ class _Link:
 
     def fault(self, what: str, *, stops_run: bool) -> Unmeasured:
         self._log.seek(0)
-        scrub = self._settings.secrets.scrub
+        scrub = self._secrets.scrub
         lines = scrub(self._log.read()).strip().splitlines()
         printed = f". It last printed: {shorten(lines[-1], 300)}" if lines else ""
         message = f'the MCP server "{self._name}" {shorten(scrub(what), 300)}{printed}'
@@ -87,15 +91,15 @@ class _Link:
                 command=config.command or "",
                 args=config.args,
                 env=config.env,
-                cwd=self._settings.base,
+                cwd=self._base,
             )
             return stdio_client(program, errlog=self._log)
         http = httpx2.AsyncClient(
             headers=config.headers,
             timeout=httpx2.Timeout(None, connect=CONNECT_SECONDS),
             limits=httpx2.Limits(max_connections=None),
-            trust_env=not is_loopback(config.url),
             event_hooks={"response": [self._note_status]},
+            **connection_options(config.url, Proxies(self._secrets)),
         )
         await stack.enter_async_context(http)
         return streamable_http_client(config.url, http_client=http, keep_open_on_network_error=True)

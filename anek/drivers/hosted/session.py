@@ -3,14 +3,17 @@
 import asyncio
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from time import perf_counter
 
 from anek.config.hosted import ModelAgent
 from anek.drivers.hosted.tools import Tool, ToolFailed
+from anek.drivers.reply_builder import ReplyBuilder
 from anek.drivers.templates import as_text
-from anek.errors import AgentFault, Unmeasured, counted, shorten
-from anek.llm.protocol import Completion, Model, ModelMessage, Request, ToolRequest
-from anek.records import Reply, Span, ToolCall, total_usage
+from anek.drivers.tool_loop import run_tool_loop
+from anek.errors import AgentFault, Unmeasured, shorten
+from anek.llm.protocol import Model, ModelMessage, Request, ToolRequest
+from anek.records import ErrorPart, Part, Reply, Span, ToolCall, total_usage
 from anek.secrets import Secrets
 
 MAX_RESULT_CHARACTERS = 1_000_000
@@ -25,7 +28,6 @@ class _Turn:
     started: float = field(default_factory=perf_counter)
     waited_ms: float = 0
     spans: list[Span] = field(default_factory=list)
-    calls: list[ToolCall] = field(default_factory=list)
 
     @property
     def elapsed_ms(self) -> float:
@@ -50,24 +52,25 @@ class HostedSession:
         self._answered = False
         self._messages.append(ModelMessage("user", message))
         turn = _Turn()
+        ask, use = partial(self._ask_model, turn), partial(self._use, turn)
         try:
-            text = await self._loop(turn)
+            messages = await run_tool_loop(self._messages, ask, use, self.config.max_tool_rounds)
         except TimeoutError:
             late = f"the agent timed out: it did not answer within {self.timeout:g} s"
             raise AgentFault(late, timed_out=True) from None
-        except AgentFault:
-            self._require_success()
-            raise
-        self._answered = True
-        return Reply(
-            text,
-            tool_calls=turn.calls,
-            context=[as_text(call.result) for call in turn.calls if call.error is None],
+        reply = Reply(
+            messages=messages,
+            sees_tools=True,
             usage=total_usage(span.usage for span in turn.spans if span.usage),
             spans=turn.spans,
             latency_ms=turn.elapsed_ms,
             waited_ms=round(turn.waited_ms, 1) if turn.waited_ms >= _NOTABLE_WAIT_MS else 0,
         )
+        reply.context = [as_text(c.result) for c in reply.parts(ToolCall) if c.result is not None]
+        self._answered = not any(reply.parts(ErrorPart))
+        if not self._answered:
+            self._require_success()
+        return reply
 
     def finish(self) -> None:
         """Raises Unmeasured when a whole conversation did not use its tools as it had to."""
@@ -84,29 +87,7 @@ class HostedSession:
             message = f"every tool call failed, and require_tool_success is set ({why})"
             raise Unmeasured("setup", message)
 
-    async def _loop(self, turn: _Turn) -> str:
-        rounds = 0
-        while True:
-            completion = await self._ask_model(turn)
-            said = completion.message
-            if completion.stop == "cut_off":
-                message = "the reply was cut off at the token limit (max_tokens)"
-                raise AgentFault(message, partial=said.text)
-            if not said.text.strip() and not said.tool_requests:
-                refused = completion.stop == "refusal"
-                raise AgentFault(
-                    "the model declined to answer" if refused else "the reply is empty"
-                )
-            if completion.stop == "refusal" or not said.tool_requests:
-                self._messages.append(ModelMessage("assistant", said.text))
-                return said.text
-            if rounds == self.config.max_tool_rounds:
-                message = f"still calling tools after {counted(rounds, 'round')} (max_tool_rounds)"
-                raise AgentFault(message, partial=said.text)
-            rounds += 1
-            self._messages += [said, *await self._use_tools(said, turn)]
-
-    async def _ask_model(self, turn: _Turn) -> Completion:
+    async def _ask_model(self, turn: _Turn) -> tuple[ModelMessage, list[Part]]:
         start = turn.elapsed_ms
         request = replace(self.request, messages=self._messages, timeout=self._left(turn))
         completion = await self.model.complete(request)
@@ -116,40 +97,31 @@ class HostedSession:
         turn.spans.append(
             Span(kind="model", name=name, start_ms=start, duration_ms=took, usage=usage)
         )
-        return completion
+        said, answer = completion.message, ReplyBuilder(self.secrets)
+        answer.text(said.text)
+        if completion.stop == "cut_off":
+            answer.error("the reply was cut off at the token limit (max_tokens)")
+        elif not said.text.strip() and completion.stop == "refusal":
+            answer.error("the model declined to answer")
+        elif not said.text.strip() and not said.tool_requests:
+            answer.error("the reply is empty")
+        if answer.has_failed or completion.stop == "refusal" or not said.tool_requests:
+            said = ModelMessage("assistant", said.text)
+        return said, [part for parts in answer.parts() for part in parts]
 
-    async def _use_tools(self, said: ModelMessage, turn: _Turn) -> list[ModelMessage]:
-        """The calls of one round run side by side."""
-        tasks = [asyncio.create_task(self._use(request, turn)) for request in said.tool_requests]
-        try:
-            async with asyncio.timeout(self._left(turn)):
-                calls = await asyncio.gather(*tasks)
-        finally:
-            for task in tasks:
-                task.cancel()
-        turn.calls += calls
-        self._calls += calls
-        return [
-            ModelMessage(
-                "tool",
-                f"Error: {call.error}" if call.error else as_text(call.result),
-                answers=request.id,
-                is_error=bool(call.error),
-            )
-            for request, call in zip(said.tool_requests, calls, strict=True)
-        ]
-
-    async def _use(self, request: ToolRequest, turn: _Turn) -> ToolCall:
+    async def _use(self, turn: _Turn, request: ToolRequest) -> ToolCall:
         tool = self.tools.get(request.name)
         call = ToolCall(name=tool.name if tool else request.name, arguments=request.arguments)
         span = Span(kind="tool", name=call.name, start_ms=turn.elapsed_ms, duration_ms=0)
         turn.spans.append(span)
+        self._calls.append(call)
         try:
             if not tool:
                 raise ToolFailed(f'there is no tool "{request.name}"')
             if not isinstance(request.arguments, dict):
                 raise ToolFailed("the arguments are not a JSON object")
-            result = await tool.run(request.arguments)
+            async with asyncio.timeout(self._left(turn)):
+                result = await tool.run(request.arguments)
             if len(as_text(result)) > MAX_RESULT_CHARACTERS:
                 raise ToolFailed(f"the result is over {MAX_RESULT_CHARACTERS:,} characters")
             call.result = result
