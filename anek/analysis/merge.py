@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from anek.errors import Problem, Refused, counted, shorten
-from anek.records import Ending, Header, Plan, Run, Shard
+from anek.records import Ending, Header, Plan, Run, Shard, differences
 
 _SAME_RUN = "Run every shard from the same commit with the same flags, and name only those runs."
 # An ending that left trials unfinished says what they count as. The strictest comes first.
@@ -49,15 +50,18 @@ def _mixed_plans(placed: Sequence[tuple[Shard, Run]]) -> Iterator[Problem]:
     first_shard, first = placed[0]
     models = dict(first.header.models)
     for shard, run in placed[1:]:
-        differences = {
-            "plans": shard.plan_digest != first_shard.plan_digest,
+        changed = [
+            f"- {each}" for each in islice(differences(first.header.plan, run.header.plan), 10)
+        ]
+        kinds = {
+            "plans": bool(changed) or shard.plan_digest != first_shard.plan_digest,
             "numbers of shards": shard.count != first_shard.count,
             "gates": run.header.gates != first.header.gates,
             "models": any(models.setdefault(k, v) != v for k, v in run.header.models.items()),
         }
-        if differing := [what for what, differs in differences.items() if differs]:
+        if differing := [what for what, differs in kinds.items() if differs]:
             message = f"{first.header.id} and {run.header.id} have different {differing[0]}"
-            yield Problem(message, _SAME_RUN)
+            yield Problem(message, "\n".join([*changed, _SAME_RUN]))
 
 
 def _gaps(placed: Sequence[tuple[Shard, Run]]) -> Iterator[Problem]:
@@ -94,7 +98,13 @@ def _whole_plan(headers: Sequence[Header]) -> Plan:
     personas = {name: about for plan in plans for name, about in plan.personas.items()}
     agents = {agent.name: agent for plan in plans for agent in plan.agents}
     trials = [trial for plan in plans for trial in plan.trials]
-    return Plan(scenarios=scenarios, personas=personas, agents=[*agents.values()], trials=trials)
+    return Plan(
+        scenarios=scenarios,
+        personas=personas,
+        persona_digests=plans[0].persona_digests,
+        agents=[*agents.values()],
+        trials=trials,
+    )
 
 
 def _one_ending(shards: Sequence[Run]) -> Ending:

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from anek.cli import options
-from anek.cli.output import format_options, take_outputs
+from anek.cli.output import format_options, print_text, take_outputs
 from anek.flags import FLAGS
 
 
@@ -32,9 +32,10 @@ def command(
     Exit codes: 0 passed, 1 failed, 2 wrong input, 3 could not be measured, 130 interrupted.
     """
     from anek.cli.watching import report, watch
-    from anek.commands import resume as continuing
+    from anek.commands import resume as resuming
     from anek.commands.outputs import check_outputs
     from anek.commands.prepare import prepare
+    from anek.commands.rerun_failures import rerun_failures
     from anek.engine.project import Project
 
     if resume and (failed or run_id):
@@ -44,9 +45,13 @@ def command(
     # Loaded even for a saved run, so that a refusal is scrubbed of today's secrets.
     settings = options.settings_from(flags)
     if resume:
-        scheduler = continuing.resume(resume, options.given(flags))
+        scheduler = resuming.resume(resume, options.given(flags))
+        if resuming.is_complete(scheduler.run):
+            print_text(
+                f"Run {scheduler.run.header.id} is complete: nothing to resume.", stderr=True
+            )
     elif failed:
-        scheduler = continuing.rerun_failures(options.given(flags), run_id)
+        scheduler = rerun_failures(options.given(flags), run_id)
     else:
         job = prepare(Project(settings))
         scheduler = job.schedule(job.new_run(run_id))

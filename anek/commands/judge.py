@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +14,7 @@ from anek.engine.task import Task
 from anek.errors import Problem, Problems, Refused
 from anek.inputs.text import shown
 from anek.llm.protocol import Model
-from anek.records import Grading, Run, Scenario, Shard, Transcript
+from anek.records import Grading, Run, Scenario, Shard, Transcript, digest, talk_digest
 from anek.steps.registry import Registry
 from anek.store import is_running, load_run
 
@@ -155,11 +154,7 @@ def _as_edited(saved: Sequence[Scenario], paths: list[str], project: Project) ->
 
 
 def _talk(scenario: Scenario, settings: Settings) -> str:
-    """All of a scenario that reaches the agent. The knowledge reaches only the judge."""
-    steps = [scenario.steps[index] for index in _talking_steps(scenario)]
-    asked = [step.args if step.kind == "available" else None for step in steps]
-    script = replace(scenario.script, knowledge=[])
-    return repr(settings.secrets.scrub([script, asked]))
+    return talk_digest(settings.secrets.scrub(scenario))
 
 
 def _talking_steps(scenario: Scenario) -> list[int]:
@@ -190,5 +185,5 @@ def _carried_over(grading: Grading, old: Scenario, new: Scenario, registry: Regi
 
 def _regraded(shard: Shard, settings: Settings, judge: str) -> Shard:
     """Shards that are judged again merge with each other, and not with those that were not."""
-    how = f"{shard.plan_digest}{judge}{sorted(settings.metrics)}{settings.skip_judged}"
-    return shard.model_copy(update={"plan_digest": sha256(how.encode()).hexdigest()[:16]})
+    how = digest(shard.plan_digest, judge, sorted(settings.metrics), settings.skip_judged)
+    return shard.model_copy(update={"plan_digest": how})

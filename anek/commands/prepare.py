@@ -34,6 +34,7 @@ class Job:
     needs: Needs
     unready: list[Problem] = field(default_factory=list)
     """What this machine lacks for the run, though the files are right: an agent, or a key."""
+    narrowed: bool = False
 
     @property
     def called_models(self) -> list[Model]:
@@ -55,6 +56,7 @@ class Job:
             derived_from=derived_from,
             shard=self.shard,
         )
+        header.narrowed = self.narrowed
         return new_run(settings, header)
 
     def schedule(self, writer: RunWriter, source: Source | None = None) -> Scheduler:
@@ -107,6 +109,7 @@ def prepare(
         settings.drop_comparing_gates()
     if settings.shard:
         plan, shard = split(plan, settings)
+    planned = len(plan.trials)
     if revise:
         plan = revise(plan)
     stage = project.stage(drivers, plan.scenarios)
@@ -118,6 +121,7 @@ def prepare(
         count_needs(plan, stage, grader, offline=settings.offline),
         unready,
     )
+    job.narrowed = len(plan.trials) < planned
     unready.extend(_missing_models(job))
     if must_be_ready:
         unready.refuse_if_any()

@@ -1,77 +1,93 @@
-"""Goes on from a saved run: --resume finishes it, and --failed tries its failures anew."""
+"""`anek run --resume`: finishes a run in its own folder, if nothing has changed under it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
-from anek.commands.prepare import prepare, refuse_if_all_skipped
-from anek.commands.run_header import locate_run, reopen
-from anek.engine.plan import narrow, without_agent
+from anek.commands.prepare import prepare
+from anek.commands.run_header import locate_run, reopen, without_lines
+from anek.config.settings import Settings
+from anek.engine.plan import narrow
 from anek.engine.project import Project
 from anek.engine.scheduler import Scheduler
-from anek.errors import Problem, Refused, counted
+from anek.errors import Problem, Refused
 from anek.flags import FLAGS
-from anek.records import Plan, Trial
-from anek.store import RunWriter, load_run
+from anek.records import Header, Plan, Run, differences
+from anek.store import RunWriter, list_runs, was_cut_short, without_secrets
+
+_MOST_CHANGES_NAMED = 10
 
 
-def resume(reference: str | None, flags: Mapping[str, Any]) -> Scheduler:
+def resume(reference: str, flags: Mapping[str, Any]) -> Scheduler:
     folder = locate_run(reference, flags)
     writer = RunWriter.reopen(folder)
     try:
-        run = writer.run
-        settings = reopen(run.header, flags)
+        run, header = writer.run, writer.run.header
+        if reference == "latest" and is_complete(run):
+            _refuse_if_another_is_meant(folder)
+        _refuse_changed_flags(header.flags, flags)
+        # The budget is the whole run's, so it holds unless it is given anew.
+        given = {"max_cost": header.flags.get("max_cost"), "paths": without_lines(header), **flags}
+        settings = reopen(header, given)
         writer.secrets = settings.secrets
-        _refuse_changed_flags(run.header.flags, flags)
 
         def unsettled(plan: Plan) -> Plan:
-            saved = run.header.plan
-            planned = {trial.id for trial in saved.trials}
-            same = narrow(plan, lambda trial: trial.id in planned)
-            if (
-                same.trials != saved.trials
-                or settings.secrets.scrub(same.scenarios) != saved.scenarios
-            ):
-                message = f"the features, personas or agents have changed since run {run.header.id}"
-                hint = "Undo the change, or start a new run. `anek judge` applies edited checks."
-                raise Refused(Problem(message, hint))
-            return narrow(same, lambda trial: not run.is_settled(trial.id))
+            _refuse_changes(header, list(_changes(header, plan, settings)))
+            left = {trial.id for trial in header.plan.trials if not run.is_settled(trial.id)}
+            return narrow(plan, lambda trial: trial.id in left)
 
-        return prepare(Project(settings), revise=unsettled).schedule(writer)
+        job = prepare(Project(settings), revise=unsettled)
+        _refuse_changes(
+            header,
+            [
+                f"the {role} model was {header.models[role]}, and is {name}"
+                for role, name in job.model_names.items()
+                if header.models.get(role, name) != name
+            ],
+        )
+        return job.schedule(writer)
     except BaseException:
         writer.close()
         raise
 
 
-def rerun_failures(flags: Mapping[str, Any], run_id: str | None) -> Scheduler:
-    earlier = load_run(locate_run(None, flags))
-    failed = [
-        trial
-        for trial in earlier.header.plan.trials
-        if earlier.status(trial.id) in ("failed", "error")
-    ]
-    if not failed:
-        raise Refused(Problem(f"nothing failed in the latest run, {earlier.header.id}"))
-    ids, turns = {trial.id for trial in failed}, set(map(without_agent, failed))
-    agents = {agent.name for agent in earlier.header.plan.agents}
+def is_complete(run: Run) -> bool:
+    return all(run.is_settled(trial.id) for trial in run.header.plan.trials)
 
-    def failed_before(trial: Trial) -> bool:
-        return trial.id in ids if trial.agent in agents else without_agent(trial) in turns
 
-    def failures(plan: Plan) -> Plan:
-        plan = narrow(plan, failed_before)
-        gone = len(turns - set(map(without_agent, plan.trials)))
-        if not plan.trials or (
-            gone and not any(FLAGS[name].group in ("selection", "plan") for name in flags)
-        ):
-            message = f"the plan no longer holds {counted(gone, 'failed trial')} of the latest run"
-            raise Refused(Problem(message, "Was a scenario renamed? Run without --failed."))
-        return plan
+def _refuse_if_another_is_meant(latest: Path) -> None:
+    for folder in reversed(list_runs(latest.parent)):
+        if folder != latest and was_cut_short(folder):
+            message = f"the latest run, {latest.name}, is complete, so there is nothing to resume"
+            hint = f"Run {folder.name} is unfinished: anek run --resume {folder.name}"
+            raise Refused(Problem(message, hint))
 
-    settings = reopen(earlier.header, flags, without=("shard",))
-    settings.drop_comparing_gates()
-    job = prepare(Project(settings), revise=failures)
-    refuse_if_all_skipped(settings, job.plan.scenarios, job.project.registry)
-    return job.schedule(job.new_run(run_id, [earlier.header.id]))
+
+def _changes(header: Header, plan: Plan, settings: Settings) -> Iterator[str]:
+    saved = header.plan
+    now = without_secrets(header.model_copy(update={"plan": plan}), settings.secrets).plan
+    if header.metrics is not None and header.metrics != sorted(settings.metrics):
+        yield "the metrics have changed"
+    if (names := [a.name for a in now.agents]) != (before := [a.name for a in saved.agents]):
+        yield f"the run tested {', '.join(before)}, and this would test {', '.join(names)}"
+        return
+    yield from differences(saved, now)
+    # A run of chosen trials never held the others, so they are not new.
+    is_whole = not (header.narrowed or header.derived_from or without_lines(header))
+    for one, other, word in [(saved, now, "gone"), *([(now, saved, "new")] if is_whole else [])]:
+        trials, scenarios = {t.id for t in other.trials}, {s.id for s in other.scenarios}
+        titles = {s.id: f'"{s.title}" in {s.path}' for s in one.scenarios}
+        for trial in one.trials:
+            if trial.purpose == "plan" and trial.id not in trials:
+                part = f"a trial as {trial.persona} of " if trial.scenario_id in scenarios else ""
+                yield f"{part}{titles[trial.scenario_id]} is {word}"
+
+
+def _refuse_changes(header: Header, changes: list[str]) -> None:
+    if named := list(dict.fromkeys(changes))[:_MOST_CHANGES_NAMED]:
+        message = f"the features, personas or agents have changed since run {header.id}"
+        hint = "Undo the change, or start a new run. `anek judge` applies edited checks."
+        raise Refused(Problem(message, "\n".join([*(f"- {each}" for each in named), hint])))
 
 
 def _refuse_changed_flags(saved: Mapping[str, Any], given: Mapping[str, Any]) -> None:

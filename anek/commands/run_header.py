@@ -1,6 +1,7 @@
 """Starts a run from its settings, and gets a saved run's settings back."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -31,6 +32,7 @@ def new_header(
         flags=flags,
         rerun_flags=rerun_words(flags),
         models=models,
+        metrics=sorted(settings.metrics),
         gates=settings.gates,
         shard=shard,
         derived_from=list(derived_from),
@@ -47,6 +49,13 @@ def new_run(settings: Settings, header: Header) -> RunWriter:
 def locate_run(reference: str | None, flags: Mapping[str, Any]) -> Path:
     settings = load_settings(flags.get("config"), results_dir=flags.get("results_dir"))
     return find_run(settings.results_dir, reference)
+
+
+def without_lines(header: Header) -> list[str] | None:
+    """The run's paths as whole files, if any named a line: an edit may have moved it."""
+    paths = header.flags.get("paths", [])
+    whole = [re.sub(r"(:\d+)+$", "", path) for path in paths]
+    return whole if whole != paths else None
 
 
 def reopen(header: Header, flags: Mapping[str, Any], *, without: Sequence[str] = ()) -> Settings:

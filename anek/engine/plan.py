@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from hashlib import sha256
 
-from pydantic_core import to_json
+from pydantic import BaseModel
 
 from anek.config.settings import Settings
 from anek.errors import Problem, Refused, counted, did_you_mean
 from anek.personas import Persona
-from anek.records import BASELINE, Agent, Plan, Scenario, Shard, Trial
+from anek.records import BASELINE, Agent, Plan, Scenario, Shard, Trial, content_digest, digest
 
 MAX_TRIALS = 250_000
 
@@ -45,7 +45,15 @@ def make_plan(
         for agent in agents
     ]
     described = {name: persona.description for name, persona in personas.items()}
-    plan = Plan(scenarios=list(scenarios), personas=described, agents=list(agents), trials=trials)
+    plan = Plan(
+        scenarios=list(scenarios),
+        personas=described,
+        persona_digests={name: _digest_of(each, settings) for name, each in personas.items()},
+        agents=[
+            agent.model_copy(update={"digest": _agent_digest(agent, settings)}) for agent in agents
+        ],
+        trials=trials,
+    )
     wanted = set(settings.trial)
     if unknown := sorted(wanted - {trial.id for trial in trials}):
         hint = "A trial's id follows from its file, scenario name, row, persona, agent and repeat."
@@ -71,6 +79,7 @@ def narrow(plan: Plan, keep: Callable[[Trial], bool]) -> Plan:
     return Plan(
         scenarios=[scenario for scenario in plan.scenarios if scenario.id in scenario_ids],
         personas={name: text for name, text in plan.personas.items() if name in speakers},
+        persona_digests=plan.persona_digests,
         agents=plan.agents,
         trials=trials,
     )
@@ -87,17 +96,31 @@ def split(plan: Plan, settings: Settings) -> tuple[Plan, Shard]:
         message = f"{counted(len(units), 'trial')} cannot fill {count} shards"
         raise Refused(Problem(message, "Use fewer shards."))
     mine = set(units[index - 1 :: count])
-    digest = sha256(f"{sorted(settings.metrics)}{settings.skip_judged}".encode())
-    for part in (*settings.secrets.scrub(plan.scenarios), *plan.trials):
-        digest.update(to_json(part))
-    shard = Shard(
-        index=index, count=count, plan_digest=digest.hexdigest()[:16], total_trials=len(plan.trials)
+    whole = digest(
+        sorted(settings.metrics),
+        settings.skip_judged,
+        [(content_digest(s), s.pass_rate) for s in map(settings.secrets.scrub, plan.scenarios)],
+        [plan.persona_digests[name] for name in plan.personas],
+        [trial.id for trial in plan.trials],
     )
+    shard = Shard(index=index, count=count, plan_digest=whole, total_trials=len(plan.trials))
     return narrow(plan, lambda trial: without_agent(trial) in mine), shard
 
 
 def without_agent(trial: Trial) -> tuple[str, str, int]:
     return trial.scenario_id, trial.persona, trial.repetition
+
+
+def _agent_digest(agent: Agent, settings: Settings) -> str:
+    # A header may hold a job's id or a fresh token, and a longer timeout makes no other agent.
+    if config := settings.agents.get(agent.name.partition("#")[0]):
+        return _digest_of(config, settings, exclude={"headers", "timeout"})
+    return digest(settings.message_field, settings.response_path)
+
+
+def _digest_of(typed: BaseModel, settings: Settings, exclude: set[str] | None = None) -> str:
+    data = typed.model_dump(mode="json", exclude_defaults=True, exclude=exclude)
+    return digest(settings.secrets.scrub(data))
 
 
 def _speakers(scenario: Scenario, chosen: Sequence[str]) -> Sequence[str]:

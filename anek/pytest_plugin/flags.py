@@ -1,5 +1,7 @@
 """Reads the flags of `anek run` out of pytest's options."""
 
+import os
+import re
 import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -29,7 +31,7 @@ _LEFT_TO_PYTEST = {flag.name: flag.in_pytest for flag in FLAGS.values() if flag.
 def read_flags(config: pytest.Config) -> tuple[Settings, dict[str, Path], str | None]:
     """The settings, the report files and the run's id."""
     try:
-        typed = [word for text in config.getoption("anek_args") for word in shlex.split(text)]
+        typed = [word for text in config.getoption("anek_args") for word in _split(text)]
         typed += [f"--agent={agent}" for agent in config.getoption("anek_agent")]
         flags = _parse(config.getini("anek_args")) | _parse(typed)
     except (ValueError, click.ClickException) as error:
@@ -60,6 +62,15 @@ def refusing(secrets: Secrets) -> Iterator[None]:
         yield
     except Refused as refusal:
         raise pytest.UsageError(f"anek: {as_safe_text(refusal, secrets)}") from None
+
+
+def _split(text: str) -> list[str]:
+    """As a shell would, but the backslashes of a Windows path stay."""
+    lexer = shlex.shlex(text, posix=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    if os.name == "nt" or re.search(r"\\\w", text):
+        lexer.escape = ""
+    return list(lexer)
 
 
 def _parse(words: list[str]) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from anek.analysis.analyse import analyse
 from anek.analysis.results import Results
 from anek.cli.watching import watch
 from anek.commands.outputs import write_reports
-from anek.commands.prepare import Job, prepare
+from anek.commands.prepare import Job, prepare, refuse_if_all_skipped
 from anek.config.settings import Settings
 from anek.engine.plan import chosen_personas, make_plan, narrow
 from anek.engine.project import Project
@@ -73,6 +73,7 @@ class Suite:
                     "so the gates that compare personas or agents were not applied."
                 )
         self._job = prepare(self._project, revise=lambda plan: narrow(plan, lambda t: t.id in ids))
+        refuse_if_all_skipped(settings, self._job.plan.scenarios, self._project.registry)
 
     @property
     def has_gates(self) -> bool:

@@ -6,6 +6,8 @@ A plan is held whole, so its many scenarios and trials are slotted dataclasses: 
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from pydantic import Field
+
 from anek.records.base import Record
 
 BASELINE = "neutral_baseline"
@@ -91,6 +93,8 @@ class Agent(Record):
     """What --agent takes: a name from the config, or a URL without its secrets."""
     type: str
     target: str = ""
+    digest: str = ""
+    """Of its config, less headers and timeout. Empty where that is not known."""
 
 
 @dataclass(slots=True, kw_only=True)
@@ -107,5 +111,7 @@ class Plan(Record):
     scenarios: list[Scenario]
     personas: dict[str, str]
     """Name to description."""
+    persona_digests: dict[str, str] = Field(default_factory=dict)
+    """Of each persona's whole file. Empty in a run of format 1."""
     agents: list[Agent]
     trials: list[Trial]

@@ -45,7 +45,11 @@ class Header(Record):
     """Command-line words that repeat this run's set-up, less its agents and selection."""
     models: dict[str, str] = Field(default_factory=dict)
     """Role (voice, judge) to provider/model, for the roles in use."""
+    metrics: list[str] | None = None
+    """Those scored on every trial. None in a run of format 1."""
     gates: Gates = Field(default_factory=Gates)
+    narrowed: bool = False
+    """The plan holds only some of the trials that its flags select."""
     shard: Shard | None = None
     derived_from: list[str] = Field(default_factory=list)
     """The runs that this one judged again, reran or merged."""

@@ -12,7 +12,7 @@ from anek.store.folders import (
     now,
     runs_under,
 )
-from anek.store.header_file import load_header
+from anek.store.header_file import load_header, without_secrets
 from anek.store.labels import add_label, load_labels
-from anek.store.record_file import load_run, read_records
+from anek.store.record_file import load_run, read_records, was_cut_short
 from anek.store.writer import RunWriter

@@ -1,5 +1,6 @@
 """Reads records.jsonl a record at a time."""
 
+import os
 import weakref
 from collections.abc import Iterator
 from contextlib import suppress
@@ -13,10 +14,12 @@ from pydantic import Field, TypeAdapter, ValidationError
 
 from anek.errors import Problem, Refused
 from anek.inputs.text import shown
-from anek.records import Entry, Run
+from anek.records import Ending, Entry, Run
 from anek.store.folders import RECORDS_FILE
 from anek.store.format1 import upgraded_transcript
 from anek.store.header_file import load_header
+
+_LONGEST_ENDING = 65536
 
 
 class RecordFile:
@@ -69,6 +72,17 @@ def read_records(folder: Path, offset: int = 0) -> Iterator[tuple[Entry, RecordP
                     problem = Problem("this record is damaged", hint, shown(path), number)
                     raise Refused(problem) from None
                 yield record, RecordPlace(records, start, offset)
+
+
+def was_cut_short(folder: Path) -> bool:
+    """Whether the run was killed, interrupted or stopped. Only its last line is read."""
+    try:
+        with (folder / RECORDS_FILE).open("rb") as file:
+            file.seek(max(0, file.seek(0, os.SEEK_END) - _LONGEST_ENDING))
+            last = _parse(file.readlines()[-1])
+    except (OSError, IndexError, ValidationError):
+        return True
+    return not isinstance(last, Ending) or last.reason in ("interrupted", "stopped")
 
 
 def _parse(line: bytes) -> Entry:

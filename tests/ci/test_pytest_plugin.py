@@ -181,6 +181,21 @@ def test_a_judge_that_is_down_is_an_error_and_a_skipped_one_a_skip(project, bot,
     assert (skipped.outcomes, skipped.code) == ({"Example::neutral_baseline": "skipped"}, 0)
 
 
+def test_a_selection_that_leaves_only_skipped_trials_is_refused(project, bot):
+    project.scenario('When I say "hi"', 'Then the response should satisfy "is kind"')
+    literal = 'Then the response should contain "fine"'
+    project.scenario('When I say "hi"', literal, name="features/literal.feature")
+    flags = f"--anek-agent={bot(moody).chat}", "--anek-args=--skip-judged"
+    session = Session(project, *flags, "-k", "not literal")
+    assert (session.code, "leaves nothing to check" in session.output) == (4, True)
+
+
+def test_a_windows_path_keeps_its_backslash(project, bot):
+    project.scenario('When I say "hi"', 'Then the response should contain "fine"')
+    Session(project, f"--anek-agent={bot(moody).chat}", r"--anek-args=--html out\report.html")
+    assert (project.root / r"out\report.html").exists()
+
+
 @pytest.mark.parametrize(
     ("step", "args", "message"),
     [
