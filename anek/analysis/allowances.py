@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from anek.analysis.figures import Gate, GateStatus
+from anek.analysis.outages import outage, outage_gate
 from anek.analysis.statistics.proportions import TOLERANCE
 from anek.analysis.trials import TrialFacts, grouped
 from anek.analysis.wording import beside, listed
@@ -40,11 +41,13 @@ def pass_rate_gates(
     sharded: bool,
 ) -> tuple[list[Gate], list[str]]:
     """From the trials of one agent: a gate for each rate asked, and the failures they allow."""
-    gates, allowed = [], []
+    gates, allowed, unlimited = [], [], []
     for tag, own in grouped(trials, lambda trial: trial.scenario.pass_rate).items():
         required = default if tag is None else tag
         if required is None:
             continue
+        if not required:
+            unlimited += own
         outlines = grouped(own, lambda t: (t.scenario.path, t.scenario.line, t.persona))
         standings = [standing for standing in map(_standing, outlines.values()) if standing.counted]
         # A tag belongs to its scenario, so skipping the scenario skips the tag.
@@ -55,7 +58,14 @@ def pass_rate_gates(
             # A shard sees only some of the rows, so it can rule only where none may fail.
             if required < 1 if sharded else standing.status(required) != "failed":
                 allowed += standing.failures
-    return sorted(gates, key=lambda own: own.name), allowed
+    # Any rate above 0 holds an outage in check by itself, but a shard does not apply that rate.
+    never_answered = all(trial.unanswered for trial in trials if trial.held is not None)
+    unchecked = trials if never_answered else [] if sharded else unlimited
+    if allowed and (what_happened := outage(unchecked)):
+        gates.append(outage_gate(trials[0].agent, what_happened))
+        unanswered = {trial.id for trial in trials if trial.unanswered}
+        allowed = [id for id in allowed if id not in unanswered]
+    return sorted(gates, key=lambda own: (own.kind, own.name)), allowed
 
 
 def _standing(trials: Sequence[TrialFacts]) -> _Standing:

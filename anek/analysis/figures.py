@@ -8,7 +8,7 @@ from pydantic import Field, computed_field
 from anek.records import Agent, Record, Usage
 
 GateKind = Literal[
-    "pass_rate", "persona_gap", "threshold", "failure_label", "win_rate", "regression"
+    "answered", "pass_rate", "persona_gap", "threshold", "failure_label", "win_rate", "regression"
 ]
 GateStatus = Literal["passed", "failed", "error", "deferred"]
 Finding = Literal["better", "worse", "no_difference", "no_data"]

@@ -22,8 +22,8 @@ from anek.records import BASELINE
 
 
 def in_shard(whole_run: Gate) -> Gate:
-    """Only a failure label can be ruled on from part of a run."""
-    if whole_run.kind == "failure_label":
+    """Only a failure label or an outage can be ruled on from part of a run."""
+    if whole_run.kind in ("failure_label", "answered"):
         return whole_run
     message = "Applied when `anek report` merges the shards."
     return replace(whole_run, status="deferred", message=message, measured=None)
@@ -43,6 +43,9 @@ def persona_gap_gate(
     ]
     if not drops:
         message = f"No scenario was measured both as {BASELINE} and as another persona."
+        return Gate("persona_gap", name, agent, "error", message + left_open(errors), limit)
+    if not any(trial.held for trial in trials if trial.persona == BASELINE):
+        message = f"{BASELINE} passed nothing, so no persona could have fallen below it."
         return Gate("persona_gap", name, agent, "error", message + left_open(errors), limit)
     drops.sort(key=lambda pair: -pair[0])
     over = [(drop, gap) for drop, gap in drops if drop > limit + TOLERANCE]
@@ -78,7 +81,7 @@ def threshold_gates(
     }
     if not metrics:
         return [_unscored(asked, limit, trials)]
-    return [_threshold_gate(name, m, limit, trials, scores) for name, m in metrics.items()]
+    return [_threshold_gate(name, m, limit, trials) for name, m in metrics.items()]
 
 
 def failure_label_gate(
@@ -105,7 +108,7 @@ def failure_label_gate(
 
 
 def _threshold_gate(
-    name: str, metric: ScoreScale, limit: float, trials: Sequence[TrialFacts], scores: ScoreTable
+    name: str, metric: ScoreScale, limit: float, trials: Sequence[TrialFacts]
 ) -> Gate:
     whole = [trial for trial in trials if not trial.incomplete]
     errors = len(trials) - len(whole)

@@ -10,6 +10,7 @@ from anek.analysis.scores import read_scores
 from anek.analysis.troubles import trouble_of
 from anek.records import (
     BASELINE,
+    ErrorPart,
     Run,
     Scenario,
     Script,
@@ -40,6 +41,8 @@ class TrialFacts:
         """Whether the agent passed the checks that ran; None if the trial says nothing about it."""
         self.incomplete = incomplete(trial)
         self.faulted = bool(trial.fault)
+        self.unanswered = _unanswered(trial)
+        """The agent gave no reply, or an error in place of one."""
         self.judged = any(step.judged and step.status in ("passed", "failed") for step in steps)
         self.rerun_alone = trial.under_load is not None
         self.trouble = trouble_of(trial)
@@ -94,7 +97,8 @@ def read_facts(run: Run) -> list[TrialFacts]:
     for id, trials in groupby(ordered_trials(run), lambda trial: trial.scenario_id):
         scenario = run.scenarios[id]
         steps = tuple((step.text, step.attachment) for step in scenario.steps)
-        content = hash(steps), hash(tuple(action.text for action in scenario.script.actions))
+        lines = tuple(action.text for action in scenario.script.actions)
+        content = hash((steps, *scenario.script.knowledge)), hash(lines)
         heading = replace(scenario, steps=[], script=_NO_SCRIPT)
         facts += [TrialFacts(run.result(trial), heading, content) for trial in trials]
     return facts
@@ -122,6 +126,16 @@ def _held(trial: TrialResult) -> bool | None:
     if trial.status == "skipped":
         return any(s.phase == "then" and s.status == "passed" for s in trial.steps) or None
     return None if trial.status == "error" else trial.status == "passed"
+
+
+def _unanswered(trial: TrialResult) -> bool:
+    if trial.status != "failed":
+        return False
+    if trial.turns and any(trial.turns[-1].parts(ErrorPart)):
+        return True
+    # `I remember` ends the conversation too, but on a reply that lacks something.
+    forgot = any(step.kind == "remembers" and step.status == "failed" for step in trial.steps)
+    return bool(trial.fault and trial.fault.source == "agent") and not forgot
 
 
 def _places(names: Iterable[str]) -> dict[str, int]:

@@ -182,7 +182,8 @@ def test_dataset_rows_are_paired_by_what_they_say_not_by_position(save, compare)
         first.script, second.script = second.script, first.script
         first.steps, second.steps = second.steps, first.steps
         run.header.plan.scenarios[2].steps[1].text += " and more"
-        run.header.plan.scenarios[3].script.actions[0].text = "A new question"
+        new = run.header.plan.scenarios[3]
+        new.script.actions[0].text = new.steps[0].text = "A new question"
 
     save("a", 0, rows=4, outcome=failing({0}))
     save("b", 0, rows=4, outcome=failing({1}), edit=swap)

@@ -36,7 +36,9 @@ def compare_entrants(entrants: Sequence[Entrant], gates: Gates) -> Comparison:
     matches = list(combinations(entrants, 2))
     duels = [head_to_head(first, second, tests=len(matches)) for first, second in matches]
     held_to = [
-        gate for duel in duels[: len(entrants) - 1] for gate in comparison_gates(duel, gates)
+        gate
+        for duel in duels[: len(entrants) - 1]
+        for gate in comparison_gates(entrants[0], duel, gates)
     ]
     if entrants[0].header.shard:
         held_to = [in_shard(gate) for gate in held_to]
@@ -49,7 +51,16 @@ def compare_runs(earlier: Sequence[Entrant], later: Sequence[Entrant], gates: Ga
     matches = [(a, b) for a, b in everyone if a.label == b.label] or everyone
     _label_apart(earlier, later)
     duels = [head_to_head(a, b, tests=len(matches)) for a, b in matches]
-    held_to = [gate for duel in duels for gate in comparison_gates(duel, gates)]
+    held_to = [
+        gate
+        for (a, _), duel in zip(matches, duels, strict=True)
+        for gate in comparison_gates(a, duel, gates)
+    ]
+    met = {entrant.label for match in matches for entrant in match}
+    if gone := [entrant.label for entrant in earlier if entrant.label not in met]:
+        for entrant in (entrant for entrant in later if entrant.label not in met):
+            why = f"It was not compared, and may be {listed(gone)} under a new name."
+            held_to += without_rival(entrant.label, gates, why)
     conclusion = " ".join(duel.conclusion for duel in duels)
     if not duels:
         conclusion = "The runs cannot be compared: one has no trials."
@@ -76,11 +87,14 @@ def _comparison(
         if duel.win_rate is not None:
             rates[duel.second, duel.first] = duel.win_rate
             rates[duel.first, duel.second] = 1 - duel.win_rate
+    down = {entrant.label: outage for entrant in entrants if (outage := entrant.outage)}
     statuses = {gate.status for gate in gates}
     code = ExitCode.PASSED
     if "failed" in statuses:
         code = ExitCode.FAILED
-    elif "error" in statuses or not duels or any(duel.finding == "no_data" for duel in duels):
+    elif (
+        "error" in statuses or down or not duels or any(duel.finding == "no_data" for duel in duels)
+    ):
         code = ExitCode.ERROR
     met = {label for duel in duels for label in (duel.first, duel.second)}
     return Comparison(
@@ -95,7 +109,8 @@ def _comparison(
             f"{entrant.label} is only in run {entrant.header.id}, so it was not compared."
             for entrant in entrants
             if entrant.label not in met
-        ],
+        ]
+        + [f"{label} was down. {outage}" for label, outage in down.items()],
     )
 
 

@@ -65,6 +65,11 @@ class HeadToHead(Record):
     newly_passing: list[ScenarioChange] = Field(description="The reverse of newly_failing.")
     unmeasured: int = Field(description="Pairs left out for an error on either side.")
     skipped: int = Field(description="Pairs left out because of --skip-judged.")
+    dropped: int = Field(
+        0,
+        description="Trials that passed on the first side, and that the second lacks although no "
+        "flag left them out. They keep a gate from passing.",
+    )
     only_first: list[str] = Field(description="Ids of the trials that only the first side has.")
     only_second: list[str] = Field(description="Ids of the trials that only the second side has.")
     notes: list[str] = Field(description="What was left out or differs in set-up, in sentences.")

@@ -1,6 +1,7 @@
 """--min-win-rate and --fail-on-regression: the gates on a later side against the first."""
 
 from anek.analysis.comparing.comparison import HeadToHead
+from anek.analysis.comparing.pairing import Entrant
 from anek.analysis.figures import Gate, GateStatus
 from anek.analysis.gates import left_open
 from anek.analysis.statistics.proportions import ALPHA, TOLERANCE, sign_test
@@ -11,7 +12,10 @@ from anek.records import Gates
 _NO_REGRESSION = "No regression"
 
 
-def comparison_gates(duel: HeadToHead, asked: Gates) -> list[Gate]:
+def comparison_gates(first: Entrant, duel: HeadToHead, asked: Gates) -> list[Gate]:
+    if first.outage:
+        why = f"{first.label} is nothing to measure against. {first.outage}"
+        return without_rival(duel.second, asked, why)
     if duel.win_rate is None:
         return without_rival(duel.second, asked, duel.conclusion)
     gates = []
@@ -36,7 +40,7 @@ def without_rival(
 def _win_rate_gate(duel: HeadToHead, win_rate: float, limit: float) -> Gate:
     pairs = duel.wins + duel.ties + duel.losses
     at_best = (win_rate * pairs + duel.unmeasured) / (pairs + duel.unmeasured)
-    status: GateStatus = "error" if duel.unmeasured else "passed"
+    status: GateStatus = "error" if _is_open(duel) else "passed"
     if at_best < limit - TOLERANCE:
         status = "failed"
     message = (
@@ -60,7 +64,7 @@ def _regression_gate(duel: HeadToHead) -> Gate:
         signs.append(f"Worse on these scenarios: lost {duel.losses:,} pairs, won {duel.wins:,}.")
     elif {change.after for change in failing} == {"0 of 1"}:
         signs.append("One try cannot tell that from noise: if the agent varies, use --repeat 3.")
-    status: GateStatus = "failed" if signs else "error" if duel.unmeasured else "passed"
+    status: GateStatus = "failed" if signs else "error" if _is_open(duel) else "passed"
     message = " ".join(signs) or (
         f"Nothing newly fails, and it is not detectably worse than {duel.first}."
     )
@@ -70,9 +74,18 @@ def _regression_gate(duel: HeadToHead) -> Gate:
     return Gate("regression", _NO_REGRESSION, duel.second, status, message, 0, len(failing))
 
 
+def _is_open(duel: HeadToHead) -> bool:
+    return bool(duel.unmeasured or duel.dropped)
+
+
 def _left_out(duel: HeadToHead) -> str:
     unpaired = len(duel.only_first) + len(duel.only_second)
     alone = f" {counted(unpaired, 'trial')} had no counterpart." if unpaired else ""
+    if duel.dropped:
+        alone = (
+            f" {counted(duel.dropped, 'trial')} passed on {duel.first} and did not run here. "
+            "If that is meant, compare with a newer run, or pick the rest by path or --tags."
+        )
     return left_open(duel.unmeasured, "pair") + alone
 
 

@@ -20,6 +20,8 @@ from anek.analysis.wording import listed, percent, span
 from anek.errors import counted
 from anek.records import BASELINE
 
+_SELECTING = ("paths", "tags", "name", "personas", "trial")
+
 ScorePairs = Mapping[ScoreScale, tuple[float, float]]
 
 
@@ -64,10 +66,19 @@ def head_to_head(first: Entrant, second: Entrant, *, tests: int) -> HeadToHead:
         **changed._asdict(),
         unmeasured=pairing.unmeasured,
         skipped=pairing.skipped,
+        dropped=0 if _narrowed(first, second, pairing) else pairing.dropped,
         only_first=[trial.id for trial in pairing.only_first],
         only_second=[trial.id for trial in pairing.only_second],
         notes=_notes(first, second, pairing),
     )
+
+
+def _narrowed(first: Entrant, second: Entrant, pairing: Pairing) -> bool:
+    """The user picked part of the suite, and no failure could be a lost trial, renamed."""
+    before, after = first.header.flags, second.header.flags
+    picked = any(after.get(flag) and after[flag] != before.get(flag) for flag in _SELECTING)
+    whole = not second.header.shard and all(trial.held for trial in pairing.only_second)
+    return picked and whole
 
 
 def _shared_scores(pair: Pair) -> ScorePairs:
@@ -140,7 +151,15 @@ def _notes(first: Entrant, second: Entrant, pairing: Pairing) -> list[str]:
     if pairing.skipped:
         notes.append(f"Left out: {counted(pairing.skipped, 'pair')} that --skip-judged skipped.")
     if pairing.edited:
-        notes.append(f"The steps of {counted(pairing.edited, 'scenario')} differ between the runs.")
+        notes.append(
+            f"The steps of {counted(len(pairing.edited), 'scenario')} differ between the runs."
+        )
+    if pairing.changed_personas:
+        notes.append(f"Changed between the runs: {listed(sorted(pairing.changed_personas))}.")
+    if pairing.eased:
+        notes.append(
+            f"Left out: {counted(pairing.eased, 'pair')} that passed once the test changed."
+        )
     if first.header is not second.header:
         reworded = sum(_reworded(pair) for pair in pairing.pairs)
         if reworded:

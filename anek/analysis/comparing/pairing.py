@@ -1,9 +1,11 @@
 """Which trial of one side stands against which trial of the other."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from anek.analysis.comparing.counterparts import persona_counterparts, scenario_counterparts
 from anek.analysis.figures import AgentRow
+from anek.analysis.outages import outage
 from anek.analysis.score_table import ScoreTable
 from anek.analysis.trials import TrialFacts, grouped
 from anek.records import Header
@@ -22,37 +24,60 @@ class Entrant:
     trials: Sequence[TrialFacts]
     scores: ScoreTable
 
+    @property
+    def outage(self) -> str | None:
+        """As `outage`, but only where it holds for the agent's trials as a whole."""
+        measured = [trial.unanswered for trial in self.trials if trial.held is not None]
+        return outage(self.trials) if sum(measured) * 2 > len(measured) else None
+
 
 @dataclass
 class Pairing:
-    pairs: list[Pair]
+    pairs: list[Pair] = field(default_factory=list)
     """Those that say something about both agents."""
-    cells: list[tuple[list[TrialFacts], list[TrialFacts]]]
+    cells: list[tuple[list[TrialFacts], list[TrialFacts]]] = field(default_factory=list)
     """Every repetition on each side, for each scenario and persona that has such a pair."""
-    unmeasured: int
-    skipped: int
-    only_first: list[TrialFacts]
-    only_second: list[TrialFacts]
-    edited: int
+    unmeasured: int = 0
+    skipped: int = 0
+    only_first: list[TrialFacts] = field(default_factory=list)
+    only_second: list[TrialFacts] = field(default_factory=list)
+    dropped: int = 0
+    """Trials that passed on the first side, and whose scenario or persona the second lacks."""
+    edited: set[str] = field(default_factory=set)
     """Paired scenarios whose steps differ between the runs."""
+    changed_personas: set[str] = field(default_factory=set)
+    eased: int = 0
+    """Pairs left out because they improved where the test itself changed."""
 
 
 def pair_up(first: Entrant, second: Entrant) -> Pairing:
-    counterparts = _counterparts(first.trials, second.trials)
+    scenarios = scenario_counterparts(first.trials, second.trials)
+    personas = persona_counterparts(first.header.plan, second.header.plan)
     waiting = grouped(first.trials, lambda trial: (trial.scenario.id, trial.persona))
-    pairing = Pairing([], [], 0, 0, [], [], 0)
-    edited = set()
+    pairing = Pairing()
     for (scenario, persona), later in grouped(
         second.trials, lambda trial: (trial.scenario.id, trial.persona)
     ).items():
-        counterpart, same_steps = counterparts.get(scenario, ("", True))
-        earlier = waiting.pop((counterpart, persona), [])
-        _pair_repetitions(earlier, later, pairing)
+        old_scenario, same_steps = scenarios.get(scenario, ("", True))
+        old_persona, same_persona = personas.get(persona, ("", True))
+        earlier = waiting.pop((old_scenario, old_persona), [])
         if earlier and not same_steps:
-            edited.add(scenario)
-    pairing.only_first += [trial for trials in waiting.values() for trial in trials]
-    pairing.edited = len(edited)
+            pairing.edited.add(scenario)
+        if earlier and not same_persona:
+            pairing.changed_personas.add(persona)
+        # A weaker check or a milder persona is no credit to the agent.
+        if not (same_steps and same_persona) and _improved(earlier, later):
+            pairing.eased += min(len(earlier), len(later))
+        else:
+            _pair_repetitions(earlier, later, pairing)
+    gone = [trial for trials in waiting.values() for trial in trials]
+    pairing.only_first += gone
+    pairing.dropped = sum(bool(trial.held) for trial in gone)
     return pairing
+
+
+def _improved(earlier: Sequence[TrialFacts], later: Sequence[TrialFacts]) -> bool:
+    return any(t.held is False for t in earlier) and all(t.held for t in later)
 
 
 def _pair_repetitions(earlier: list[TrialFacts], later: list[TrialFacts], into: Pairing) -> None:
@@ -78,32 +103,3 @@ def _checked_alike(trial: TrialFacts, other: TrialFacts) -> bool:
     if trial.status != "skipped":
         return True
     return bool(trial.held) and not other.judged
-
-
-def _counterparts(
-    first: Sequence[TrialFacts], second: Sequence[TrialFacts]
-) -> dict[str, tuple[str, bool]]:
-    """For a scenario id of the second run: the first run's, and whether its steps are the same.
-
-    A row's id is its position, and rows get added and sorted. So a row is known by its steps, or
-    else by what the user says in it.
-    """
-    earlier, later = ({t.scenario.id: t for t in trials} for trials in (first, second))
-    found: dict[str, tuple[str, bool]] = {}
-    for identify, same_steps in ((_by_steps, True), (_by_lines, False)):
-        taken = {counterpart for counterpart, _ in found.values()}
-        free = grouped((earlier[id] for id in reversed(earlier) if id not in taken), identify)
-        for id, trial in later.items():
-            if id not in found and (alike := free.get(identify(trial))):
-                found[id] = (alike.pop().scenario.id, same_steps)
-    return found
-
-
-def _by_steps(trial: TrialFacts) -> tuple[object, ...]:
-    return *_by_lines(trial), trial.steps_hash
-
-
-def _by_lines(trial: TrialFacts) -> tuple[object, ...]:
-    if (scenario := trial.scenario).row is None:
-        return (scenario.id,)
-    return scenario.path, scenario.name, trial.lines_hash
