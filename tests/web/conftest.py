@@ -3,28 +3,51 @@ import threading
 
 import pytest
 
-from tests.support.browser import NO_CHROMIUM, find_chromium, launch
+from tests.support.browser import (
+    NO_CHROMIUM,
+    NO_FIREFOX,
+    find_chromium,
+    find_firefox,
+    launch,
+    launch_firefox,
+)
 from tests.support.ui_server import Ui
+
+
+def _lacking(why):
+    (pytest.fail if os.environ.get("ANEK_REQUIRE_BROWSER") == "1" else pytest.skip)(why)
 
 
 # Not for the whole session: while Playwright is up, asyncio.run fails in this thread.
 @pytest.fixture(scope="module")
-def chromium():
-    if not find_chromium():
-        (pytest.fail if os.environ.get("ANEK_REQUIRE_BROWSER") == "1" else pytest.skip)(NO_CHROMIUM)
+def playwright():
     from playwright.sync_api import expect, sync_playwright
 
     expect.set_options(timeout=30_000)
-    with sync_playwright() as playwright:
-        browser = launch(playwright)
+    with sync_playwright() as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def chromium(playwright):
+    if not find_chromium():
+        _lacking(NO_CHROMIUM)
+    with launch(playwright) as browser:
         yield browser
-        browser.close()
 
 
-@pytest.fixture
-def page(chromium):
+@pytest.fixture(scope="module")
+def firefox(playwright, tmp_path_factory):
+    if not find_firefox():
+        _lacking(NO_FIREFOX)
+    with launch_firefox(playwright, tmp_path_factory.mktemp("firefox")) as browser:
+        yield browser
+
+
+@pytest.fixture(params=["chromium", "firefox"])
+def page(request):
     """Fails the test on a script error, a dialog or a breach of the page's security policy."""
-    page = chromium.new_page(viewport={"width": 1280, "height": 800})
+    page = request.getfixturevalue(request.param).new_page(viewport={"width": 1280, "height": 800})
     trouble = []
     page.on("pageerror", lambda error: trouble.append(error))
     page.on("dialog", lambda dialog: trouble.append(dialog.message) or dialog.dismiss())
