@@ -19,7 +19,8 @@ from anek.analysis.results import LabelGroup, PersonaRow, Results
 from anek.analysis.scenarios import scenario_rows
 from anek.analysis.score_table import ScoreTable
 from anek.analysis.trials import personas_of, read_facts
-from anek.records import Gates, Run, total_usage
+from anek.records import Gates, Header, Run, total_usage
+from anek.secrets import REDACTED
 
 
 def analyse(run: Run) -> Results:
@@ -74,6 +75,7 @@ def analyse(run: Run) -> Results:
         spend=run.spend,
         cost_usd=total_usage(run.spend).cost_usd,
         rerun_flags=header.rerun_flags,
+        rerun_agents=_rerun_agents(header),
         shard=header.shard,
         derived_from=header.derived_from,
         repeats=max([trial.repetition for trial in trials], default=1),
@@ -90,6 +92,14 @@ def analyse(run: Run) -> Results:
     )
     results.trials = whole  # Validating them would read them all.
     return results
+
+
+def _rerun_agents(header: Header) -> dict[str, str | None]:
+    names, typed = [agent.name for agent in header.plan.agents], header.flags.get("agent") or ()
+    if not typed:
+        return {name: None for name in names if "://" in name and len(names) == 1}
+    pairs = zip(names, typed, strict=True) if len(typed) == len(names) else ()
+    return {name: url for name, url in pairs if REDACTED in str(url)}
 
 
 def _quality_gates(

@@ -160,6 +160,11 @@ class Results(Record):
     spend: list[Spend] = Field(description="Model calls, tokens and cost, by role and model.")
     cost_usd: float | None = Field(description="The sum of spend. Null if a price is unknown.")
     rerun_flags: list[str] = Field(description="Command-line words that repeat the set-up.")
+    rerun_agents: dict[str, str | None] = Field(
+        {},
+        description="What --agent must say where an agent's name lacks a secret of its URL. "
+        "Null for the config's default agent.",
+    )
     shard: Shard | None
     derived_from: list[str] = Field(description="Runs that this one judged again, reran or merged.")
     repeats: int = Field(description="The most repetitions that any trial has.")

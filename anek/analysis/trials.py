@@ -16,6 +16,8 @@ from anek.records import (
     Script,
     Trial,
     TrialResult,
+    content_digest,
+    talk_digest,
 )
 
 Item = TypeVar("Item")
@@ -26,12 +28,12 @@ _TOOL_CHECKS = ("avoids_tool", "uses_no_tools", "uses_tools")
 
 
 class TrialFacts:
-    def __init__(self, trial: TrialResult, scenario: Scenario, content: tuple[int, int]) -> None:
+    def __init__(self, trial: TrialResult, scenario: Scenario, digests: tuple[str, str]) -> None:
         turns, steps = trial.turns, trial.steps
         self.id = trial.id
         self.scenario = scenario
         """Less its steps and script, so that a comparison need not hold two whole plans."""
-        self.steps_hash, self.lines_hash = content
+        self.content_digest, self.talk_digest = digests
         self.persona = trial.persona
         self.agent = trial.agent
         self.repetition = trial.repetition
@@ -96,11 +98,9 @@ def read_facts(run: Run) -> list[TrialFacts]:
     facts = []
     for id, trials in groupby(ordered_trials(run), lambda trial: trial.scenario_id):
         scenario = run.scenarios[id]
-        steps = tuple((step.text, step.attachment) for step in scenario.steps)
-        lines = tuple(action.text for action in scenario.script.actions)
-        content = hash((steps, *scenario.script.knowledge)), hash(lines)
+        digests = content_digest(scenario), talk_digest(scenario)
         heading = replace(scenario, steps=[], script=_NO_SCRIPT)
-        facts += [TrialFacts(run.result(trial), heading, content) for trial in trials]
+        facts += [TrialFacts(run.result(trial), heading, digests) for trial in trials]
     return facts
 
 

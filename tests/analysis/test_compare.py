@@ -181,7 +181,7 @@ def test_dataset_rows_are_paired_by_what_they_say_not_by_position(save, compare)
         first, second = run.header.plan.scenarios[:2]
         first.script, second.script = second.script, first.script
         first.steps, second.steps = second.steps, first.steps
-        run.header.plan.scenarios[2].steps[1].text += " and more"
+        run.header.plan.scenarios[2].steps[1].args = {"text": "more"}
         new = run.header.plan.scenarios[3]
         new.script.actions[0].text = new.steps[0].text = "A new question"
 

@@ -166,6 +166,8 @@ def test_the_keyboard_alone_is_enough(page, show):
     expect(page.locator("h1")).to_have_text("Failed")
 
 
+# Firefox ESR cannot be told to prefer dark.
+@pytest.mark.parametrize("page", ["chromium"], indirect=True)
 def test_dark_follows_the_system_and_can_be_switched(page, show):
     page.emulate_media(color_scheme="dark")
     show()

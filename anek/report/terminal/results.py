@@ -1,6 +1,5 @@
 """A run's results in the terminal: the trials, then the figures, and last the verdict."""
 
-import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from anek.analysis.results import Results
 from anek.inputs.text import shown
 from anek.records import BASELINE
 from anek.report import overview
+from anek.report.rerun import command_line
 from anek.report.story import Line
 from anek.report.terminal.comparison import print_comparison
 from anek.report.terminal.drawing import gate_block, heading, note_lines, print_lines, print_table
@@ -69,7 +69,7 @@ def _has_persona_failures(results: Results) -> bool:
 
 def _explain_command(folder: Path) -> str:
     usual = shown(folder.parent) == "anek-results"
-    return shlex.join(["anek", "explain", folder.name if usual else shown(folder)])
+    return command_line(["anek", "explain", folder.name if usual else shown(folder)])
 
 
 def _verdict(results: Results) -> Iterator[Line]:
