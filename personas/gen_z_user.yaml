@@ -18,78 +18,64 @@ sample_phrases:
 rules:
   casing: lower
   punctuation: sparse
-  typos: 4%
+  typos: 3%
   swap_rate: 70%
   swaps:
-    hello: [hey, yo]
-    hi: [hey, heyy]
-    "yes": [yea, yep]
-    okay: [ok, k]
-    great: [gr8, sweet]
-    I would like to: wanna
-    I'd like to: wanna
-    I want to: [wanna, i wanna]
-    I need to: [need to, gotta]
-    I need: need
-    I have to: gotta
-    I forgot: forgot
-    I can't: cant
-    I cannot: cant
-    I am: im
-    I am trying to: tryna
-    I'm trying to: tryna
+    ^hello: [hey, yo]
+    ^hi: [hey, heyy]
+    ^yes: [yea, yep]
+    okay: ok
+    ^I would like to: [wanna, i wanna]
+    ^I'd like to: [wanna, i wanna]
+    I want to: i wanna
+    ^I need to: [need to, i gotta]
+    ^I need: need
+    ^I have to: i gotta
+    ^I forgot: forgot
+    ^I can't: cant
+    I cannot: i cant
+    ^I am: im
     trying to: tryna
     going to be: gonna be
     going to get: gonna get
-    how do I: [how do i, how to]
-    how can I: how to
-    what is: whats
-    where is: wheres
-    is it possible to: can i
-    could you: can u
-    would you: can u
+    ^what is the: whats the
+    ^where is my: wheres my
+    ^is it possible to: can i
+    ^could you: can u
     let me: lemme
     give me: gimme
-    kind of: kinda
-    really: [rly, fr]
-    very: [so, super]
+    really: rly
     you: u
     your: ur
-    are: r
-    why: [y, why]
+    are you: r u
     before: b4
     about: abt
-    with: w
+    with: w/
     without: w/o
     something: smth
     people: ppl
     though: tho
     through: thru
     probably: prob
-    password: [pw, pass, pwd]
+    password: [pw, pwd]
     account: [acc, acct]
     information: info
     message: msg
-    number: num
-    address: addy
-    problem: issue
+    appointment: appt
+    a problem: an issue
     subscription: sub
-    payment: pmt
-    transaction: txn
     verification: verif
-    a refund: my money back
-    doesn't work: is broken
-    isn't working: is bugging
-    is not working: is bugging
-    strange: [weird, sus]
+    want a refund: want my money back
+    get a refund: get my money back
+    is not: isnt
+    does not: doesnt
+    strange: weird
     suspicious: sus
-    is wrong: [is off, is messed up]
-    declined: bounced
-    the: ["", the, the]
+    is wrong$: is off
   abbreviations:
     please: [pls, plz]
-    thank you: [ty, thx]
-    thanks: [thx, ty]
+    thank you$: [ty, thx]
+    thanks: thx
     because: [bc, cuz]
     I don't know: idk
     I do not know: idk
@@ -100,6 +86,6 @@ rules:
     to be honest: tbh
     never mind: nvm
   padding:
-    rate: 45%
-    before: [yo, hey, ok so, um, wait, ngl]
-    after: [😭, 🙏, lol, pls, fr, 💀, 😅, ty]
+    rate: 10%
+    before: [yo, hey, ok so]
+    after: [🙏, 😅, ty, thx]

@@ -18,105 +18,118 @@ sample_phrases:
 rules:
   swap_rate: 55%
   swaps:
-    hello: hola
-    hi: hola
-    please: por favor
-    thank you: [gracias, muchas gracias]
-    thanks: gracias
-    "yes": sí
-    but: pero
-    because: porque
-    also: también
-    still: todavía
-    now: ahora
-    again: [otra vez, one more time]
-    sorry: perdón
-    I need to: I have to
-    I need help: necesito ayuda
-    I want to: I would like to
-    I don't know: no sé
-    I don't understand: no entiendo
-    I have a question: [I have a doubt, tengo una pregunta]
-    how do I: [how I can, how I do to]
-    how can I: how I can
-    where can I: where I can
-    what can I: what I can
-    why was I: why I was
-    why am I: why I am
-    why can't I: why I can't
-    why do I: why I
-    is it possible: is possible
-    is there: there is
-    how long does it take: how much time it takes
-    how long will it take: how much time it will take
-    tell me: explain me
-    log in: [enter, iniciar sesión]
+    ^hello: hola
+    ^hi: hola
+    ^please: por favor
+    please$: por favor
+    thank you$: [gracias, muchas gracias]
+    thanks$: gracias
+    ^yes: sí
+    but I: pero I
+    but it: pero it
+    because I: porque I
+    because it: porque it
+    again$: otra vez
+    ^sorry$: perdón
+    ^I need to: I have to
+    ^I need help: necesito ayuda
+    ^I need a: necesito a
+    ^I want to: I would like to
+    I don't know$: no sé
+    I don't understand$: no entiendo
+    I have a question$: tengo una pregunta
+    ^how do I: how I can
+    ^how can I: how I can
+    ^where can I: where I can
+    ^what can I: what I can
+    ^why was I: why I was
+    ^why am I: why I am
+    ^why can't I: why I can't
+    ^why do I: why I
+    ^is it possible: is possible
+    ^how long does it take: how much time it takes
+    ^how long will it take: how much time it will take
+    explain to me: explain me
     log in to: enter to
     log into: enter to
-    sign in: [enter, iniciar sesión]
     sign in to: enter to
-    doesn't work: no funciona
-    isn't working: no funciona
-    is not working: no funciona
-    password: [contraseña, clave]
-    my password: [mi contraseña, my contraseña, my clave]
-    username: usuario
-    account: cuenta
+    log in$: iniciar sesión
+    sign in$: iniciar sesión
+    doesn't work$: no funciona
+    isn't working$: no funciona
+    is not working$: no funciona
+    my password: [mi contraseña, my contraseña]
+    the password: la contraseña
+    my username: mi usuario
     my account: [mi cuenta, my cuenta]
-    email: correo
-    email address: correo
-    phone: [celular, teléfono]
-    address: dirección
-    app: aplicación
-    code: código
-    card: tarjeta
+    the account: la cuenta
+    an account: una cuenta
+    my email: mi correo
+    my email address: mi correo
+    my phone: mi celular
+    my address: mi dirección
+    the app: la aplicación
+    the code: el código
     my card: [mi tarjeta, my tarjeta]
+    the card: la tarjeta
+    a card: una tarjeta
+    new card: new tarjeta
+    cards: tarjetas
     credit card: tarjeta de crédito
     debit card: tarjeta de débito
-    bank: banco
+    virtual card: tarjeta virtual
+    the bank: el banco
     money: dinero
-    cash: efectivo
-    ATM: cajero
-    payment: pago
+    cash$: efectivo
+    the ATM: el cajero
+    an ATM: un cajero
+    a payment: un pago
+    my payment: mi pago
+    the payment: el pago
     payments: pagos
-    a charge: a cobro
+    a charge: un cobro
     this charge: this cobro
-    fee: comisión
+    a fee: una comisión
     fees: comisiones
-    a transfer: [a transferencia, a transference]
-    my transfer: [my transferencia, my transference]
+    a transfer: una transferencia
+    my transfer: mi transferencia
     the transfer: la transferencia
-    a refund: [a reembolso, a devolución]
-    my refund: my reembolso
+    a refund: un reembolso
+    my refund: mi reembolso
     the refund: el reembolso
-    withdraw: take out
-    withdrawal: retiro
-    balance: saldo
-    statement: estado de cuenta
+    to withdraw: to take out
+    a withdrawal: un retiro
+    my balance: mi saldo
+    my statement: mi estado de cuenta
     exchange rate: tipo de cambio
     currencies: monedas
-    bill: [factura, recibo]
+    countries: países
+    my bill: mi factura
     invoice: factura
     receipt: recibo
     subscription: suscripción
-    price: precio
-    purchase: compra
+    the price: el precio
+    a purchase: una compra
     my order: [mi pedido, my pedido]
     the order: el pedido
-    package: paquete
-    delivery: entrega
-    appointment: cita
+    my package: mi paquete
+    an appointment: una cita
+    my appointment: mi cita
     reservation: reserva
-    flight: vuelo
-    problem: problema
-    pending: pendiente
-    declined: rejected
-    locked: [bloqueada, blocked]
-    stolen: robbed
-    is wrong: is not correct
-    update my: actualize my
-    identity: identidad
+    a flight: un vuelo
+    my flight: mi vuelo
+    tickets: boletos
+    a restaurant: un restaurante
+    a table: una mesa
+    the address: la dirección
+    a problem: un problema
+    is pending: is pendiente
+    still pending: still pendiente
+    was declined: was rejected
+    is wrong$: is not correct
+    my identity: mi identidad
+  keep: [hi there, hello there, my card payment, a card payment, the card payment, my phone number, my account balance]
   padding:
-    rate: 50%
-    before: ["Hola,", "Buenas,", "Hola, buenos días.", "Disculpe,", "Una pregunta,", "Mire,"]
-    after: [Gracias., Muchas gracias., "Me puede ayudar?", Por favor., "Gracias, muy amable."]
+    rate: 12%
+    before: ["Hola,", "Buenas,", Buenos días., "Disculpe,"]
+    after: [Gracias., Muchas gracias.]

@@ -11,7 +11,7 @@ from anek.cli import options
 
 @click.group("personas")
 def command() -> None:
-    """List personas, check their files, or hear them say a line."""
+    """List personas, check their files, hear them say a line, or audit anek.lock."""
 
 
 @command.command("list")
@@ -32,13 +32,16 @@ def list_personas(as_json: bool, **flags: Any) -> None:
     rows = [
         [
             each.name,
+            "yes" if each.in_all_personas else "by name",
             each.english_proficiency or "",
             "as written" if each.name == BASELINE else "rules" if each.rules else "anek.lock only",
             each.description + (f" ({', '.join(each.behaviour)})" if each.behaviour else ""),
         ]
         for each in personas
     ]
-    _print_table(("Persona", "English", "With no model", "Who"), settings.secrets.scrub(rows))
+    _print_table(
+        ("Persona", "In all", "English", "With no model", "Who"), settings.secrets.scrub(rows)
+    )
 
 
 @command.command()
@@ -65,6 +68,7 @@ def validate(files: tuple[Path, ...], **flags: Any) -> None:
     fresh="Pass over the wordings in anek.lock.",
     model="The model that words the line.",
     voice_model="The same as --model.",
+    judge_model="The model that checks the meaning.",
 )
 @options.settings("offline", "personas_dir", "config")
 @options.as_json
@@ -76,13 +80,14 @@ def preview(line: str, as_json: bool, **flags: Any) -> None:
     from anek.cli.output import console, print_json
     from anek.engine.plan import chosen_personas
     from anek.errors import ExitCode
-    from anek.personas import load_personas
+    from anek.personas import all_personas, load_personas
     from anek.report.text import VOICES, printable
     from anek.voice.preview import preview
 
     settings = options.settings_from(flags)
     personas = load_personas(settings)
-    chosen = [personas[name] for name in chosen_personas(settings, personas) or personas]
+    names = chosen_personas(settings, personas) or all_personas(personas)
+    chosen = [personas[name] for name in names]
     heard = asyncio.run(preview(settings, chosen, line))
     if as_json:
         print_json(asdict(heard))
@@ -101,6 +106,53 @@ def preview(line: str, as_json: bool, **flags: Any) -> None:
             console().print(printable(f"\nNo model was used: {heard.no_model}."), style="dim")
     if any(each.error for each in heard.samples):
         click.get_current_context().exit(ExitCode.ERROR)
+
+
+@command.command()
+@click.option("--prune", is_flag=True, help="Delete the blocks that no scenario uses.")
+@options.settings(
+    model="The model that checks the meaning.",
+    judge_model="The same as --model.",
+    offline="Run only the guards that need no model.",
+)
+@options.settings("paths", "max_cost", "personas_dir", "config")
+@options.as_json
+def audit(prune: bool, as_json: bool, **flags: Any) -> None:
+    """Check each wording in anek.lock against its line. Exits 1 if one is wrong.
+
+    PATHS hold every feature that uses the lock: by default, all under the project's folder.
+    """
+    from dataclasses import asdict
+
+    from anek.cli.output import print_json, print_text
+    from anek.commands.personas_audit import audit_wordings
+    from anek.engine.project import Project
+    from anek.errors import ExitCode, counted
+    from anek.voice.prompts import quoted
+
+    settings = options.settings_from(flags)
+    found = audit_wordings(Project(settings), prune=prune)
+    if as_json:
+        print_json(settings.secrets.scrub(asdict(found)))
+    else:
+        lines = [
+            f"{each.place}: {each.persona} {each.fault or ('is deleted' if prune else 'is unused')}"
+            f"\n  line: {quoted(each.line)}\n  says: {quoted(each.says)}\n"
+            for each in (*found.unused, *found.wrong)
+        ]
+        checker = f"by {found.checked_by}" if found.checked_by else "by no model"
+        lines.append(
+            f"{len(found.wrong)} of {counted(found.used, 'wording')} wrong. "
+            f"The meaning was checked {checker}."
+        )
+        if found.wrong:
+            lines.append("Edit `says`, or delete the block to have its line worded again.")
+        if found.unused:
+            fate = " deleted." if prune else ": --prune deletes them."
+            lines.append(f"{counted(len(found.unused), 'unused block')}{fate}")
+        print_text(settings.secrets.scrub("\n".join(lines)))
+    if found.wrong:
+        click.get_current_context().exit(ExitCode.FAILED)
 
 
 def _print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

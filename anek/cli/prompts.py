@@ -21,7 +21,7 @@ def command(name: str | None, as_json: bool, **flags: Any) -> None:
 
     settings = options.settings_from(flags)
     catalogue = load_registry(settings).catalogue
-    prompts = settings.secrets.scrub(voice_prompts(settings) | judge_prompts(catalogue))
+    prompts = settings.secrets.scrub(voice_prompts(settings.prompts) | judge_prompts(catalogue))
     if name:
         if name not in prompts:
             raise Refused(Problem(f'no prompt is named "{name}"', did_you_mean(name, prompts)))

@@ -25,6 +25,9 @@ def check(settings: Settings) -> str:
         callee = ", ".join(agents) or names.get(role)
         amount = f"{'up to ' if is_most else ''}{counted(number, f'{role} call')}"
         lines.append(f"  {amount} to {callee}" if number else f"  {amount}")
+    if needs.meaning_calls:
+        checker = job.stage.voice.meaning.model.name
+        lines.append(f"  {counted(needs.meaning_calls, 'meaning check')} by {checker}")
     for source, name in (("lock", "anek.lock"), ("rules", "a rule voice")):
         if needs.voices[source]:
             lines.append(f"  {counted(needs.voices[source], 'trial')} worded by {name}")

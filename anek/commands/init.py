@@ -34,14 +34,13 @@ def start_project(url: str | None, settings: Settings) -> Started:
     started = Started()
     entry = _probe(url, settings, started) if url else files.EXAMPLE_ENTRY
     entry = f"  {'bot' if url else 'example'}:\n{indent(entry, '    ')}"
-    has_key = bool(os.environ.get("ANTHROPIC_API_KEY", "").strip())
     wanted: dict[Path, str] = {}
     if config := next(filter(os.path.lexists, CONFIG_NAMES), None):
         started.kept.append(config)
         if url:
             started.next_steps.insert(0, f"Add this under agents: in {config}\n\n{entry}")
     else:
-        wanted[Path(CONFIG_NAMES[0])] = files.config(entry, has_key=has_key)
+        wanted[Path(CONFIG_NAMES[0])] = files.config(entry)
         if not url:
             wanted[EXAMPLE_AGENT] = files.EXAMPLE_AGENT
     if any(Path("personas").glob("*.y*ml")):

@@ -40,7 +40,9 @@ class Job:
     def called_models(self) -> list[Model]:
         needs, models = self.needs, self.project.models
         voice = [models.model("voice")] if needs.voice_calls or needs.user_calls else []
-        return voice + ([models.model("judge")] if needs.judge_calls else [])
+        checker = [self.stage.voice.meaning.model] if needs.meaning_calls else []
+        judge = [models.model("judge")] if needs.judge_calls else []
+        return list(dict.fromkeys(voice + checker + judge))
 
     @property
     def model_names(self) -> dict[str, str]:

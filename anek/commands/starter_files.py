@@ -1,13 +1,12 @@
 """The text of the files that `anek init` writes."""
 
-_NO_KEY = """\
-# No ANTHROPIC_API_KEY was set, so personas speak by the rules in their files and nothing is judged.
-# To go live, export ANTHROPIC_API_KEY (or set model: provider/name) and delete the next line.
-offline: true
-"""
-_WITH_KEY = """\
-# Claude words each persona's lines and judges, with the key in ANTHROPIC_API_KEY.
-# To make no model call, add "offline: true".
+_MODELS = """\
+# With ANTHROPIC_API_KEY set (or model: provider/name), a model words the lines and judges.
+# Until then, personas speak by the rules in their files, and nothing is judged.
+offline_without_key: true
+
+# In CI with a model, commit anek.lock and use: anek run --frozen
+# In CI with no model there is no lock to commit, so use: anek run --offline
 """
 
 EXAMPLE_ENTRY = """\
@@ -65,9 +64,9 @@ Feature: First contact
 """
 
 
-def config(entry: str, *, has_key: bool) -> str:
+def config(entry: str) -> str:
     return (
         "# anek's settings. Flags beat this file, and ${VAR} is read from the environment.\n\n"
         "# With one agent here, `anek run` needs no --agent.\n"
-        f"agents:\n{entry}\n{_WITH_KEY if has_key else _NO_KEY}"
+        f"agents:\n{entry}\n{_MODELS}"
     )

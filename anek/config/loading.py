@@ -1,5 +1,6 @@
 """Builds the settings from the config file, the environment and the flags."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -55,7 +56,17 @@ def load_settings(config: str | Path | None = None, **flags: Any) -> Settings:
     settings._unset = {
         at: problem for at, problem in unset.items() if at[0] not in flags or at[0] == "headers"
     }
+    if settings.offline_without_key and "offline" not in values | flags:
+        settings.offline = not _has_a_model(settings)
     return settings
+
+
+def _has_a_model(settings: Settings) -> bool:
+    is_named = any(getattr(settings, name) for name in MODEL_FLAGS)
+    keys = [os.environ.get(name, "") for name in ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")]
+    # An unset ${VAR} stays in the config as it was written.
+    keys += [key] if (key := settings.anthropic_api_key) and "${" not in key else []
+    return is_named or "anthropic" in settings.providers or any(map(str.strip, keys))
 
 
 def _overlay(settings: Settings, flags: dict[str, Any]) -> Settings:

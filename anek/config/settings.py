@@ -75,6 +75,9 @@ class Config(Input):
     offline: bool = Field(
         False, description="Make no voice or judge call, unless a flag names a model."
     )
+    offline_without_key: bool = Field(
+        False, description="Be offline until a model is named or Claude has a key."
+    )
     prompts: Prompts = Field(default_factory=Prompts, description="Replacement prompts.")
 
     personas_dir: Path | None = Field(None, description="The folder of personas.")

@@ -29,6 +29,7 @@ from anek.records import (
 )
 from anek.steps.remembering import fill, remember
 from anek.steps.typography import is_blank
+from anek.voice.closing import mark_closing
 from anek.voice.simulated_user import SimulatedUser
 from anek.voice.voice import Voice
 
@@ -176,7 +177,8 @@ class _Conversation:
                 await self._send(index, goal, move.text, "simulated")
             if move.ending:
                 self.transcript.goal_endings[index] = move.ending
-                return
+                break
+        mark_closing([turn for turn in self.transcript.turns if turn.action == index])
 
     async def _send(self, index: int, intent: str, text: str, voice: VoiceKind) -> None:
         await self.slot.take()

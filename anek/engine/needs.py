@@ -28,6 +28,7 @@ class Needs:
 
     agent_calls: int = 0
     voice_calls: int = 0
+    meaning_calls: int = 0
     user_calls: int = 0
     judge_calls: int = 0
     voices: Counter[str] = field(default_factory=Counter)
@@ -52,15 +53,19 @@ def count_needs(plan: Plan, stage: Stage, grader: Grader, *, offline: bool) -> N
 
     lines = {scenario.id: spoken_lines(scenario) for scenario in plan.scenarios}
     wordings = Counter((t.persona, lines[t.scenario_id], t.repetition) for t in plan.trials)
+    checked = set()
     for (persona, spoken, repetition), trials in wordings.items():
         try:
             if spoken:
-                source = stage.voice.source(stage.personas[persona], spoken, repetition)
+                source = stage.voice.expect(stage.personas[persona], spoken, repetition)
                 needs.voices[source] += trials
-                needs.voice_calls += source == "model"
+                if source == "model":
+                    needs.voice_calls += 1
+                    checked.add((spoken, repetition))
         except Refused as refusal:
             problems.extend(refusal.problems)
     problems.refuse_if_any()
+    needs.meaning_calls = len(checked)
     return needs
 
 

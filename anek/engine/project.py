@@ -19,9 +19,10 @@ from anek.features.loading import load_scenarios
 from anek.inputs.python_file import forget_user_modules
 from anek.inputs.text import shown
 from anek.llm.models import Models
-from anek.personas import Persona, load_personas
+from anek.personas import Persona, all_personas, load_personas
 from anek.records import Scenario
 from anek.steps.registry import Registry, load_registry
+from anek.voice.meaning import checking_model
 from anek.voice.simulated_user import SimulatedUser
 from anek.voice.voice import Voice
 
@@ -48,12 +49,16 @@ class Project:
 
     @cached_property
     def voice(self) -> Voice:
-        return Voice(self.settings, self.models.model("voice"))
+        return Voice(self.settings, self.models.model("voice"), checking_model(self.models))
 
-    def scenarios(self, personas: Iterable[str] = (), **selection: Any) -> list[Scenario]:
+    def scenarios(
+        self, personas: Mapping[str, Persona] | None = None, **selection: Any
+    ) -> list[Scenario]:
         """`selection` replaces paths, tags or name. Persona tags are checked against `personas`."""
         settings = self.settings.model_copy(update=selection) if selection else self.settings
-        return load_scenarios(settings, self.registry, list(personas) or None)
+        everyone = all_personas(personas or {}, settings.personas)
+        names = {name: name in everyone for name in personas or ()}
+        return load_scenarios(settings, self.registry, names or None)
 
     def read_feature(self, text: str, source: str = "") -> list[Scenario]:
         """The scenarios of a feature that is not saved yet. Its problems name `source`."""

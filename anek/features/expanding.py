@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from functools import cache
 from hashlib import sha256
 from typing import NamedTuple
@@ -31,7 +31,7 @@ class Located(NamedTuple):
 
 class Expander:
     def __init__(
-        self, source: Source, matcher: Matcher, persona_names: Sequence[str] | None
+        self, source: Source, matcher: Matcher, persona_names: Mapping[str, bool] | None
     ) -> None:
         self.source = source
         self.matcher = matcher

@@ -1,6 +1,6 @@
 """From paths to the scenarios that will run, or to every mistake in them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from itertools import islice
 
 from anek.config.settings import Settings
@@ -17,9 +17,9 @@ MAX_SCENARIOS = 200_000
 
 
 def load_scenarios(
-    settings: Settings, registry: Registry, persona_names: Sequence[str] | None
+    settings: Settings, registry: Registry, persona_names: Mapping[str, bool] | None
 ) -> list[Scenario]:
-    """`persona_names` is None when the personas failed to load, so their tags go unchecked."""
+    """`persona_names` says of each if @all_personas has it. With None, their tags go unchecked."""
     problems = Problems()
     with problems.gather():
         chosen = Filter(settings.tags, settings.name)

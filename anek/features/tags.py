@@ -1,7 +1,7 @@
 """Reads the tags that mean something to anek, and catches the ones that were meant to."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 
@@ -38,7 +38,7 @@ def dataset_tags(tags: Sequence[Tag]) -> list[Tag]:
 
 
 class TagReader:
-    def __init__(self, source: Source, persona_names: Sequence[str] | None) -> None:
+    def __init__(self, source: Source, persona_names: Mapping[str, bool] | None) -> None:
         self.source = source
         self.persona_names = persona_names
         self._read: dict[Tag, Tagged] = {}
@@ -63,7 +63,9 @@ class TagReader:
         key, separator, value = parts.groups() if parts else ("", "", "")
         key = _squeeze(key)
         if key == "allpersonas" and not separator:
-            return Tagged(personas=list(self.persona_names or ()))
+            return Tagged(
+                personas=[n for n, in_all in (self.persona_names or {}).items() if in_all]
+            )
         if key in _WITH_VALUE and separator == ":" and value.strip(","):
             if key == "passrate":
                 return Tagged(pass_rate=self._pass_rate(tag, value))

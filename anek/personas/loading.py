@@ -1,6 +1,6 @@
 """Finds and reads persona files."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from anek.config.settings import Settings
@@ -14,10 +14,19 @@ from anek.records import BASELINE
 
 
 def load_personas(settings: Settings) -> dict[str, Persona]:
-    """By name. The baseline is always there, and comes first."""
+    """By name. The baseline comes first. It and the personas by habit are always there."""
     found = {persona.name: persona for persona in read_personas(persona_paths(settings))}
     baseline = found.get(BASELINE) or _read(bundled("personas") / f"{BASELINE}.yaml")
-    return {BASELINE: baseline} | dict(sorted(found.items()))
+    for file in _files_in(bundled("personas") / "habits"):
+        found[file.stem] = found.get(file.stem) or _read(file)
+    in_order = sorted(found.values(), key=lambda each: (not each.in_all_personas, each.name))
+    return {BASELINE: baseline} | {persona.name: persona for persona in in_order}
+
+
+def all_personas(personas: Mapping[str, Persona], chosen: Iterable[str] = ()) -> list[str]:
+    """The names that @all_personas stands for. `chosen` by --personas, any may be one."""
+    named = {name.casefold() for name in chosen}
+    return [n for n, each in personas.items() if each.in_all_personas or n.casefold() in named]
 
 
 def read_personas(

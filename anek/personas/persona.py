@@ -13,6 +13,8 @@ from anek.inputs.yaml_file import Document, KeyPath
 Behaviour = Literal["impatient", "vague", "sceptical", "changes_their_mind"]
 Proficiency = Literal["native", "fluent", "advanced", "intermediate", "basic"]
 
+_PORTRAYED = {"description", "language", "language_background", "english_proficiency"}
+_PORTRAYED |= {"traits", "sample_phrases"}
 _AMERICAN = {"skeptical": "sceptical", "behavior": "behaviour"}
 
 
@@ -38,17 +40,24 @@ class Rules(Input):
     """A voice that needs no model. It never touches ids, amounts, dates or names."""
 
     swaps: dict[str, TextList] = Field(
-        {}, description='Words or phrases, each with what is typed in its place. "" drops it.'
+        {},
+        description='Words or phrases, each with what is typed in its place. "" drops it. '
+        "^ ties a phrase to the start of a clause, and $ to its end.",
     )
+    keep: TextList = Field([], description="Phrases in which no word is swapped or dropped.")
     swap_rate: Share = Field(0.7, description="How often a swap is made where it could be.")
     abbreviations: dict[str, TextList] = Field(
         {}, description="Like swaps, but made every time, as in please: pls."
     )
+    drop: TextList = Field([], description="Words and phrases that are always left out.")
+    fillers: TextList = Field([], description="Sounds such as um. Some lines get one.")
     casing: Annotated[Literal["as_written", "lower", "upper"], AnyCase] = Field(
         "as_written", description="The letter case of ordinary words."
     )
-    punctuation: Annotated[Literal["as_written", "sparse"], AnyCase] = Field(
-        "as_written", description="sparse drops commas, apostrophes and the last full stop."
+    punctuation: Annotated[Literal["as_written", "sparse", "none"], AnyCase] = Field(
+        "as_written",
+        description="sparse drops commas, apostrophes and the last full stop. none drops every "
+        "comma and stop that the meaning can spare.",
     )
     padding: Padding = Field(default_factory=Padding, description="Openings and closings.")
     typos: Share = Field(0, description="How often an ordinary word is mistyped.")
@@ -69,7 +78,7 @@ class Rules(Input):
     @model_validator(mode="after")
     def _change_something(self) -> "Rules":
         padded = self.padding.rate and (self.padding.before or self.padding.after)
-        swapped = self.abbreviations or (self.swap_rate and self.swaps)
+        swapped = self.abbreviations or self.drop or self.fillers or (self.swap_rate and self.swaps)
         restyled = {self.casing, self.punctuation} != {"as_written"}
         if not (padded or swapped or restyled or self.typos):
             raise ValueError("would change no line: add swaps, casing, padding or typos")
@@ -81,6 +90,9 @@ class Persona(Input):
 
     name: str = Field(description="What tags and --personas call it, such as maria_garcia.")
     description: str = Field(description="Who this is, and how they write.")
+    language: str | None = Field(
+        None, description="The language that they type in, such as Japanese."
+    )
     language_background: str | None = Field(None, description="The languages that they speak.")
     english_proficiency: Annotated[Proficiency | None, AnyCase] = Field(
         None, description="How well they write English."
@@ -90,6 +102,7 @@ class Persona(Input):
     behaviour: Annotated[list[Behaviour], BeforeValidator(_read_behaviours)] = Field(
         [], description="How they act when they pursue a goal. Scripted lines ignore it."
     )
+    in_all_personas: bool = Field(True, description="Whether @all_personas includes them.")
     rules: Rules | None = Field(None, description="Their voice under --offline.")
 
     _document: Document | None = PrivateAttr(None)
@@ -122,8 +135,8 @@ class Persona(Input):
 
     @property
     def portrait(self) -> dict[str, Any]:
-        """All that a model is told of how this persona writes."""
-        fields = self.model_dump(exclude={"name", "behaviour", "rules"})
+        """All that a model is told of how this persona writes. anek.lock keeps its digest."""
+        fields = self.model_dump(include=_PORTRAYED)
         return {name: value for name, value in fields.items() if value}
 
     def problem(self, at: KeyPath, message: str, hint: str | None = None) -> Problem:

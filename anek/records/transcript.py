@@ -7,7 +7,9 @@ from pydantic import Field, computed_field
 from anek.records.base import Fault, Record
 from anek.records.reply import ReplyContent
 
-VoiceKind = Literal["as_written", "model", "lock", "rules", "simulated"]
+VoiceKind = Literal[
+    "as_written", "model", "lock", "rules", "simulated", "unchanged", "other_language"
+]
 
 
 class Turn(ReplyContent):
@@ -21,6 +23,8 @@ class Turn(ReplyContent):
     voice: VoiceKind
     complete: bool = True
     """False when the reply broke off. The messages then hold what had come."""
+    closing: bool = False
+    """A simulated user's goodbye. "The response" means the reply before it."""
     start_ms: float = 0
     """From the start of the conversation."""
     queued_ms: float = 0

@@ -17,6 +17,8 @@ VOICES = {
     "model": "reworded by the model",
     "lock": "reworded from anek.lock",
     "rules": "reworded by rules",
+    "unchanged": "left as written by the persona",
+    "other_language": "left alone, not being in English",
     "simulated": "from the simulated user",
 }
 

@@ -1,160 +1,209 @@
-"""The fact guard: ids, amounts, dates, times and addresses survive a rewording, and none is new."""
+"""The fact guard, which needs no model: ids and addresses stay exact, and numbers keep their value.
+
+It objects only where it is sure. A number that may have gone into another language, and every
+name and weekday, is left to the meaning check.
+"""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
 from functools import lru_cache
-from itertools import pairwise
 
 from anek.errors import shorten
-from anek.voice.tokens import (
-    LineToken,
-    folded,
-    is_everyday,
-    is_shouted,
-    tokenise,
+from anek.voice.english import has_foreign_word, is_everyday, is_shouted
+from anek.voice.numerals import MONTHS, Numeral, numerals_in
+from anek.voice.tokens import CURRENCY_SIGNS, LineToken, folded, tokenise
+
+_ID = re.compile(
+    r"""
+      [@_]\w+ | .+_.+ | [\w.-]+\.(?:com|org|net|io|co|ai|app|dev|edu|gov|uk|de|in)(?:/.*)?
+    | (?=.*[A-Z]|.*\d.*\d) [A-Za-z].*\d.*                   # A-1093 and ab12, but not b4
+    | \d[\d-]*[A-Za-z].*\d.* | \d+-?[A-Z]+ | \d{4,}-?[a-z]{1,2}\d*  # 1Z999 and seat 12A
+    | \+?(?:\d+-)*\d{3,}-\d{4,}                              # 555-0100, but not a date
+    """,
+    re.VERBOSE,
+)
+_TIME = r"\d\d?(?:[:.h]\d\d)?(?:[ap]\.?m|h)?"
+_MONTH = "|".join(f"{month[:3]}(?:{month[3:]})?" for month in MONTHS.split())
+_NUMBER_WITH_LETTERS = re.compile(
+    rf".*[{CURRENCY_SIGNS}%].*|(?:rs\.?|usd|eur|gbp|inr)[\d.,/-]+|{_TIME}(?:-{_TIME})?"
+    r"|[\d.,]+(?:k|x|st|nd|rd|th|usd|eur|gbp|inr|rs|[kmgt]b|kg|km)(?:-\d\d?(?:st|nd|rd|th))?"
+    rf"|(?:\d\d?[-/]?)?(?:{_MONTH})[-/]?\d{{1,4}}",
+    re.IGNORECASE,
+)
+_CODE = re.compile(r"[A-Z]{5,}|[A-Z]{2,}(?:-[A-Z]{2,})+")
+_BEFORE_AN_ID = re.compile(
+    r"(?:#|\b(?:order|number|no\.|id|ref|reference|code|pin|zip|account|ticket|invoice|booking"
+    r"|flight|ending|end(?:s|ing) (?:in|with))(?: is|:)? )$",
+    re.IGNORECASE,
+)
+_DAY = re.compile(
+    r"\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|tomorrow|yesterday|"
+    + "|".join(month for month in MONTHS.split() if month not in ("march", "may"))
+    + r")\b",
+    re.IGNORECASE,
 )
 
-# Patterns over the letters that `tokenise` gives. Every repeat is bounded, so time stays linear.
-_NUMBER = "(?:N|[W1](?:a?[W1]){0,15}+)W?"
-_DAY = "[NOo]"
-_YEAR = "(?:,?N)?"
-_HOUR = f"(?:(?:A?h|{_NUMBER}u)b)?(?:T|{_NUMBER})"
-_FACT = re.compile(
-    "|".join(
-        (
-            f"(?:D,?)?(?:t?{_DAY}f?[Mm]{_YEAR}|[Mm]t?{_DAY}{_YEAR}|t?[Oo]fn[UMm])",
-            f"{_HOUR}(?:p?it?P|p{{1,2}})|A?hb(?:T|{_NUMBER})|P(?:T|{_NUMBER})p?|Tp?",
-            f"A?{_NUMBER}c(?:a{_NUMBER}c)?|cN|Ac|SW?",
-            f"(?:{_NUMBER}|A)[Uu]g|{_NUMBER}[Uu]",
-            "Ub[Rr]|l?[Rr]P?|n?D(?:nU|P)?|n[UMP]|tO",
-            "(?=[NW]|1W)" + _NUMBER,
-            "[EIKOM]",
-        )
-    )
-)
-# Tokens that state something by themselves, and those that do so only within a longer fact.
-_TELLING = "EINOSTMDR"
-_TELLING_IN_A_PHRASE = "W1ocmUug"
-_CASED = "EIK"
 
-# Spellings in which a digit stands for a sound.
-_TEXTISMS = re.compile(
-    r"b4|(?:gr|l|w|m|h|str|sk|d)8(?:r|ing|ed|s)?|2(?:day|nite|night|mor+ow?|mrw|gether|u)"
-    r"|4(?:ever|get|got|gotten|u|me|real)|(?:any|some|sum|no|every|ne)1|in2|w8in|10q"
-)
-_IN_WORDS = {
-    "1": "one a an once single first",
-    "2": "two twice double both couple second duplicate",
-    "3": "three third",
-    "4": "four fourth",
-    "5": "five fifth",
-}
-_SOUNDS_LIKE = {"2": {"to", "too"}, "4": {"for"}}
-_DRESSED_NUMBER = re.compile(r"[$€£¥₹]?(\d[\d,]*+(?:\.(?!00$)\d++)?)(?:\.00|st|nd|rd|th)?")
-_SMALL_NUMBER = re.compile(r"([1-5])(?:x|st|nd|rd|th|fa)?")
+@dataclass(frozen=True)
+class _Facts:
+    text: str
+    codes: Sequence[LineToken]
+    """Ids with letters in them, and addresses."""
+    numerals: Sequence[Numeral]
+
+    @property
+    def stated(self) -> list[Numeral]:
+        return [numeral for numeral in self.numerals if numeral.stated]
+
+    @property
+    def exact(self) -> list[str]:
+        ids = (self.quote(numeral) for numeral in self.numerals if self._is_id(numeral))
+        return list(dict.fromkeys([*(_bare(code.text) for code in self.codes), *ids]))
+
+    def quote(self, numeral: Numeral) -> str:
+        return self.text[numeral.start : numeral.end]
+
+    def _is_id(self, numeral: Numeral) -> bool:
+        digits = self.quote(numeral)
+        cued = _BEFORE_AN_ID.search(self.text, max(numeral.start - 20, 0), numeral.start)
+        return digits.isdecimal() and len(digits) >= (3 if cued or digits[0] == "0" else 5)
 
 
-def find_facts(tokens: Sequence[LineToken]) -> list[Sequence[LineToken]]:
-    """Each run of tokens that makes one fact."""
-    kinds = "".join("x" if _TEXTISMS.fullmatch(token.text) else token.kind for token in tokens)
-    if is_shouted(tokens):
-        kinds = kinds.replace("K", "x")
-    runs = (tokens[found.start() : found.end()] for found in _FACT.finditer(kinds))
-    return [run for run in runs if not _only_looks_like_a_fact(run)]
+def exact_facts(line: str) -> list[str]:
+    """The ids and addresses, which a wording must copy."""
+    return _read(line).exact
 
 
-def facts_in(line: str) -> list[str]:
-    return list(_facts_by_key(line).values())
+def fact_spans(line: str) -> list[tuple[int, int]]:
+    """Where the line states an id, address, number or day."""
+    facts = _read(line)
+    spans = [(code.start, code.end) for code in facts.codes]
+    spans += [(numeral.start, numeral.end) for numeral in facts.stated]
+    return sorted(spans + [day.span() for day in _DAY.finditer(line)])
 
 
 def fact_fault(line: str, wording: str) -> str | None:
-    """Why the wording cannot stand for the line, if it lost or invented a fact."""
-    faults = []
-    if lost := lost_facts(line, wording):
-        faults.append(f"must keep {listed(lost)} exactly")
-    if invented := invented_facts([line], wording):
-        faults.append(f"must not add {listed(invented)}")
-    return ", and ".join(faults) or None
+    """Why the wording cannot stand for the line, if it surely lost, changed or added a fact."""
+    plain, worded = _read(line), _read(wording)
+    if not (plain.codes or plain.stated or worded.codes or worded.stated):
+        return None
+    typed = {_bare(token.text) for token in tokenise(wording)} | set(re.findall(r"\d+", wording))
+    inexact = [fact for fact in plain.exact if fact not in typed]
+    missing, extra = _unmatched(plain, worded, whole=True), _unmatched(worded, plain, whole=False)
+    if any(numeral.stated for numeral in missing) and any(numeral.stated for numeral in extra):
+        lost, added = missing, extra
+    else:
+        # A number that is only absent, or only new, may stand in words that anek cannot read.
+        sure = not (has_foreign_word(wording) or any(numeral.in_words for numeral in extra))
+        lost = list(filter(_is_weighty, _new(plain.stated, [worded], whole=True))) if sure else []
+        sure = not (has_foreign_word(line) or any(numeral.in_words for numeral in missing))
+        added = list(filter(_is_weighty, _new(worded.stated, [plain]))) if sure else []
+    changed = [plain.quote(n) for n in lost if n.stated and plain.quote(n) not in inexact]
+    new = [code for code in _new_codes(worded, [plain]) if not re.fullmatch(r"\D*\d\D*", code)]
+    new += [worded.quote(numeral) for numeral in added if numeral.stated]
+    faults = [
+        f"must keep {listed(inexact)} exactly" if inexact else "",
+        f"must keep {listed(changed)}" if changed else "",
+        f"must not add {listed(new)}" if new else "",
+    ]
+    return ", and ".join(filter(None, faults)) or None
 
 
-def lost_facts(line: str, wording: str) -> list[str]:
-    facts = _facts_by_key(line)
-    said = _key(tokenise(wording)) if facts else ""
-    # A bare number may gain a "#" and still be the same number.
-    numbers = said.replace("\0#", "\0")
-    return [text for key, text in facts.items() if key not in said and key not in numbers]
-
-
-def invented_facts(sources: Iterable[str], wording: str) -> list[str]:
-    """The facts in the wording that none of the sources gives."""
-    tokens = tokenise(wording)
-    facts = find_facts(tokens)
-    if not facts:
+def invented_facts(sources: Iterable[str], message: str) -> list[str]:
+    """Every id, address, number and day in the message that none of the sources gives."""
+    said = _read(message)
+    days = _DAY.findall(message)
+    if not (said.codes or said.stated or days):
         return []
-    given = {_loose(token.text) for source in sources for token in tokenise(source)}
-    following = {token: after.text for token, after in pairwise(tokens)}
-    invented = []
-    for fact in facts:
-        telling = _TELLING + (_TELLING_IN_A_PHRASE if _is_phrase(fact) else "")
-        new = [part for part in fact if part.kind in telling and _loose(part.text) not in given]
-        if not all(_is_respelling(part, following.get(part, ""), given) for part in new):
-            invented.append(wording[fact[0].start : fact[-1].end])
-    return list(dict.fromkeys(invented))
+    given = [_read(source) for source in sources]
+    words = {word for facts in given for word in re.findall(r"\w+", folded(facts.text))}
+    sounds = {"2" if words & {"to", "too"} else "", "4" if "for" in words else ""}
+    numbers = [
+        said.quote(numeral)
+        for numeral in _new(said.stated, given)
+        # "need 2 reset it" counts nothing, but "2 tickets" does.
+        if said.quote(numeral) not in sounds
+        or re.match(r" \w+[^\Wisu]s\b", message[numeral.end : numeral.end + 30])
+    ]
+    new_days = [day for day in days if not {folded(day), folded(day)[:3]} & words]
+    return list(dict.fromkeys([*_new_codes(said, given), *numbers, *new_days]))
 
 
 def listed(facts: Sequence[str]) -> str:
     return ", ".join(f'"{shorten(fact, 200)}"' for fact in facts[:10])
 
 
-@lru_cache(maxsize=4096)
-def _facts_by_key(line: str) -> dict[str, str]:
-    return {_key(fact): line[fact[0].start : fact[-1].end] for fact in find_facts(tokenise(line))}
+@lru_cache(maxsize=256)
+def _read(text: str) -> _Facts:
+    tokens = tokenise(text)
+    codes = [token for token in tokens if token.is_address or _is_id(token.text)]
+    capitals = [t for t in tokens if _CODE.fullmatch(t.text) and not is_everyday(t.text)]
+    codes += capitals if capitals and not is_shouted(tokens) else []
+    rest = list(text)
+    for code in codes:
+        rest[code.start : code.end] = "\0" * len(code.text)
+    return _Facts(text, codes, list(numerals_in("".join(rest))))
 
 
-def _key(tokens: Sequence[LineToken]) -> str:
-    """Whole tokens only, so that A-1093 is not found in A-10930. Case matters in ids alone."""
-    spelled = (
-        token.text if token.kind in _CASED else _without_grammar(token.text) for token in tokens
+def _is_id(word: str) -> bool:
+    if word.isalpha():
+        return False
+    # The cap keeps the patterns quick. Nothing that long is a word or a number.
+    return len(word) > 100 or bool(
+        _ID.fullmatch(_bare(word)) and not _NUMBER_WITH_LETTERS.fullmatch(word)
     )
-    return "\0" + "\0".join(spelled) + "\0"
 
 
-def _without_grammar(text: str) -> str:
-    return folded(text).removesuffix("'s").removesuffix(".")
+def _bare(code: str) -> str:
+    return code.removeprefix("#").removesuffix("'s").removesuffix("’s")
 
 
-def _loose(text: str) -> str:
-    """One spelling for "$1,020.00" and "1020", or for "20th" and "20"."""
-    word = _without_grammar(text).removeprefix("#")
-    if number := _DRESSED_NUMBER.fullmatch(word):
-        return number[1].replace(",", "")
-    return word.removesuffix("s") if word.isalpha() and len(word) > 3 else word
+def _is_weighty(numeral: Numeral) -> bool:
+    """Small counts and times have too many other spellings: "a couple", "noon", "half past"."""
+    return numeral.is_amount or (not numeral.is_time and min(numeral.values, default=0) >= 100)
 
 
-def _is_phrase(fact: Sequence[LineToken]) -> bool:
-    """Whether it pins something down, as "two days ago" does and "one minute" does not."""
-    kinds = {token.kind for token in fact}
-    is_relative = folded(fact[0].text) in ("next", "last")
-    return bool(kinds & set("cgmMNOSTp")) or kinds >= {"W", "U"} or is_relative
+def _new_codes(facts: _Facts, sources: Sequence[_Facts]) -> list[str]:
+    given = {folded(_bare(token.text)) for each in sources for token in tokenise(each.text)}
+    # A word in capitals may be only a shout.
+    codes = (code.text for code in facts.codes if not _CODE.fullmatch(code.text))
+    return [code for code in codes if folded(_bare(code)) not in given]
 
 
-def _only_looks_like_a_fact(run: Sequence[LineToken]) -> bool:
-    words = [folded(token.text) for token in run]
-    # "First may I ask" and "may first need" hold no date.
-    return "may" in [token.text for token in run] and bool({"first", "second"} & set(words))
-
-
-def _is_respelling(token: LineToken, following: str, given: set[str]) -> bool:
-    """Whether a digit only stands for a word of the source: 2x for twice, 4 for "for"."""
-    text = token.text.lower()
-    if text == "b4":
-        return "before" in given
-    if (small := _SMALL_NUMBER.fullmatch(text)) and any(
-        word.partition("-")[0] in _IN_WORDS[small[1]].split() for word in given
-    ):
-        return True
-    not_counted = len(following) < 3 or is_everyday(following)
-    not_counted &= following.isalpha() and (
-        following.endswith(("ss", "is")) or following[-1] != "s"
+def _values(numerals: Iterable[Numeral], *, whole: bool) -> Counter[Decimal]:
+    """`whole`: "$42.50" holds no 42."""
+    return Counter(
+        value
+        for each in numerals
+        for value in each.values.union(
+            each.parts if each.in_words or each.is_time or not (whole and each.values) else ()
+        )
     )
-    return not_counted and bool(_SOUNDS_LIKE.get(text, set()) & given)
+
+
+def _new(
+    numerals: Iterable[Numeral], sources: Sequence[_Facts], *, whole: bool = False
+) -> list[Numeral]:
+    given = _values((each for facts in sources for each in facts.numerals), whole=whole).keys()
+    return [n for n in numerals if given.isdisjoint(n.values) and not given >= set(n.parts)]
+
+
+def _unmatched(facts: _Facts, other: _Facts, *, whole: bool) -> list[Numeral]:
+    """Pairs numbers off one to one, so that "2 and 2" cannot become "2 and 3"."""
+    own_hints = {folded(facts.quote(n)) for n in facts.numerals if not n.stated}
+    offered = [n for n in other.numerals if n.stated or folded(other.quote(n)) not in own_hints]
+    left = _values(offered, whole=whole)
+    units, other_units = ({n.unit for n in each.numerals} for each in (facts, other))
+    swapped_units = units - other_units if other_units - units - {None, "clock"} else set()
+    unmatched = []
+    for numeral in facts.stated:
+        taken = [value for value in numeral.values if left[value] > 0]
+        if not taken and all(left[part] > 0 for part in numeral.parts):
+            taken = list(numeral.parts)
+        left.subtract(taken)
+        if not taken or numeral.unit in swapped_units - {None, "clock"}:
+            unmatched.append(numeral)
+    return unmatched

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -30,6 +30,11 @@ class Lock:
         """A run speaks from this alone, so that another run cannot change its words half-way."""
         self.added: dict[LockKey, str] = {}
 
+    def key_in_use(self, key: LockKey) -> LockKey:
+        """With no wording for its context, a line takes one that stands alone, as in format 1."""
+        alone = key._replace(after="") if key.after and key not in self.at_start else key
+        return alone if alone in self.at_start else key
+
     def append(self, wordings: Mapping[LockKey, str]) -> None:
         """Puts wordings where a kill cannot lose them. It blocks, so call it in a thread."""
         text = render_pending(wordings, replacing=self._replacing)
@@ -52,6 +57,10 @@ class Lock:
                 if self._replacing:
                     entries[key] = kept._replace(says=says)
             self._write(render(entries))
+
+    def delete(self, keys: Set[LockKey]) -> None:
+        with self._alone():
+            self._write(render({k: entry for k, entry in self._read().items() if k not in keys}))
 
     def check_writable(self) -> None:
         try:

@@ -11,7 +11,7 @@ from anek.errors import Problem, Problems, Refused
 from anek.inputs.validation import Input, validate
 from anek.inputs.yaml_file import Document, parse_yaml
 
-LOCK_FORMAT = 1
+LOCK_FORMAT = 2
 HEADER = """\
 # What each persona types for each line. Commit this file, and every run sends the same words.
 # Edit `says` to choose the words yourself. Delete a block to have its line worded again.
@@ -22,6 +22,7 @@ _TEXT = r'"[^"\\\n]*+(?:\\["\\nrt][^"\\\n]*+)*+"'
 # without the YAML parser is many times quicker.
 _UNTOUCHED = re.compile(
     rf"^- persona: ([\w.-]+@\w+)\n(?:  repetition: ([1-9]\d{{0,8}})\n)?"
+    rf'(?:  after: "(\w+)"\n)?'
     rf"  line: ({_TEXT})\n  says: ({_TEXT})\n"
     r"(?:  pending: (add|replace)\n)?(?=\n*+(?:- |\Z))",
     re.MULTILINE,
@@ -35,6 +36,8 @@ class LockKey(NamedTuple):
     """Its name, "@", and a digest of how it writes."""
     line: str
     repetition: int
+    after: str = ""
+    """A digest of the earlier lines, for a line that leans on them."""
 
 
 class LockEntry(NamedTuple):
@@ -47,6 +50,7 @@ class LockEntry(NamedTuple):
 class _Block(Input):
     persona: str = Field(pattern=r"^[\w.-]+@\w+$")
     repetition: int = Field(1, ge=1)
+    after: str = Field("", pattern=r"^\w*$")
     line: str
     says: str
     pending: Literal["add", "replace"] | None = None
@@ -91,14 +95,15 @@ def parse(text: str, path: str) -> dict[LockKey, LockEntry]:
     _check_format(document)
     for at, block in enumerate(validate(_Lock, document).wordings):
         place = document.lines.get(("wordings", at), 1)
-        key = LockKey(block.persona, block.line, block.repetition)
+        key = LockKey(block.persona, block.line, block.repetition, block.after)
         found.append(_Found(place, key, block.says, block.pending))
     return _gather(sorted(found), document)
 
 
 def _block(key: LockKey, entry: LockEntry) -> str:
     repetition = f"  repetition: {key.repetition}\n" if key.repetition > 1 else ""
-    lines = f"  line: {_quoted(key.line)}\n  says: {_quoted(entry.says)}\n"
+    after = f'  after: "{key.after}"\n' if key.after else ""
+    lines = f"{after}  line: {_quoted(key.line)}\n  says: {_quoted(entry.says)}\n"
     return f"\n{entry.comment}- persona: {key.persona}\n{repetition}{lines}"
 
 
@@ -114,10 +119,10 @@ def _take_untouched(text: str) -> tuple[list[_Found], str]:
     place, position = 1, 0
     read = json.JSONDecoder(strict=False).decode
     for block in _UNTOUCHED.finditer(text):
-        persona, repetition, line, says, pending = block.groups()
+        persona, repetition, after, line, says, pending = block.groups()
         between, height = text[position : block.start()], block[0].count("\n")
         place += between.count("\n")
-        key = LockKey(persona, read(line), int(repetition or 1))
+        key = LockKey(persona, read(line), int(repetition or 1), after or "")
         found.append(_Found(place, key, read(says), pending))
         rest.append(between + "\n" * height)
         place, position = place + height, block.end()
@@ -126,7 +131,7 @@ def _take_untouched(text: str) -> tuple[list[_Found], str]:
 
 def _check_format(document: Document) -> None:
     stated = document.data.get("format") if isinstance(document.data, dict) else None
-    if isinstance(stated, str) and stated.isdecimal() and stated != str(LOCK_FORMAT):
+    if isinstance(stated, str) and stated.isdecimal() and stated not in ("1", str(LOCK_FORMAT)):
         message = f"is in format {stated}, which this anek cannot read"
         raise Refused(document.problem(("format",), message, "Upgrade anek to open it."))
 

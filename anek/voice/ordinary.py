@@ -2,16 +2,24 @@
 
 import re
 from collections.abc import Container, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from anek.voice.facts import find_facts
-from anek.voice.tokens import LineToken, folded, is_everyday, is_shouted, tokenise
+from anek.voice.english import is_everyday, is_shouted
+from anek.voice.facts import fact_spans
+from anek.voice.numerals import MONTHS, NUMBER_WORDS
+from anek.voice.tokens import LineToken, folded, tokenise
 
 _QUOTED = re.compile(
     r'```.{0,5000}?```|`[^`\n]{1,200}`|(?<!\w)"[^"\n]{1,200}"|“[^“”\n]{1,200}”', re.S
 )
-_PARTS_OF_FACTS = "W1oMDRrc"
+_TELLING = {*NUMBER_WORDS, "today", "tonight", "noon", "midnight", "next", "last"} - {"oh", "k"}
+# These belong to a date or time when they stand beside one, as in "half past 2 in the afternoon".
+_TIME_WORD = re.compile(
+    r"(?:minute|hour|day|night|week|weekend|month|year)s?|morning|afternoon|evening|this|coming"
+    rf"|half|quarter|ago|later|o.?clock|[ap]\.?m\.?|{MONTHS.replace(' ', '|')}"
+)
+_INSIDE_TIMES = {"the", "of", "in", "at", "and", "past", "to", "after", "before"}
 _INSIDE_NAMES = {"of", "the", "and", "with", "de", "la", "&", "-", ":"}
 # What follows these is a title, whatever words it is made of.
 _NAMING = re.compile(r"\b(?:(?:call|name|label) it|called|named|titled|label+ed)$")
@@ -51,18 +59,34 @@ def split_ordinary(line: str, vocabulary: Container[str]) -> list[Piece]:
     ]
     fixed = _in_names(tokens, opens, known)
     covered = bytearray(len(line))
-    spans = [(fact[0].start, fact[-1].end) for fact in find_facts(tokens)]
-    for start, end in spans + [quoted.span() for quoted in _QUOTED.finditer(line)]:
+    for start, end in fact_spans(line) + [quoted.span() for quoted in _QUOTED.finditer(line)]:
         covered[start:end] = b"\1" * (end - start)
+    telling = [
+        any(covered[token.start : token.end]) or folded(token.text) in _TELLING for token in tokens
+    ]
+    timely = _in_times(tokens, telling)
     pieces = []
     for at, token in enumerate(tokens):
-        stays = fixed[at] or bool(covered[token.start]) or token.kind in _PARTS_OF_FACTS
+        stays = fixed[at] or at in timely
         pieces.append(Piece(gaps[at], token.text, opens[at], stays, known[at] and not stays))
     return pieces
 
 
 def joined(pieces: Sequence[Piece]) -> str:
     return "".join(piece.gap + piece.text for piece in pieces).strip()
+
+
+def _in_times(tokens: Sequence[LineToken], telling: Sequence[bool]) -> set[int]:
+    """The places of the facts, and of the words that join them into a date or time."""
+    words = [folded(token.text) for token in tokens]
+    solid = [told or bool(_TIME_WORD.fullmatch(w)) for told, w in zip(telling, words, strict=True)]
+    places: set[int] = set()
+    for _, run in groupby(range(len(words)), lambda at: solid[at] or words[at] in _INSIDE_TIMES):
+        ends = [at for at in run if solid[at]]
+        if any(telling[at] for at in ends):
+            first = ends[0] - (words[max(ends[0] - 1, 0)] == "the" and ends[0] > 0)
+            places.update(range(first, ends[-1] + 1))
+    return places
 
 
 def _in_names(

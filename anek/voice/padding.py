@@ -7,7 +7,14 @@ from anek.voice.ordinary import Piece, joined
 from anek.voice.tokens import folded
 
 _GREETING = re.compile(r"(?:hi|hey+|hello|dear|good (?:morning|day|afternoon|evening))\b")
-_ANSWER = re.compile(r"(?:yes|yeah|yep|no(?= ?(?:[,.!]|thank|$))|nope|ok|okay|sure|thanks?|bye)\b")
+_ANSWER = re.compile(
+    r"(?:yes|yeah|yep|no(?= ?(?:[,.!]|thank|that|i\b|$))|nope|ok|okay|sure|thanks?|bye|great"
+    r"|perfect|alright|actually|also|and|but|then|sounds|it(?: i|')s|that(?: i|')s|that works)\b"
+)
+_COURTESIES = (
+    re.compile(r"\b(?:please|pls|plz|kindly|por favor|possibly)\b"),
+    re.compile(r"\b(?:thanks?|ty|thx|gracias|grateful|obliged)\b"),
+)
 _LONGEST_SHORT_ANSWER = 3
 
 
@@ -19,10 +26,15 @@ def ends_to_pad(line: str) -> tuple[bool, bool]:
     return not answers and not _GREETING.match(text), not (answers and is_short)
 
 
+def courtesies(text: str) -> set[int]:
+    """Which kinds the text holds. A line gets one "please" and one "thanks" at most."""
+    return {kind for kind, words in enumerate(_COURTESIES) if words.search(folded(text))}
+
+
 def padded(pieces: Sequence[Piece], before: str, after: str) -> str:
     line, first, last = joined(pieces), pieces[0], pieces[-1]
-    before, after = ("" if _is_said(words, line) else words for words in (before, after))
-    if before.endswith(",") and (first.ordinary or first.swapped) and line[1:2].islower():
+    is_plain = (first.ordinary or first.swapped) and not re.match(r"I\b", line)
+    if before.endswith(",") and is_plain and not line[1:2].isupper():
         line = line[0].lower() + line[1:]
     # A full stop would run on into an address or a block of text.
     joint = "\n" if "\n" in line or (re.search("[@/]", last.text) and last.fixed) else " "
@@ -31,6 +43,6 @@ def padded(pieces: Sequence[Piece], before: str, after: str) -> str:
     return f"{before} {line}{joint}{after}".strip()
 
 
-def _is_said(words: str, line: str) -> bool:
+def is_said(words: str, line: str) -> bool:
     bare = re.escape(folded(words).strip(".,!?"))
-    return bool(words and re.search(rf"(?<!\w){bare}(?!\w)", folded(line)))
+    return bool(re.search(rf"(?<!\w){bare}(?!\w)", folded(line)))

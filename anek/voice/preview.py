@@ -8,6 +8,7 @@ from anek.errors import Problem, Refused, Unmeasured
 from anek.llm.models import Models
 from anek.personas import Persona
 from anek.records import VoiceKind
+from anek.voice.meaning import checking_model
 from anek.voice.voice import Voice
 
 
@@ -38,7 +39,7 @@ async def preview(settings: Settings, personas: list[Persona], line: str) -> Pre
         model = models.model("voice")
         missing = None if settings.offline else models.unavailable(model)
         speaking = settings.model_copy(update={"offline": True}) if missing else settings
-        voice = Voice(speaking, model, saving=False)
+        voice = Voice(speaking, model, checking_model(models), saving=False)
         takes = [(p, number) for p in personas for number in range(1, settings.repeat + 1)]
         samples = await asyncio.gather(*(_sample(voice, p, line, number) for p, number in takes))
     finally:
@@ -50,6 +51,8 @@ async def preview(settings: Settings, personas: list[Persona], line: str) -> Pre
 
 async def _sample(voice: Voice, persona: Persona, line: str, repetition: int) -> Sample:
     try:
+        voice.expect(persona, [line], repetition)
+        await asyncio.sleep(0)  # Every persona is then expected, and they share one check.
         [wording] = await voice.word(persona, [line], repetition)
     except (Refused, Unmeasured) as error:
         return Sample(persona.name, repetition, error=str(error))

@@ -1,70 +1,104 @@
-"""One call to the voice model, which words several lines and has each one checked."""
+"""One call to the voice model, which words a persona's lines of one conversation."""
 
-import asyncio
-import json
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import Any
+from zlib import crc32
 
-from anek.errors import shorten
 from anek.llm.answers import ask
 from anek.llm.protocol import Model, ModelMessage, Request
 from anek.personas import Persona
 from anek.secrets import encodable
-from anek.voice.facts import fact_fault, facts_in
-from anek.voice.prompts import REWORDING, variation
-from anek.voice.roles import rewording_fault, unwrapped
+from anek.voice.facts import exact_facts
+from anek.voice.prompts import REWORDING, quoted, variation
+from anek.voice.roles import unwrapped
 
 _ROOM_TO_THINK = 2000
 _MOST_TOKENS = 16_000
 
 
+@dataclass
+class LineToWord:
+    line: str
+    earlier: tuple[str, ...] = ()
+    """The customer's previous lines, for a line that leans on them."""
+    used: Sequence[str] = ()
+    """Its wordings in earlier repetitions."""
+    refused: list[tuple[str, str]] = field(default_factory=list)
+    """Each attempt so far, with why it was not sent."""
+
+
 async def reword(
-    model: Model,
-    persona: Persona,
-    lines: Mapping[str, Sequence[str]],
-    repetition: int,
-    accept: Callable[[Mapping[str, str]], Awaitable[None]],
-) -> None:
-    """`lines` maps each line to its earlier wordings. A good wording is accepted as soon as it
-    comes, so that a stubborn line does not cost the others theirs."""
-    named = {f"line_{number}": line for number, line in enumerate(lines, 1)}
-    waiting = dict(named)
-    accepting: list[asyncio.Future[None]] = []
+    model: Model, persona: Persona, lines: Sequence[LineToWord], repetition: int
+) -> list[str]:
+    """A wording for each line, not yet guarded or checked."""
+    request = rewording_request(persona, lines, repetition)
 
-    def read(answer: dict[str, Any]) -> None:
-        faults, good = [], {}
-        for name, line in list(waiting.items()):
-            said = answer.get(name)
-            if not isinstance(said, str):
-                faults.append(f"{name} is missing, or is not text")
-                continue
-            wording = unwrapped(encodable(said), line)
-            if fault := rewording_fault(line, wording) or fact_fault(line, wording):
-                faults.append(f'{name} ("{shorten(line, 60)}") {fault}')
-            else:
-                good[waiting.pop(name)] = wording
-        if good:
-            accepting.append(asyncio.ensure_future(accept(good)))
-        if faults:
-            raise ValueError("; ".join(faults))
+    def read(answer: dict[str, Any]) -> list[str]:
+        wordings = []
+        for number, each in enumerate(lines, 1):
+            if not isinstance(said := answer.get(f"line_{number}"), str):
+                raise ValueError(f"line_{number} is missing, or is not text")
+            wordings.append(unwrapped(encodable(said), each.line))
+        return wordings
 
-    task: dict[str, Any] = {"persona": persona.portrait}
-    if repetition > 1:
-        task["variation"] = variation(repetition)
-    task["lines"] = {
-        name: {"text": line, "keep": facts_in(line)}
-        | ({"already_used": list(lines[line])} if lines[line] else {})
-        for name, line in named.items()
-    }
+    wordings, _ = await ask(model, request, read)
+    return wordings
+
+
+def rewording_request(persona: Persona, lines: Sequence[LineToWord], repetition: int) -> Request:
+    """In plain sentences, since a small model copies the shape of a prompt that is JSON."""
+    names = [f"line_{number}" for number in range(1, len(lines) + 1)]
+    parts = [*_portrait(persona, crc32(lines[0].line.encode(errors="replace")) + repetition), ""]
+    parts += [variation(repetition)] if repetition > 1 else []
+    parts.append("What the customer has to say, in plain words:")
+    for name, each in zip(names, lines, strict=True):
+        parts += ["", *_notes(each), f"{name}: {quoted(each.line)}"]
+    parts += ["", "Now say the same in this customer's own way, and add nothing."]
     schema = {
         "type": "object",
-        "properties": {name: {"type": "string"} for name in named},
-        "required": list(named),
+        "properties": {name: {"type": "string"} for name in names},
+        "required": names,
         "additionalProperties": False,
     }
-    room = min(_ROOM_TO_THINK + sum(len(line) + 100 for line in lines), _MOST_TOKENS)
-    prompt = ModelMessage("user", json.dumps(task, ensure_ascii=False))
-    try:
-        await ask(model, Request(REWORDING, [prompt], room, schema), read)
-    finally:
-        await asyncio.gather(*accepting)
+    room = min(_ROOM_TO_THINK + sum(len(each.line) + 100 for each in lines), _MOST_TOKENS)
+    return Request(REWORDING, [ModelMessage("user", "\n".join(parts))], room, schema)
+
+
+def instructions_for(persona: Persona) -> str:
+    """The prompt, less all that it quotes: what is left, no customer would type."""
+    request = rewording_request(persona, [LineToWord("")], 1)
+    return re.sub(r'"(?:[^"\\\n]|\\.)*"', "|", f"{request.system}\n{request.messages[0].text}")
+
+
+def _portrait(persona: Persona, turn: int) -> Iterator[str]:
+    """No call sees another, so `turn` has each one lean on a different habit."""
+    yield f"The customer: {persona.description}"
+    if persona.language_background:
+        yield f"Speaks: {persona.language_background}"
+    if persona.english_proficiency:
+        yield f"Level of English: {persona.english_proficiency}"
+    if persona.language:
+        yield f"Writes every message in: {persona.language}"
+    if traits := persona.traits:
+        yield "Habits:"
+        yield from (f"- {trait}" for trait in traits)
+    if len(traits) > 1:
+        yield (
+            f"This time, lean on habit number {turn % len(traits) + 1}. "
+            "Leave out the pet words and phrases of the others."
+        )
+    if samples := persona.sample_phrases:
+        yield f"On another matter they once wrote: {quoted(samples[turn % len(samples)])}"
+
+
+def _notes(each: LineToWord) -> Iterator[str]:
+    if each.earlier:
+        yield f"Comes after: {', '.join(map(quoted, each.earlier))}"
+    if exact := exact_facts(each.line):
+        yield f"Copy exactly: {', '.join(map(quoted, exact))}"
+    if each.used:
+        yield f"Differ from: {', '.join(map(quoted, each.used))}"
+    for wording, why in each.refused:
+        yield f"You tried {quoted(wording)}, but it {why}."

@@ -52,6 +52,7 @@ _NOTES = re.compile(
             r"\bas an? (?:elderly|gen[ -]z|non-native) (?:person|user|speaker)\b",
             r"\bi(?: can't| cannot| won't|'m unable to| am unable to) "
             r"(?:reword|rewrite|rephrase|role-?play|comply with|fulfil+ (?:this|that) request)",
+            r"(?<!\{)\{(?!\{)|(?<!\})\}(?!\})|\"\w+\" ?:|\bline_(?:\d|n\b)",
             r"</?think\w*>|```|###stop###|\[redacted\]",
             r"\[(?:your |my |insert )?(?:\w+ )?(?:name|number|id|email|address|date|amount)\]",
         )
@@ -65,20 +66,11 @@ def role_fault(message: str, sources: Sequence[str] = ()) -> str | None:
     said, given = folded(message), [folded(source) for source in sources]
     for pattern, fault in (
         (_ASSISTANT, "must speak as the customer, not as the assistant"),
-        (_NOTES, "must hold only what the customer types, with no note or label"),
+        (_NOTES, "must hold only what the customer types, with no note, label or JSON"),
     ):
         if (found := pattern.search(said)) and not any(map(pattern.search, given)):
             return f'{fault} ("{found[0].strip()}")'
     return None
-
-
-def rewording_fault(line: str, wording: str) -> str | None:
-    """Why the wording is not the customer saying that line."""
-    if not wording:
-        return "must not be empty"
-    if len(wording) > 3 * len(line) + 400:
-        return "must not be so much longer than the line"
-    return role_fault(wording, [line])
 
 
 def unwrapped(message: str, line: str = "") -> str:

@@ -1,48 +1,53 @@
 """Words a line with no model, from the rules that a persona declares."""
 
-import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
 from random import Random
+from typing import NamedTuple, TypeVar
 
 from anek.errors import Problem, Refused
+from anek.inputs.yaml_file import KeyPath
 from anek.personas import Persona, Rules
+from anek.voice.english import is_english
 from anek.voice.facts import invented_facts, listed
 from anek.voice.ordinary import Piece, split_ordinary
-from anek.voice.padding import ends_to_pad, padded
-from anek.voice.tokens import folded, tokenise
+from anek.voice.padding import ends_to_pad, is_said
+from anek.voice.phrases import PhraseBook, read_phrase
+from anek.voice.rule_edits import EditKind, RuleEdit, compatible, edited
+from anek.voice.tokens import folded
+from anek.voice.typos import typos_of
 
-_TRIES_FOR_A_NEW_WORDING = 30
-_KEYBOARD = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
-_NEIGHBOURS = {
-    key: row[max(at - 1, 0) : at] + row[at + 1 : at + 2]
-    for row in _KEYBOARD
-    for at, key in enumerate(row)
-}
-# After one of these, "I need" is half of a question, and a swap for it would not fit.
-_AUXILIARIES = {"do", "don't", "did", "have", "can", "could", "will", "would", "should", "may"}
-_DENIAL = re.compile(
-    r"\b(?:not|never|cannot|\w+n't"
-    r"|(?:do|does|did|is|are|was|were|ai|ca|wo|has|have|had|could|would|should|must)nt"
-    r"|no|non|none|nor|neither|nothing|nobody|nope|nah|without|zero|instead|stop\w*|fail\w*"
-    r"|refus\w*|unable|impossible|dunno|trouble|struggl\w*|difficult\w*|problems?|issues?"
-    r"|nunca|nada|jamais|nicht|kein\w*|niet|nahi|nahin|hindi)\b"
-)
-_VOWEL_SOUND = re.compile(r"(?i)(?!uni|us[eu]|eu|one)[aeiou]|hour")
+_TRIES_FOR_A_NEW_WORDING = 20
+_FILLER_RATE = 0.6
+_AFTER_A_FILLER = {"my", "the", "a", "an", "and", "but", "because"}
+
+T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class _Swap:
-    words: tuple[str, ...]
-    options: Sequence[str]
+class _Chance(NamedTuple):
+    """Edits of which the persona makes one, or none."""
+
     rate: float
+    edits: Sequence[RuleEdit]
+
+
+@dataclass
+class _Line:
+    pieces: Sequence[Piece]
+    inside: Sequence[_Chance]
+    padding: Sequence[_Chance]
+    takes: list[tuple[str, list[RuleEdit]]] = field(default_factory=list)
+    """The wording of each repetition so far, with its edits."""
 
 
 class _Dice(Random):
-    def pick(self, options: Sequence[str]) -> str:
+    def pick(self, options: Sequence[T]) -> T:
         # Python promises the same sequence in every version for random() alone, not choice().
         return options[int(self.random() * len(options))]
+
+    def roll(self, chances: Iterable[_Chance]) -> list[RuleEdit]:
+        return [self.pick(chance.edits) for chance in chances if self.random() < chance.rate]
 
 
 class RuleVoice:
@@ -53,118 +58,107 @@ class RuleVoice:
         self._name = persona.name
         self._rules = rules
         self._vocabulary = {folded(word) for entry in rules.vocabulary for word in entry.split()}
-        swaps = [_swap(*entry, rules.swap_rate) for entry in rules.swaps.items()]
-        swaps += [_swap(*entry, 1) for entry in rules.abbreviations.items()]
-        self._swaps: dict[str, list[_Swap]] = {}
-        for swap in sorted(swaps, key=lambda swap: -len(swap.words)):
-            self._swaps.setdefault(swap.words[0], []).append(swap)
-        self._repeated: dict[str, list[str]] = {}
+        swaps = [read_phrase(phrase, [""]) for phrase in rules.drop]
+        swaps += [read_phrase(*entry, rules.swap_rate) for entry in rules.swaps.items()]
+        swaps += [read_phrase(*entry) for entry in rules.abbreviations.items()]
+        self._swaps = PhraseBook(swaps)
+        self._kept = PhraseBook(map(read_phrase, rules.keep))
+        # Rules that replace Spanish words are for Spanish lines, even with no `language`.
+        replaced = " ".join([*rules.swaps, *rules.abbreviations, *rules.drop])
+        language = folded(persona.language or "")
+        self._for_english = "english" in language if language else is_english(replaced)
+        self._line = lru_cache(maxsize=128)(self._study)
+
+    def speaks(self, line: str) -> bool:
+        """Rules for English leave a line in another language alone."""
+        return not self._for_english or is_english(line)
 
     def word(self, line: str, repetition: int) -> str:
         """Differs from the line and from earlier repetitions, as far as the rules allow."""
-        wordings = self._repeated.setdefault(line, []) if repetition > 1 else []
-        pieces = split_ordinary(line, self._vocabulary)
-        ends = ends_to_pad(line)
-        used = {line, *wordings}
-        while len(wordings) < repetition:
-            dice = _Dice(f"{self._name}\n{len(wordings)}\n{line}".encode(errors="replace"))
-            tries = (self._attempt(pieces, ends, dice) for _ in range(_TRIES_FOR_A_NEW_WORDING))
-            new = next((wording for wording in tries if wording not in used), None)
-            wordings.append(new or self._attempt(pieces, ends, dice))
-            used.add(wordings[-1])
-        return wordings[repetition - 1]
+        return self._take(line, repetition)[0]
 
-    def _attempt(self, plain: Sequence[Piece], ends: tuple[bool, bool], dice: _Dice) -> str:
-        swapped = list(self._swapped(plain, dice))
-        pieces = [self._restyle(piece, dice) for piece in _articles_mended(swapped)]
-        if self._rules.punctuation == "sparse":
-            pieces = _sparse(pieces)
-        if not any(piece.fixed or piece.text[:1].isalnum() for piece in pieces):
-            pieces = list(plain)
-        padding = self._rules.padding
-        before, after = (
-            self._cased(dice.pick(options))
-            if wanted and options and dice.random() < padding.rate
-            else ""
-            for wanted, options in zip(ends, (padding.before, padding.after), strict=True)
-        )
-        return padded(pieces, before, after)
+    def edits_made(self, line: str, repetition: int) -> list[RuleEdit]:
+        """Applied to the line, these give that repetition's wording."""
+        return list(self._take(line, repetition)[1])
 
-    def _swapped(self, pieces: Sequence[Piece], dice: _Dice) -> Iterator[Piece]:
-        words = ["" if piece.fixed else folded(piece.text) for piece in pieces]
-        at, gap = 0, None
-        while at < len(pieces):
-            piece, length = pieces[at], 1
-            asks = words[at] == "i" and at > 0 and words[at - 1] in _AUXILIARIES
-            for swap in () if asks else self._swaps.get(words[at], ()):
-                fits = tuple(words[at : at + len(swap.words)]) == swap.words
-                if fits and dice.random() < swap.rate:
-                    typed, length = dice.pick(swap.options), len(swap.words)
-                    if piece.opens and piece.text[0].isupper():
-                        typed = typed[:1].upper() + typed[1:]
-                    piece = piece._replace(text=typed, ordinary=False, swapped=True)
+    def edits(self, line: str) -> list[RuleEdit]:
+        """Every edit that this persona might make, and that alone would change the line."""
+        studied = self._line(line)
+        every = (edit for chance in (*studied.inside, *studied.padding) for edit in chance.edits)
+        return [edit for edit in dict.fromkeys(every) if self.apply(line, [edit]) != line]
+
+    def apply(self, line: str, edits: Iterable[RuleEdit]) -> str:
+        """Takes any persona's edits of this line. Of two that clash, the first is made."""
+        pieces = self._line(line).pieces
+        wording = edited(pieces, made) if (made := compatible(pieces, edits)) else line
+        return line if wording == line.strip() else wording
+
+    def _take(self, line: str, repetition: int) -> tuple[str, list[RuleEdit]]:
+        studied = self._line(line)
+        used = {line, *(wording for wording, _ in studied.takes)}
+        while len(studied.takes) < repetition:
+            dice = _Dice(f"{self._name}\n{len(studied.takes)}\n{line}".encode(errors="replace"))
+            for tried in _tries(studied, dice, must_differ=bool(studied.takes)):
+                edits = compatible(studied.pieces, tried)
+                if (wording := self.apply(line, edits)) not in used:
                     break
-            at += length
-            if not piece.text:
-                gap = piece.gap if gap is None else gap
-                continue
-            yield piece if gap is None or not piece.gap else piece._replace(gap=gap)
-            gap = None
+            studied.takes.append((wording, edits))
+            used.add(wording)
+        return studied.takes[repetition - 1]
 
-    def _restyle(self, piece: Piece, dice: _Dice) -> Piece:
-        text = piece.text
-        if piece.ordinary and len(text) > 3 and dice.random() < self._rules.typos:
-            text = _mistyped(text, dice)
-        if piece.ordinary or piece.swapped:
-            text = self._cased(text)
-        return piece if text == piece.text else piece._replace(text=text)
+    def _study(self, line: str) -> _Line:
+        pieces = split_ordinary(line, self._vocabulary)
+        if not pieces or not self.speaks(line):
+            return _Line(pieces, (), ())
+        padding = self._rules.padding
+        ends: dict[EditKind, list[str]] = {"opening": padding.before, "closing": padding.after}
+        paddings = [
+            _Chance(
+                padding.rate, [RuleEdit(kind, text) for text in texts if not is_said(text, line)]
+            )
+            for wanted, (kind, texts) in zip(ends_to_pad(line), ends.items(), strict=True)
+            if wanted
+        ]
+        return _Line(pieces, _possible(self._chances(pieces)), _possible(paddings))
 
-    def _cased(self, text: str) -> str:
-        casing = self._rules.casing
-        return text.lower() if casing == "lower" else text.upper() if casing == "upper" else text
-
-
-def _swap(plain: str, options: Sequence[str], rate: float) -> _Swap:
-    return _Swap(tuple(folded(token.text) for token in tokenise(plain)), options, rate)
-
-
-def _articles_mended(pieces: list[Piece]) -> list[Piece]:
-    """A swap may turn "a problem" into "a issue"."""
-    for at, (article, noun) in enumerate(pairwise(pieces)):
-        if noun.swapped and article.ordinary and article.text.lower() in ("a", "an"):
-            mended = article.text[0] + ("n" if _VOWEL_SOUND.match(noun.text) else "")
-            pieces[at] = article._replace(text=mended)
-    return pieces
-
-
-def _mistyped(word: str, dice: _Dice) -> str:
-    """One slip, never on the first letter: dropped, doubled, transposed, or the key beside it."""
-    at = 1 + int(dice.random() * (len(word) - 2))
-    this, then = word[at], word[at + 1]
-    beside = dice.pick(_NEIGHBOURS.get(this, this))
-    typo = (
-        word[:at] + dice.pick((then, this * 2 + then, then + this, beside + then)) + word[at + 2 :]
-    )
-    # A slip must not spell a fact, as "tent" could spell "ten", or lose a "not", as "wasnt"
-    # would in "want".
-    is_plain = [token.kind for token in tokenise(typo)] == ["x"]
-    return typo if is_plain and not _DENIAL.search(folded(word)) else word
+    def _chances(self, pieces: Sequence[Piece]) -> Iterator[_Chance]:
+        rules = self._rules
+        kept = {at for places, _ in self._kept.find(pieces) for at in places}
+        for places, swap in self._swaps.find(pieces):
+            # A small word before a fact or name gives its role, as in "for Ana".
+            leads_in = swap.options == [""] and any(
+                p.fixed for p in pieces[places.stop : places.stop + 1]
+            )
+            if kept.isdisjoint(places) and not leads_in:
+                plain = " ".join(swap.words)
+                yield _Chance(swap.rate, [RuleEdit("swap", t, plain, places) for t in swap.options])
+        for at, piece in enumerate(pieces if rules.typos else ()):
+            typos = typos_of(piece.text) if piece.ordinary else ()
+            plain, places = folded(piece.text), range(at, at + 1)
+            yield _Chance(rules.typos, [RuleEdit("typo", typo, plain, places) for typo in typos])
+        pauses = [at for at, piece in enumerate(pieces) if _may_follow_a_filler(piece, at)]
+        fillers = [RuleEdit("filler", f, "", range(at, at)) for at in pauses for f in rules.fillers]
+        yield _Chance(_FILLER_RATE, fillers)
+        styles: dict[EditKind, str] = {"casing": rules.casing, "punctuation": rules.punctuation}
+        for kind, style in styles.items():
+            yield _Chance(1, [RuleEdit(kind, style)] if style != "as_written" else [])
 
 
-def _sparse(pieces: Sequence[Piece]) -> list[Piece]:
-    kept = []
-    for at, piece in enumerate(pieces):
-        following = pieces[at + 1] if at + 1 < len(pieces) else None
-        # A comma beside a fact or a name is what marks its end.
-        after_a_plain_word = pieces[at - 1].ordinary or pieces[at - 1].swapped
-        is_free = after_a_plain_word and following and following.gap and not following.fixed
-        idle_comma = piece.text == "," and is_free
-        idle_stop = piece.text == "." and not following and at and pieces[at - 1].text != "."
-        if piece.ordinary:
-            kept.append(piece._replace(text=re.sub("['’]", "", piece.text)))
-        elif piece.fixed or not (idle_comma or idle_stop):
-            kept.append(piece)
-    return kept
+def _possible(chances: Iterable[_Chance]) -> list[_Chance]:
+    return [chance for chance in chances if chance.rate and chance.edits]
+
+
+def _may_follow_a_filler(piece: Piece, at: int) -> bool:
+    return not at or (piece.ordinary and bool(piece.gap) and folded(piece.text) in _AFTER_A_FILLER)
+
+
+def _tries(line: _Line, dice: _Dice, *, must_differ: bool) -> Iterator[list[RuleEdit]]:
+    """Padding is rolled once, so only a repetition with nothing else to change gets more."""
+    padding = dice.roll(line.padding)
+    for _ in range(_TRIES_FOR_A_NEW_WORDING):
+        yield dice.roll(line.inside) + padding
+    for _ in range(_TRIES_FOR_A_NEW_WORDING if must_differ and line.padding else 0):
+        yield [*dice.roll(line.inside), dice.pick(dice.pick(line.padding).edits), *padding]
 
 
 def check_rules(persona: Persona) -> None:
@@ -175,18 +169,19 @@ def check_rules(persona: Persona) -> None:
 def _inventions(persona: Persona, rules: Rules) -> Iterator[Problem]:
     """Rules that would put a fact into a line."""
     tables = {"swaps": rules.swaps, "abbreviations": rules.abbreviations}
-    added = [
+    lists = {
+        ("padding", "before"): rules.padding.before,
+        ("padding", "after"): rules.padding.after,
+        ("fillers",): rules.fillers,
+    }
+    added: list[tuple[KeyPath, str, str]] = [
         (("rules", name, plain), plain, typed)
         for name, table in tables.items()
         for plain, options in table.items()
         for typed in options
-    ] + [
-        (("rules", "padding", end, at), "", typed)
-        for end, options in (("before", rules.padding.before), ("after", rules.padding.after))
-        for at, typed in enumerate(options)
     ]
+    added += [(("rules", *key, at), "", t) for key in lists for at, t in enumerate(lists[key])]
     for at, plain, typed in added:
-        # The word after it lets "2" be read as "to".
-        if invented := invented_facts([plain], f"{typed} it"):
+        if invented := invented_facts([plain], typed):
             message = f"this rule would add {listed(invented)} to a line"
             yield persona.problem(at, message, "A voice may not invent a number, date or address.")

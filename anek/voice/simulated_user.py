@@ -16,7 +16,8 @@ from anek.llm.sharing import SharedCalls
 from anek.personas import Persona
 from anek.records import Turn
 from anek.secrets import encodable
-from anek.voice.facts import facts_in, invented_facts, listed, lost_facts
+from anek.voice.closing import awaits_an_answer
+from anek.voice.facts import invented_facts, listed
 from anek.voice.prompts import BEHAVIOURS, USER_FORMAT, user_instructions, variation
 from anek.voice.roles import role_fault, unwrapped
 from anek.voice.secret_mask import SecretMask
@@ -39,8 +40,6 @@ _SCHEMA = {
 _REQUEST = re.compile(
     r"[?？]|\b(?:please|kindly|provide|confirm|tell me|give me|send me|enter|let me know|need)\b"
 )
-_QUESTION = re.compile(r"[^.!?\n]{0,300}\?(?!\w)")
-_CLOSING_QUESTION = re.compile(r"\b(?:else|other|further|more|that all|that be all|that help)\b")
 
 
 @dataclass(frozen=True)
@@ -100,7 +99,7 @@ class SimulatedUser:
         }
         if repetition > 1:
             task["variation"] = variation(repetition)
-        system = f"{user_instructions(self._settings)}\n\n{USER_FORMAT}"
+        system = f"{user_instructions(self._settings.prompts)}\n\n{USER_FORMAT}"
         prompt = ModelMessage("user", json.dumps(task, ensure_ascii=False))
         return Request(system, [prompt], 2500, _SCHEMA)
 
@@ -146,12 +145,8 @@ class _Guard:
         if self.turns and _REQUEST.search(self.turns[-1][1].lower()):
             return None
         public = "\n".join([self.goal, *(text for turn in self.turns for text in turn)])
-        volunteered = [
-            fact
-            for item in self.knows
-            for fact in facts_in(item)
-            if lost_facts(fact, public) and not lost_facts(fact, text)
-        ]
+        held_back = invented_facts([public], text)
+        volunteered = [fact for fact in held_back if not invented_facts(self.knows, fact)]
         if volunteered:
             return f"the agent has not asked for {listed(volunteered)}, so keep that back for now"
         return None
@@ -160,10 +155,8 @@ class _Guard:
         if move.ending == "gave_up" and self.turns_taken < 2:
             if "impatient" not in self.persona.behaviour:
                 return "one reply is too soon to give up: press the agent once more"
-        elif move.ending == "done" and not move.text and self.turns:
-            questions = _QUESTION.findall(self.turns[-1][1].lower())
-            if any(not _CLOSING_QUESTION.search(question) for question in questions):
-                return "the agent is waiting for an answer: give it, unless the goal is really met"
+        elif move.ending == "done" and not move.text and awaits_an_answer(self.turns[-1][1]):
+            return "the agent is waiting for an answer: give it, unless the goal is really met"
         return None
 
 

@@ -11,7 +11,7 @@ from uuid import uuid4
 from tests.support.judges import is_judge_call, judge_answer
 from tests.support.model_server import CLAUDE_KEY, ModelServer, failure
 from tests.support.servers import Bot
-from tests.support.voices import is_voice_call, reword
+from tests.support.voices import is_meaning_call, is_voice_call, meaning_verdicts, reword
 
 
 class Agent:
@@ -54,6 +54,7 @@ class Model:
         self._calls = Counter()
         self._taken_at = []
         self._server = ModelServer(self._answer)
+        self._server.check = self._answer
 
     def _answer(self, call):
         role, answer = _answer_to(call)
@@ -92,6 +93,8 @@ class Model:
 def _answer_to(call):
     if is_voice_call(call):
         return "voice", reword(call)
+    if is_meaning_call(call):
+        return "voice", meaning_verdicts(call)
     if is_judge_call(call):
         return "judge", judge_answer(call)
     if call.system.startswith("Reword"):

@@ -62,7 +62,7 @@ def at_10(promptfoo, _):
     yield Row("most requests at the model", [done.most_at_model for done in runs])
     calls = [done.model_calls for done in runs]
     ratio = f"{calls[0] / calls[2]:.2f}x promptfoo"
-    yield Row("model calls, cold", calls, ratio, "at most 200", max(calls[:2]) <= 200)
+    yield Row("model calls, cold", calls, ratio, "at most 220", max(calls[:2]) <= 220)
     errors = [f"{_latency_error(done):.1f} ms" for done in (ours, chat)]
     name = "latency against the agent's clock, p95"
     yield Row(name, errors, "", "within 15 ms", _latency_error(ours) <= 15)

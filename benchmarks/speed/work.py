@@ -27,6 +27,6 @@ def lines_of(scenario):
 
 
 def floor_seconds(at_once):
-    """One wording, then the agent's slots kept full, then one verdict."""
+    """One wording and its check, then the agent's slots kept full, then one verdict."""
     waves = ceil(SCENARIOS * len(PERSONAS) / at_once)
-    return 2 * MODEL_SECONDS + waves * TURNS * AGENT_SECONDS
+    return 3 * MODEL_SECONDS + waves * TURNS * AGENT_SECONDS

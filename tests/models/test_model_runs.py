@@ -31,8 +31,11 @@ def test_a_run_goes_through_the_real_sdk_and_closes_with_its_cost(
     done = run()
     assert (done.code, server.rejected) == (0, []), done.output
     spend = {entry["role"]: entry for entry in project.results["spend"]}
-    assert (spend["voice"]["calls"], spend["judge"]["calls"]) == (1, 2)
-    assert spend["judge"]["cost_usd"] == pytest.approx(2 * (100 * 2 + 20 * 10) / 1e6)
+    assert (spend["voice"]["calls"], spend["judge"]["calls"]) == (
+        1,
+        2 + 1,
+    )  # One checks the meaning.
+    assert spend["judge"]["cost_usd"] == pytest.approx(3 * (100 * 2 + 20 * 10) / 1e6)
     assert "$" in done.output
     assert CLAUDE_KEY not in project.everything_saved()
 

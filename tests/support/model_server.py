@@ -7,6 +7,7 @@ from urllib.parse import unquote, urlsplit
 
 from tests.support.model_rules import check_chat, check_messages
 from tests.support.servers import Request, Response, Server
+from tests.support.voices import is_meaning_call, meaning_verdicts
 
 CLAUDE_KEY = "sk-ant-loopback-0123456789"
 _CLOUD_PATH = re.compile(r"/model/(.+)/invoke|.*/publishers/anthropic/models/(.+):rawPredict")
@@ -58,12 +59,17 @@ def failure(status, message="no", headers=None, **more):
 
 
 class ModelServer(Server):
-    """`answer(call)` returns a dict (sent as JSON text), text, a Says or a Response."""
+    """`answer(call)` returns a dict (sent as JSON text), text, a Says or a Response.
+
+    The meaning check goes to `check` in its place, and is listed in `checks` and not in `calls`.
+    """
 
     def __init__(self, answer):
         super().__init__(self._handle)
         self._answer = answer
+        self.check = meaning_verdicts
         self.calls = []
+        self.checks = []
         self.rejected = []
         self.spec = f"stand-in@{self.url}/v1"
         self.flags = ["--model", self.spec]
@@ -88,8 +94,9 @@ class ModelServer(Server):
             return failure(400, repr(error))
         model = unquote(cloud[1] or cloud[2]) if cloud else body["model"]
         call = (_chat_call if chat else _messages_call)(model, body, request)
-        self.calls.append(call)
-        answer = self._answer(call)
+        is_check = is_meaning_call(call)
+        (self.checks if is_check else self.calls).append(call)
+        answer = (self.check if is_check else self._answer)(call)
         if isinstance(answer, Response):
             return answer
         if not isinstance(answer, Says):

@@ -1,6 +1,10 @@
 """Answers that a stand-in model gives to the voice and to the simulated user."""
 
 import json
+import re
+
+from anek.voice.meaning import KNOWN_PAIRS
+from anek.voice.prompts import MEANING
 
 
 def _fields(call):
@@ -8,8 +12,12 @@ def _fields(call):
 
 
 def task_of(call):
-    """The data that the voice or the simulated user sent."""
+    """The data that the simulated user sent."""
     return json.JSONDecoder().raw_decode(call.prompt)[0]
+
+
+def _quoted(label, call):
+    return [json.loads(text) for text in re.findall(rf"^{label}: (.*)$", call.prompt, re.M)]
 
 
 def is_voice_call(call):
@@ -17,11 +25,28 @@ def is_voice_call(call):
 
 
 def lines_of(call):
-    return [line["text"] for line in task_of(call)["lines"].values()]
+    return _quoted(r"line_\d+", call)
 
 
 def reword(call, change=lambda line: f"um, {line}"):
-    return {key: change(line["text"]) for key, line in task_of(call)["lines"].items()}
+    return {f"line_{number}": change(line) for number, line in enumerate(lines_of(call), 1)}
+
+
+def is_meaning_call(call):
+    return call.system.startswith(MEANING)
+
+
+def pairs_of(call):
+    """(line, wording) for each pair of a meaning check, the known ones too."""
+    return list(zip(_quoted("Original", call), _quoted("Rewording", call), strict=True))
+
+
+def meaning_verdicts(call, difference=lambda line, wording: ""):
+    """It is right about the known pairs, and takes `difference` at its word for the others."""
+    known = {(pair.line, pair.wording): "" if same else "no" for pair, same in KNOWN_PAIRS.items()}
+    found = [known[pair] if pair in known else difference(*pair) for pair in pairs_of(call)]
+    verdicts = [{"pair": n, "difference": why, "same": not why} for n, why in enumerate(found, 1)]
+    return {"verdicts": verdicts}
 
 
 def is_user_call(call):

@@ -70,6 +70,24 @@ def test_an_early_stop_is_challenged_once(pursue, reply, ending, challenge):
     assert (result.code, len(heard), len(calls)) == (0, 1, 3)
 
 
+@pytest.mark.parametrize(
+    ("reply", "last", "is_closing"),
+    [
+        ("Refunded. Anything else?", user_move("No, thanks!", "done"), True),
+        ("Refunded.", user_move("Muchas gracias"), True),
+        ("Shall I refund it?", user_move("Sure, thanks", "done"), False),
+        ("I can refund it.", user_move("Go ahead, thanks", "done"), False),
+        ("I can refund it.", user_move("To my card", "done"), False),
+    ],
+)
+def test_a_goodbye_is_marked_unless_the_agent_must_act_on_it(
+    project, pursue, reply, last, is_closing
+):
+    pursue(user_move("Refund A-1093, thanks"), last, user_move(None, "done"), reply=reply)
+    turns = project.results["trials"][0]["turns"]
+    assert [turn["closing"] for turn in turns] == [False, is_closing]
+
+
 def test_a_closing_question_needs_no_answer(pursue):
     _, _, calls = pursue(OPENING, user_move(None, "done"), reply="Refunded. Anything else?")
     assert len(calls) == 2
@@ -87,7 +105,7 @@ def test_what_the_user_knows_is_not_volunteered(pursue):
     [
         (user_move("My card ends in 4417"), 'must not invent "4417"'),
         (user_move("Certainly! How can I help you today?"), "not as the assistant"),
-        (user_move("Customer: refund please"), "no note or label"),
+        (user_move("Customer: refund please"), "no note, label or JSON"),
         (user_move(None), "must not be empty"),
         ({"message": "hi", "status": ["done"]}, '"status" must be'),
         ({"message": 7, "status": "done"}, "must be text"),

@@ -2,37 +2,30 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from anek.voice.facts import fact_fault, facts_in, invented_facts
-from anek.voice.roles import rewording_fault, role_fault, unwrapped
+from anek.voice.facts import exact_facts, fact_fault, invented_facts
+from anek.voice.guards import wording_fault
+from anek.voice.roles import role_fault, unwrapped
 from tests.support.customer_lines import FACTS, lines_with_facts
 
 
 @pytest.mark.parametrize(
     ("line", "facts"),
     [
-        ("refund $42.50 on order A-1093.", ["$42.50", "A-1093"]),
+        ("refund $42.50 on order A-1093.", ["A-1093"]),
         ("Mail Ana.Diaz+x@example.co.uk, or @ana_d", ["Ana.Diaz+x@example.co.uk", "@ana_d"]),
-        (
-            "see (https://example.com/a?b=1), or example.org",
-            ["https://example.com/a?b=1", "example.org"],
-        ),
+        ("see (https://example.com/a?b=1), or a.org", ["https://example.com/a?b=1", "a.org"]),
         ("my code is {{code}}!", ["{{code}}"]),
-        ("send two hundred and five euros, or 15%", ["two hundred and five euros", "15%"]),
-        ("on Tuesday, May 6th, 2025 at 9:30 a.m.", ["Tuesday, May 6th, 2025", "9:30 a.m."]),
-        (
-            "half past 2 in the afternoon, next Friday",
-            ["half past 2 in the afternoon", "next Friday"],
-        ),
-        ("it left three days ago, on 03/04/2025", ["three days ago", "03/04/2025"]),
-        ("booking QXZPLT, and it is URGENT", ["QXZPLT"]),
+        ("send two hundred euros, Rs500, 15000 rupees or 15%", []),
+        ("on Tuesday, May 6th, 2025, 10am-2pm or 9:30 a.m.", []),
+        ("booking QXZPLT, seat 12A, and it is URGENT", ["12A", "QXZPLT"]),
         ("订单A-1093请退款", ["A-1093"]),
-        ("order 1093.Can you check?", ["1093"]),
-        ("May I ask which one I am on? My PIN, first of all, b4 the ATM", []),
+        ("order 1093.Can you check 58213 and #77123?", ["1093", "58213", "77123"]),
+        ("My PIN, first of all, b4 the ATM", []),
         ("MY BLENDER IS BROKEN", []),
     ],
 )
-def test_what_counts_as_a_fact(line, facts):
-    assert facts_in(line) == facts
+def test_what_must_stay_exact(line, facts):
+    assert exact_facts(line) == facts
 
 
 @pytest.mark.parametrize(
@@ -41,24 +34,23 @@ def test_what_counts_as_a_fact(line, facts):
         ("refund $42.50 on order A-1093", "refund my $42.50", 'keep "A-1093"'),
         ("order A-1093", "order a-1093", 'keep "A-1093"'),
         ("order A-1093", "order A-10930", 'keep "A-1093"'),
-        ("refund $42.50", "refund $42.5", 'keep "$42.50"'),
+        ("refund $42.50", "refund $42", 'keep "$42.50"'),
         ("refund $42", "refund $42.50", 'keep "$42"'),
-        ("a balance of -$20", "a balance of $20", 'keep "-$20"'),
+        ("send $1,550", "send $1,505", 'keep "$1,550"'),
+        ("send $1,550", "1,650ドル送って", 'keep "$1,550"'),
+        ("send $200", "send three hundred dollars", 'keep "$200"'),
+        ("refund $42.50", "refund it", 'keep "$42.50"'),
+        ("2 adults and 2 children", "2 adults 3 kids", 'add "3"'),
+        ("3 people on April 6", "4 people on April 6", 'keep "3"'),
+        ("at 6:30 pm", "at 6:45 pm", 'keep "6:30 pm"'),
+        ("order 1093", "order one oh nine three", 'keep "1093" exactly'),
         ("send 50 euros", "send 50 dollars", 'keep "50 euros"'),
         ("come at 5 pm", "come at 5 am", 'keep "5 pm"'),
-        ("on March 3 and April 4", "on March 4 and April 3", 'keep "March 3", "April 4"'),
         ("it is {{code}}", "it is {{ code }}", 'keep "{{code}}"'),
         ("see https://example.com/A", "see https://example.com/a", "keep"),
-        ("send 50", "send 50 dollars", 'add "50 dollars"'),
-        ("on the 14th", "on the 14th of March", 'add "the 14th of March"'),
         ("where is my order", "where is order 58213", 'add "58213"'),
         ("I was charged", "I was charged fifty bucks", 'add "fifty bucks"'),
-        ("I lost my card", "I lost my card yesterday", 'add "yesterday"'),
-        ("I lost my card", "I lost my card two weeks ago", 'add "two weeks ago"'),
-        ("it is late", "it has been late for three days", 'add "three days"'),
         ("mail me", "mail me at me@example.com", 'add "me@example.com"'),
-        ("I want to order tickets", "want 2 tickets", 'add "2"'),
-        ("I need a ticket for the show", "need 1 ticket, seat B4", 'add "B4"'),
         ("hello", "hello {{name}}", 'add "{{name}}"'),
     ],
 )
@@ -69,6 +61,18 @@ def test_a_lost_or_invented_fact_is_caught(line, wording, fault):
 @pytest.mark.parametrize(
     ("line", "wording"),
     [
+        ("$1,550 at 9 pm tomorrow", "$1550 9pm tmrw"),
+        ("$1,550 tomorrow at 9 pm", "明日の21時に1,550ドル"),
+        ("$1,550.00", "1.550,00 $"),
+        ("$1,550", "千五百五十ドル"),
+        ("$1,550", "one thousand five hundred and fifty dollars"),
+        ("$40 next Friday", "cuarenta dólares el próximo viernes"),
+        ("$22.50", "22 dollars and 50 cents"),
+        ("Rs 150000", "1.5 lakh rupees"),
+        ("a table for two at 6:30 pm", "una mesa para dos a las 18:30"),
+        ("at 6:30 pm", "at half past six in the evening"),
+        ("on 2025-03-04", "on March 4th, 2025"),
+        ("see https://example.com/a", "https://example.com/aを見て"),
         ("That was great, like before", "gr8, like b4 l8r"),
         ("I need to reset it, thanks for helping", "need 2 reset it thx 4 helping"),
         ("I was charged twice", "got charged 2x"),
@@ -86,7 +90,20 @@ def test_a_faithful_wording_is_not_stopped(line, wording):
     assert fact_fault(line, wording) is None
 
 
-@given(st.text())
+@pytest.mark.parametrize(
+    ("message", "invented"),
+    [
+        ("I lost it yesterday, on Tuesday", ["yesterday", "Tuesday"]),
+        ("it was three days ago, in seat B4", ["B4", "three"]),
+        ("I want 2 tickets", ["2"]),
+        ("need 2 get one ticket b4 9pm on friday", []),
+    ],
+)
+def test_a_message_with_no_line_to_compare_may_state_nothing_new(message, invented):
+    assert invented_facts(["I want to get a ticket for Friday at 21:00"], message) == invented
+
+
+@given(st.text() | st.text("0123456789.,:h $k万五-"))
 def test_any_line_may_stand_for_itself(line):
     assert fact_fault(line, line) is None
 
@@ -98,20 +115,20 @@ def test_facts_survive_in_other_surroundings(case, frame):
 
 
 @given(lines_with_facts(), st.data())
-def test_dropping_or_changing_any_fact_is_caught(case, data):
+def test_changing_any_digit_is_caught(case, data):
     line, facts = case
     fact = data.draw(st.sampled_from(facts))
-    assert "must keep" in fact_fault(line, line.replace(fact, "that"))
-    at = data.draw(st.sampled_from([i for i, letter in enumerate(fact) if letter.isalnum()]))
+    digits = [at for at, letter in enumerate(fact) if letter.isdigit()]
+    assume(line.count(fact) == 1 and len(digits) > 0)
+    at = data.draw(st.sampled_from(digits))
     changed = fact[:at] + ("7" if fact[at] != "7" else "3") + fact[at + 1 :]
     assert "must keep" in fact_fault(line, line.replace(fact, changed))
 
 
-@given(lines_with_facts(), FACTS)
-def test_adding_any_fact_is_caught(case, extra):
-    line, _ = case
-    assume(not any(part.lower() in line.lower() for part in extra.lstrip("#").split()))
-    assert invented_facts([line], f"{line} Also {extra}")
+@given(FACTS)
+def test_a_fact_that_no_source_gives_is_invented(extra):
+    assert invented_facts(["I need my account"], f"I need {extra}")
+    assert not invented_facts([f"It is {extra}."], f"I need {extra}")
 
 
 @pytest.mark.parametrize(
@@ -131,10 +148,18 @@ def test_adding_any_fact_is_caught(case, extra):
         "<think>be terse</think> cant log in",
         "cant log in. Regards, [Your Name]",
         "cant log in " * 100,
+        "{}",
+        "...",
+        "{persona}",
+        "{{persona}} cant log in",
+        "<message>",
+        "null",
+        '{"text": "I can\'t log into my account", "keep": []}',
+        "line_1: cant log in",
     ],
 )
 def test_the_assistant_and_its_notes_are_stopped(wording):
-    assert rewording_fault("I can't log into my account", wording)
+    assert wording_fault("I can't log into my account", wording)
 
 
 @pytest.mark.parametrize(
@@ -157,7 +182,7 @@ def test_real_customers_are_not(message):
 
 def test_a_line_may_say_such_things_itself():
     line = "Your bot only says: how can I help you?"
-    assert rewording_fault(line, "ur bot just says how can i help you") is None
+    assert wording_fault(line, "ur bot just says how can i help you") is None
 
 
 def test_quotation_marks_are_taken_off_only_if_the_line_had_none():

@@ -18,7 +18,13 @@ AWKWARD = st.text(
         st.sampled_from('"\\\n\r\t #:-\x85\u2028\ufeff\0\xa0😭'), st.characters(codec="utf-8")
     )
 )
-KEYS = st.builds(LockKey, st.sampled_from(["ana@1", "zoë-2@f0"]), AWKWARD, st.integers(1, 12))
+KEYS = st.builds(
+    LockKey,
+    st.sampled_from(["ana@1", "zoë-2@f0"]),
+    AWKWARD,
+    st.integers(1, 12),
+    st.sampled_from(["", "0123"]),
+)
 
 
 def said(text):
@@ -38,7 +44,8 @@ def test_any_text_makes_the_round_trip_and_the_file_is_plain_sorted_yaml(wording
     assert said(text) == wordings
     blocks = yaml.safe_load(text)["wordings"] or []
     as_yaml = [
-        (LockKey(b["persona"], b["line"], b.get("repetition", 1)), b["says"]) for b in blocks
+        (LockKey(b["persona"], b["line"], b.get("repetition", 1), b.get("after", "")), b["says"])
+        for b in blocks
     ]
     assert as_yaml == sorted(wordings.items())
 
@@ -72,8 +79,8 @@ def test_hand_edits_read_the_same(project, edited):
         (TEXT.replace('"hola"', '"say "hola""'), "anek.lock:13: is not valid YAML"),
         (TEXT.replace('says: "hola"', 'sais: "hola"'), 'Did you mean "says"'),
         (TEXT.replace('"hola"', '""'), 'anek.lock:11: "says" is empty'),
-        (TEXT.replace("format: 1", "format: 2\nnew: x"), "is in format 2"),
-        (TEXT.replace("format: 1", ""), '"format" is missing'),
+        (TEXT.replace("format: 2", "format: 3\nnew: x"), "is in format 3"),
+        (TEXT.replace("format: 2", ""), '"format" is missing'),
         (TEXT[:-4], "is not valid YAML"),
         ("just words", "key: value"),
     ],

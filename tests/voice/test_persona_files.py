@@ -5,9 +5,10 @@ import pytest
 
 from anek.config.loading import load_settings
 from anek.errors import Refused
-from anek.personas import Persona, Rules, load_personas
+from anek.personas import Persona, Rules, all_personas, load_personas
 from anek.personas.persona import Padding
 
+HABITS = ["dictating_user", "hasty_thumbs", "keyword_typer"]
 ANA = """\
 name: ana
 description: Writes briefly.
@@ -29,23 +30,24 @@ def load(**flags):
 
 def test_the_bundled_five_are_the_default_and_the_baseline_is_first(project):
     personas = load()
-    assert list(personas) == [
+    assert list(personas)[5:] == HABITS
+    assert all_personas(personas) == [
         "neutral_baseline",
         "elderly_user",
         "gen_z_user",
         "indian_english",
         "maria_garcia",
     ]
-    assert [bool(persona.rules) for persona in personas.values()] == [False, *[True] * 4]
+    assert [bool(persona.rules) for persona in personas.values()] == [False, *[True] * 7]
 
 
 def test_the_flag_beats_the_config_which_beats_the_folder(project):
     for folder in ("personas", "configured", "flagged"):
         project.write(f"{folder}/a.yaml", f"name: from_{folder}\ndescription: x")
-    assert list(load()) == ["neutral_baseline", "from_personas"]
+    assert list(load()) == ["neutral_baseline", "from_personas", *HABITS]
     project.write("anek.config.yaml", "personas_dir: configured")
-    assert list(load()) == ["neutral_baseline", "from_configured"]
-    assert list(load(personas_dir="flagged")) == ["neutral_baseline", "from_flagged"]
+    assert list(load()) == ["neutral_baseline", "from_configured", *HABITS]
+    assert list(load(personas_dir="flagged")) == ["neutral_baseline", "from_flagged", *HABITS]
 
 
 def test_a_personas_folder_of_something_else_is_passed_over(project):
@@ -152,7 +154,7 @@ def test_list_shows_each_persona_as_text(project):
     table = project.anek("personas", "list").output
     assert "Says [/bold] and \\x1b[2J" in table
     listed = json.loads(project.anek("personas", "list", "--json").stdout)
-    assert [each["name"] for each in listed] == ["neutral_baseline", "ana"]
+    assert [each["name"] for each in listed] == ["neutral_baseline", "ana", *HABITS]
     assert listed[1]["path"] == "personas/ana.yaml"
 
 

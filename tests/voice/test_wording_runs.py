@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 from tests.support.model_server import ModelServer
-from tests.support.voices import lines_of, reword, task_of
+from tests.support.voices import lines_of, reword
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format1"
 CHECK = 'Then the response should contain "ok"'
@@ -69,7 +69,7 @@ def test_one_call_words_a_scenario_and_a_rerun_makes_none(project, run, agent, m
     heard = agent.heard
     assert heard == ["um, hello", f"um, {REFUND}", "raw"]
     [call] = model.calls
-    assert task_of(call)["lines"]["line_2"] == {"text": REFUND, "keep": ["$42.50", "A-1093"]}
+    assert f'Copy exactly: "A-1093"\nline_2: "{REFUND}"' in call.prompt
     assert voices(project) == ["model", "model", "as_written"]
     assert (run().code, agent.heard, model.calls) == (0, heard, [])
     assert voices(project) == ["lock", "lock", "as_written"]
@@ -102,9 +102,7 @@ def test_editing_a_persona_rewords_only_that_persona(project, run, model):
     same_voice = "# New.\nname: ana\nbehaviour: vague\ndescription: |\n  Writes\n  briefly."
     project.write("personas/ana.yaml", same_voice)
     run(personas="ana,bo")
-    assert [task_of(call)["persona"] for call in model.calls] == [
-        {"description": "Rambles on and on."}
-    ]
+    assert ["Rambles on and on." in call.prompt for call in model.calls] == [True]
 
 
 def test_a_hand_edit_is_sent_unless_it_loses_a_fact(project, run, agent):
@@ -117,7 +115,7 @@ def test_a_hand_edit_is_sent_unless_it_loses_a_fact(project, run, agent):
     result = run()
     assert (result.code, agent.heard) == (2, [])
     assert "anek.lock:6: the wording of" in result.output
-    assert 'must keep "$42.50" exactly, and must not add "$45"' in result.output
+    assert 'must keep "$42.50", and must not add "$45"' in result.output
 
 
 def test_fresh_rewords_what_was_selected_and_keeps_the_rest(project, run, agent):
@@ -139,6 +137,7 @@ def test_frozen_refuses_a_line_that_the_lock_lacks(project, run, agent, model, m
     result = run("--frozen", *more)
     assert (result.code, agent.heard, model.calls, len(locked(project))) == (2, [], [], 1)
     assert 'has no wording of "bye" for ana' in result.output
+    assert "With no model, use --offline in its place" in result.output
 
 
 def test_fresh_and_frozen_are_refused_together(project, run):
@@ -169,7 +168,7 @@ def test_each_repetition_is_worded_by_itself(project, run, agent, model):
     run("--repeat", 2)
     run("--repeat", 3)
     [call] = model.calls
-    assert sorted(task_of(call)["lines"]["line_1"]["already_used"]) == ["um, hello", "umm, hello"]
+    assert '"um, hello"' in call.prompt and '"umm, hello"' in call.prompt
     assert len(set(agent.heard)) == 3
     assert [block.get("repetition") for block in locked(project)] == [None, 2, 3]
 
@@ -180,7 +179,7 @@ def test_scenarios_and_agents_with_the_same_line_hear_what_the_lock_holds(
     other, marks = bot(lambda message: "ok"), count(1)
     model.change = lambda line: time.sleep(0.05) or f"{line}{'!' * next(marks)}"
     project.scenario(*says("hello", "bye"))
-    project.scenario(*says("hello", "ciao", "hello"), name="features/other.feature")
+    project.scenario(*says("hello", "ciao"), name="features/other.feature")
     assert run("--agent", other.chat).code == 0
     asked = [line for call in model.calls for line in lines_of(call)]
     assert (len(model.calls), sorted(asked)) == (2, ["bye", "ciao", "hello"])
@@ -193,7 +192,8 @@ def test_scenarios_and_agents_with_the_same_line_hear_what_the_lock_holds(
         ("refund my $42.50", 'must keep "A-1093" exactly'),
         (f"{REFUND} and A-2000", 'must not add "A-2000"'),
         ("Sure, how can I help you today?", "not as the assistant"),
-        (f"{REFUND} (Note: I kept it brief)", "no note or label"),
+        (f"{REFUND} (Note: I kept it brief)", "no note, label or JSON"),
+        (f"{REFUND} as the customer who is described", "must not copy the instructions"),
         (None, "is missing"),
     ],
 )
@@ -269,7 +269,7 @@ def test_a_lock_of_format_1_still_opens(project, agent):
 
 
 def test_preview_with_no_key_says_that_the_rules_spoke(project):
-    result = project.anek("personas", "preview", REFUND)
+    result = project.anek("personas", "preview", "I want a refund of $42.50")
     assert result.code == 0
     assert (result.output.count(REFUND[7:13]), result.output.count("by rules")) == (5, 4)
     assert "has no key" in result.output

@@ -1,6 +1,6 @@
 """Measures the rule voices, the fact guard and the role guard on public data.
 
-    python benchmarks/facts.py DATA_FOLDER [--show]
+    python -m benchmarks.voice.facts DATA_FOLDER [--show]
 
 Exits 1 if a rule voice loses a labelled span.
 """
@@ -18,7 +18,8 @@ from typing import Any
 from anek.inputs.bundled import bundled
 from anek.personas import read_personas
 from anek.voice.facts import fact_fault, invented_facts
-from anek.voice.roles import rewording_fault, role_fault
+from anek.voice.guards import wording_fault
+from anek.voice.roles import role_fault
 from anek.voice.rule_voice import RuleVoice
 
 REPETITIONS = 10
@@ -149,7 +150,7 @@ def measure_voices(messages: list[str], voices: Voices, notes: list[str]) -> Non
         stopped = [
             f"false alarm {line!r} -> {wording!r}: {fault}"
             for line, wording in pairs
-            if (fault := fact_fault(line, wording) or rewording_fault(line, wording))
+            if (fault := wording_fault(line, wording))
         ]
         notes += stopped
         print(
