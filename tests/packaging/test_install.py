@@ -133,11 +133,11 @@ def test_a_wheel_a_git_url_and_a_folder_each_give_a_working_anek(tmp_path):
 
 
 def test_a_core_install_is_small(tmp_path):
-    """Space on disk, as du counts it, with the bytecode that pip writes."""
+    """Space on disk, as `du -sm` counts it, with the bytecode that pip writes."""
     copy_checkout(tmp_path / "source")
     call(sys.executable, "-m", "venv", "venv", cwd=tmp_path)
     pip = (tmp_path / "venv" / "bin" / "python", "-m", "pip")
     call(*pip, "install", "./source", cwd=tmp_path, env={"PYTHONPATH": ""})
     call(*pip, "uninstall", "--yes", "pip", "setuptools", cwd=tmp_path)
     blocks = sum(path.lstat().st_blocks for path in (tmp_path / "venv").rglob("*"))
-    assert blocks * 512 / 1e6 <= MOST_MEGABYTES
+    assert blocks * 512 / 2**20 <= MOST_MEGABYTES

@@ -1,0 +1,40 @@
+"""The credentials that one run knows of."""
+
+from collections.abc import Mapping
+from typing import TypeVar, cast
+
+from anek.errors import Refused
+from anek.secrets.finding import SHORTEST_SECRET, SecretFinder
+from anek.secrets.recognising import is_template, secrets_in_header, secrets_in_url
+from anek.secrets.redacting import redact
+
+# What people give a local server that wants no key. Hiding these would hide ordinary words.
+_PLACEHOLDERS = {"none", "null", "empty", "dummy", "ollama", "test", "local", "true", "false"}
+
+T = TypeVar("T")
+
+
+class Secrets:
+    def __init__(self) -> None:
+        self._finder = SecretFinder()
+
+    def add(self, value: str | None) -> None:
+        if value and len(value) >= SHORTEST_SECRET and value.lower() not in _PLACEHOLDERS:
+            self._finder.add(value)
+
+    def add_headers(self, headers: Mapping[str, str]) -> None:
+        for name, value in headers.items():
+            for secret in secrets_in_header(name, value):
+                self.add(None if is_template(secret) else secret)
+
+    def add_url(self, url: str) -> None:
+        for secret in secrets_in_url(url):
+            self.add(None if is_template(secret) else secret)
+
+    def scrub(self, value: T) -> T:
+        """Text, JSON data or a record without secrets: the same object where it held none."""
+        return cast(T, redact(value, self._finder))
+
+    def scrub_refusal(self, refusal: Refused) -> Refused:
+        """Part by part, since showing a problem shortens its line and could cut a secret in two."""
+        return Refused(*self.scrub(refusal.problems))
