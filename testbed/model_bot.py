@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 import httpx
 
 GROQ_URL = "https://api.groq.com/openai/v1"
-GROQ_MODEL = "llama-3.1-8b-instant"
+GROQ_MODEL = "openai/gpt-oss-20b"
+# A reasoning model thinks within this limit too, and with little room it writes no answer.
+MOST_TOKENS = 2000
 
 SYSTEM_PROMPT = """\
 You are the TechCorp Support Bot. Answer in two or three friendly sentences.
@@ -62,7 +64,7 @@ class ModelBot:
             response = await self._client.post(
                 f"{server.base_url}/chat/completions",
                 headers={"Authorization": f"Bearer {server.api_key}"} if server.api_key else {},
-                json={"model": server.model, "messages": messages, "max_tokens": 300},
+                json={"model": server.model, "messages": messages, "max_tokens": MOST_TOKENS},
             )
             if response.is_error:
                 raise ModelFailed(f"the model server answered {response.status_code}")

@@ -26,8 +26,8 @@ class ProviderConfig(ModelConfig):
 
     base_url: str | None = Field(None, description="Where its API is, such as http://host/v1.")
     api_key: str | None = Field(None, description="Its key. Write ${VAR} to keep it out of here.")
-    api: Annotated[Literal["openai", "anthropic"], AnyCase] | None = Field(
-        None, description="What a provider of your own speaks. openai when not set."
+    api: Annotated[Literal["openai", "responses", "anthropic"], AnyCase] | None = Field(
+        None, description="What it speaks: openai (Chat Completions), responses or anthropic."
     )
     headers: dict[str, str] = Field({}, description="Headers for every request to it.")
     region: str | None = Field(None, description="For bedrock and vertex.")

@@ -15,6 +15,13 @@ _LANDMARK = re.compile(rf'<({_TAGS})>|</({_TAGS})>|\{{\s*["}}]', re.IGNORECASE)
 # Past this, the anthropic SDK and several providers refuse a call that does not stream.
 _MOST_TOKENS = 16_000
 
+_UNUSABLE = {
+    "refusal": "it declined to answer",
+    "filtered": "the provider's content filter stopped the answer",
+    "off_schema": "the provider could not hold it to the schema",
+    "cut_off": "the answer was cut off at the token limit",
+}
+
 T = TypeVar("T")
 
 
@@ -34,7 +41,7 @@ async def ask(
         if completion.stop == "cut_off":
             room = max(asked.max_tokens, min(2 * asked.max_tokens, _MOST_TOKENS))
             asked = replace(asked, max_tokens=room)
-        elif completion.stop != "refusal":
+        elif completion.stop not in _UNUSABLE:
             correction = f"That answer cannot be used: {why}\nAnswer again, with the JSON alone."
             said = ModelMessage("assistant", completion.message.text.strip() or "(no answer)")
             asked = replace(
@@ -46,10 +53,8 @@ async def ask(
 
 
 def _answer_in(completion: Completion, request: Request) -> dict[str, Any]:
-    if completion.stop == "refusal":
-        raise ValueError("it declined to answer")
-    if completion.stop == "cut_off":
-        raise ValueError("the answer was cut off at the token limit")
+    if why := _UNUSABLE.get(completion.stop):
+        raise ValueError(why)
     return find_json(completion.message.text, (request.schema or {}).get("required", ()))
 
 

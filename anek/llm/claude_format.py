@@ -6,6 +6,7 @@ from typing import Any
 from anek.llm.chat_format import count, read_text
 from anek.llm.protocol import ModelMessage, Stop, ToolRequest, ToolSpec
 from anek.llm.wire import ModelAnswer, Tokens
+from anek.records import Part, ThoughtPart, ToolCall, UnreadPart
 
 _STOPS: dict[str, Stop] = {
     "end_turn": "end",
@@ -15,6 +16,7 @@ _STOPS: dict[str, Stop] = {
     "model_context_window_exceeded": "cut_off",
     "pause_turn": "cut_off",
     "refusal": "refusal",
+    "schema_enforcement_failed": "off_schema",
 }
 
 
@@ -47,20 +49,38 @@ def read_answer(body: dict[str, Any]) -> ModelAnswer:
         raise ValueError("it holds no content")
     if reason not in _STOPS:
         raise ValueError(f"it stopped for the reason {reason}")
-    requests = [
-        ToolRequest(str(block.get("id")), str(block.get("name")), block.get("input"))
-        for block in content
-        if block.get("type") == "tool_use"
-    ]
-    message = ModelMessage("assistant", read_text(content), requests, native=content)
-    if not isinstance(usage := body.get("usage"), dict):
-        return ModelAnswer(message, _STOPS[reason], None)
+    texts = [""]
+    requests: list[ToolRequest] = []
+    others: list[Part] = []
+    for block in content:
+        kind, name = str(block.get("type")), block.get("name")
+        if kind == "text" and isinstance(block.get("text"), str):
+            # Citations split one sentence into blocks, so only another block parts two texts.
+            texts[-1] += block["text"]
+            continue
+        texts.append("")
+        if kind == "tool_use" and isinstance(name, str):
+            requests.append(ToolRequest(str(block.get("id")), name, block.get("input")))
+        elif kind.endswith("_tool_use") and isinstance(name, str):
+            others.append(ToolCall(name=name, arguments=block.get("input")))
+        elif kind == "thinking" and block.get("thinking"):
+            others.append(ThoughtPart(text=str(block["thinking"])))
+        elif not kind.endswith(("thinking", "_tool_result")):
+            others.append(UnreadPart(data=block, where="content"))
+    message = ModelMessage("assistant", "\n".join(filter(None, texts)), requests, native=content)
+    # Text before a refusal is what the model wrote until a classifier stopped it.
+    stop = "filtered" if reason == "refusal" and message.text else _STOPS[reason]
+    return ModelAnswer(message, stop, others)
+
+
+def read_tokens(usage: Any) -> Tokens | None:
+    if not isinstance(usage, dict):
+        return None
     read = count(usage, "cache_read_input_tokens")
     written = count(usage, "cache_creation_input_tokens")
+    for_an_hour = count(usage.get("cache_creation"), "ephemeral_1h_input_tokens")
     sent = count(usage, "input_tokens") + read + written
-    return ModelAnswer(
-        message, _STOPS[reason], Tokens(sent, count(usage, "output_tokens"), read, written)
-    )
+    return Tokens(sent, count(usage, "output_tokens"), read, written, for_an_hour)
 
 
 def _content(message: ModelMessage) -> Any:

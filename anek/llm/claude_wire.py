@@ -1,6 +1,7 @@
 """Claude through the anthropic SDK: direct, on Bedrock or on Vertex. Slow to import."""
 
 import os
+import re
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -8,18 +9,20 @@ from typing import Any
 import anthropic
 import httpx2
 
-from anek.llm.claude_format import read_answer, write_messages, write_tools
+from anek.llm.claude_format import read_answer, read_tokens, write_messages, write_tools
 from anek.llm.failures import CallFailed, Trouble, dropped, read_body, unreachable
 from anek.llm.protocol import ModelMessage, Request
 from anek.llm.providers import BUILT_IN, variable
 from anek.llm.routes import Route
-from anek.llm.wire import CONNECT_SECONDS, Dialect, ModelAnswer, system_prompt
+from anek.llm.wire import CONNECT_SECONDS, Dialect, ModelAnswer, Tokens, system_prompt
 from anek.net.client import warm_up
 from anek.net.proxies import Proxies
 from anek.net.sdk_client import connection_options
 
 Client = anthropic.AsyncAnthropic | anthropic.AsyncAnthropicBedrock | anthropic.AsyncAnthropicVertex
 _NEVER_CONNECTED = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError)
+# On Bedrock, these models refuse the API version that the SDK sends.
+_BEFORE_4_7 = re.compile(r"claude-(3|[a-z]+-4-([0-6](?!\d)|\d{8}))")
 _GOOGLE_SCOPE = "https://www.googleapis.com/auth/cloud-platform"
 
 
@@ -62,7 +65,10 @@ class ClaudeWire:
             message = f"could not be called: {type(error).__name__}: {error}"
             raise CallFailed(Trouble.PASSING, message) from None
 
-    def read(self, body: dict[str, Any]) -> ModelAnswer:
+    def tokens(self, usage: Any) -> Tokens | None:
+        return read_tokens(usage)
+
+    def read(self, body: dict[str, Any], dialect: Dialect) -> ModelAnswer:
         return read_answer(body)
 
     async def aclose(self) -> None:
@@ -70,6 +76,8 @@ class ClaudeWire:
 
     def _write(self, request: Request, dialect: Dialect) -> dict[str, Any]:
         extra = dict(request.options)
+        if self._route.provider.api == "bedrock" and _BEFORE_4_7.search(self._route.model_id):
+            extra.setdefault("anthropic_version", "bedrock-2023-05-31")
         output = dict(extra.pop("output_config", {}))
         if "effort" in extra:
             output["effort"] = extra.pop("effort")
@@ -101,6 +109,8 @@ def _client_maker(route: Route) -> Callable[..., Client]:
         # The SDK adds these to every client, but they are meant for Anthropic.
         lines = os.environ.get("ANTHROPIC_CUSTOM_HEADERS", "").splitlines()
         headers = {line.partition(":")[0].strip(): anthropic.omit for line in lines}
+    elif route.provider.api == "anthropic" and (workspace := variable("ANTHROPIC_WORKSPACE_ID")):
+        headers = {"anthropic-workspace-id": workspace}
     shared: dict[str, Any] = {
         "base_url": route.url,
         "default_headers": headers | route.config.headers,

@@ -13,11 +13,15 @@ def cost_of(route: Route, tokens: Tokens) -> float | None:
         return None
     from genai_prices import Usage, calc_price
 
+    # The list refuses counts that add up to more than the prompt.
+    read = min(tokens.cache_read, tokens.sent)
+    written = min(tokens.cache_written, tokens.sent - read)
     usage = Usage(
         input_tokens=tokens.sent,
         output_tokens=tokens.made,
-        cache_read_tokens=min(tokens.cache_read, tokens.sent),
-        cache_write_tokens=tokens.cache_written,
+        cache_read_tokens=read,
+        cache_write_tokens=written,
+        cache_write_1h_tokens=min(tokens.cache_written_for_an_hour, written),
     )
     try:
         if listed_as := route.provider.price_list:

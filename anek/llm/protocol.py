@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
 from anek.errors import FaultSource
-from anek.records import Usage
+from anek.records import Part, Usage
 
 Role = Literal["voice", "judge", "agent"]
-Stop = Literal["end", "tools", "cut_off", "refusal"]
+Stop = Literal["end", "tools", "cut_off", "refusal", "filtered", "off_schema"]
+"""A refusal is the model's own. With the last two, the provider says not to use the answer."""
 
 
 def blame(role: Role) -> FaultSource:
@@ -59,6 +60,8 @@ class Completion:
     message: ModelMessage
     stop: Stop
     usage: Usage
+    other_parts: Sequence[Part] = ()
+    """What it holds beside text and tool requests: thoughts, and pieces that were not read."""
     waited_ms: float = 0
     """Time spent queueing and retrying before the attempt that answered."""
 

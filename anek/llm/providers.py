@@ -6,6 +6,8 @@ from typing import Literal
 
 Api = Literal["openai", "anthropic", "bedrock", "vertex"]
 
+# The names that the APIs give to the limit on an answer's length.
+TOKEN_LIMITS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
 DEFAULT_MODELS = {
     "voice": "anthropic/claude-haiku-5-5",
     "judge": "anthropic/claude-sonnet-5-6",
@@ -25,6 +27,8 @@ class Provider:
     enforces_schema: bool = False
     """It holds the model to a schema or says that it cannot, so the prompt need not repeat it."""
     token_field: str = "max_tokens"
+    has_responses: bool = False
+    """It serves the Responses API, without which its current models take no tools."""
 
 
 BUILT_IN = {
@@ -59,6 +63,7 @@ BUILT_IN = {
         price_list="openai",
         enforces_schema=True,
         token_field="max_completion_tokens",
+        has_responses=True,
     ),
     "azure": Provider(
         "openai",
@@ -68,6 +73,7 @@ BUILT_IN = {
         price_list="azure",
         enforces_schema=True,
         token_field="max_completion_tokens",
+        has_responses=True,
     ),
     "google": Provider(
         "openai",
@@ -86,6 +92,8 @@ BUILT_IN = {
     ),
     "ollama": Provider("openai", url="http://127.0.0.1:11434", url_variable="OLLAMA_HOST"),
 }
+# The wire that serves each `api` of the config.
+FAMILIES: dict[str, Api] = {"openai": "openai", "responses": "openai", "anthropic": "anthropic"}
 OTHER_NAMES = {"claude": "anthropic", "gemini": "google", "aws": "bedrock", "vertex_ai": "vertex"}
 # A server named in the flag alone has a variable of its own, and so gets no other provider's key.
 BY_URL = Provider("openai", key_variables=("ANEK_MODEL_API_KEY",))

@@ -7,10 +7,11 @@ from typing import Any
 from anek.config.settings import Settings
 from anek.errors import Problem, Refused
 from anek.inputs.urls import is_web_address
-from anek.llm.providers import BUILT_IN, BY_URL
+from anek.llm.providers import BUILT_IN, BY_URL, FAMILIES, TOKEN_LIMITS
 from anek.llm.routes import Route
 
-_SET_BY_ANEK = {"model", "messages", "system", "tools", "stream", "n"}
+_SET_BY_ANEK = {"model", "messages", "input", "system", "tools", "stream", "n"}
+_OBJECTS = ("output_config", "reasoning", "text")
 _GONE_FROM_CLAUDE = {"temperature", "top_p", "top_k", "seed"}
 
 
@@ -42,9 +43,12 @@ def unfit_options(route: Route, options: Mapping[str, Any]) -> tuple[str, str] |
     if is_claude and (gone := sorted(_GONE_FROM_CLAUDE & options.keys())):
         hint = "Claude has no sampling options. Remove it; effort and thinking are accepted."
         return f'does not accept the option "{gone[0]}"', hint
-    limit = options.get("max_tokens", 1)
-    if type(limit) is not int or limit < 1:
-        return 'cannot take that "max_tokens"', "It should be a whole number above 0."
+    for name in TOKEN_LIMITS:
+        if type(limit := options.get(name, 1)) is not int or limit < 1:
+            return f'cannot take that "{name}"', "It should be a whole number above 0."
+    for name in _OBJECTS:
+        if not isinstance(options.get(name, {}), dict):
+            return f'cannot take that "{name}"', f"It should be a mapping, as in {name}: {{...}}."
     return None
 
 
@@ -60,7 +64,7 @@ def unknown_price(route: Route, role: str) -> Problem:
 def _lacks_address(route: Route) -> tuple[str, str] | None:
     places = [route.provider.url_variable, f"providers.{route.provider_name}.base_url"]
     hint = f"Set {' or '.join(filter(None, places))} to a URL that starts with http:// or https://."
-    if route.config.api and route.config.api != route.provider.api:
+    if route.config.api and FAMILIES[route.config.api] != route.provider.api:
         return "has an api of its own", 'Remove "api", or give the provider another name.'
     if route.url:
         return None if is_web_address(route.url) else ("has an address that is not a URL", hint)

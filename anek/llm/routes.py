@@ -12,7 +12,7 @@ from anek.config.settings import Settings
 from anek.errors import Refused, did_you_mean
 from anek.inputs.urls import is_web_address
 from anek.inputs.validation import fold_name
-from anek.llm.providers import BUILT_IN, BY_URL, OTHER_NAMES, Provider, variable
+from anek.llm.providers import BUILT_IN, BY_URL, FAMILIES, OTHER_NAMES, Provider, variable
 
 _AT_URL = re.compile(r"([^@\s]+?)\s*@\s*([a-z]+://\S+)", re.IGNORECASE)
 _FORMS = (
@@ -87,9 +87,17 @@ def find_route(settings: Settings, spec: str, at: tuple[str, ...]) -> Route:
             )
             raise refusal(f'names the unknown provider "{typed}"', hint)
         config = settings.providers.get(name) or ProviderConfig()
-        provider = BUILT_IN.get(fold_name(name)) or Provider(config.api or "openai")
+        provider = BUILT_IN.get(fold_name(name)) or Provider(FAMILIES[config.api or "openai"])
     key, key_setting = _key(settings, name, provider, config)
     base = _base_url(fold_name(name), config.base_url or variable(provider.url_variable), provider)
+    if (
+        provider.api == "openai"
+        and base
+        and is_web_address(base)
+        and urlsplit(base).path.endswith("/responses")
+    ):
+        base = re.sub(r"/responses(?=\?|$)", "", base, count=1)
+        config = config.model_copy(update={"api": "responses"})
     return Route(name, provider, config, model_id.strip(), base, key, setting, key_setting)
 
 

@@ -1,10 +1,12 @@
 """What the APIs of models have in common: one request out, and one answer or one failure back."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
 from anek.llm.protocol import ModelMessage, Request, Stop
+from anek.records import Part
 
 # The deadline for an answer is the caller's, since only it knows whether the server is queueing.
 CONNECT_SECONDS = 20
@@ -16,6 +18,8 @@ class Dialect:
 
     json_mode: Literal["schema", "object", "prompt"]
     token_field: str
+    responses: bool = False
+    """OpenAI's Responses API, in place of Chat Completions."""
 
 
 @dataclass(frozen=True)
@@ -25,13 +29,14 @@ class Tokens:
     made: int
     cache_read: int = 0
     cache_written: int = 0
+    cache_written_for_an_hour: int = 0
 
 
 @dataclass(frozen=True)
 class ModelAnswer:
     message: ModelMessage
     stop: Stop
-    tokens: Tokens | None
+    other_parts: Sequence[Part] = ()
 
 
 class Wire(Protocol):
@@ -43,7 +48,10 @@ class Wire(Protocol):
     async def send(self, request: Request, dialect: Dialect) -> dict[str, Any]:
         """The body of a good response. Raises CallFailed."""
 
-    def read(self, body: dict[str, Any]) -> ModelAnswer:
+    def tokens(self, usage: Any) -> Tokens | None:
+        """From the `usage` of a body. None where the server did not count."""
+
+    def read(self, body: dict[str, Any], dialect: Dialect) -> ModelAnswer:
         """Raises ValueError when the body is not an answer."""
 
     async def aclose(self) -> None: ...

@@ -19,11 +19,11 @@ _BUSINESS_WORDS = re.compile(
     r"|\b(sort|partition|idempotency|issue|ticket|cache|lookup|intent|topic|category|template) key"
     r"|\b(boarding|day|season|monthly|annual|ski|bus|rail|guest) pass"
     # A name that ends so describes a credential, and does not hold one.
-    r"|.* (type|scheme|mode|method|name|user|username|email|team|role|path|field|file|count|limit"
-    r"|consent|enabled|required)$"
+    r"|.* (type|scheme|mode|method|path|field|file|count|limit|consent|enabled|required)$"
+    r"|auth (name|user|username|email|team|role)$"
 )
 # Azure Functions and OAuth call a long credential `code`, and shops call a short voucher that.
-_SHORTEST_BARE_CODE = 16
+_LONG_CODE = re.compile(r"\S{20,}")
 _SCHEME = re.compile(r"\s*(?:bearer|basic)\s+", re.IGNORECASE)
 _ANY_SCHEME = re.compile(r"\s*[\w-]+\s+")
 _HEADER_PIECE = re.compile(r'(?:([\w.-]+)=(?=[^=\s,;]))?("[^"]*"|[^\s,;"]+)')
@@ -36,8 +36,10 @@ _HOST_AND_PORT = re.compile(r"(\[.*\]|[^:]*)(:\d*)?")
 def names_a_secret(name: str, value: str | None = None) -> bool:
     """Whether a header, field or variable of this name holds a credential."""
     words = " ".join(filter(None, _WORD_BREAK.split(name))).lower()
-    if words == "code" and value is not None:
-        return len(value) >= _SHORTEST_BARE_CODE
+    if words.split(" ")[-1] == "code" and value is not None:
+        if _LONG_CODE.fullmatch(value):
+            return True
+        words = "" if words == "code" else words
     return bool(_SECRET_WORDS.search(_BUSINESS_WORDS.sub("-", words)))
 
 

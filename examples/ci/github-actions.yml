@@ -1,5 +1,5 @@
 # Save as .github/workflows/anek.yml, and fill in each REPLACE.
-# It expects features/, anek.config.yaml and anek.lock in the repository.
+# It expects features/, anek.config.yaml and anek.lock (if you use a model) in the repository.
 name: anek
 
 on:
@@ -26,7 +26,7 @@ jobs:
       matrix:
         shard: [1, 2, 3]
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v6
       - uses: actions/setup-python@v6
         with:
           python-version: "3.13"
@@ -37,10 +37,12 @@ jobs:
           SHARDS: ${{ strategy.job-total }}
           # Only judged steps and users with a goal need it: --frozen takes wordings from anek.lock.
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
+        # With no model there is no anek.lock: put --offline in place of --frozen.
+        # The rule voices say the same in every run.
         run: >-
           anek run --agent "$AGENT_URL" --frozen
           --shard "$SHARD/$SHARDS" --results-dir shards --run-id "shard-$SHARD"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: anek-shard-${{ matrix.shard }}
@@ -55,12 +57,12 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 10
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v6
       - uses: actions/setup-python@v6
         with:
           python-version: "3.13"
       - run: pip install "$ANEK_SOURCE"
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           pattern: anek-shard-*
           path: shards
@@ -69,7 +71,7 @@ jobs:
       - name: Write the job summary
         if: ${{ !cancelled() && hashFiles('summary.md') != '' }}
         run: cat summary.md >> "$GITHUB_STEP_SUMMARY"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: anek-report

@@ -1,5 +1,5 @@
 # Add to .gitlab-ci.yml, and fill in each REPLACE.
-# It expects features/, anek.config.yaml and anek.lock in the repository.
+# It expects features/, anek.config.yaml and anek.lock (if you use a model) in the repository.
 # For judged steps and users with a goal, set ANTHROPIC_API_KEY as a masked CI/CD variable.
 
 .anek:
@@ -17,6 +17,8 @@ anek-trials:
   extends: .anek
   parallel: 3
   script:
+    # With no model there is no anek.lock: put --offline in place of --frozen.
+    # The rule voices say the same in every run.
     - >-
       anek run --agent "$AGENT_URL" --frozen
       --shard "$CI_NODE_INDEX/$CI_NODE_TOTAL" --results-dir shards --run-id "shard-$CI_NODE_INDEX"

@@ -1,6 +1,7 @@
 """The example pipelines and the completion scripts, run in real shells."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -82,6 +83,18 @@ def test_the_workflow_passes_actionlint():
     command = [installed("actionlint"), EXAMPLES / "github-actions.yml"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (0, "")
+
+
+def test_the_workflow_uses_no_action_that_runs_on_node_20():
+    first_on_node_24 = {
+        "checkout": 5,
+        "setup-python": 6,
+        "upload-artifact": 6,
+        "download-artifact": 7,
+    }
+    used = re.findall(r"uses: actions/(\S+)@v(\d+)", (EXAMPLES / "github-actions.yml").read_text())
+    assert {name for name, _ in used} == first_on_node_24.keys()
+    assert [name for name, major in used if int(major) < first_on_node_24[name]] == []
 
 
 def test_bash_completes_commands_flags_and_choices(tmp_path):

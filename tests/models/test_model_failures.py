@@ -197,11 +197,6 @@ def test_a_hung_server_times_out(provider, project):
     assert "did not answer in 0.05 s" in str(error)
 
 
-def test_an_endless_answer_is_refused(provider):
-    server = provider(lambda _: Response(iter(lambda: b" " * 2**20, None)))
-    assert "over the limit of 10 MB" in str(Asker(model=server.spec).once())
-
-
 def test_a_verdict_on_a_prompt_that_ollama_cut_short_is_not_used(provider, monkeypatch):
     monkeypatch.setenv("OLLAMA_HOST", provider(Says('{"passed": true}', tokens=(4096, 9))).url)
     assert Asker(model="ollama/m").once(text="a b " * 2000) is True

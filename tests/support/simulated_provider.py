@@ -7,6 +7,8 @@ import selectors
 import httpx
 
 from anek.config.loading import load_settings
+from anek.llm.billing import Bill
+from anek.llm.budget import Budget
 from anek.llm.failures import read_body
 from anek.llm.protocol import ModelMessage, Request
 from anek.llm.retries import Caller
@@ -45,7 +47,7 @@ class Provider:
         self.serve, self.network = serve, network
         self.sent, self.at_once, self.most_at_once, self.seconds = [], 0, 0, 0
         self._random = random.Random(1)
-        route = find_route(load_settings(), "ollama/simulated", ("model",))
+        self._route = route = find_route(load_settings(), "ollama/simulated", ("model",))
         self.caller = Caller(route, self, Throttle(most, patience))
 
     def run(self, calls, *, workers=None):
@@ -53,7 +55,8 @@ class Provider:
         return simulate(self._run(calls, asyncio.Semaphore(workers or calls)))
 
     async def call(self):
-        return await self.caller.call(Request("", [ModelMessage("user", "hi")], 10))
+        request = Request("", [ModelMessage("user", "hi")], 10)
+        return await self.caller.call(request, Bill(Budget(None), self._route, request, "", ""))
 
     async def _run(self, calls, workers):
         async def one():
@@ -80,8 +83,11 @@ class Provider:
         status, headers = served if isinstance(served, tuple) else (served, {})
         return await read_body(httpx.Response(status, headers=headers, json={}))
 
-    def read(self, body):
-        return ModelAnswer(ModelMessage("assistant", "ok"), "end", None)
+    def tokens(self, usage):
+        return None
+
+    def read(self, body, dialect):
+        return ModelAnswer(ModelMessage("assistant", "ok"), "end")
 
 
 def limited(limit, *, latency=0, headers=None):

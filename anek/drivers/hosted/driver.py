@@ -17,11 +17,13 @@ from anek.llm.protocol import Request
 from anek.llm.readiness import unfit_options
 from anek.records import Agent
 
-_LACKS: dict[Ability, str] = {
+_LACKS: dict[str, str] = {
     "first_token": "An agent of type model does not stream. Check the response time instead.",
     "raw": "An agent of type model has only text and tool calls. Check those instead.",
     "headers": "An agent of type model takes none. Its provider does, under providers:.",
     "fields": "An agent of type model takes none for one scenario. Set them in its options.",
+    "greeting": "An agent of type model never speaks first. Start with a line of the user.",
+    "handoff": "An agent of type model hands off only through a tool. Check that tool instead.",
     "health": "An agent of type model runs inside anek and has no address. Remove this step.",
 }
 

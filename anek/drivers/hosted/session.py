@@ -1,24 +1,30 @@
 """One conversation with a hosted agent: the loop between its model and its tools."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from time import perf_counter
 
 from anek.config.hosted import ModelAgent
 from anek.drivers.hosted.tools import Tool, ToolFailed
+from anek.drivers.protocol import Speaker
 from anek.drivers.reply_builder import ReplyBuilder
 from anek.drivers.templates import as_text
 from anek.drivers.tool_loop import run_tool_loop
 from anek.errors import AgentFault, Unmeasured, shorten
-from anek.llm.protocol import Model, ModelMessage, Request, ToolRequest
-from anek.records import ErrorPart, Part, Reply, Span, ToolCall, total_usage
+from anek.llm.protocol import Completion, Model, ModelMessage, Request, ToolRequest
+from anek.records import ChoicePart, ErrorPart, Message, Part, Reply, Span, ToolCall, total_usage
 from anek.secrets import Secrets
 
 MAX_RESULT_CHARACTERS = 1_000_000
 # Less than this is only the way through anek's own queue.
 _NOTABLE_WAIT_MS = 30
+_BROKEN_OFF = {
+    "cut_off": "the reply was cut off at the token limit (max_tokens)",
+    "filtered": "the provider's content filter stopped the reply",
+    "off_schema": "the reply did not fit the agent's schema (schema_enforcement_failed)",
+}
 
 
 @dataclass
@@ -28,6 +34,8 @@ class _Turn:
     started: float = field(default_factory=perf_counter)
     waited_ms: float = 0
     spans: list[Span] = field(default_factory=list)
+    parts: list[Part] = field(default_factory=list)
+    """All that has come so far, for a turn that runs out of time."""
 
     @property
     def elapsed_ms(self) -> float:
@@ -50,6 +58,7 @@ class HostedSession:
 
     async def send(self, message: str) -> Reply:
         self._answered = False
+        earlier = list(self._messages)
         self._messages.append(ModelMessage("user", message))
         turn = _Turn()
         ask, use = partial(self._ask_model, turn), partial(self._use, turn)
@@ -57,7 +66,8 @@ class HostedSession:
             messages = await run_tool_loop(self._messages, ask, use, self.config.max_tool_rounds)
         except TimeoutError:
             late = f"the agent timed out: it did not answer within {self.timeout:g} s"
-            raise AgentFault(late, timed_out=True) from None
+            came = Reply(messages=[Message(parts=turn.parts)], sees_tools=True, spans=turn.spans)
+            raise AgentFault(late, partial=came, timed_out=True) from None
         reply = Reply(
             messages=messages,
             sees_tools=True,
@@ -70,7 +80,21 @@ class HostedSession:
         self._answered = not any(reply.parts(ErrorPart))
         if not self._answered:
             self._require_success()
+        if not self._messages[-1].text.strip():
+            self._messages = earlier  # Providers refuse a history with an empty message in it.
         return reply
+
+    async def choose(self, choice: ChoicePart) -> Reply:
+        return await self.send(choice.text)
+
+    async def greet(self) -> Reply:
+        raise Unmeasured("setup", "an agent of type model never speaks first")
+
+    async def recall(self, history: Sequence[tuple[Speaker, str]]) -> None:
+        self._messages += [ModelMessage(role, text) for role, text in history]
+
+    async def restart(self) -> None:
+        self._messages = []
 
     def finish(self) -> None:
         """Raises Unmeasured when a whole conversation did not use its tools as it had to."""
@@ -97,16 +121,29 @@ class HostedSession:
         turn.spans.append(
             Span(kind="model", name=name, start_ms=start, duration_ms=took, usage=usage)
         )
+        said, parts = self._read(completion)
+        turn.parts += parts
+        return said, parts
+
+    def _read(self, completion: Completion) -> tuple[ModelMessage, list[Part]]:
         said, answer = completion.message, ReplyBuilder(self.secrets)
+        if completion.stop == "off_schema":
+            said = ModelMessage("assistant", "")
+        for part in completion.other_parts:
+            answer.add(part)
         answer.text(said.text)
-        if completion.stop == "cut_off":
-            answer.error("the reply was cut off at the token limit (max_tokens)")
-        elif not said.text.strip() and completion.stop == "refusal":
+        is_blank = not said.text.strip()
+        if completion.stop in _BROKEN_OFF:
+            answer.error(_BROKEN_OFF[completion.stop])
+        elif is_blank and completion.stop == "refusal":
             answer.error("the model declined to answer")
-        elif not said.text.strip() and not said.tool_requests:
-            answer.error("the reply is empty")
-        if answer.has_failed or completion.stop == "refusal" or not said.tool_requests:
+        if answer.has_failed or completion.stop == "refusal":
+            for unused in said.tool_requests:
+                answer.tool_call(name=unused.name, arguments=unused.arguments)
+            # A request left unanswered in the history would get the next turn refused.
             said = ModelMessage("assistant", said.text)
+        elif is_blank and not said.tool_requests:
+            answer.error("the reply is empty")
         return said, [part for parts in answer.parts() for part in parts]
 
     async def _use(self, turn: _Turn, request: ToolRequest) -> ToolCall:
@@ -114,6 +151,7 @@ class HostedSession:
         call = ToolCall(name=tool.name if tool else request.name, arguments=request.arguments)
         span = Span(kind="tool", name=call.name, start_ms=turn.elapsed_ms, duration_ms=0)
         turn.spans.append(span)
+        turn.parts.append(call)
         self._calls.append(call)
         try:
             if not tool:
