@@ -28,6 +28,15 @@ def resolve(agent_url: str, url: str) -> str:
     return urljoin(_as_http(agent_url), url)
 
 
+def under(url: str, path: str) -> str:
+    """The URL with more path, and with the queries of both."""
+    if not path:
+        return url
+    (address, _, query), (more, _, more_query) = url.partition("?"), path.partition("?")
+    joined = "&".join(filter(None, (query, more_query)))
+    return f"{address.rstrip('/')}/{more.lstrip('/')}{'?' if joined else ''}{joined}"
+
+
 def same_origin(first: str, second: str) -> bool:
     return _origin(first) == _origin(second)
 

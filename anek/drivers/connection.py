@@ -66,6 +66,10 @@ class Connection:
         cookie = self._client.build_request("GET", url).headers.get("cookie")
         return {"Cookie": cookie} if cookie else {}
 
+    def forget_session_cookies(self) -> None:
+        """Keeps those with an expiry date, as a browser does when it is closed."""
+        self._client.cookies.jar.clear_session_cookies()
+
     async def exchange(self, call: Call, watch: Stopwatch, take: Take) -> None:
         """Sends the call once, and again only where the server says that it took no action."""
         import httpx

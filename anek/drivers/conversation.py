@@ -2,13 +2,13 @@
 
 import asyncio
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import Any, Generic, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 from uuid import uuid4
 
-from anek.drivers.addresses import same_origin
+from anek.drivers.addresses import same_origin, under
 from anek.drivers.connection import Call, Connection, Take, first_event
 from anek.drivers.endpoint import Config, Endpoint
 from anek.drivers.events import Event, read_event
@@ -18,9 +18,10 @@ from anek.drivers.reply_builder import ReplyBuilder
 from anek.drivers.templates import as_text, fill_headers, fill_url, with_fields
 from anek.drivers.timing import Stopwatch
 from anek.inputs.headers import merge_headers
-from anek.records import ErrorPart, Reply
+from anek.records import ChoicePart, ErrorPart, Reply
 
 _FIRST_POLL_SECONDS, _LONGEST_POLL_SECONDS = 0.02, 0.5
+T = TypeVar("T")
 
 
 class PastMessage(NamedTuple):
@@ -31,14 +32,14 @@ class PastMessage(NamedTuple):
 
 
 class Conversation(ABC, Generic[Config]):
-    """A protocol writes `exchange`, and may override `open`."""
+    """A protocol writes `exchange`, and may override `open`, `click` and `hear_greeting`."""
 
     def __init__(
         self, endpoint: Endpoint[Config], headers: Mapping[str, str], fields: Mapping[str, Any]
     ) -> None:
         self.endpoint, self.config, self.secrets = endpoint, endpoint.config, endpoint.secrets
         self.fields = fields
-        self.values: dict[str, Any] = {"token": None}
+        self.values: dict[str, Any] = {"user_id": str(uuid4()), "token": None}
         """What fills each {{placeholder}}."""
         self.history: list[PastMessage] = []
         """The turns before the one that is under way."""
@@ -56,14 +57,25 @@ class Conversation(ABC, Generic[Config]):
     def session_id(self, issued: Any) -> None:
         self.values["session_id"] = issued
 
+    @property
+    def user_id(self) -> str:
+        """It stays the same across `restart`."""
+        return str(self.values["user_id"])
+
     # What a protocol writes.
 
     async def open(self) -> None:
-        """Makes the session, before its first turn. It is not timed."""
+        """Makes the session, before its first turn and after each restart. It is not timed."""
 
     @abstractmethod
     async def exchange(self, line: str, reply: ReplyBuilder) -> None:
         """Sends the line, and reads the answer into `reply`."""
+
+    async def click(self, choice: ChoicePart, reply: ReplyBuilder) -> None:
+        await self.exchange(as_text(choice.payload) or choice.text, reply)
+
+    async def hear_greeting(self, reply: ReplyBuilder) -> None:
+        raise NotImplementedError
 
     def explain_silence(self, reply: ReplyBuilder) -> str | None:
         """What follows "the agent sent no reply", where there is more to say than what came."""
@@ -71,9 +83,9 @@ class Conversation(ABC, Generic[Config]):
 
     # What a protocol calls.
 
-    def call(self, body: Any = None, *, method: str = "", **more: Any) -> Call:
-        """A request to the agent's URL: a POST if it has a body, else a GET."""
-        url = fill_url(self.endpoint.url, self.values)
+    def call(self, path: str = "", body: Any = None, *, method: str = "", **more: Any) -> Call:
+        """A request to that path under the agent's URL: a POST if it has a body, else a GET."""
+        url = under(fill_url(self.endpoint.url, self.values), path)
         return Call(method or ("GET" if body is None else "POST"), url, body=body, **more)
 
     def with_fields(self, body: Any) -> Any:
@@ -133,18 +145,47 @@ class Conversation(ABC, Generic[Config]):
             self._last_used = self.connection if is_trusted else self._anonymous
             await self._last_used.exchange(call, self.watch, take)
 
-        await attempt()
+        await self.with_fresh_token(attempt)
+
+    async def with_fresh_token(self, attempt: Callable[[], Awaitable[T]]) -> T:
+        """A 401 took no action, so after one the attempt is made again, with a new token."""
+        before = self.watch.elapsed
+        try:
+            return await attempt()
+        except BadStatus as refusal:
+            logins = [setup for setup in self.endpoint.setups if setup.is_only_a_login]
+            if refusal.status != 401 or not logins or self.values["token"] is None:
+                raise
+        for login in logins:
+            await login.run(self.connection, self.values, self.headers, renew=True)
+        self.watch.rewind(before)
+        return await attempt()
 
     async def set_up(self) -> None:
         """Runs the config's setup requests. A shared token is looked at again on every turn."""
         for setup in self.endpoint.setups:
             if setup.is_shared or not self._is_open:
-                await setup.run(self.connection, self.values, self.headers)
+                run = partial(setup.run, self.connection, self.values, self.headers)
+                await (run() if setup.is_only_a_login else self.with_fresh_token(run))
 
     # What the engine calls.
 
     async def send(self, message: str) -> Reply:
         return await self._turn(message, partial(self.exchange, message))
+
+    async def choose(self, choice: ChoicePart) -> Reply:
+        return await self._turn(choice.text, partial(self.click, choice))
+
+    async def greet(self) -> Reply:
+        return await self._turn(None, self.hear_greeting)
+
+    async def recall(self, history: Sequence[tuple[Speaker, str]]) -> None:
+        self.history += [PastMessage(role, text) for role, text in history]
+
+    async def restart(self) -> None:
+        self.connection.forget_session_cookies()
+        self.history, self._is_open = [], False
+        self.session_id = None if self.endpoint.is_given_sessions else str(uuid4())
 
     async def _turn(
         self, line: str | None, exchange: Callable[[ReplyBuilder], Awaitable[None]]

@@ -19,7 +19,7 @@ from anek.net.trust import load_tls, new_trusted_context, trusted_context
 from anek.records import Agent
 
 Config = TypeVar("Config", bound=RemoteAgent)
-_USUAL: set[Ability] = {"whole_reply", "raw", "headers", "fields", "health"}
+_USUAL: set[Ability] = {"whole_reply", "raw", "headers", "fields", "health", "restart"}
 
 
 class Endpoint(Generic[Config]):
@@ -45,7 +45,7 @@ class Endpoint(Generic[Config]):
             check_url(self.url, schemes)
         entry.problems.refuse_if_any()
 
-        self.placeholders = {"session_id"}
+        self.placeholders = {"session_id", "user_id"}
         """Those that any part of a request may hold."""
         self.setups: list[Setup] = []
         for index in range(len(config.setup)):

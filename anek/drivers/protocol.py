@@ -7,7 +7,18 @@ from typing import Any, Literal, Protocol
 from anek.records import Agent, Reply
 
 Ability = Literal[
-    "tools", "context", "first_token", "whole_reply", "raw", "headers", "fields", "health"
+    "tools",
+    "context",
+    "first_token",
+    "whole_reply",
+    "raw",
+    "headers",
+    "fields",
+    "health",
+    "handoff",
+    "greeting",
+    "history",
+    "restart",
 ]
 Speaker = Literal["user", "assistant"]
 

@@ -1,13 +1,14 @@
 """Puts one Reply together from the pieces that a driver reads."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from anek.drivers.events import Event, excerpt, read_event, what_came
 from anek.drivers.templates import as_text
-from anek.errors import AgentFault
+from anek.errors import AgentFault, Unmeasured
 from anek.records import (
     ErrorPart,
     Message,
@@ -21,6 +22,7 @@ from anek.records import (
 )
 from anek.secrets import Secrets
 
+_THINK_TAG = re.compile(r"<(/?)(?:think|thinking|thought|reasoning)>", re.IGNORECASE)
 _LONGEST_ERROR = 1000
 
 
@@ -38,6 +40,8 @@ class PendingCall:
     name: str = ""
     arguments: Any = None
     """An object, or its JSON text. None if they were not shown."""
+    argument_deltas: list[str] = field(default_factory=list)
+    """Pieces of that text. They count only where `arguments` is not set."""
     result: Any = None
     error: Any = None
     duration_ms: float | None = None
@@ -50,6 +54,8 @@ class PendingCall:
     def given(self) -> Any:
         """The arguments, decoded where they are JSON."""
         given = self.arguments
+        if given is None and self.argument_deltas:
+            given = "".join(self.argument_deltas)
         return read_event(given.strip() or "{}").data if isinstance(given, str) else given
 
     def as_part(self) -> ToolCall | UnreadPart:
@@ -116,6 +122,16 @@ class ReplyBuilder:
                 self._texts.setdefault(message_id, []).append(run)
         run.pieces.append(delta)
 
+    def replace_text(self, text: str, message_id: object) -> None:
+        """The whole text under that id, from an event that repeats or revises its deltas."""
+        runs = self._texts.get(message_id, [])
+        heard = "".join(piece for run in runs for piece in run.pieces)
+        if text.startswith(heard):
+            self.text(text[len(heard) :], message_id)
+            return
+        for run in runs:
+            run.pieces = [text] if run is runs[0] else []
+
     def message(self, text: str) -> None:
         """The whole text of a bubble. Its choices and links may follow."""
         self._text = None
@@ -152,8 +168,18 @@ class ReplyBuilder:
         """The server's own words for an error, or for a reply that it cut off."""
         self.add(ErrorPart(text=excerpt(as_text(said), self.secrets, _LONGEST_ERROR)))
 
+    def unread(
+        self,
+        data: Any,
+        where: str,
+        may_hold: Literal["text", "tools", "anything"] = "anything",
+        hint: str = "",
+    ) -> None:
+        self.add(UnreadPart(data=data, may_hold=may_hold, where=where, hint=hint))
+
     def parts(self) -> Iterator[list[Part]]:
         """The parts of each message."""
+        thinks = _InlineThoughts()
         for pieces in self._messages:
             parts: list[Part] = []
             for piece in pieces:
@@ -162,7 +188,7 @@ class ReplyBuilder:
                 elif piece.is_thought:
                     parts.append(ThoughtPart(text="".join(piece.pieces)))
                 else:
-                    parts.append(TextPart(text="".join(piece.pieces)))
+                    parts += thinks.split("".join(piece.pieces))
             if parts:
                 yield parts
 
@@ -183,6 +209,10 @@ class ReplyBuilder:
         reply = self.build()
         if not reply.is_empty:
             return reply
+        for piece in reply.parts(UnreadPart):
+            if piece.may_hold == "text":
+                shown = excerpt(as_text(piece.data), self.secrets)
+                raise Unmeasured("setup", f"the reply could not be read: {shown}. {piece.hint}")
         said = explain(self) or f". {what_came(self.events, self.secrets)}"
         raise AgentFault(f"the agent sent no reply{said}")
 
@@ -199,3 +229,35 @@ class ReplyBuilder:
 
 def _is_text(piece: _Piece) -> bool:
     return isinstance(piece, _Deltas) and not piece.is_thought
+
+
+class _InlineThoughts:
+    """Takes <think> blocks out of a reply's texts. A block may stay open across a tool call."""
+
+    def __init__(self) -> None:
+        self._is_open = False
+        self._has_seen_a_tag = False
+
+    def split(self, text: str) -> list[Part]:
+        said: list[str] = []
+        thoughts: list[str] = []
+        tags = list(_THINK_TAG.finditer(text)) if "<" in text else []
+        last_close = max((tag.start() for tag in tags if tag[1]), default=-1)
+        at = 0
+        for tag in tags:
+            before, closes = text[at : tag.start()], bool(tag[1])
+            # Some chat templates write the opening tag themselves, so only the closing one comes.
+            if closes and (self._is_open or not self._has_seen_a_tag):
+                thoughts.append(before)
+            elif closes or self._is_open or (tag.start() > last_close and before.strip()):
+                self._has_seen_a_tag = True
+                continue  # The text only mentions the tag.
+            else:
+                said.append(before)
+            self._is_open, self._has_seen_a_tag, at = not closes, True, tag.end()
+        (thoughts if self._is_open else said).append(text[at:])
+        shown = "".join(said).strip() if thoughts else text
+        return [
+            *(ThoughtPart(text=one.strip(), inline=True) for one in thoughts if one.strip()),
+            *([TextPart(text=shown)] if shown.strip() else []),
+        ]

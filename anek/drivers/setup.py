@@ -42,6 +42,7 @@ class Setup:
             "session_id": entry.path(config.session_path, *at, "session_path"),
         }
         self.issues = {name: path for name, path in paths.items() if path}
+        self.is_only_a_login = self.issues.keys() == {"token"} and not config.session_header
         self.is_shared = config.reuse
         self._fetching = asyncio.Lock()
         self._token: Any = None
@@ -52,13 +53,18 @@ class Setup:
         connection: Connection,
         values: dict[str, Any],
         agent_headers: Callable[[], Mapping[str, str]],
+        *,
+        renew: bool = False,
     ) -> None:
-        """Puts what it fetches in `values`."""
+        """Puts what it fetches in `values`. With `renew`, the token there was turned down."""
+        refused = values["token"] if renew else None
+        if renew:
+            values["token"] = None
         if not self.is_shared:
             await self._request(connection, values, agent_headers())
             return
         async with self._fetching:
-            if monotonic() >= self._expires:
+            if monotonic() >= self._expires or self._token == refused:
                 values["token"] = None
                 answer = await self._request(connection, values, agent_headers())
                 self._token = values["token"]

@@ -82,6 +82,8 @@ class TemplatedEndpoint(Endpoint[Config]):
     def lacks(self, ability: Ability) -> str | None:
         if ability == "fields" and not isinstance(self.body, dict):
             return 'Give the agent a body of "key: value" lines in the config.'
+        if ability == "history":
+            return None if "history" in self.named else "Put {{history}} in the agent's body."
         if ability in ("tools", "context"):
             return self.layout.lacks(ability)
         return super().lacks(ability)

@@ -1,5 +1,6 @@
-"""httpx's client under anek's rules for proxies and certificates. Slow to import."""
+"""httpx's client under anek's rules for proxies, certificates and cookies. Slow to import."""
 
+import re
 import ssl
 from collections.abc import Callable
 from importlib import import_module
@@ -10,6 +11,7 @@ import anyio.lowlevel
 import httpx
 
 from anek import __version__
+from anek.inputs.urls import is_loopback
 from anek.net.proxies import Proxies
 from anek.net.trust import trusted_context
 
@@ -18,6 +20,7 @@ USER_AGENT = f"anek/{__version__}"
 # cannot be sent again.
 _LIMITS = httpx.Limits(keepalive_expiry=1)
 _TRUSTS_NOTHING = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+_GATEWAY_STATUSES = (502, 503, 504)
 
 
 def new_client(
@@ -55,9 +58,11 @@ class _Router(httpx.AsyncBaseTransport):
         if (proxy, is_secure) not in self._transports:
             self._transports[proxy, is_secure] = self._new_transport(proxy, is_secure)
         response = await self._transports[proxy, is_secure].handle_async_request(request)
-        if proxy and not is_secure and response.status_code == 407:
+        if proxy and not is_secure and _is_the_proxys_own(response):
             await response.aclose()
             raise httpx.ProxyError(f"{response.status_code} {response.reason_phrase}")
+        if "set-cookie" in response.headers:
+            _keep_local_cookies(response, request.url)
         return response
 
     def _new_transport(self, proxy: str | None, is_secure: bool) -> httpx.AsyncHTTPTransport:
@@ -74,3 +79,25 @@ class _Router(httpx.AsyncBaseTransport):
     async def aclose(self) -> None:
         for transport in self._transports.values():
             await transport.aclose()
+
+
+def _is_the_proxys_own(response: httpx.Response) -> bool:
+    """Without a tunnel, a proxy's error page comes in place of the server's answer."""
+    is_data = "json" in response.headers.get("content-type", "")
+    return response.status_code == 407 or (
+        response.status_code in _GATEWAY_STATUSES and not is_data
+    )
+
+
+def _keep_local_cookies(response: httpx.Response, url: httpx.URL) -> None:
+    """Browsers send back a cookie for Domain=localhost, or a Secure one on loopback. The jar
+    would not, so those attributes are taken off."""
+    unwanted = ["secure"] if is_loopback(str(url)) else []
+    unwanted += [] if "." in url.host else [rf"domain\s*=\s*\.?{re.escape(url.host)}"]
+    pattern = re.compile(rf";\s*({'|'.join(unwanted)})\s*(?=;|$)".encode(), re.IGNORECASE)
+    response.headers = httpx.Headers(
+        [
+            (name, pattern.sub(b"", value) if name.lower() == b"set-cookie" else value)
+            for name, value in response.headers.raw
+        ]
+    )

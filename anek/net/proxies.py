@@ -1,5 +1,6 @@
 """Which proxy a URL goes through. Each HTTP library would read the settings in its own way."""
 
+from ipaddress import ip_address, ip_network
 from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
@@ -15,6 +16,7 @@ class Proxies:
 
     def __init__(self, secrets: Secrets) -> None:
         settings = getproxies()
+        self._exemptions = settings.get("no", "").lower().replace(",", " ").split()
         self._by_scheme = {
             scheme: url if "://" in url else f"http://{url}"
             for scheme, url in settings.items()
@@ -32,7 +34,18 @@ class Proxies:
         scheme = _HTTP_SCHEME.get(parts.scheme, parts.scheme)
         host, port = parts.hostname or "", parts.port or _PORTS.get(scheme, 0)
         if (host, port) not in self._is_exempt:
-            self._is_exempt[host, port] = bool(proxy_bypass(f"{host}:{port}"))
+            self._is_exempt[host, port] = any(
+                _covers(exemption, host, port) for exemption in self._exemptions
+            ) or bool(proxy_bypass(host))
         if self._is_exempt[host, port]:
             return None
         return self._by_scheme.get(scheme) or self._by_scheme.get("all")
+
+
+def _covers(exemption: str, host: str, port: int) -> bool:
+    """One entry of NO_PROXY: *, a domain with or without *. or a port, an address, or a range."""
+    name = exemption.rpartition("://")[2].removesuffix(f":{port}").strip("[]/")
+    try:
+        return ip_address(host) in ip_network(name, strict=False)
+    except ValueError:
+        return name == "*" or f".{host}".endswith("." + name.lstrip("*."))

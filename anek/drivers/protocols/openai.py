@@ -56,7 +56,7 @@ class OpenAIAgent(RemoteAgent):
         lacks: dict[Ability, str | None] = {"context": layout.lacks("context")}
         if not self.request_fields.get("stream"):
             lacks["first_token"] = 'Add "stream: true" to the agent in the config.'
-        endpoint = Endpoint(entry, self, {"tools", "context", "first_token"}, lacks)
+        endpoint = Endpoint(entry, self, {"tools", "context", "first_token", "history"}, lacks)
         endpoint.url = completions_url(endpoint.url)
         entry.check_template(endpoint.url, endpoint.placeholders, "url")
         if self.api_key:

@@ -60,7 +60,7 @@ class WebSocketConversation(TemplatedConversation[WebSocketAgent]):
         return self.config.quiet or _USUAL_QUIET_SECONDS
 
     async def exchange(self, line: str, reply: ReplyBuilder) -> None:
-        socket = self._socket or await self._connect()
+        socket = self._socket or await self.with_fresh_token(self._connect)
         await self._skip_unasked(socket, 0)
         body = self.body_for(line)
         self.watch.rewind(0)
