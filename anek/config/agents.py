@@ -87,6 +87,7 @@ class SetupRequest(Input):
     token_path: str | None = Field(None, description="Where the answer holds {{token}}.")
     session_path: str | None = Field(None, description="Where the answer holds {{session_id}}.")
     session_header: str | None = Field(None, description=SESSION_HEADER)
+    greeting_path: str | None = Field(None, description="Where the answer holds the greeting.")
     reuse: bool = Field(False, description="Share the token among trials, until it expires.")
 
     @model_validator(mode="after")
@@ -119,6 +120,9 @@ class RemoteAgent(BaseAgent):
     setup: Annotated[
         list[SetupRequest], BeforeValidator(lambda one: [one] if isinstance(one, dict) else one)
     ] = Field([], description="Requests that fetch a token or open the session first.")
+    greeting_line: str | None = Field(
+        None, description="What the chat window sends as it opens, such as /start."
+    )
     tls: Tls | None = Field(None, description="A private CA and a client certificate.")
 
 

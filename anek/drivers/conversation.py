@@ -9,6 +9,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from uuid import uuid4
 
 from anek.drivers.addresses import same_origin, under
+from anek.drivers.bubbles import read_bubble
 from anek.drivers.connection import Call, Connection, Take, first_event
 from anek.drivers.endpoint import Config, Endpoint
 from anek.drivers.events import Event, read_event
@@ -75,7 +76,7 @@ class Conversation(ABC, Generic[Config]):
         await self.exchange(as_text(choice.payload) or choice.text, reply)
 
     async def hear_greeting(self, reply: ReplyBuilder) -> None:
-        raise NotImplementedError
+        read_bubble(self.values.get("greeting"), reply, "greeting_path")
 
     def explain_silence(self, reply: ReplyBuilder) -> str | None:
         """What follows "the agent sent no reply", where there is more to say than what came."""
@@ -177,6 +178,8 @@ class Conversation(ABC, Generic[Config]):
         return await self._turn(choice.text, partial(self.click, choice))
 
     async def greet(self) -> Reply:
+        if line := self.config.greeting_line:
+            return await self.send(line)
         return await self._turn(None, self.hear_greeting)
 
     async def recall(self, history: Sequence[tuple[Speaker, str]]) -> None:

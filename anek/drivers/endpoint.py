@@ -41,6 +41,8 @@ class Endpoint(Generic[Config]):
         self.timeout: float = entry.choose("timeout", config.timeout)
         self.proxies = Proxies(self.secrets)
         self._can, self._hints, self._base = _USUAL | set(can), lacks or {}, settings.base
+        if config.greeting_line or any(one.greeting_path for one in config.setup):
+            self._can.add("greeting")
         with entry.checking("url", subject="the URL"):
             check_url(self.url, schemes)
         entry.problems.refuse_if_any()
@@ -78,6 +80,11 @@ class Endpoint(Generic[Config]):
             return hint
         if ability in self._can:
             return None
+        if ability == "greeting":
+            return (
+                "Set greeting_line in the agent's config to what a chat window sends as it opens, "
+                "or greeting_path on the setup request whose answer holds the greeting."
+            )
         return f"An agent of type {self.agent.type} has no way to do that. Remove the step."
 
     def connect(self, *, anonymous: bool = False) -> Connection:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from anek.errors import AgentFault, shorten
@@ -13,7 +14,7 @@ DONE = "[DONE]"
 _EXCERPT = 300
 
 
-@dataclass(slots=True)
+@dataclass
 class Event:
     text: str
     data: Any
@@ -26,11 +27,16 @@ class Event:
     """A line in an SSE stream that is no field of an event."""
 
     @property
-    def kinds(self) -> set[str]:
+    def names(self) -> list[str]:
         """The names that it goes by: its SSE name, and its `type` or `event` field."""
         fields = self.data if isinstance(self.data, dict) else {}
         names = (self.name, fields.get("type"), fields.get("event"))
-        return {name.lower() for name in names if name and isinstance(name, str)}
+        return [name for name in names if name and isinstance(name, str)]
+
+    @cached_property
+    def kinds(self) -> set[str]:
+        """Its names in lower case."""
+        return set(map(str.lower, self.names))
 
     @property
     def is_done(self) -> bool:
@@ -63,14 +69,6 @@ def check_nesting(data: Any) -> None:
 
 def _too_deep() -> AgentFault:
     return AgentFault(f"the reply is nested past the limit of {MAX_NESTING} levels")
-
-
-def error_in(event: Event) -> str | None:
-    """The words for an event that reports an error."""
-    if "error" in event.kinds or (isinstance(event.data, dict) and event.data.get("error")):
-        what = "the stream broke off with" if event.streamed else "the agent answered with"
-        return f"{what} an error: {event.text}"
-    return None
 
 
 def cut_short(event: Event, secrets: Secrets) -> AgentFault:

@@ -1,77 +1,168 @@
-"""Tells a path that misses from a reply that has nothing there. The first must not pass a check."""
+"""Finds what an agent sent and no path read, so that no negative check passes over it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import Any
 
-from anek.drivers.events import Event, excerpt
-from anek.drivers.paths import ReplyPath, walk
+from anek.drivers import field_names as names
+from anek.drivers.bubbles import HOW_TO_READ
+from anek.drivers.events import Event, excerpt, what_came
+from anek.drivers.field_names import is_never_shown, kind_words, plain, words_of
+from anek.drivers.layout import ReplyLayout
+from anek.drivers.paths import WHOLE, Place, ReplyPath, guess_text_path, is_html, walk
+from anek.drivers.reply_builder import ReplyBuilder
+from anek.drivers.tool_calls import ToolCallReader, looks_like_a_call
 from anek.errors import Unmeasured
 from anek.secrets import Secrets
 
-TOOL_CALLS_KEY = re.compile(r"(tool|function)_?(call|use|invocation)s?|tools_?(used|called)", re.I)
-_TOOL_EVENT = re.compile(r"(on_)?(tool|function)([_.-]?(call|use|start)(_start)?)?")
 _LEAST_LIKENESS = 0.8
+_CALLING = {"tool", "tools", "function", "functions", "call", "calls", "actions", "invocations"}
+_NOT_THIS_TURNS = {
+    *("available", "allowed", "enabled", "definitions", "config", "request", "choice", "ids"),
+    *("history", "earlier", "previous", "past", "suggested"),
+}
 
 
-def check_no_call_is_missed(path: ReplyPath, events: Sequence[Event], secrets: Secrets) -> None:
-    """For a reply in which no tool call was found."""
+def keep_missed_text(
+    events: Sequence[Event], layout: ReplyLayout, known: str, reply: ReplyBuilder
+) -> None:
+    """For events of a stream in which nothing was read. Text that only repeats `known` is noise."""
+    known, unread = "".join(known.split()), dict[str, list[Any]]()
+    places = [place for place in (layout.tool_calls, layout.context, layout.handoff) if place]
+    paths = [*(place.path for place in places), layout.session, layout.end_path]
+    skipped = layout.ignored | {plain(key) for path in paths if path for key in path.keys[-1:]}
     for event in events:
-        if event.streamed and (kinds := sorted(filter(_TOOL_EVENT.fullmatch, event.kinds))):
-            raise Unmeasured(
-                "setup",
-                f'no tool call was read, but the stream has a "{kinds[0]}" event: '
-                f"{excerpt(event.text, secrets)}. Check tool_calls_path and tool_calls_event.",
-            )
-    if any([] in path.find(event.data) and not path.items(event.data) for event in events):
-        return
+        kind = kind_words(event.names)
+        if kind & names.NOISE_KINDS or any(p.path.is_whole and p.covers(event) for p in places):
+            continue
+        texts = list(_shown_texts(event.data, skipped))
+        if kind & names.PROGRESS_KINDS:
+            reply.thought("".join(f"{text}\n" for text in texts), may_be_shown=True)
+        # Once there is something unread, the rest need not be searched for.
+        elif texts and (unread or any("".join(text.split()) not in known for text in texts)):
+            unread.setdefault(min(event.kinds, default="an event"), []).append(event.data)
+    for where, data in unread.items():
+        reply.unread(data, where, "text", HOW_TO_READ)
+
+
+def _shown_texts(data: Any, skipped: Collection[str]) -> Iterator[str]:
+    if isinstance(data, str) and names.is_set(data):
+        yield data
+    for item in data if isinstance(data, list) else ():
+        yield from _shown_texts(item, skipped)
+    for key, value in data.items() if isinstance(data, dict) else ():
+        name = plain(key)
+        is_noise = is_never_shown(key) and name not in names.TEXT
+        if not (is_noise or name in skipped or names.TOOL_CALLS.fullmatch(name)):
+            yield from _shown_texts(value, skipped)
+
+
+def keep_missed_calls(
+    events: Sequence[Event], layout: ReplyLayout, tools: ToolCallReader, reply: ReplyBuilder
+) -> None:
+    """Keeps as unread whatever looks like a tool call, unless it repeats one that was read."""
+    read = {call.name for call in tools.calls if isinstance(call.name, str)}
+    missed: dict[str, list[Any]] = {}
     for event in events:
-        for at, value in walk(event.data):
-            if at and _holds_calls(at[-1], value):
-                raise Unmeasured(
-                    "setup",
-                    f'tool_calls_path "{path.text}" read nothing, but the reply has tool calls at '
-                    f'"{".".join(at)}". Set tool_calls_path to that, and check tool_calls_event.',
-                )
-    check_spelling("tool_calls_path", path, events)
+        if tools.has_read(event.data):
+            continue
+        kind = kind_words(event.names) if event.streamed else set()
+        if names.is_about_a_tool(kind) and not kind & _NOT_THIS_TURNS:
+            is_read = bool(layout.tool_calls and layout.tool_calls.items(event))
+            if not is_read and not (read and tools.adds_nothing(event.data)):
+                missed.setdefault(f'the "{min(event.kinds)}" event', []).append(event.data)
+            continue
+        for where, value in _calls_in(event.data, "", tools, layout.ignored):
+            if not (value in read if isinstance(value, str) else tools.adds_nothing(value)):
+                missed.setdefault(where, []).append(value)
+    path = layout.tool_calls.path if layout.tool_calls else None
+    if path and not missed and not read and (near := _list_named_like(path, events)):
+        missed[near] = []
+    how = f'tool_calls_path "{path.text}" (or tool_calls_event) misses it. ' if path else ""
+    for where, data in missed.items():
+        reply.unread(data, where, "tools", f"{how}If it is no call, list its name under ignore.")
 
 
-def check_spelling(key: str, path: ReplyPath, events: Sequence[Event]) -> None:
+def _calls_in(
+    data: Any, where: str, tools: ToolCallReader, ignored: Collection[str]
+) -> Iterator[tuple[str, Any]]:
+    words = set(words_of(where.rpartition(".")[2]))
+    is_so_named = bool(words & _CALLING)
+    for item in data if isinstance(data, list) else [data]:
+        if tools.has_read(item):
+            continue
+        if isinstance(item, list):
+            yield from _calls_in(item, where, tools, ignored)
+        elif looks_like_a_call(item, is_so_named=is_so_named):
+            yield where or WHOLE, item
+        elif isinstance(item, str) and _names_a_tool(item, words):
+            yield where, item
+        elif isinstance(item, dict):
+            for key, value in item.items():
+                is_nested = isinstance(value, dict | list)
+                if plain(key) in ignored or _NOT_THIS_TURNS.intersection(words_of(key)):
+                    continue
+                if words & {"tools", "calls"} and is_nested and key not in _DEFINITION_KEYS:
+                    yield where, {key: value}  # Calls by their names, as keys.
+                elif is_nested or (isinstance(value, str) and not is_never_shown(key)):
+                    yield from _calls_in(value, f"{where}.{key}".lstrip("."), tools, ignored)
+
+
+_DEFINITION_KEYS = ("function", "parameters", "input_schema", "inputSchema")
+
+
+def _names_a_tool(text: str, key_words: set[str]) -> bool:
+    is_a_name = bool(re.match(r"[\w.:/-]+(\(|$)", text)) and names.is_set(text)
+    is_of_tools = key_words & {"tool", "tools", "function", "functions", "calls"}
+    return is_a_name and bool(is_of_tools) and not key_words & {"result", "output", "error"}
+
+
+def check_context_path(path: ReplyPath, events: Sequence[Event]) -> None:
+    if near := _list_named_like(path, events):
+        raise Unmeasured(
+            "setup",
+            f'context_path "{path.text}" finds nothing, but the reply has a list at "{near}". '
+            "Set context_path to that.",
+        )
+
+
+def _list_named_like(path: ReplyPath, events: Sequence[Event]) -> str | None:
     """A list with nearly the path's name gives a slip away, even while that list is empty."""
     if any(path.find(event.data) for event in events):
-        return
-    typed = _letters(path.text.rpartition(".")[2])
+        return None
+    typed = plain(path.text.rpartition(".")[2])
     for event in events:
         for at, value in walk(event.data):
-            if at and isinstance(value, list) and _is_like(typed, _letters(at[-1])):
-                raise Unmeasured(
-                    "setup",
-                    f'{key} "{path.text}" finds nothing, but the reply has a list at '
-                    f'"{".".join(at)}". Set {key} to that.',
-                )
-
-
-def _holds_calls(key: str, value: Any) -> bool:
-    if TOOL_CALLS_KEY.fullmatch(key):
-        return bool(value) and isinstance(value, list | dict)
-    return any(
-        isinstance(item, dict)
-        and (
-            item.get("type") == "tool_use"
-            or (
-                item.keys() & {"name", "tool", "tool_name"}
-                and item.keys() & {"arguments", "args", "tool_input"}
-            )
-        )
-        for item in (value if isinstance(value, list) else [value])
-    )
-
-
-def _letters(key: str) -> str:
-    return re.sub(r"[_-]", "", key).lower()
+            if at and isinstance(value, list) and _is_like(typed, plain(at[-1])):
+                return ".".join(at)
+    return None
 
 
 def _is_like(typed: str, key: str) -> bool:
     is_as_long = abs(len(typed) - len(key)) <= 1
     return is_as_long and SequenceMatcher(None, typed, key).ratio() >= _LEAST_LIKENESS
+
+
+def explain_no_text(events: Sequence[Event], place: Place | None, secrets: Secrets) -> str:
+    """Shows what came in place of a reply, and where the text may be."""
+    where = f' at "{place.path.text}"' if place and not place.path.is_whole else ""
+    message = f"{where}. {what_came(events, secrets)}"
+    if place and place.events:
+        message += f' Only "{", ".join(sorted(place.events))}" events were read (response_event).'
+        kinds = sorted({kind for event in events for kind in event.kinds})
+        if kinds and not set(kinds) & set(place.events):
+            message += f" The events that came: {excerpt(', '.join(kinds), secrets)}."
+    if place and (better := _better_path(events)) and better != place.path.text:
+        typed = f"'{better}'" if better == WHOLE else better
+        message += f" If the text is there, use --response-path {typed} (response_path)."
+    return message
+
+
+def _better_path(events: Sequence[Event]) -> str | None:
+    for event in events:
+        if isinstance(event.data, str) and event.data.strip() and not is_html(event.data):
+            return WHOLE
+        if guess := guess_text_path(event.data):
+            return guess
+    return None

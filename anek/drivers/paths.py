@@ -6,12 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from anek.drivers.events import Event
+from anek.drivers.field_names import TEXT_KEYS
 
 WHOLE = "$"
-TEXT_KEYS = (
-    *("reply", "answer", "response", "text", "content", "output", "delta", "token", "chunk"),
-    *("completion", "result", "message", "page_content"),
-)
 _INDEX = re.compile(r"\[(-?\d+)\]")
 _QUOTED = re.compile(r"""(['"])(?:\\.|(?!\1).)*+\1""")
 _USES_A_REGEX = re.compile(r"=~|\b(?:match|search)\s*\(")
@@ -25,14 +22,22 @@ class ReplyPath:
         """Raises ValueError for a path that cannot be read."""
         self.text = text.strip()
         dotted = re.sub(r"^\$?(\.(?!\.)|$)", "", _INDEX.sub(r".\1", self.text))
-        self._keys = dotted.split(".") if dotted else []
+        self.keys = dotted.split(".") if dotted else []
         self._query = _compile(self.text) if _JSONPATH_ONLY.search(dotted) else None
-        if not self.text or (self._query is None and not all(self._keys)):
+        if not self.text or (self._query is None and not all(self.keys)):
             raise ValueError("it has an empty part")
+        self.is_dotted = self._query is None
+        self.has_position = any(key.removeprefix("-").isdecimal() for key in self.keys)
+        self.holder: ReplyPath | None = None
+        """For a JSONPath that ends in a key, the path to the objects that have it."""
+        if not self.is_dotted:
+            self.keys = re.findall(r"(?:^|\.)(\w+)", re.sub(r"\[.*\]", "", dotted))
+            if last := re.fullmatch(r"(.*[^.])\.\w+", self.text):
+                self.holder = ReplyPath(last[1])
 
     @property
     def is_whole(self) -> bool:
-        return not self._keys
+        return self.is_dotted and not self.keys
 
     def find(self, data: Any) -> list[Any]:
         """Every value at the path. A null is no value."""
@@ -40,10 +45,10 @@ class ReplyPath:
         if self._query is not None:
             # The library would parse a string as JSON.
             found = self._query.findall(data) if isinstance(data, dict | list) else []
-        elif self._keys and isinstance(data, dict) and self.text in data:
+        elif self.keys and isinstance(data, dict) and self.text in data:
             found = [data[self.text]]
         else:
-            for key in self._keys:
+            for key in self.keys:
                 found = [child for parent in found for child in _children(parent, key)]
         return [value for value in found if value is not None]
 
@@ -124,3 +129,7 @@ def guess_text_path(data: Any, *, unlike: str | None = None) -> str | None:
                 is_echo = value == unlike
                 ranked.append((not is_named, is_echo, not is_prose, len(at), rank, ".".join(at)))
     return min(ranked)[-1] if ranked else None
+
+
+def is_html(text: str) -> bool:
+    return bool(re.match(r"\s*<(!doctype|html)", text, re.IGNORECASE))

@@ -10,7 +10,11 @@ from anek.drivers.events import Event, excerpt, read_event, what_came
 from anek.drivers.templates import as_text
 from anek.errors import AgentFault, Unmeasured
 from anek.records import (
+    CardPart,
+    ChoicePart,
     ErrorPart,
+    HandoffPart,
+    LinkPart,
     Message,
     Part,
     Reply,
@@ -30,6 +34,7 @@ _LONGEST_ERROR = 1000
 class _Deltas:
     is_thought: bool
     calls_before: int = 0
+    may_be_shown: bool = False
     pieces: list[str] = field(default_factory=list)
 
 
@@ -46,6 +51,8 @@ class PendingCall:
     error: Any = None
     duration_ms: float | None = None
     unread: Any = None
+    is_stale: bool = False
+    """It was made in an earlier turn, and is left out."""
     id: Any = None
     signature: Any = None
     """What the server wants back with the call."""
@@ -61,7 +68,9 @@ class PendingCall:
     def as_part(self) -> ToolCall | UnreadPart:
         given = self.given
         if not (self.name and isinstance(self.name, str)):
-            known = {key: value for key, value in vars(self).items() if value}
+            known = {key: value for key, value in vars(self).items() if value} | {
+                "arguments": given
+            }
             return UnreadPart(data=known, may_hold="tools", where="a tool call with no name")
         return ToolCall(
             name=self.name,
@@ -69,7 +78,7 @@ class PendingCall:
             result=self.result,
             error=as_text(self.error) if self.error else None,
             duration_ms=self.duration_ms if isinstance(self.duration_ms, int | float) else None,
-            unread=self.unread if isinstance(given, dict | None) else given,
+            unread=(None if given else self.unread) if isinstance(given, dict | None) else given,
         )
 
 
@@ -87,6 +96,9 @@ class ReplyBuilder:
         self.http_status: int | None = None
         self.events: list[Event] = []
         """What came, which is saved as `raw`."""
+        self.pieces_read = 0
+        self.has_content = False
+        """Something has come that is a reply, and not only a step toward one."""
         self._on_text = on_text
         self._calls_made = 0
         self.clear()
@@ -104,13 +116,15 @@ class ReplyBuilder:
         self._texts.pop(message_id, None)
         self._messages.append([])
         self._text: _Deltas | None = None
-        self._thought: _Deltas | None = None
+        self._thoughts: dict[bool, _Deltas] = {}
 
     def text(self, delta: str, message_id: object = None) -> None:
         """More text. Text under a new id, or after a tool call, starts another message."""
         if not delta:
             return
         self._on_text()
+        self.pieces_read += 1
+        self.has_content = True
         run = self._texts[message_id][-1] if message_id in self._texts else None
         run = self._text if message_id is None else run
         if run is None or run.calls_before < self._calls_made:
@@ -138,12 +152,15 @@ class ReplyBuilder:
         self.text(text)
         self._text = None
 
-    def thought(self, delta: str) -> None:
-        if delta and self._thought is None:
-            self._thought = _Deltas(is_thought=True)
-            self._messages[-1].append(self._thought)
-        if self._thought:
-            self._thought.pieces.append(delta)
+    def thought(self, delta: str, *, may_be_shown: bool = False) -> None:
+        """`may_be_shown` is for a note of progress: no answer, but a chat window may show it."""
+        if not delta:
+            return
+        self.pieces_read += 1
+        if may_be_shown not in self._thoughts:
+            self._thoughts[may_be_shown] = _Deltas(is_thought=True, may_be_shown=may_be_shown)
+            self._messages[-1].append(self._thoughts[may_be_shown])
+        self._thoughts[may_be_shown].pieces.append(delta)
 
     def tool_call(self, call_id: object = None, **fields: Any) -> PendingCall:
         """The call with that id, or a new one, with those of PendingCall's fields that are set."""
@@ -151,7 +168,7 @@ class ReplyBuilder:
             call = PendingCall(id=call_id)
             self._messages[-1].append(call)
             self._calls_made += 1
-            self._thought = None
+            self._thoughts = {}
         if call_id is not None:
             self._calls[call_id] = call
         for name, value in fields.items():
@@ -161,6 +178,8 @@ class ReplyBuilder:
 
     def add(self, part: Part) -> None:
         """A finished part, such as a choice, a card, a link or a hand-off."""
+        self.pieces_read += 1
+        self.has_content |= isinstance(part, ChoicePart | CardPart | LinkPart | HandoffPart)
         self.has_failed |= isinstance(part, ErrorPart)
         self._messages[-1].append(part)
 
@@ -183,10 +202,13 @@ class ReplyBuilder:
         for pieces in self._messages:
             parts: list[Part] = []
             for piece in pieces:
-                if not isinstance(piece, _Deltas):
-                    parts.append(piece.as_part() if isinstance(piece, PendingCall) else piece)
+                if isinstance(piece, PendingCall):
+                    parts += [] if piece.is_stale else [piece.as_part()]
+                elif not isinstance(piece, _Deltas):
+                    parts.append(piece)
                 elif piece.is_thought:
-                    parts.append(ThoughtPart(text="".join(piece.pieces)))
+                    thought = "".join(piece.pieces).strip()
+                    parts.append(ThoughtPart(text=thought, inline=piece.may_be_shown))
                 else:
                     parts += thinks.split("".join(piece.pieces))
             if parts:

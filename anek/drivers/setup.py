@@ -43,6 +43,7 @@ class Setup:
         }
         self.issues = {name: path for name, path in paths.items() if path}
         self.is_only_a_login = self.issues.keys() == {"token"} and not config.session_header
+        self._greeting = entry.path(config.greeting_path, *at, "greeting_path")
         self.is_shared = config.reuse
         self._fetching = asyncio.Lock()
         self._token: Any = None
@@ -89,6 +90,8 @@ class Setup:
             async with Stopwatch(self._timeout) as watch:
                 answer = await first_event(partial(connection.exchange, call, watch))
             values |= self._read(answer) | self._session_in(connection)
+            if self._greeting:
+                values["greeting"] = self._greeting.find(answer.data)
             return answer
         except AgentFault as fault:
             message = f"the setup request to {public_url(self.url, self._secrets)} failed: {fault}"

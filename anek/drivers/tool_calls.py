@@ -1,41 +1,94 @@
 """Reads tool calls in the shapes that agents and frameworks report them."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from anek.drivers.events import read_event
+from anek.drivers.field_names import is_about_a_tool, is_set, kind_words, plain
+from anek.drivers.paths import ReplyPath
 from anek.drivers.reply_builder import PendingCall
 
+# As `plain` spells them. An earlier one wins.
 _KEYS = {
-    "id": ("tool_call_id", "toolCallId", "tool_use_id", "call_id", "id"),
-    "name": ("name", "tool", "tool_name", "toolName", "function"),
-    "arguments": ("arguments", "args", "input", "tool_input", "parameters", "params"),
-    "result": ("result", "output", "response", "observation", "content"),
-    "error": ("error",),
-    "signature": ("extra_content",),
-    "duration_ms": ("duration_ms", "durationMs", "latency_ms", "elapsed_ms"),
+    "id": ("toolcallid", "tooluseid", "callid", "id"),
+    "name": ("toolname", "toolcallname", "functionname", "name", "tool", "function"),
+    "arguments": (
+        *("arguments", "args", "input", "toolinput", "toolargs", "toolarguments", "parameters"),
+        *("params", "inputs", "kwargs", "argumentsjson", "argstext", "actioninput"),
+    ),
+    "result": (
+        "result",
+        "output",
+        "response",
+        "observation",
+        "content",
+        "toolresult",
+        "tooloutput",
+    ),
+    "error": ("error", "errortext", "errormessage"),
+    "signature": ("extracontent",),
+    "duration_ms": ("durationms", "latencyms", "elapsedms"),
 }
+_KNOWN = {key for keys in _KEYS.values() for key in keys} | {"description", "log"}
+_WRAPPERS = {
+    *("function", "functioncall", "functionresponse", "toolcall", "tooluse", "toolinvocation"),
+    *("tool", "custom", "call"),
+}
+_BOOKKEEPING = re.compile(
+    r"^(type|kind|event|role|index|status|state|time\w*|\w+edat|\w*(run|message)id)$"
+)
+_FAILED_FLAGS = ("iserror", "toolcallerror", "failed")
 
 
 class ToolCallReader:
     """A stream may send one call in pieces: its arguments bit by bit, and its result later."""
 
-    def __init__(self, new_call: Callable[[], PendingCall] = PendingCall) -> None:
+    def __init__(
+        self, new_call: Callable[[], PendingCall], paths: Mapping[str, ReplyPath] | None = None
+    ) -> None:
         self.calls: list[PendingCall] = []
-        self._new_call = new_call
+        self._new_call, self._paths = new_call, paths or {}
         self._known: dict[tuple[str, str], PendingCall] = {}
+        self._read: dict[int, Any] = {}
+
+    def has_read(self, item: Any) -> bool:
+        return id(item) in self._read
+
+    def adds_nothing(self, item: Any) -> bool:
+        """Whether it is only another mention of a call that was read."""
+        piece = _piece_of(_flatten(item))
+        name, given = piece.get("name"), PendingCall(arguments=piece.get("arguments")).given
+        if name is None:
+            return bool(self.calls) and not given and bool(piece or not _unknown(_flatten(item)))
+        return any(call.name == name and (not given or given == call.given) for call in self.calls)
 
     def take(self, item: Any) -> None:
+        if isinstance(item, dict):
+            if self.has_read(item):  # Two paths may lead to it.
+                return
+            self._read[id(item)] = item
+        elif isinstance(item, str) and item.lstrip().startswith(("{", "[")):
+            item = read_event(item).data
+        if isinstance(item, list):
+            for inner in item:
+                self.take(inner)
+            return
         fields = _flatten(item)
-        piece = {
-            field: value
-            for field, keys in _KEYS.items()
-            if (value := next((fields[k] for k in keys if fields.get(k) is not None), "")) != ""
-        }
+        piece = _piece_of(fields)
+        for name, path in self._paths.items():
+            if found := path.find(item):
+                piece[name] = found[0]
         call = self._call_for(piece, fields.get("index"))
+        if piece.get("arguments") == "" and call.arguments is not None:
+            del piece["arguments"]
         if _is_fragment(call.arguments) and isinstance(piece.get("arguments"), str):
             piece["arguments"] = call.arguments + piece["arguments"]
         vars(call).update(piece)
+        # Unless arguments are found, any field that we do not know may hold them.
+        unknown = _unknown(fields, [path.keys[0] for path in self._paths.values() if path.keys])
+        if unknown:
+            call.unread = (call.unread or {}) | unknown
 
     def _call_for(self, piece: dict[str, Any], index: Any) -> PendingCall:
         keys = [
@@ -51,6 +104,52 @@ class ToolCallReader:
         return call
 
 
+def looks_like_a_call(item: Any, *, is_so_named: bool) -> bool:
+    """`is_so_named` says that it stands under a key such as `tools`."""
+    if not isinstance(item, dict):
+        return False
+    fields = _flatten(item)
+    schema = fields.get("parameters")
+    is_a_definition = "inputschema" in fields or (
+        isinstance(schema, dict) and (not schema or "properties" in schema)
+    )
+    if is_a_definition or not isinstance(_piece_of(fields).get("name"), str):
+        return False
+    has_arguments = fields.keys() & {"arguments", "args", "toolinput", "toolargs"}
+    is_typed = is_about_a_tool(kind_words([fields.get("type")])) or fields.keys() & {
+        "tool",
+        "toolname",
+    }
+    return bool(is_so_named or has_arguments or is_typed)
+
+
+def _piece_of(fields: dict[str, Any]) -> dict[str, Any]:
+    piece = {
+        field: value
+        for field, keys in _KEYS.items()
+        if (value := next((fields[k] for k in keys if fields.get(k) not in (None, "")), None))
+        is not None
+    }
+    if "arguments" not in piece and "name" in piece and fields.get("arguments") == "":
+        piece["arguments"] = ""
+    has_failed = any(is_set(fields.get(flag)) for flag in _FAILED_FLAGS) or (
+        kind_words([fields.get("status"), fields.get("state")]) & {"error", "failed", "failure"}
+    )
+    if has_failed or fields.get("success") is False:
+        piece.setdefault("error", piece.get("result") or "it is marked as failed")
+    return piece
+
+
+def _unknown(fields: dict[str, Any], known: Iterable[str] = ()) -> dict[str, Any]:
+    skipped = _KNOWN | set(map(plain, known))
+    return {
+        key: value
+        for key, value in fields.items()
+        if key not in skipped and not _BOOKKEEPING.search(key)
+        if value not in (None, "", [], {}) and not isinstance(value, bool)
+    }
+
+
 def _goes_on(piece: dict[str, Any], call: PendingCall) -> bool:
     """Whether a piece with neither an id nor an index is more of the last call."""
     if "arguments" not in piece:
@@ -62,8 +161,10 @@ def _goes_on(piece: dict[str, Any], call: PendingCall) -> bool:
 def _is_another(piece: dict[str, Any], call: PendingCall) -> bool:
     """Some agents give every call the same id."""
     before = call.arguments
-    differs = before and not _is_fragment(before) and piece.get("arguments", before) != before
-    return "name" in piece and bool(differs or piece["name"] != call.name)
+    differs = (
+        before and not _is_fragment(before) and piece.get("arguments", before) not in (before, "")
+    )
+    return "name" in piece and bool(call.name) and bool(differs or piece["name"] != call.name)
 
 
 def _is_fragment(arguments: Any) -> bool:
@@ -73,7 +174,11 @@ def _is_fragment(arguments: Any) -> bool:
 
 
 def _flatten(item: Any) -> dict[str, Any]:
+    """The fields of a call and of what wraps it, under their `plain` names."""
     if not isinstance(item, dict):
         return {"name": item}
-    inner = item.get("function")
-    return item | {"function": None} | inner if isinstance(inner, dict) else item
+    fields = {plain(key): value for key, value in item.items()}
+    for name in _WRAPPERS & fields.keys():
+        if isinstance(fields[name], dict):
+            fields |= _flatten(fields.pop(name))
+    return fields

@@ -171,7 +171,10 @@ class Reply(ReplyContent):
 
 def plain_reply(text: str, tool_calls: Iterable[Any] | None = None) -> dict[str, Any]:
     """The fields of a reply that is no more than a text and the calls that led to it."""
-    parts = [*(tool_calls or ()), *([TextPart(text=text)] if text else ())]
+    parts = [
+        *map(ToolCall.model_validate, tool_calls or ()),
+        *([TextPart(text=text)] if text else ()),
+    ]
     return {
         "messages": [Message(parts=parts)] if parts else [],
         "sees_tools": tool_calls is not None,

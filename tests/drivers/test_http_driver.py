@@ -293,14 +293,14 @@ def test_a_scenario_sets_its_own_header_and_field(project, serve):
     )
 
 
-@pytest.mark.parametrize(("keys", "code"), [({}, 2), ({"tool_calls_path": "tool_call"}, 3)])
+@pytest.mark.parametrize(("keys", "code"), [({}, 2), ({"tool_calls_path": "tool_call"}, 1)])
 def test_tool_calls_that_cannot_be_seen_are_not_no_tool_calls(project, serve, keys, code):
     server = serve(lambda request: {"reply": "ok", "tool_calls": [{"name": "refund"}]})
     done = converse(
         project, http(server, **keys), *says("hi"), "Then the agent should use no tools"
     )
     assert done.code == code
-    assert "tool_calls_path" in done.output
+    assert ("tool_calls_path" if code == 2 else "refund") in done.output
 
 
 def test_a_token_is_fetched_and_a_session_opened_first(project, serve):
@@ -376,7 +376,7 @@ def test_no_request_pays_for_an_import(project, serve):
         async def send(self, message, send=Conversation.send):
             before = set(sys.modules)
             reply = await send(self, message)
-            reply.messages[-1].parts[-1].text = f"imported {sorted(set(sys.modules) - before)}"
+            reply.messages[0].parts[0].text = f"imported {sorted(set(sys.modules) - before)}"
             return reply
 
         Conversation.send = send

@@ -1,6 +1,6 @@
 from anek.drivers.events import read_event
+from anek.drivers.missed import explain_no_text
 from anek.drivers.paths import Place, ReplyPath
-from anek.drivers.reading import explain_no_text
 from anek.secrets import Secrets
 
 

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from anek.drivers.events import Event, read_event
-from anek.drivers.missed import TOOL_CALLS_KEY
-from anek.drivers.paths import WHOLE, ReplyPath, guess_text_path, walk
-from anek.drivers.reading import USUAL_ENDS, is_html
+from anek.drivers.field_names import TOOL_CALLS, plain
+from anek.drivers.paths import WHOLE, ReplyPath, guess_text_path, is_html, walk
+from anek.drivers.reading import USUAL_ENDS
 from anek.drivers.templates import with_fields
 
 GREETING = "Hello"
@@ -70,7 +70,7 @@ def guess_paths(events: Sequence[Event], sent_id: str) -> dict[str, Any]:
             path = ".".join(at)
             if _SESSION_KEY.search(path) and type(value) in (str, int) and value != sent_id:
                 found.setdefault("session_path", path)
-            elif at and isinstance(value, list) and TOOL_CALLS_KEY.fullmatch(at[-1]):
+            elif at and isinstance(value, list) and TOOL_CALLS.fullmatch(plain(at[-1])):
                 found.setdefault("tool_calls_path", path)
             elif at and isinstance(value, list) and _CONTEXT_KEY.fullmatch(at[-1]):
                 found.setdefault("context_path", path)

@@ -9,21 +9,22 @@ from pydantic import Field
 
 from anek.config.agents import RemoteAgent
 from anek.drivers.addresses import check_url, public_url, resolve
-from anek.drivers.connection import Call
+from anek.drivers.connection import Call, Take
 from anek.drivers.conversation import Conversation
+from anek.drivers.earlier_turns import EarlierCalls
 from anek.drivers.endpoint import Endpoint
 from anek.drivers.entry import AgentEntry
 from anek.drivers.events import Event
 from anek.drivers.faults import BadStatus
-from anek.drivers.protocol import Ability
+from anek.drivers.layout import ReplyKeys, ReplyLayout, ToolKeys
+from anek.drivers.protocols.a2a_task import TaskProgress
 from anek.drivers.protocols.a2a_wire import (
     CARD_PATHS,
     Interface,
-    TaskProgress,
     choose_interface,
     is_card,
 )
-from anek.drivers.reading import PathReader, ReplyLayout
+from anek.drivers.reading import PathReader
 from anek.drivers.remote import RemoteDriver
 from anek.drivers.reply_builder import ReplyBuilder
 from anek.errors import AgentFault
@@ -33,21 +34,19 @@ _UNDER_WAY = ("submitted", "working")
 _ANSWERED = ("", "message", "completed", "input_required")
 
 
-class A2AAgent(RemoteAgent):
+class A2AAgent(ToolKeys, ReplyKeys, RemoteAgent):
     """A2A 1.0 or 0.3. The url is the agent's base, or its card."""
 
     type: Annotated[Literal["a2a"], AnyCase]
     endpoint: str | None = Field(None, description="Send here, in place of the card's address.")
     stream: bool | None = Field(None, description="Whether to stream. Else as the card says.")
-    tool_calls_path: str | None = Field(None, description="Where a result lists its tool calls.")
-    context_path: str | None = Field(None, description="Where a result lists what it retrieved.")
 
     def driver(self, entry: AgentEntry) -> "RemoteDriver[A2AConversation]":
-        layout = ReplyLayout(entry, self)
-        lacks: dict[Ability, str | None] = {key: layout.lacks(key) for key in ("tools", "context")}
+        layout = ReplyLayout.of(entry, self)
+        lacks = layout.lacks()
         if self.stream is False:
             lacks["first_token"] = 'Take "stream: false" off the agent in the config.'
-        endpoint = Endpoint(entry, self, {"tools", "context", "first_token"}, lacks)
+        endpoint = Endpoint(entry, self, {*lacks, "first_token"}, lacks)
         entry.check_template(endpoint.url, endpoint.placeholders, "url")
         if self.endpoint:
             with entry.checking("endpoint", subject="endpoint"):
@@ -78,6 +77,7 @@ class A2AConversation(Conversation[A2AAgent]):
 
     async def open(self) -> None:
         self._last = TaskProgress()
+        self._earlier_calls = EarlierCalls(self.config.tool_calls_cover)
         async with self._shared.reading_card:
             self.interface = self._shared.interface or await self._read_card()
             self._shared.interface = self.interface
@@ -107,6 +107,7 @@ class A2AConversation(Conversation[A2AAgent]):
             nonlocal reader
             reply.clear()
             reply.events.clear()
+            reply.context = None
             reader = PathReader(self._shared.layout, reply)
             await self._read(self.interface.get_task(progress.task_id), reply, take)
             return reply.has_failed or progress.state not in _UNDER_WAY
@@ -119,13 +120,13 @@ class A2AConversation(Conversation[A2AAgent]):
             if progress.state in _UNDER_WAY and not reply.has_failed:
                 await self.poll(has_ended)
         finally:
-            progress.write_to(reply)
+            progress.write_to(reply, reader.bubbles)
         self._last, self.session_id = progress, progress.context_id or self.session_id
         if progress.state not in _ANSWERED and not reply.has_failed:
             reply.error(f"the task ended as {progress.state}: {progress.status_text}")
-        reader.finish()
+        reader.finish(self._earlier_calls)
 
-    async def _read(self, call: Call, reply: ReplyBuilder, take: Any) -> None:
+    async def _read(self, call: Call, reply: ReplyBuilder, take: Take) -> None:
         try:
             await self.read(call, reply, take)
         except AgentFault as fault:

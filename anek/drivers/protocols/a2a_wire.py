@@ -1,23 +1,19 @@
-"""A2A 1.0 and 0.3 on the wire: the card, the requests and the results."""
+"""A2A 1.0 and 0.3 on the wire: the card and the requests."""
 
-import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from itertools import takewhile
+from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import quote
 from uuid import uuid4
 
 from anek.drivers.connection import Call
 from anek.drivers.paths import ReplyPath
-from anek.drivers.reply_builder import ReplyBuilder
 from anek.drivers.templates import with_fields
 from anek.errors import Unmeasured
 
 CARD_PATHS = (".well-known/agent-card.json", ".well-known/agent.json")
 _STREAMING = ReplyPath("capabilities.streaming")
 _RPC, _REST = "JSONRPC", "HTTP+JSON"
-_WRAPPERS = ("task", "message", "statusUpdate", "artifactUpdate")
 
 
 def is_card(data: Any) -> bool:
@@ -75,10 +71,10 @@ def choose_interface(card: dict[str, Any]) -> Interface:
     """The first that anek speaks, with 1.0 before 0.3."""
     offers = [
         (one.get("url"), one.get("protocolBinding"), one.get("protocolVersion"), one.get("tenant"))
-        for one in _objects(card.get("supportedInterfaces"))
+        for one in objects_in(card.get("supportedInterfaces"))
     ]
     legacy = [{"url": card.get("url"), "transport": card.get("preferredTransport") or _RPC}]
-    for one in legacy + _objects(card.get("additionalInterfaces")):
+    for one in legacy + objects_in(card.get("additionalInterfaces")):
         offers.append((one.get("url"), one.get("transport"), "0.3", None))
     usable = []
     for url, binding, version, tenant in offers:
@@ -95,63 +91,5 @@ def choose_interface(card: dict[str, Any]) -> Interface:
     return min(usable, key=lambda interface: interface.is_legacy)
 
 
-@dataclass
-class TaskProgress:
-    """What the results of one message add up to."""
-
-    context_id: str = ""
-    task_id: str = ""
-    state: str = ""
-    """`completed`, `input_required` and so on; `message` for a reply with no task."""
-    status_text: str = ""
-    history_text: str = ""
-    artifacts: dict[str, str] = field(default_factory=dict)
-    shown: dict[str, str] = field(default_factory=dict)
-    """The artifacts of earlier turns, which a task that goes on repeats."""
-
-    def next_turn(self) -> "TaskProgress":
-        return TaskProgress(self.context_id, artifacts=dict(self.artifacts), shown=self.artifacts)
-
-    def write_to(self, reply: ReplyBuilder) -> None:
-        new = [text for key, text in self.artifacts.items() if text != self.shown.get(key)]
-        for text in dict.fromkeys(filter(None, [*new, self.status_text])) or [self.history_text]:
-            reply.message(text)
-
-    def take(self, data: Any) -> bool:
-        """True for a change of status. A whole task may only repeat how it stood before."""
-        result = data.get("result", data) if isinstance(data, dict) else None
-        if not isinstance(result, dict):
-            return False
-        result = next((result[k] for k in _WRAPPERS if isinstance(result.get(k), dict)), result)
-        self.context_id = str(result.get("contextId") or self.context_id)
-        if "parts" in result:
-            self.state, self.status_text = "message", _text(result)
-            return False
-        if isinstance(status := result.get("status"), dict):
-            self.task_id = str(result.get("taskId") or result.get("id") or self.task_id)
-            state = str(status.get("state")).lower().removeprefix("task_state_")
-            self.state, self.status_text = state.replace("-", "_"), _text(status.get("message"))
-        if history := _objects(result.get("history")):
-            since_the_line = list(takewhile(_is_the_agents, reversed(history)))
-            self.history_text = "\n".join(filter(None, map(_text, reversed(since_the_line))))
-        for artifact in _objects(result.get("artifacts")) + _objects([result.get("artifact")]):
-            key = str(artifact.get("artifactId"))
-            is_more = result.get("append") is True
-            self.artifacts[key] = (self.artifacts.get(key, "") if is_more else "") + _text(artifact)
-        return "status" in result and "id" not in result
-
-
-def _is_the_agents(message: dict[str, Any]) -> bool:
-    return "agent" in str(message.get("role")).lower()
-
-
-def _objects(value: Any) -> list[dict[str, Any]]:
+def objects_in(value: Any) -> list[dict[str, Any]]:
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
-
-
-def _text(holder: Any) -> str:
-    """The text parts of a message or an artifact, or else its data parts as JSON."""
-    parts = _objects(holder.get("parts")) if isinstance(holder, dict) else []
-    texts = [part["text"] for part in parts if isinstance(part.get("text"), str)]
-    data = [json.dumps(part["data"], ensure_ascii=False) for part in parts if part.get("data")]
-    return "".join(texts) if texts else "\n".join(data)

@@ -10,26 +10,26 @@ from anek.drivers.conversation import Conversation
 from anek.drivers.endpoint import Endpoint
 from anek.drivers.entry import AgentEntry
 from anek.drivers.events import Event, what_came
-from anek.drivers.paths import ReplyPath
-from anek.drivers.protocol import Ability
-from anek.drivers.reading import PathReader, ReplyLayout
+from anek.drivers.layout import ReplyKeys, ReplyLayout
+from anek.drivers.paths import Place, ReplyPath
+from anek.drivers.reading import PathReader
 from anek.drivers.remote import RemoteDriver
-from anek.drivers.reply_builder import ReplyBuilder
-from anek.drivers.tool_calls import ToolCallReader
+from anek.drivers.reply_builder import PendingCall, ReplyBuilder
 from anek.drivers.tool_loop import run_tool_loop
 from anek.errors import AgentFault
 from anek.inputs.headers import merge_headers
 from anek.inputs.validation import AnyCase, Json
 from anek.llm.chat_format import read_text, read_usage, write_messages
 from anek.llm.protocol import ModelMessage, ToolRequest
-from anek.records import Part, ToolCall, Usage, total_usage
+from anek.records import ErrorPart, Part, TextPart, ToolCall, total_usage
 
 MAX_TOOL_ROUNDS = 10
 COMPLETIONS = "/chat/completions"
-_CHOICE = ReplyPath("choices.0")
+_DELTA, _MESSAGE = Place(ReplyPath("choices.0.delta")), Place(ReplyPath("choices.0.message"))
+_CHOICE, _USAGE = ReplyPath("choices.0"), ReplyPath("usage")
 
 
-class OpenAIAgent(RemoteAgent):
+class OpenAIAgent(ReplyKeys, RemoteAgent):
     """Chat Completions. The url is a base, such as http://host/v1, or the full path."""
 
     type: Annotated[Literal["openai"], AnyCase]
@@ -42,7 +42,6 @@ class OpenAIAgent(RemoteAgent):
     tool_results: dict[str, Json] = Field(
         {}, description="What anek answers when the agent asks it to run a tool, by tool name."
     )
-    context_path: str | None = Field(None, description="Where the reply lists what it retrieved.")
 
     @property
     def request_fields(self) -> dict[str, Any]:
@@ -52,11 +51,12 @@ class OpenAIAgent(RemoteAgent):
         return {key: value for key, value in (fields | self.options).items() if value is not None}
 
     def driver(self, entry: AgentEntry) -> "RemoteDriver[OpenAIConversation]":
-        layout = ReplyLayout(entry, self)
-        lacks: dict[Ability, str | None] = {"context": layout.lacks("context")}
+        layout = ReplyLayout.of(entry, self)
+        lacks = layout.lacks()
+        lacks["tools"] = None
         if not self.request_fields.get("stream"):
             lacks["first_token"] = 'Add "stream: true" to the agent in the config.'
-        endpoint = Endpoint(entry, self, {"tools", "context", "first_token", "history"}, lacks)
+        endpoint = Endpoint(entry, self, {*lacks, "first_token", "history"}, lacks)
         endpoint.url = completions_url(endpoint.url)
         entry.check_template(endpoint.url, endpoint.placeholders, "url")
         if self.api_key:
@@ -75,48 +75,6 @@ def completions_url(url: str) -> str:
     return f"{base}{'/v1' if base.count('/') == 2 else ''}{COMPLETIONS}{mark}{query}"
 
 
-class _Completion:
-    """One answer of the server, whole or in chunks."""
-
-    def __init__(self, reader: PathReader, reply: ReplyBuilder) -> None:
-        self.text: list[str] = []
-        self.tools = ToolCallReader()
-        self.usage: Usage | None = None
-        self.is_whole = False
-        self._thinking: list[str] = []
-        self._reader, self._reply = reader, reply
-
-    @property
-    def native(self) -> dict[str, Any]:
-        """What a server wants back with the calls that it made."""
-        signatures = [
-            {"extra_content": c.signature} if c.signature else {} for c in self.tools.calls
-        ]
-        return {"tool_calls": signatures, "reasoning_content": "".join(self._thinking)}
-
-    def take(self, event: Event) -> bool:
-        self.is_whole |= self._reader.take(event)
-        if not isinstance(event.data, dict):
-            return False
-        self.usage = read_usage(event.data.get("usage")) or self.usage
-        for choice in _CHOICE.find(event.data):
-            if isinstance(choice, dict):
-                self.is_whole |= bool(choice.get("finish_reason"))
-                self._read(choice.get("delta") or choice.get("message"))
-        return self._reply.has_failed
-
-    def _read(self, message: Any) -> None:
-        if not isinstance(message, dict):
-            return
-        self._thinking.append(read_text(message.get("reasoning_content")))
-        self._reply.thought(self._thinking[-1])
-        self.text.append(read_text(message.get("content")) or read_text(message.get("refusal")))
-        self._reply.text(self.text[-1])
-        calls = message.get("tool_calls")
-        for call in calls if isinstance(calls, list) else ():
-            self.tools.take(call)
-
-
 class OpenAIConversation(Conversation[OpenAIAgent]):
     def __init__(self, layout: ReplyLayout, *rest: Any) -> None:
         super().__init__(*rest)
@@ -127,53 +85,84 @@ class OpenAIConversation(Conversation[OpenAIAgent]):
 
     async def exchange(self, line: str, reply: ReplyBuilder) -> None:
         messages = [*self._messages, ModelMessage("user", line)]
-        reader = PathReader(self._layout, reply)
+        asked: dict[str, PendingCall] = {}
+
+        async def ask() -> tuple[ModelMessage, list[Part]]:
+            said, calls = await self._ask(messages, reply)
+            asked.update(zip((request.id for request in said.tool_requests), calls, strict=False))
+            return said, []
 
         async def run_tool(request: ToolRequest) -> ToolCall:
-            result = self.config.tool_results[request.name]
-            return ToolCall(name=request.name, arguments=request.arguments, result=result)
+            result = asked[request.id].result = self.config.tool_results[request.name]
+            return ToolCall(name=request.name, result=result)
 
-        ask = partial(self._ask, messages, reader, reply)
-        answers = await run_tool_loop(messages, ask, run_tool, MAX_TOOL_ROUNDS)
-        reply.clear()
-        for answer in answers:
-            for part in answer.parts:
-                reply.add(part)
-            reply.end_message()
-        reader.finish()
+        # The reply has its other parts already, as they came.
+        for answer in await run_tool_loop(messages, ask, run_tool, MAX_TOOL_ROUNDS):
+            for error in (part for part in answer.parts if isinstance(part, ErrorPart)):
+                reply.add(error)
         if not reply.has_failed or messages[-1].text:
             self._messages = messages
 
     async def _ask(
-        self, messages: list[ModelMessage], reader: PathReader, reply: ReplyBuilder
-    ) -> tuple[ModelMessage, list[Part]]:
-        sent = write_messages(self.config.system, messages)
-        body = self.with_fields(self.config.request_fields | {"messages": sent})
-        completion, earlier = _Completion(reader, reply), len(list(reply.parts()))
+        self, messages: list[ModelMessage], reply: ReplyBuilder
+    ) -> tuple[ModelMessage, list[PendingCall]]:
+        """One completion, with the calls that anek is to answer."""
+        reader, start = PathReader(self._layout, reply), len(reply.events)
+        earlier = len(list(reply.parts()))
         reply.end_message()
-        if not (
-            await self.read(self.call(body=body), reply, completion.take) or completion.is_whole
-        ):
-            last = what_came(reply.events[-1:], self.secrets)
-            raise AgentFault(f"the stream broke off with no finish_reason and no [DONE]. {last}")
-        reply.usage = (
-            total_usage(filter(None, (reply.usage, completion.usage)))
-            if completion.usage
-            else reply.usage
-        )
-        parts = [part for message in list(reply.parts())[earlier:] for part in message]
-        text, calls = "".join(completion.text), completion.tools.calls
-        unknown = [call.name for call in calls if str(call.name) not in self.config.tool_results]
-        if unknown and not text.strip() and not reply.has_failed:
+        choices = await self._complete(messages, reader, reply)
+        reader.finish()
+        counted = [read_usage(one) for e in reply.events[start:] for one in _USAGE.find(e.data)]
+        if usage := next(filter(None, reversed(counted)), None):
+            reply.usage = total_usage([reply.usage, usage]) if reply.usage else usage
+        parts = (part for message in list(reply.parts())[earlier:] for part in message)
+        text = "\n".join(part.text for part in parts if isinstance(part, TextPart))
+        # A call that came with its result was run by the server.
+        calls = [call for call in reader.tools.calls if call.result is None]
+        unknown = [
+            str(call.name) for call in calls if str(call.name) not in self.config.tool_results
+        ]
+        if unknown and not text and not reply.has_failed:
             raise AgentFault(
                 f'the agent sent no reply: it asks anek to run the tool "{unknown[0]}". '
                 f'Give its result in the config, as tool_results: {{{unknown[0]}: "..."}}.'
             )
         if unknown or reply.has_failed:
             # A call left unanswered in the history would get the next request refused.
-            return ModelMessage("assistant", text), parts + [call.as_part() for call in calls]
+            return ModelMessage("assistant", text), []
         requests = [
             ToolRequest(str(call.id or f"call_{len(messages)}_{n}"), call.name, call.given or {})
             for n, call in enumerate(calls)
         ]
-        return ModelMessage("assistant", text, requests, native=completion.native), parts
+        return ModelMessage("assistant", text, requests, native=_to_echo(choices, calls)), calls
+
+    async def _complete(
+        self, messages: list[ModelMessage], reader: PathReader, reply: ReplyBuilder
+    ) -> list[dict[str, Any]]:
+        """Reads one answer into the reply, and returns the choice of each of its chunks."""
+        choices: list[dict[str, Any]] = []
+
+        def take(event: Event) -> bool:
+            found = [choice for choice in _CHOICE.find(event.data) if isinstance(choice, dict)]
+            if found and found[0].get("index"):  # Another of `n` answers.
+                return False
+            choices.extend(found)
+            return reader.take(event, _DELTA if found and found[0].get("delta") else _MESSAGE)
+
+        sent = write_messages(self.config.system, messages)
+        body = self.with_fields(self.config.request_fields | {"messages": sent})
+        has_ended = await self.read(self.call(body=body), reply, take)
+        if not (has_ended or any(choice.get("finish_reason") for choice in choices)):
+            last = what_came(reply.events[-1:], self.secrets)
+            raise AgentFault(f"the stream broke off with no finish_reason and no [DONE]. {last}")
+        return choices
+
+
+def _to_echo(choices: list[dict[str, Any]], calls: list[PendingCall]) -> dict[str, Any]:
+    """What a server wants back with the calls that it made: signatures and reasoning."""
+    said = [choice.get("delta") or choice.get("message") for choice in choices]
+    return {
+        "tool_calls": [{"extra_content": one.signature} if one.signature else {} for one in calls],
+        "reasoning_content": "".join(map(read_text, ReplyPath("reasoning_content").find(said))),
+        "reasoning_details": ReplyPath("reasoning_details").items(said),
+    }

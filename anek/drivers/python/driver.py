@@ -2,7 +2,7 @@
 
 import asyncio
 import inspect
-from collections.abc import AsyncIterable, Callable, Iterator, Mapping
+from collections.abc import AsyncIterable, Callable, Iterator, Mapping, Sequence
 from contextlib import aclosing, contextmanager, nullcontext, suppress
 from copy import deepcopy
 from pathlib import Path
@@ -13,19 +13,30 @@ from pydantic import Field
 
 from anek.config.agents import BaseAgent
 from anek.config.settings import Settings
+from anek.drivers.earlier_turns import EarlierCalls
 from anek.drivers.entry import AgentEntry
-from anek.drivers.protocol import Ability
+from anek.drivers.layout import ReplyLayout
+from anek.drivers.paths import Place
+from anek.drivers.protocol import Ability, Speaker
 from anek.drivers.python.reply import PythonReply
-from anek.drivers.python.target import Signature, read_signature, read_target, responder_of
+from anek.drivers.python.target import (
+    Signature,
+    is_async,
+    read_signature,
+    read_target,
+    responder_of,
+)
+from anek.drivers.templates import as_text
 from anek.drivers.timing import Stopwatch
 from anek.errors import AgentFault, Problem, Refused, Unmeasured
 from anek.inputs.python_file import describe_crash, load_object
 from anek.inputs.user_code import is_a_crash
 from anek.inputs.validation import AnyCase
 from anek.inputs.worker import Worker
-from anek.records import Agent, Reply
+from anek.records import Agent, ChoicePart, Reply
 
 _CLOSE_SECONDS = 5
+_NO_GREETING = "Give the agent a method greet(), which returns its greeting."
 
 
 class PythonAgent(BaseAgent):
@@ -33,14 +44,21 @@ class PythonAgent(BaseAgent):
 
     type: Annotated[Literal["python"], AnyCase]
     target: str = Field(description="file.py:name, with the file relative to the config.")
+    handoff_path: str | None = Field(
+        None, description="What is set, in the dict that it returns, when a person takes over."
+    )
 
     def driver(self, entry: AgentEntry) -> "PythonDriver":
         target = load_object(self.target, entry.settings.base if entry.key else Path())
         timeout = entry.choose("timeout", self.timeout)
-        return PythonDriver(entry.name, target, self.target, timeout, entry.settings)
+        driver = PythonDriver(entry.name, target, self.target, timeout, entry.settings)
+        driver.handoff = ReplyLayout.of(entry, self).handoff
+        return driver
 
 
 class PythonDriver:
+    handoff: Place | None = None
+
     def __init__(
         self, name: str, target: object, shown: str, timeout: float, settings: Settings
     ) -> None:
@@ -54,9 +72,13 @@ class PythonDriver:
     def lacks(self, ability: Ability) -> str | None:
         if ability == "health":
             return "A python agent has no URL. Remove the step, or test the agent over HTTP."
+        if ability == "handoff" and not self.handoff:
+            return "Have the agent return a dict, and set handoff_path in its entry in the config."
         if (signature := self.target.signature) is None:
             return None
-        if ability in ("headers", "fields") and ability not in signature.extras:
+        if ability == "greeting" and not hasattr(self.given, "greet"):
+            return _NO_GREETING
+        if ability in ("headers", "fields", "history") and ability not in signature.extras:
             return f'Give the agent\'s function a parameter named "{ability}".'
         if ability in ("tools", "context", "raw") and signature.returns_text:
             return "Have the agent return anek.Reply(text, tool_calls=..., context=..., raw=...)."
@@ -85,6 +107,7 @@ class PythonSession:
         self._extras: dict[str, Any] = {
             "history": self._history,
             "session_id": str(uuid4()),
+            "user_id": str(uuid4()),
             "headers": dict(headers),
             "fields": dict(fields),
         }
@@ -92,29 +115,58 @@ class PythonSession:
         self._signature: Signature | None = None
         self._worker: Worker | None = None
         self._is_idle = False
+        self._earlier_calls = EarlierCalls("turn")
 
     async def send(self, message: str) -> Reply:
-        self._is_idle = False
-        signature = self._signature = self._signature or await self._build()
+        signature = await self._ready()
         named = {name: deepcopy(self._extras[name]) for name in signature.extras}
         line = [] if signature.line_keyword else [message]
         named |= {signature.line_keyword: message} if signature.line_keyword else {}
-        respond = responder_of(self._agent)
+        reply = await self._turn(responder_of(self._agent), *line, **named)
+        await self.recall([("user", message), ("assistant", reply.text)])
+        return reply
+
+    async def choose(self, choice: ChoicePart) -> Reply:
+        return await self.send(as_text(choice.payload) or choice.text)
+
+    async def greet(self) -> Reply:
+        await self._ready()
+        if not hasattr(self._agent, "greet"):
+            raise Unmeasured("setup", _NO_GREETING)
+        reply = await self._turn(self._agent.greet)
+        await self.recall([("assistant", reply.text)])
+        return reply
+
+    async def recall(self, history: Sequence[tuple[Speaker, str]]) -> None:
+        self._history += [{"role": role, "content": text} for role, text in history]
+
+    async def restart(self) -> None:
+        await self.aclose()
+        self._history.clear()
+        self._extras["session_id"] = str(uuid4())
+        self._agent, self._signature = self._driver.given, None
+
+    async def _ready(self) -> Signature:
+        self._is_idle = False
+        self._signature = self._signature or await self._build()
+        return self._signature
+
+    async def _turn(self, function: Any, /, *given: Any, **named: Any) -> Reply:
         watch = Stopwatch(self._driver.timeout)
-        reply = PythonReply(watch, self._driver.secrets)
+        reply = PythonReply(watch, self._driver.secrets, self._driver.handoff)
         with reply.builder.kept_on_fault():
             async with watch:
                 with _blaming_the_agent():
-                    await self._read(lambda: respond(*line, **named), signature, watch, reply)
-            whole = watch.stamp(reply.finish())
+                    await self._read(
+                        lambda: function(*given, **named), is_async(function), watch, reply
+                    )
+            whole = watch.stamp(reply.finish(self._earlier_calls))
         whole.session_id = self._extras["session_id"]
         self._is_idle = True
-        self._history.append({"role": "user", "content": message})
-        self._history.append({"role": "assistant", "content": whole.text})
         return whole
 
     async def _read(
-        self, call: Callable[[], Any], signature: Signature, watch: Stopwatch, reply: PythonReply
+        self, call: Callable[[], Any], on_loop: bool, watch: Stopwatch, reply: PythonReply
     ) -> None:
         def start() -> Any:
             watch.rewind(0)
@@ -132,7 +184,7 @@ class PythonSession:
             watch.stop()
             return reply
 
-        answer = start() if signature.is_async else await self._in_thread(start)
+        answer = start() if on_loop else await self._in_thread(start)
         if inspect.isawaitable(answer):
             answer = await answer
             watch.stop()
@@ -164,7 +216,7 @@ class PythonSession:
         except ValueError as error:
             message = f"{shown} takes no line, so it should return the agent. Its result {error}."
             raise Unmeasured("setup", message, stops_run=True) from None
-        for name in ("headers", "fields"):
+        for name in ("headers", "fields", "history"):
             if self._extras[name] and name not in signature.extras:
                 message = f'the scenario sets {name}, but {shown} has no parameter named "{name}"'
                 raise Unmeasured("setup", message)

@@ -9,7 +9,7 @@ from typing import Any
 from anek.inputs.python_file import describe_crash
 
 METHODS = ("reply", "respond", "chat", "send", "__call__")
-EXTRAS = ("history", "session_id", "headers", "fields")
+EXTRAS = ("history", "session_id", "user_id", "headers", "fields")
 
 
 def name_of(target: object) -> str:
@@ -88,9 +88,13 @@ def read_signature(function: Any, *, skip: int = 0) -> Signature:
     return Signature(
         extras=tuple(p.name for p in rest if p.name in EXTRAS),
         returns_text=getattr(function, "__annotations__", {}).get("return") in (str, "str"),
-        is_async=inspect.iscoroutinefunction(function) or inspect.isasyncgenfunction(function),
+        is_async=is_async(function),
         line_keyword=line.name if line.kind is line.KEYWORD_ONLY else None,
     )
+
+
+def is_async(function: Any) -> bool:
+    return inspect.iscoroutinefunction(function) or inspect.isasyncgenfunction(function)
 
 
 def _parameters(function: Any) -> list[inspect.Parameter]:

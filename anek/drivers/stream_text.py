@@ -1,0 +1,69 @@
+"""Joins the text of a stream's events, and tells where one message ends and the next begins."""
+
+import re
+
+from anek.drivers import field_names as names
+from anek.drivers.errors_in_replies import failure_in, is_a_traceback
+from anek.drivers.events import Event
+from anek.drivers.paths import Place
+from anek.drivers.reply_builder import ReplyBuilder
+
+_ENDS_A_SENTENCE = re.compile(r"[.!?:…。！？]\Z")
+
+
+class StreamText:
+    def __init__(self, reply: ReplyBuilder) -> None:
+        self._reply = reply
+        self._deltas: list[str] = []
+        self._message_id: object = None
+        self._quotes_its_text: bool | None = None
+
+    @property
+    def heard(self) -> str:
+        return "".join(self._deltas)
+
+    def begin(self, event: Event, place: Place, kind: set[str], is_last: bool) -> None:
+        """Before the texts of each event."""
+        fields = event.data if isinstance(event.data, dict) else {}
+        message_id = fields.get("message_id") or fields.get("messageId") or self._message_id
+        self._is_new_id, self._message_id = message_id != self._message_id, message_id
+        self._is_progress = not kind.isdisjoint(names.PROGRESS_KINDS)
+        self._is_noise = not kind.isdisjoint(("debug", "log", "trace", "ping", "typing"))
+        self._may_repeat = is_last or not kind.isdisjoint(names.END_KINDS)
+        self._names = (*event.names, place.path.text)
+        if "message" in kind and kind & {"start", "begin"}:
+            self._reply.end_message()
+
+    def say(self, text: str) -> None:
+        if not text or self._is_noise:
+            return
+        if self._is_progress:
+            self._reply.thought(f"{text}\n", may_be_shown=True)
+            return
+        if self._may_repeat and self._deltas:
+            heard = self.heard
+            if text.split() == heard.split() or (" " in text.strip() and heard.endswith(text)):
+                return
+            text = text.removeprefix(heard)
+        if self._deltas and self._starts_a_message(self._deltas[-1], text):
+            self._reply.end_message()
+        self._deltas.append(text)
+        self._reply.text(text)
+
+    def _starts_a_message(self, before: str, text: str) -> bool:
+        """Where nothing marks the break, a sentence that another follows with no space shows it."""
+        if not _ENDS_A_SENTENCE.search(before[-1:]):
+            return False
+        are_deltas = not names.kind_words(self._names).isdisjoint(names.PIECE_KINDS)
+        return self._is_new_id or (text[:1].isupper() and " " in before.strip() and not are_deltas)
+
+    def say_bare(self, event: Event) -> None:
+        """An event that is itself text: as it is, or as a JSON string if the first one was."""
+        is_quoted = event.is_json and isinstance(event.data, str)
+        if self._quotes_its_text is None:
+            self._quotes_its_text = is_quoted
+        text = event.data if is_quoted and self._quotes_its_text else event.text
+        if is_a_traceback(text):
+            self._reply.error(failure_in(text))
+        else:
+            self.say(text)
