@@ -52,6 +52,8 @@ def analyse(run: Run) -> Results:
     if header.shard:
         gates = [in_shard(gate) for gate in gates]
 
+    duels = comparison.head_to_heads[: len(entrants) - 1] if comparison else []
+    regressed = {change.second_trial for duel in duels for change in duel.newly_failing}
     summary = Summary(total=len(trials), **tally(trials)._asdict())
     status = run_status(run, trials, gates, summary.failed - len(allowed))
     lags = [own.loop_lag_ms for own in run.endings if own.loop_lag_ms is not None]
@@ -83,7 +85,7 @@ def analyse(run: Run) -> Results:
         agents=[entrant.row for entrant in entrants],
         persona_rows=rows,
         scenarios=scenario_rows(trials, scores),
-        causes=causes(trials, set(allowed), whole.read),
+        causes=causes(trials, set(allowed), regressed, whole.read),
         failure_labels=sorted(labels, key=worst_label_first),
         allowed_failures=allowed,
         comparison=comparison,

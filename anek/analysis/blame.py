@@ -21,7 +21,7 @@ class PersonaTries(NamedTuple):
 
 
 @lru_cache(maxsize=1024)
-def blame(evidence: tuple[PersonaTries, ...]) -> Blame | None:
+def blame(evidence: tuple[PersonaTries, ...], everyone: str = "everyone") -> Blame | None:
     measured = [own for own in evidence if own.measured]
     failing = [own for own in measured if own.failures]
     if not failing:
@@ -34,7 +34,7 @@ def blame(evidence: tuple[PersonaTries, ...]) -> Blame | None:
     elif len(measured) == 1:
         found = _alone(failing[0])
     elif len(failing) == len(measured):
-        whom = "everyone" if len(measured) == len(evidence) else "everyone measured"
+        whom = everyone if len(measured) == len(evidence) else f"{everyone} measured"
         found = Blame(
             kind="everyone",
             personas=_names(failing),
@@ -112,7 +112,7 @@ def _unclear(measured: Sequence[PersonaTries], failing: Sequence[PersonaTries]) 
     return Blame(
         kind="unclear",
         personas=_names(failing),
-        label=f"failed for {whom} ({each}: too little evidence)",
+        label=f"failed for {whom} ({each} each)",
         message=f"Failed only for {whom}, on {each} each: {_TOO_LITTLE}. "
         f"Try --repeat {max(3, tries + 2)}.",
     )

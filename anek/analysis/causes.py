@@ -1,16 +1,17 @@
 """Failures and errors grouped by cause, and failure labels grouped by label, worst first."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence, Set
 from os.path import commonprefix
 from typing import get_args
 
+from anek.analysis.forks import find_fork
 from anek.analysis.results import FailureGroup, LabelGroup
 from anek.analysis.trials import TrialFacts, grouped
-from anek.analysis.troubles import TITLE_LENGTH, first_trouble
+from anek.analysis.troubles import TITLE_LENGTH, first_trouble, troubled_turn
 from anek.analysis.wording import listed
 from anek.errors import counted, shorten
-from anek.records import Fault, Severity, TrialResult
+from anek.records import BASELINE, Fault, Severity, TrialResult
 
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 
@@ -18,12 +19,24 @@ ReadTrial = Callable[[str], TrialResult]
 
 
 def causes(
-    trials: Sequence[TrialFacts], allowed: Collection[str], read: ReadTrial
+    trials: Sequence[TrialFacts], allowed: Set[str], regressed: Set[str], read: ReadTrial
 ) -> list[FailureGroup]:
-    groups = grouped(trials, lambda trial: trial.trouble and (trial.status, trial.trouble[0]))
-    found = [_cause(group, allowed, read) for kind, group in groups.items() if kind]
+    """`regressed` holds trials that fail where the first agent's passed."""
+    groups = grouped(trials, lambda t: t.trouble and (t.agent, t.status, t.trouble[0]))
+    baselines = {_place(t): t.id for t in trials if t.persona == BASELINE and t.held}
+    found = [
+        _cause(group, allowed, regressed, baselines, read) for kind, group in groups.items() if kind
+    ]
     return sorted(
-        found, key=lambda c: (c.allowed, c.status == "error", -len(c.trials), c.title, c.message)
+        found,
+        key=lambda c: (
+            c.allowed,
+            c.status == "error",
+            not c.new,
+            -len(c.trials),
+            c.title,
+            c.message,
+        ),
     )
 
 
@@ -56,8 +69,20 @@ def worst_label_first(group: LabelGroup) -> tuple[int, int, str]:
     return SEVERITIES.index(group.severity), -group.turns, group.label
 
 
-def _cause(trials: Sequence[TrialFacts], allowed: Collection[str], read: ReadTrial) -> FailureGroup:
-    first = first_trouble(read(trials[0].id))
+def _place(trial: TrialFacts) -> Hashable:
+    return trial.scenario.id, trial.agent, trial.repetition
+
+
+def _cause(
+    trials: Sequence[TrialFacts],
+    allowed: Set[str],
+    regressed: Set[str],
+    baselines: Mapping[Hashable, str],
+    read: ReadTrial,
+) -> FailureGroup:
+    chosen = min(trials, key=lambda t: (not t.finished, t.id in allowed, t.id not in regressed))
+    example, baseline = read(chosen.id), baselines.get(_place(chosen))
+    first = first_trouble(example)
     texts = [trial.trouble[1] for trial in trials if trial.trouble]
     return FailureGroup(
         status="failed" if trials[0].status == "failed" else "error",
@@ -67,6 +92,10 @@ def _cause(trials: Sequence[TrialFacts], allowed: Collection[str], read: ReadTri
         hint=None if isinstance(first, Fault) else first.hint,
         reach=_reach(trials),
         allowed=all(trial.id in allowed for trial in trials),
+        new=any(trial.id in regressed for trial in trials),
+        example=example.id,
+        example_turn=(turn := troubled_turn(example)),
+        fork=find_fork(example, read(baseline), turn) if baseline else None,
         scenarios=len({trial.scenario.id for trial in trials}),
         personas=list(dict.fromkeys(trial.persona for trial in trials)),
         agents=list(dict.fromkeys(trial.agent for trial in trials)),

@@ -40,13 +40,20 @@ class Rate(Summary):
     """Trials by status, and the share that passed."""
 
     pass_rate: float | None = Field(
-        description="passed / (total - skipped). Null when every trial was skipped."
+        description="passed / (total - skipped), so errors count against it. "
+        "Null when every trial was skipped."
     )
     interval: Interval | None = Field(
         description="Wilson's, widened where the trials of a scenario pass or fail together."
     )
+    measured_rate: float | None = Field(
+        None,
+        description="passed / (passed + failed): the agent's own rate, which reports show. "
+        "Null when nothing was measured.",
+    )
+    measured_interval: Interval | None = None
     pass_k: list[float] = Field(
-        description="pass^k for k = 1, 2, ...: the chance that k repetitions all pass. "
+        description="pass^k for k = 1, 2, ...: the chance that k measured repetitions all pass. "
         "Empty without --repeat."
     )
 

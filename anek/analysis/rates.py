@@ -1,6 +1,5 @@
 """Totals, pass rates and pass^k."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import zip_longest
@@ -25,6 +24,10 @@ class StatusCounts(NamedTuple):
         return self.passed + self.failed + self.errored
 
     @property
+    def measured(self) -> int:
+        return self.passed + self.failed
+
+    @property
     def worst(self) -> Status:
         if self.failed:
             return "failed"
@@ -39,45 +42,48 @@ def tally(trials: Iterable[TrialFacts]) -> StatusCounts:
 @lru_cache(maxsize=1024)
 def repetitions_rate(counts: StatusCounts) -> Rate:
     """Of one scenario for one persona. Large runs have few distinct tallies, hence the cache."""
-    interval = wilson(counts.passed, counts.counted) if counts.counted else None
-    return _rate(counts, interval, [counts])
+    return _rate([counts], [counts])
 
 
 def overall_rate(trials: Sequence[TrialFacts]) -> Rate:
-    """Over many scenarios on one agent."""
-    total, interval = tally(trials), None
-    if total.counted:
-        effect = _design_effect(trials, total)
-        interval = wilson(total.passed / effect, total.counted / effect)
+    """Over many scenarios on one agent. Each trial counts once."""
+    scenarios = grouped(trials, lambda trial: trial.scenario.id).values()
     repeated = any(trial.repetition > 1 for trial in trials)
     cells = grouped(trials if repeated else (), lambda trial: (trial.scenario.id, trial.persona))
-    return _rate(total, interval, [tally(cell) for cell in cells.values()])
+    return _rate([*map(tally, scenarios)], [*map(tally, cells.values())])
 
 
-def _rate(counts: StatusCounts, interval: Interval | None, cells: Sequence[StatusCounts]) -> Rate:
+def _rate(scenarios: Sequence[StatusCounts], cells: Sequence[StatusCounts]) -> Rate:
+    counts = StatusCounts(*map(sum, zip(*scenarios, strict=True)))
+    pass_rate, interval = _share([(own.passed, own.counted) for own in scenarios])
+    measured_rate, measured_interval = _share([(own.passed, own.measured) for own in scenarios])
     return Rate(
         total=sum(counts),
         **counts._asdict(),
-        pass_rate=counts.passed / counts.counted if counts.counted else None,
+        pass_rate=pass_rate,
         interval=interval,
+        measured_rate=measured_rate,
+        measured_interval=measured_interval,
         pass_k=_pass_k_curve(cells),
     )
 
 
 def _pass_k_curve(cells: Sequence[StatusCounts]) -> list[float]:
     """For each k, the mean over the cells that have that many repetitions."""
-    curves = [pass_k(counts.passed, counts.counted) for counts in cells]
+    curves = [pass_k(counts.passed, counts.measured) for counts in cells]
     means = [fmean(v for v in column if v is not None) for column in zip_longest(*curves)]
     return means if len(means) > 1 else []
 
 
-def _design_effect(trials: Sequence[TrialFacts], total: StatusCounts) -> float:
-    """How many times more the rate varies than it would if its trials were independent."""
-    share = total.passed / total.counted
-    sizes = Counter([trial.scenario.id for trial in trials if trial.status != "skipped"])
-    if share in (0, 1) or len(sizes) in (1, total.counted):
-        return 1
-    passes = Counter([trial.scenario.id for trial in trials if trial.status == "passed"])
-    squares = fsum([(passes[scenario] - share * size) ** 2 for scenario, size in sizes.items()])
-    clustered = squares * len(sizes) / (len(sizes) - 1)
-    return max(1, clustered / (total.counted * share * (1 - share)))
+def _share(scenarios: Sequence[tuple[int, int]]) -> tuple[float | None, Interval | None]:
+    """From each scenario's passes and trials. Trials that fail together are worth fewer."""
+    scenarios = [own for own in scenarios if own[1]]
+    if not scenarios:
+        return None, None
+    passes, total = map(sum, zip(*scenarios, strict=True))
+    share, design_effect = passes / total, 1.0
+    if 0 < share < 1 and 1 < len(scenarios) < total:
+        squares = fsum((passed - share * size) ** 2 for passed, size in scenarios)
+        clustered = squares * len(scenarios) / (len(scenarios) - 1)
+        design_effect = max(1, clustered / (total * share * (1 - share)))
+    return share, wilson(passes / design_effect, total / design_effect)

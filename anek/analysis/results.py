@@ -99,16 +99,27 @@ class PersonaRow(Record):
     )
 
 
+class Fork(Record):
+    """A turn at which the agent answered a persona otherwise than the baseline, which passed."""
+
+    turn: int = Field(description="From 1.")
+    baseline_reply: str
+
+
 class FailureGroup(Record):
-    """Trials that failed, or could not be measured, for one reason. Each is in exactly one."""
+    """One agent's trials that failed, or went unmeasured, alike. Each is in exactly one."""
 
     status: Literal["failed", "error"]
     source: Literal["check"] | FaultSource = Field(description="A check, or whose fault it was.")
     title: str = Field(description="The step that failed first, or the fault.")
-    message: str = Field(description="What the first of the trials was told.")
+    message: str = Field(description="What the example was told.")
     hint: str | None
     reach: str = Field(description='As shown: "6 trials in 2 scenarios, as maria_garcia".')
     allowed: bool = Field(description="Every one is within the allowance of a pass rate.")
+    new: bool = Field(False, description="Some are newly failing against the first agent.")
+    example: str = Field("", description="The id of the trial that reports show.")
+    example_turn: int = Field(0, description="Its turn at fault, from 1; 0 if nothing was said.")
+    fork: Fork | None = Field(None, description="An earlier turn at which the example went astray.")
     scenarios: int = Field(description="How many scenarios it hits. A dataset row is one.")
     personas: list[str]
     agents: list[str]
@@ -173,7 +184,9 @@ class Results(Record):
     agents: list[AgentRow] = Field(description="Each agent's rate, scores, latency and usage.")
     persona_rows: list[PersonaRow] = Field(description="By agent, then persona.")
     scenarios: list[ScenarioRow] = Field(description="In the plan's order, then by agent.")
-    causes: list[FailureGroup] = Field(description="Failures, then errors, the widest first.")
+    causes: list[FailureGroup] = Field(
+        description="Failures, then errors; new and wide ones first."
+    )
     failure_labels: list[LabelGroup] = Field(description="The most severe first, then the widest.")
     allowed_failures: list[str] = Field(
         description="Ids of failed trials that a pass rate allows, or that a shard leaves to the "

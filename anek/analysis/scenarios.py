@@ -11,10 +11,12 @@ from anek.analysis.trials import TrialFacts, grouped
 
 def scenario_rows(trials: Sequence[TrialFacts], scores: ScoreTable) -> list[ScenarioRow]:
     rows = grouped(trials, lambda trial: (trial.scenario.id, trial.agent))
-    return [_row(own, scores) for own in rows.values()]
+    # With several agents, "everyone" would be taken to mean them too.
+    everyone = "every persona" if len({agent for _, agent in rows}) > 1 else "everyone"
+    return [_row(own, scores, everyone) for own in rows.values()]
 
 
-def _row(trials: Sequence[TrialFacts], scores: ScoreTable) -> ScenarioRow:
+def _row(trials: Sequence[TrialFacts], scores: ScoreTable, everyone: str) -> ScenarioRow:
     personas = grouped(trials, lambda trial: trial.persona)
     first, status = trials[0].scenario, tally(trials).worst
     return ScenarioRow(
@@ -27,7 +29,9 @@ def _row(trials: Sequence[TrialFacts], scores: ScoreTable) -> ScenarioRow:
         agent=trials[0].agent,
         status=status,
         cells=[_cell(own, scores) for own in personas.values()],
-        blame=blame(tuple(map(_evidence, personas.values()))) if status == "failed" else None,
+        blame=blame(tuple(map(_evidence, personas.values())), everyone)
+        if status == "failed"
+        else None,
     )
 
 

@@ -23,6 +23,14 @@ def first_trouble(trial: TrialResult) -> Verdict | Fault:
     return step or Fault(source=source, message="no reason was recorded")
 
 
+def troubled_turn(trial: TrialResult) -> int:
+    """The turn that the first trouble is about, from 1. It is 0 if nothing was said."""
+    trouble = first_trouble(trial)
+    if isinstance(trouble, Verdict) and trouble.phase == "then":
+        return min(trouble.quote_turn or trouble.turns_seen, len(trial.turns))
+    return len(trial.turns)
+
+
 def trouble_of(trial: TrialResult) -> tuple[Hashable, str] | None:
     """What a trial shares with those that failed or errored alike, and its own words for it."""
     if trial.status not in ("failed", "error"):

@@ -34,7 +34,9 @@ def span(interval: Interval | None) -> str:
 
 
 def passes(summary: Summary) -> str:
-    return f"{summary.passed:,} of {summary.counted:,}"
+    """Of the measured trials: an error says nothing about the agent."""
+    measured = summary.passed + summary.failed
+    return f"{summary.passed:,} of {measured:,}" if measured else "n/a"
 
 
 def listed(names: Sequence[str], most: int = 4) -> str:

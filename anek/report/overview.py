@@ -1,72 +1,62 @@
-"""The figures of a run as small tables of text, which the terminal and Markdown both show."""
+"""The sections of a run's report, which the terminal and Markdown both show."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
 
-from anek.analysis.figures import AgentRow, Gate, Latency, ScoreRow
-from anek.analysis.results import PersonaRow, Results
+from anek.analysis.figures import AgentRow, Gate, Latency, Rate, ScoreRow
+from anek.analysis.results import Results
 from anek.analysis.wording import passes, percent, span
 from anek.errors import counted
 from anek.records import Usage, total_usage
+from anek.report.answers import answers
+from anek.report.blocks import ReportSection, Table, listing, table
 from anek.report.text import MARKS, VOICES, dollars, duration, one_line
 
-_MOST_ROWS = 40
-_MOST_BLAMED = 12
-_MOST_BLAMED_IN_FULL = 3
-_FEWEST_SCENARIOS_FOR_GAPS = 5
+PERSONA_METHOD = (
+    "Each trial counts once, and errors are left out. A gap is a persona's pass rate less the "
+    "baseline's on the same scenarios, in percentage points. The true value likely (95%) lies in "
+    "the range beside it, so a gap is clear only if that range leaves out 0. "
+    "Simulated personas do not prove fairness to real speakers."
+)
+_MOST_BLAMED = 5
 _GATE_MARKS = MARKS | {"deferred": MARKS["skipped"]}
 
 
-@dataclass(frozen=True)
-class Table:
-    """Every cell is one printable line."""
-
-    title: str
-    columns: Sequence[str]
-    rows: Sequence[Sequence[str]]
-    numeric: Sequence[str] = ()
-    left_out: int = 0
-
-
-def figure_tables(results: Results) -> list[Table]:
-    """Those that apply to this run, for each agent: its URL would not fit in a column."""
-    return [
-        tidy(table, on(results, agent.name))
-        for build in (_personas, _repeats, _gaps, _scores, _failure_labels)
-        for agent in results.agents
-        if (table := build(results, agent)).rows
-    ]
-
-
-def blame_lines(results: Results) -> list[tuple[str, str]]:
-    """Each failing scenario and whom it hits. Past a screenful, a count for each finding."""
-    if len(results.personas) == 1 and results.repeats == 1:
-        return []
-    blamed = [(row, row.blame) for row in results.scenarios if row.blame]
-    if len(blamed) <= _MOST_BLAMED:
-        in_full = len(blamed) <= _MOST_BLAMED_IN_FULL
-        lines = [
-            (row.title + on(results, row.agent), blame.message if in_full else blame.label)
-            for row, blame in blamed
-        ]
-    else:
-        counts = Counter(blame.label + on(results, row.agent) for row, blame in blamed)
-        common = counts.most_common(_MOST_BLAMED)
-        lines = [(counted(number, "scenario"), label) for label, number in common]
-        if rest := len(blamed) - sum(number for _, number in common):
-            lines.append((counted(rest, "more scenario"), "see the HTML report"))
-    return [(one_line(subject), one_line(finding, 400)) for subject, finding in lines]
+def sections(results: Results) -> Iterator[ReportSection]:
+    """Those that apply to the run. Each agent has its own table: a URL would not fit a column."""
+    said, agents = answers(results), results.agents
+    compared = len(results.personas) > 1
+    yield ReportSection(
+        "Personas",
+        said["personas"] if compared else "",
+        [_personas(results, agent) for agent in agents],
+        [*(_persona_figures(results, agent) for agent in agents), PERSONA_METHOD],
+    )
+    blamed = [(r.title + on(results, r.agent), r.blame) for r in results.scenarios if r.blame]
+    if blamed and (compared or results.repeats > 1):
+        clear = [(title, blame.label) for title, blame in blamed if blame.kind != "unclear"]
+        evidence = listing("Who it hits", [(title, blame.message) for title, blame in blamed])
+        yield ReportSection(
+            "Scenarios", said["scenarios"], [listing("", clear, _MOST_BLAMED)], [evidence]
+        )
+    if said["scores"]:
+        yield ReportSection("Scores", said["scores"], [_scores(results, agent) for agent in agents])
+    if said["labels"]:
+        yield ReportSection("Failure labels", said["labels"], [_labels(results, a) for a in agents])
 
 
-def gate_lines(results: Results) -> list[tuple[Gate, str, str]]:
-    return [gate_line(gate, on(results, gate.agent)) for gate in results.gates]
-
-
-def gate_line(gate: Gate, whose: str) -> tuple[Gate, str, str]:
-    """The gate, with its mark and name, and what was found."""
+def gate_line(gate: Gate, whose: str) -> tuple[str, str]:
+    """The gate's mark and name, and what was found."""
     name = f"{_GATE_MARKS[gate.status]} {gate.name}{whose}"
-    return gate, one_line(name, 400), one_line(gate.message, 600)
+    return one_line(name, 400), one_line(gate.message, 600)
+
+
+def rate_cells(rate: Rate) -> dict[str, str]:
+    return {
+        ">Passed": passes(rate),
+        ">Pass rate": percent(rate.measured_rate),
+        ">Errors": f"{rate.errored:,}" if rate.errored else "",
+        ">Skipped": f"{rate.skipped:,}" if rate.skipped else "",
+    }
 
 
 def facts(results: Results) -> Iterator[tuple[str, str]]:
@@ -86,71 +76,74 @@ def on(results: Results, agent: str) -> str:
     return f" on {agent}" if agent and len(results.agents) > 1 else ""
 
 
-def _persona_rows(results: Results, agent: AgentRow) -> list[PersonaRow]:
-    return [row for row in results.persona_rows if row.agent == agent.name]
+def _whose(results: Results, agent: AgentRow) -> str:
+    return f"On {agent.name}" if len(results.agents) > 1 else ""
 
 
 def _personas(results: Results, agent: AgentRow) -> Table:
     rows = [
-        [
-            *(row.persona, f"{MARKS[row.status]} {row.status}", passes(row.rate)),
-            *(f"{row.turns:,}", f"{row.failed_steps:,}"),
-        ]
-        for row in _persona_rows(results, agent)
+        {
+            "Persona": row.persona,
+            "Status": f"{MARKS[row.status]} {row.status}",
+            **rate_cells(row.rate),
+            ">Turns": f"{row.turns:,}",
+            ">Failed steps": f"{row.failed_steps:,}",
+        }
+        for row in results.persona_rows
+        if row.agent == agent.name
     ]
-    numeric = ["Passed", "Turns", "Failed steps"]
-    return Table("Personas", ["Persona", "Status", *numeric], rows, numeric)
+    return table(_whose(results, agent), rows)
 
 
-def _repeats(results: Results, agent: AgentRow) -> Table:
+def _persona_figures(results: Results, agent: AgentRow) -> Table:
     rows = [
-        [
-            *(row.persona, percent(row.rate.pass_rate), span(row.rate.interval)),
-            percent(row.rate.pass_k[-1] if len(row.rate.pass_k) == results.repeats else None),
-        ]
-        for row in _persona_rows(results, agent)
-        if row.rate.pass_k
+        {
+            "Persona": row.persona,
+            ">Likely pass rate": span(row.rate.measured_interval),
+            f">Passes {results.repeats} of {results.repeats} tries": (
+                percent(row.rate.pass_k[-1]) if len(row.rate.pass_k) == results.repeats else ""
+            ),
+            "Gap to the baseline": row.gap.figure if row.gap else "",
+            "Finding": row.gap.conclusion if row.gap else "",
+        }
+        for row in results.persona_rows
+        if row.agent == agent.name
     ]
-    numeric = ["Pass rate", "95% interval", f"pass^{results.repeats}"]
-    return Table(f"Over {results.repeats} repeats", ["Persona", *numeric], rows, numeric)
+    return table(f"How sure this is{on(results, agent.name)}", rows)
 
 
-def _gaps(results: Results, agent: AgentRow) -> Table:
-    gaps = [row.gap for row in _persona_rows(results, agent) if row.gap]
-    telling = any(gap.difference and gap.scenarios >= _FEWEST_SCENARIOS_FOR_GAPS for gap in gaps)
-    rows = [[gap.name, gap.figure, gap.conclusion] for gap in gaps if telling]
-    return Table("Persona gaps", ["Persona", "Against the baseline", "Finding"], rows)
+def _scores(results: Results, agent: AgentRow) -> Table:
+    rows = [
+        {
+            "Score": score.name,
+            ">Mean": "" if score.mean is None else f"{score.mean:.2f}",
+            ">Spread": "" if score.deviation is None else f"± {score.deviation:.2f}",
+            "Scale": _scale(score),
+            ">Trials": f"{score.trials:,}",
+        }
+        for score in agent.scores
+    ]
+    return table(_whose(results, agent), rows)
 
 
-def _scores(_: Results, agent: AgentRow) -> Table:
-    rows = [[score.name, *_score_cells(score), f"{score.trials:,}"] for score in agent.scores]
-    numeric = ["Mean", "SD", "Trials"]
-    return Table("Scores", ["Score", "Mean", "SD", "Scale", "Trials"], rows, numeric)
-
-
-def _score_cells(score: ScoreRow) -> list[str]:
+def _scale(score: ScoreRow) -> str:
     if score.mean is None:
-        return ["", "", ", ".join(f"{label} {n:,}" for label, n in score.labels.items())]
-    deviation = "" if score.deviation is None else f"{score.deviation:.2f}"
-    return [f"{score.mean:.2f}", deviation, f"{score.low:g} to {score.high:g}"]
+        return ", ".join(f"{label} {n:,}" for label, n in score.labels.items())
+    return f"{score.low:g} to {score.high:g}"
 
 
-def _failure_labels(results: Results, agent: AgentRow) -> Table:
+def _labels(results: Results, agent: AgentRow) -> Table:
     rows = [
-        [group.label, group.severity, f"{group.turns:,} of {group.labelled_turns:,}", group.reason]
+        {
+            "Label": group.label,
+            "Severity": group.severity,
+            ">Turns": f"{group.turns:,} of {group.labelled_turns:,}",
+            "For example": group.reason,
+        }
         for group in results.failure_labels
         if group.agent == agent.name
     ]
-    return Table("Failure labels", ["Label", "Severity", "Turns", "For example"], rows, ["Turns"])
-
-
-def tidy(table: Table, whose: str = "") -> Table:
-    return replace(
-        table,
-        title=one_line(table.title + whose, 400),
-        rows=[[one_line(cell, 120) for cell in row] for row in table.rows[:_MOST_ROWS]],
-        left_out=max(0, len(table.rows) - _MOST_ROWS),
-    )
+    return table(_whose(results, agent), rows)
 
 
 def _spend(results: Results) -> Iterator[tuple[str, str]]:

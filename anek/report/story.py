@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from anek.analysis.results import FailureGroup, Results
+from anek.analysis.troubles import first_trouble
 from anek.analysis.wording import percent, title, whole_step
 from anek.errors import counted
 from anek.records import FailureLabel, Part, Score, ToolCall, TrialResult, Turn, Verdict
@@ -45,14 +46,6 @@ def allowance(results: Results) -> str:
     return "The pass rate allows this failure."
 
 
-def examples(results: Results, causes: Sequence[FailureGroup]) -> Iterator[TrialResult | None]:
-    """For each cause, a finished trial: one that fails the run, if there is one."""
-    allowed = set(results.allowed_failures)
-    for cause in causes:
-        trials = map(results.trial, sorted(cause.trials, key=allowed.__contains__))
-        yield next((trial for trial in trials if trial.finished), None)
-
-
 def reason(trial: TrialResult) -> str:
     """Why the trial did not pass, in a sentence."""
     if trial.status == "passed":
@@ -75,6 +68,23 @@ def tell(trial: TrialResult, *, most_characters: int) -> list[Line]:
     lines += map(_failure_label, trial.failures)
     if trial.scores:
         lines.append(Line("scores: ", _scores(trial.scores)))
+    return [line._replace(text=_cut(line.text, most_characters)) for line in lines]
+
+
+def gist(trial: TrialResult, group: FailureGroup, *, most_characters: int) -> list[Line]:
+    """Of a group's example: only the turn at fault, and any earlier one that led there."""
+    lines: list[Line] = []
+    if fork := group.fork:
+        lines.append(_detail(f"turn {fork.turn}", "left the baseline's path", "dim"))
+        lines += _turns([trial.turns[fork.turn - 1]], "")
+        lines.append(_detail("usual", fork.baseline_reply, "dim", "  (to the baseline)"))
+        lines.append(_detail(f"turn {group.example_turn}", "failed", "dim"))
+    lines += _turns(trial.turns[: group.example_turn][-1:], "")
+    trouble = first_trouble(trial)
+    if isinstance(trouble, Verdict):
+        lines += _findings(trouble)
+    elif trouble.message != group.title:
+        lines.append(_detail("why", trouble.message, STYLES[trial.status]))
     return [line._replace(text=_cut(line.text, most_characters)) for line in lines]
 
 

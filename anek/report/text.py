@@ -24,8 +24,10 @@ VOICES = {
 
 # Controls, line separators, overrides of text direction, and what UTF-8 or XML cannot hold.
 _UNPRINTABLE = re.compile(
-    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202d\u202e\ud800-\udfff\ufffe\uffff]"
 )
+# Marks of direction, which ordinary Arabic and Hebrew carry, and a plain text has no use for.
+_DIRECTION_MARKS = dict.fromkeys([*range(0x202A, 0x202D), *range(0x2066, 0x206A)])
 # What GitHub, Azure and TeamCity would obey in a log: the place where a backslash defuses it.
 _CI_COMMAND = re.compile(r"^([^\S\n]*:)(?=:)|(##(?:vso|teamcity)?)(?=\[)", re.MULTILINE | re.I)
 
@@ -34,7 +36,8 @@ def printable(text: str) -> str:
     """The text with its control characters spelled out, as in \\x1b. Newlines and tabs stay."""
     if text.isprintable():
         return text
-    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+    text = text.replace("\r\n", "\n").translate(_DIRECTION_MARKS)
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def defuse_ci_commands(text: str) -> str:

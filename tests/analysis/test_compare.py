@@ -50,9 +50,15 @@ def test_two_agents_of_a_run(project, save, compare):
 
     finished = project.anek("compare", "ab")
     assert finished.code == 0
-    for shown in ("12 wins, 7 ties, 1 loss", "Newly failing (1)", "2 more", "Median", "$0.0160"):
+    for shown in (
+        "ahead in 12, level in 7",
+        "Newly failing: 1 scenario",
+        "2 more",
+        "Median",
+        "$0.0160",
+    ):
         assert shown in finished.output
-    assert finished.output.splitlines()[-1].startswith("new is better than old: win rate 78%")
+    assert finished.output.splitlines()[-1].startswith("new is better than old: it breaks 1")
 
 
 def test_no_detectable_difference_is_an_answer(project, save):

@@ -54,7 +54,7 @@ def test_a_failure_is_told_step_by_step(project, saved):
 """ in done.stdout  # fmt: skip
     for line in (
         "✓ Forgotten password as neutral_baseline",
-        "maria_garcia ✗ failed 0 of 1 2 2",
+        "maria_garcia ✗ failed 0 of 1 0% 2 2",
         "2 turns reworded from anek.lock",
         "4 model calls, 2,400 tokens in, 360 out",
         "Cost $0.0044",
@@ -111,10 +111,10 @@ def test_many_failures_are_grouped_and_capped(project, saved):
         grading.steps = [step.model_copy(update=update) for step in grading.steps]
     saved(run)
     output = project.anek("report").output
-    assert output.count("rerun: ") == 8
-    assert "30 more causes, in 360 trials" in output
+    assert output.count("rerun: ") == 5
+    assert "456 more trials, in 38 other ways" in output
     assert "0 of 600 trials passed" in output
-    assert len(output.splitlines()) < 200
+    assert len(output.splitlines()) < 80
 
 
 def test_the_example_of_a_cause_is_a_failure_that_counts(project, saved):
@@ -147,10 +147,10 @@ def test_each_kind_of_figure_appears_and_fits_80_columns():
     screen = io.StringIO()
     console = Console(file=screen, force_terminal=True, color_system=None, width=80)
     results = analyse(run)
-    print_results(console, results)
+    print_results(console, results, verbose=True)
     lines = screen.getvalue().splitlines()
-    titles = ["Personas", "Over 3 repeats", "Persona gaps", "Scores", "Failure labels"]
-    assert {*(f"{title} on new" for title in titles), "Who it hits", "Gates"} <= set(lines)
+    titles = {"Comparison", "Personas", "  How sure this is on new", "Scores", "Failure labels"}
+    assert {*titles, "  Who it hits", "Gates"} <= set(lines)
     assert results.comparison.conclusion in " ".join(screen.getvalue().split())
     assert max(cell_len(line) for line in lines if "rerun: " not in line) <= 80
 

@@ -25,7 +25,7 @@ REPLY = "=1+1 " + " ".join(MARKUP) + " \x1b[2J \0 \ud83d \r\n::error::no\n  ::st
 FORMATS = ["json", "html", "junit", "markdown", "csv", "sqlite", "eee"]
 ALL_FLAGS = [word for name in FORMATS for word in (f"--{name}", f"out/{name}")]
 CI_COMMAND = re.compile(r"^\s*::|##(vso)?\[", re.MULTILINE)
-OWN_HTML = {"<br>", "<sub>", "</sub>", "</details>"} | {
+OWN_HTML = {"<details><summary>The figures</summary>", "<br>", "<sub>", "</sub>", "</details>"} | {
     f"<details><summary>{words}</summary>" for words in ("The conversation", "One of them")
 }
 

@@ -3,6 +3,8 @@ import threading
 
 import pytest
 
+from anek.analysis.analyse import analyse
+from anek.report.formats.html import render_html
 from tests.support.browser import (
     NO_CHROMIUM,
     NO_FIREFOX,
@@ -11,7 +13,9 @@ from tests.support.browser import (
     launch,
     launch_firefox,
 )
+from tests.support.runs import make_run
 from tests.support.ui_server import Ui
+from tests.web.pages import maria_fails_on_passwords
 
 
 def _lacking(why):
@@ -55,6 +59,20 @@ def page(request):
     yield page
     page.context.close()
     assert trouble == []
+
+
+@pytest.fixture
+def show(page, tmp_path):
+    """Opens the report of a run, or of one made from `options`, at an address."""
+
+    def open_report(run=None, at="", **options):
+        run = run or make_run(**{"outcome": maria_fails_on_passwords} | options)
+        file = tmp_path / "report.html"
+        file.write_text("".join(render_html(analyse(run))), encoding="utf-8")
+        page.goto(f"{file.as_uri()}#/{at}")
+        page.locator("main > *").first.wait_for(state="attached")
+
+    return open_report
 
 
 @pytest.fixture

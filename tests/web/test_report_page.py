@@ -1,4 +1,4 @@
-"""report.html, opened from disk in Chromium."""
+"""report.html, opened from disk in a browser."""
 
 import re
 
@@ -9,29 +9,9 @@ from anek.analysis.analyse import analyse
 from anek.records import BASELINE, Gates, Message, TextPart
 from anek.report.formats.html import render_html
 from tests.support.runs import make_run
+from tests.web.pages import MARIA, maria_fails_on_passwords, section
 
-MARIA = "s00000-maria_garcia-bot-1"
 MARKUP = "</script><img src=x onerror=alert(1)>"
-
-
-def maria_fails_on_passwords(trial, index):
-    return "failed" if trial.persona == "maria_garcia" and index % 6 < 2 else "passed"
-
-
-@pytest.fixture
-def show(page, tmp_path):
-    def open_report(run=None, at="", **options):
-        run = run or make_run(**{"outcome": maria_fails_on_passwords} | options)
-        file = tmp_path / "report.html"
-        file.write_text("".join(render_html(analyse(run))), encoding="utf-8")
-        page.goto(f"{file.as_uri()}#/{at}")
-        expect(page.locator("main > *").first).to_be_attached()
-
-    return open_report
-
-
-def section(page, title):
-    return page.locator("section", has=page.get_by_role("heading", name=title, exact=True)).first
 
 
 def test_it_opens_on_the_verdict_then_gates_then_causes(page, show):
@@ -42,9 +22,13 @@ def test_it_opens_on_the_verdict_then_gates_then_causes(page, show):
     expect(gates).to_contain_text(re.compile("Persona gap at most 10 points.*Not met"))
     expect(page.locator("h2").first).to_have_text("Failures")
     cause = page.locator(".cause", has_text='should contain "reset link"')
-    expect(cause).to_contain_text(re.compile("contraseña.*Sorry, I can only.*Blame.*maria_garcia"))
+    expect(cause).to_contain_text(
+        re.compile("contraseña.*Sorry, I can only.*failed for maria_garcia")
+    )
     gap = section(page, "Personas").get_by_role("row", name="maria_garcia")
-    expect(gap).to_contain_text(re.compile(r"4 of 6.*-33 points \("))
+    expect(gap).to_contain_text("4 of 667%Lower, which may be chance")
+    page.get_by_text("How sure is this?").click()
+    expect(gap.last).to_contain_text("-33 points (")
 
 
 @pytest.mark.parametrize(
@@ -193,10 +177,10 @@ def test_a_comparison_has_its_matrix_radar_and_changes(page, show):
 
     show(scenarios=12, agents=("old", "new", "newer"), scores=True, outcome=only_old_fails)
     comparison = section(page, "Comparison")
-    expect(comparison.locator("table").first.locator("tbody tr").nth(1)).to_contain_text("▲ 100%")
+    expect(comparison.locator(".behind table").first.locator("tr").nth(2)).to_contain_text("▲ 100%")
     expect(comparison.locator(".radar > svg .series")).to_have_count(3)
     expect(comparison.locator(".radar text")).to_contain_text(["Helpfulness"])
-    expect(comparison).to_contain_text("Newly passing (60)")
+    expect(comparison).to_contain_text("Newly passing: 12 scenarios")
     page.get_by_label("Head to head").select_option(label="newer against new")
     expect(comparison).not_to_contain_text("Newly passing")
     expect(section(page, "Failure labels")).to_contain_text("Critical")

@@ -101,7 +101,7 @@ def test_past_runs_their_trend_and_a_comparison(page, project, ui):
     expect(page.locator("tbody tr")).to_contain_text(["b-badFailed0 of 60", "a-goodPassed60 of 60"])
     expect(page.locator(".trend").get_by_role("link")).to_have_count(2)
     page.get_by_role("link", name="Compare").click()
-    expect(page.get_by_role("heading", name="Newly failing (60)")).to_be_visible()
+    expect(page.get_by_role("heading", name="Newly failing: 12 scenarios")).to_be_visible()
     page.get_by_role("link", name="0 of 1").first.click()
     expect(page).to_have_url(re.compile("#/runs/b-bad/trials/"))
     with page.expect_download() as download:

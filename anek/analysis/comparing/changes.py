@@ -6,6 +6,7 @@ from typing import NamedTuple
 from anek.analysis.comparing.comparison import ScenarioChange
 from anek.analysis.statistics.proportions import ALPHA, fisher
 from anek.analysis.trials import TrialFacts
+from anek.errors import counted
 
 
 class Changes(NamedTuple):
@@ -26,6 +27,11 @@ def changes(cells: Sequence[tuple[list[TrialFacts], list[TrialFacts]]]) -> Chang
         elif all(before) and not all(after):
             found.newly_flaky.append(_change(earlier, later, now_passes=False))
     return found
+
+
+def scenarios_in(found: Sequence[ScenarioChange]) -> str:
+    """Changes are counted in scenarios, however many personas each hits."""
+    return counted(len({change.scenario_id for change in found}), "scenario")
 
 
 def _outcomes(trials: Sequence[TrialFacts]) -> list[bool]:

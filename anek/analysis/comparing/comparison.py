@@ -52,8 +52,9 @@ class HeadToHead(Record):
     )
     interval: Interval | None = Field(description="From a bootstrap over scenarios.")
     finding: Finding = Field(description="better or worse only when the interval leaves out 0.5.")
-    conclusion: str = Field(description="The finding with its figures, in a sentence.")
-    pass_rate: PairedDifference
+    conclusion: str = Field(description="The finding, and what broke or was fixed, in a sentence.")
+    standing: str = Field("", description="The win rate with its figures, in a sentence.")
+    pass_rate: PairedDifference = Field(description="Over the pairs. Each trial counts once.")
     by_criterion: list[PairedDifference] = Field(description="Each score that both sides have.")
     by_persona: list[PairedDifference] = Field(description="The pass rate of each persona.")
     newly_failing: list[ScenarioChange] = Field(

@@ -1,11 +1,12 @@
 """--min-win-rate and --fail-on-regression: the gates on a later side against the first."""
 
+from anek.analysis.comparing.changes import scenarios_in
 from anek.analysis.comparing.comparison import HeadToHead
 from anek.analysis.comparing.pairing import Entrant
 from anek.analysis.figures import Gate, GateStatus
 from anek.analysis.gates import left_open
 from anek.analysis.statistics.proportions import ALPHA, TOLERANCE, sign_test
-from anek.analysis.wording import beside, listed, percent, span
+from anek.analysis.wording import beside, listed, span
 from anek.errors import counted
 from anek.records import Gates
 
@@ -45,7 +46,7 @@ def _win_rate_gate(duel: HeadToHead, win_rate: float, limit: float) -> Gate:
         status = "failed"
     message = (
         f"The win rate against {duel.first} is {beside(win_rate * 100, limit * 100)}% "
-        f"({span(duel.interval)}).{_left_out(duel)}"
+        f"(likely {span(duel.interval)}), counting each scenario once.{_left_out(duel)}"
     )
     return Gate("win_rate", _win_rate_name(limit), duel.second, status, message, limit, win_rate)
 
@@ -56,7 +57,7 @@ def _regression_gate(duel: HeadToHead) -> Gate:
         which = listed([f'"{change.title}" as {change.persona}' for change in failing], most=3)
         signs.append(f"Newly failing against {duel.first}: {which}.")
     if duel.finding == "worse":
-        signs.append(f"Worse overall: win rate {percent(duel.win_rate)} ({span(duel.interval)}).")
+        signs.append(f"Worse overall. {duel.standing}")
     elif duel.pass_rate.finding == "worse":
         signs.append(f"Worse overall: pass rate {duel.pass_rate.figure}.")
     # A few scenarios cannot show that an agent is worse at large, but can that it is on them.
@@ -69,7 +70,7 @@ def _regression_gate(duel: HeadToHead) -> Gate:
         f"Nothing newly fails, and it is not detectably worse than {duel.first}."
     )
     if duel.newly_flaky:
-        message += f" Newly flaky: {len(duel.newly_flaky):,}."
+        message += f" Newly flaky: {scenarios_in(duel.newly_flaky)}."
     message += _left_out(duel)
     return Gate("regression", _NO_REGRESSION, duel.second, status, message, 0, len(failing))
 

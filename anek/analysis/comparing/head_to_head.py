@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from statistics import fmean
 
-from anek.analysis.comparing.changes import changes
+from anek.analysis.comparing.changes import Changes, changes, scenarios_in
 from anek.analysis.comparing.comparison import HeadToHead
 from anek.analysis.comparing.pairing import Entrant, Pair, Pairing, pair_up
-from anek.analysis.figures import Finding, PairedDifference
+from anek.analysis.figures import Finding, Interval, PairedDifference
 from anek.analysis.scores import ScoreScale
 from anek.analysis.statistics.paired import (
     FEW_SCENARIOS,
@@ -36,14 +36,8 @@ def head_to_head(first: Entrant, second: Entrant, *, tests: int) -> HeadToHead:
     win_rate = fmean(shares) if shares else None
     interval = bootstrap_win_rate(shares, tests=tests) if shares else None
     finding = finding_of(interval, level=0.5)
-    figures = (
-        f"win rate {percent(win_rate)} ({span(interval)}) over {counted(len(shares), 'scenario')}"
-    )
     by_persona = grouped(pairs, lambda pair: pair[1].persona)
     changed = changes(pairing.cells)
-    conclusion = _conclusion(first.label, second.label, finding, figures, len(shares))
-    if broken := len({change.scenario_id for change in changed.newly_failing}):
-        conclusion += f" Newly failing: {counted(broken, 'scenario')}."
     return HeadToHead(
         first=first.label,
         second=second.label,
@@ -55,7 +49,8 @@ def head_to_head(first: Entrant, second: Entrant, *, tests: int) -> HeadToHead:
         win_rate=win_rate,
         interval=interval,
         finding=finding,
-        conclusion=conclusion,
+        conclusion=_conclusion(first.label, second.label, finding, changed, any(scored)),
+        standing=_standing(second.label, shares, interval),
         pass_rate=_pass_rates("pass rate", pairs, tests),
         by_criterion=_by_criterion(second, pairs, scored, tests),
         by_persona=[
@@ -102,7 +97,7 @@ def _outcome(pair: Pair, scores: ScorePairs) -> float:
 
 def _pass_rates(name: str, pairs: Sequence[Pair], tests: int) -> PairedDifference:
     outcomes = [(b.scenario.id, float(bool(a.held)), float(bool(b.held))) for a, b in pairs]
-    return paired_difference(name, _scenario_means(outcomes), tests=tests)
+    return _difference(name, outcomes, tests)
 
 
 def _by_criterion(
@@ -113,31 +108,44 @@ def _by_criterion(
         for metric, both in scores.items():
             values.setdefault(metric, []).append((trial.scenario.id, *both))
     return [
-        paired_difference(
-            name,
-            _scenario_means(values[metric]),
-            tests=tests * len(values),
-            scale=metric.high - metric.low,
-        )
+        _difference(name, values[metric], tests * len(values), metric.high - metric.low)
         for metric, name in second.scores.names.items()
         if metric in values
     ]
 
 
-def _scenario_means(values: Sequence[tuple[str, float, float]]) -> list[tuple[float, float]]:
-    return [
-        (fmean([value[1] for value in own]), fmean([value[2] for value in own]))
-        for own in grouped(values, lambda value: value[0]).values()
-    ]
+def _difference(
+    name: str, values: Sequence[tuple[str, float, float]], tests: int, scale: float | None = None
+) -> PairedDifference:
+    """`values` holds the scenario of each pair of trials, and its value on each side."""
+    scenarios = grouped(values, lambda value: value[0]).values()
+    means = [(fmean(v[1] for v in own), fmean(v[2] for v in own)) for own in scenarios]
+    return paired_difference(name, means, tests=tests, scale=scale, sizes=[*map(len, scenarios)])
 
 
-def _conclusion(first: str, second: str, finding: Finding, figures: str, scenarios: int) -> str:
+def _conclusion(first: str, second: str, finding: Finding, changed: Changes, scored: bool) -> str:
     if finding == "no_data":
         return f"{second} cannot be compared with {first}: no trial was measured on both."
-    if finding != "no_difference":
-        return f"{second} is {finding} than {first}: {figures}."
-    few = " So few can show only a large difference." if scenarios < FEW_SCENARIOS else ""
-    return f"No detectable difference between {second} and {first}: {figures}.{few}"
+    verbs = {"breaks": changed.newly_failing, "fixes": changed.newly_passing}
+    deeds = listed([f"{verb} {scenarios_in(own)}" for verb, own in verbs.items() if own])
+    if finding == "no_difference":
+        level = f"No detectable difference between {second} and {first}"
+        return f"{level} overall, but {second} {deeds}." if deeds else f"{level}."
+    basis = ", going by scores" if scored else ""
+    return f"{second} is {finding} than {first}{basis}" + (f": it {deeds}." if deeds else ".")
+
+
+def _standing(second: str, shares: Sequence[float], interval: Interval | None) -> str:
+    if not shares:
+        return ""
+    ahead = sum(share > 0.5 + TOLERANCE for share in shares)
+    behind = sum(share < 0.5 - TOLERANCE for share in shares)
+    few = " So few can show only a large difference." if len(shares) < FEW_SCENARIOS else ""
+    return (
+        f"Counting each scenario once, {second} is ahead in {ahead:,}, level in "
+        f"{len(shares) - ahead - behind:,} and behind in {behind:,}: a win rate of "
+        f"{percent(fmean(shares))} (likely {span(interval)}), where 50% is level.{few}"
+    )
 
 
 def _notes(first: Entrant, second: Entrant, pairing: Pairing) -> list[str]:

@@ -28,15 +28,28 @@ _CONCLUSIONS: dict[Finding, str] = {
 
 
 def paired_difference(
-    name: str, pairs: Sequence[tuple[float, float]], *, tests: int = 1, scale: float | None = None
+    name: str,
+    pairs: Sequence[tuple[float, float]],
+    *,
+    tests: int = 1,
+    scale: float | None = None,
+    sizes: Sequence[int] | None = None,
 ) -> PairedDifference:
-    """`pairs` holds (reference, value) for each scenario: pass rates, or scores of that scale."""
+    """`pairs` holds (reference, value) for each scenario: pass rates, or scores of that scale.
+
+    With `sizes`, the number of trials behind each pair, each trial counts once in the means.
+    """
     reference = value = difference = interval = None
     figure = "n/a"
     if pairs:
-        reference, value = (fmean(side) for side in zip(*pairs, strict=True))
+        reference, value = (fmean(side, sizes) for side in zip(*pairs, strict=True))
         differences = [second - first for first, second in pairs]
-        difference = fmean(differences)
+        difference = fmean(differences, sizes)
+        if sizes:
+            # A ratio estimate: a scenario moves the mean in proportion to its size.
+            usual = fmean(sizes)
+            weighed = zip(differences, sizes, strict=True)
+            differences = [difference + (own - difference) * size / usual for own, size in weighed]
         # Scores seldom swing from end to end, so the largest swing seen stands in for that.
         swing = 1 if scale is None else max(scale / 4, *map(abs, differences))
         low, high = _t_interval(differences, swing, ALPHA / tests)

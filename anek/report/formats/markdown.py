@@ -3,18 +3,17 @@
 import re
 from collections.abc import Iterator
 
-from anek.analysis.comparing.comparison import Comparison
 from anek.analysis.results import FailureGroup, Results
-from anek.errors import counted
-from anek.records import TrialResult
 from anek.report import overview, story
+from anek.report.answers import answers
+from anek.report.blocks import ReportSection, Table, filled, listing
+from anek.report.comparison import comparison_section
 from anek.report.rerun import rerun_command
 from anek.report.text import MARKS, defuse_ci_commands, duration, one_line
 
 # GitHub takes 65,536 characters in a comment. The rest is room for what a CI job adds.
 MOST_BYTES = 60_000
 _MOST_CAUSES = 20
-_MOST_CHANGES = 10
 _MOST_CHARACTERS = 500
 _ICONS = {"passed": "✅", "failed": "❌", "error": "⚠️", "interrupted": "⚠️"}
 _CUT = "_More did not fit here. The HTML report has it all._"
@@ -42,70 +41,59 @@ def _blocks(results: Results) -> Iterator[str]:
     yield f"## {_ICONS[results.status]} {_inline(results.headline)}"
     for note in results.notes:
         yield f"> **Note:** {_inline(note)}"
-    if gates := [(name, message) for _, name, message in overview.gate_lines(results)]:
-        yield _list("Gates", gates)
-    yield from map(_table, overview.figure_tables(results))
-    if blamed := overview.blame_lines(results):
-        yield _list("Who it hits", blamed)
-    if results.comparison:
-        yield from _comparison(results.comparison)
-    yield _list("This run", [*overview.facts(results), ("Time", duration(results.seconds))])
+    named = len(results.agents) > 1
+    gates = [overview.gate_line(gate, f" on {gate.agent}" * named) for gate in results.gates]
+    compared = [comparison_section(results.comparison)] if results.comparison else []
+    facts = [*overview.facts(results), ("Time", duration(results.seconds))]
+    for section in (
+        *([ReportSection("Gates", "", [listing("", gates)])] if gates else []),
+        *compared,
+        *overview.sections(results),
+        ReportSection("This run", "", [listing("", facts)]),
+    ):
+        yield f"### {section.title}"
+        yield from map(_block, filled([section.answer, *section.blocks]))
+        if details := "\n\n".join(map(_block, filled(section.details))):
+            yield _folded("The figures", details)
     if results.causes:
-        yield "### What went wrong"
-    causes = results.causes[:_MOST_CAUSES]
-    for cause, example in zip(causes, story.examples(results, causes), strict=True):
-        yield _cause(results, cause, example)
+        yield f"### What went wrong\n\n{_inline(answers(results)['failures'])}"
+    yield from (_cause(results, cause) for cause in results.causes[:_MOST_CAUSES])
     if rest := len(results.causes[_MOST_CAUSES:]):
-        yield f"_The HTML report has {counted(rest, 'more cause')}._"
+        yield f"_The HTML report has {rest:,} more._"
 
 
-def _comparison(comparison: Comparison) -> Iterator[str]:
-    yield f"### Comparison\n\n**In short:** {_inline(comparison.conclusion)}"
-    for pair in comparison.head_to_heads:
-        lines = [("Wins, ties, losses", f"{pair.wins:,}, {pair.ties:,}, {pair.losses:,}")]
-        if pair.conclusion != comparison.conclusion:
-            lines.append(("Finding", pair.conclusion))
-        lines.append(("Pass rate", f"{pair.pass_rate.figure}. {pair.pass_rate.conclusion}"))
-        for label, changes in (
-            ("Newly failing", pair.newly_failing),
-            ("Newly flaky", pair.newly_flaky),
-            ("Newly passing", pair.newly_passing),
-        ):
-            named = [f"{change.title} as {change.persona}" for change in changes[:_MOST_CHANGES]]
-            more = "; …" if len(changes) > _MOST_CHANGES else ""
-            if changes:
-                lines.append((f"{label} ({len(changes):,})", "; ".join(named) + more))
-        yield _list(f"{pair.second} against {pair.first}", lines, level=4)
-
-
-def _cause(results: Results, cause: FailureGroup, example: TrialResult | None) -> str:
+def _cause(results: Results, cause: FailureGroup) -> str:
     allowed = f" {story.allowance(results)}" if cause.allowed else ""
-    heading = (
-        f"**{MARKS[cause.status]}** {_inline(cause.title)}<br>{_inline(cause.reach)}.{allowed}"
-    )
-    if not example:
+    reach = _inline(cause.reach + overview.on(results, cause.agents[0]))
+    heading = f"**{MARKS[cause.status]}** {_inline(cause.title)}<br>{reach}.{allowed}"
+    if not (example := results.trial(cause.example)).finished:
         return heading
     name = one_line(f"{story.name(results, example)} ({example.path}:{example.line})", 400)
     told = story.as_text(story.tell(example, most_characters=_MOST_CHARACTERS))
     summary = "The conversation" if len(cause.trials) == 1 else "One of them"
     text = f"{MARKS[example.status]} {name}\n\n{told}\n\nrerun: {rerun_command(results, example)}"
     fence = _backticks(text, at_least=3)
-    details = f"<summary>{summary}</summary>\n\n{fence}text\n{text}\n{fence}"
-    return f"{heading}\n\n<details>{details}\n\n</details>"
+    return f"{heading}\n\n" + _folded(summary, f"{fence}text\n{text}\n{fence}")
 
 
-def _list(title: str, lines: list[tuple[str, str]], level: int = 3) -> str:
-    items = (f"- **{_inline(label)}**: {_inline(text)}" for label, text in lines)
-    return "\n".join([f"{'#' * level} {_inline(title)}", "", *items])
+def _folded(summary: str, content: str) -> str:
+    return f"<details><summary>{summary}</summary>\n\n{content}\n\n</details>"
 
 
-def _table(table: overview.Table) -> str:
-    rule = ["--:" if name in table.numeric else "---" for name in table.columns]
-    cells = [[_inline(cell).replace("|", "\\|") for cell in row] for row in table.rows]
-    lines = [f"| {' | '.join(row)} |" for row in (table.columns, rule, *cells)]
-    if table.left_out:
-        lines += ["", f"_The HTML report has {counted(table.left_out, 'more row')}._"]
-    return "\n".join([f"### {_inline(table.title)}", "", *lines])
+def _block(block: Table | str) -> str:
+    if isinstance(block, str):
+        # A sentence that starts with a name such as "1." or "-" must not become a list.
+        return re.sub(r"^(\d*)([-+.)=])", r"\1\\\2", _inline(block))
+    if block.columns:
+        head = [name.lstrip(">") for name in block.columns]
+        rule = ["--:" if name.startswith(">") else "---" for name in block.columns]
+        cells = [[_inline(cell).replace("|", "\\|") for cell in row] for row in block.rows]
+        lines = [f"| {' | '.join(row)} |" for row in (head, rule, *cells)]
+    else:
+        lines = [f"- **{_inline(subject)}**: {_inline(text)}" for subject, text in block.rows]
+    title = [f"#### {_inline(block.title)}", ""] if block.title else []
+    more = ["", f"_The HTML report has {block.left_out:,} more._"] if block.left_out else []
+    return "\n".join([*title, *lines, *more])
 
 
 def _inline(text: str) -> str:

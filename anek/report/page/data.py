@@ -9,13 +9,16 @@ from pydantic_core import to_json
 from anek.analysis.results import Results
 from anek.analysis.wording import title
 from anek.records import TrialResult
+from anek.report.answers import answers
+from anek.report.overview import PERSONA_METHOD
 from anek.report.rerun import rerun_command
 from anek.report.story import reason
 from anek.report.text import VOICES, one_line
 
 BATCH_SIZE = 200
 
-_CELL: Any = {"scores": True, "trials": True, "rate": {"interval", "pass_k", "failed", "errored"}}
+_NOT_IN_RATE = {"interval", "measured_interval", "pass_rate", "pass_k"}
+_CELL: Any = {"scores": True, "trials": True, "rate": _NOT_IN_RATE}
 _NOT_IN_SCENARIO: Any = {"cells": {"__all__": _CELL}}
 _NOT_IN_RESULTS: Any = {
     "trials": True,
@@ -46,7 +49,8 @@ def row(trial: TrialResult) -> dict[str, Any]:
 
 def overview(results: Results) -> Iterator[bytes]:
     """In pieces of JSON, because Python objects for a large run would take ten times the memory."""
-    yield b'{"batch_size":%d,"voices":%b,"results":' % (BATCH_SIZE, to_json(VOICES))
+    words = {"voices": VOICES, "answers": answers(results), "persona_method": PERSONA_METHOD}
+    yield to_json({"batch_size": BATCH_SIZE, **words})[:-1] + b',"results":'
     yield to_json(results, exclude=_NOT_IN_RESULTS, inf_nan_mode="null")[:-1] + b',"scenarios":['
     yield from _joined(results.scenarios, lambda own: to_json(own, exclude=_NOT_IN_SCENARIO))
     yield b']},"rows":['

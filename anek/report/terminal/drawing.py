@@ -8,12 +8,12 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.segment import Segment, Segments
 from rich.style import Style
-from rich.table import Table
+from rich.table import Table as RichTable
 from rich.text import Text
 
 from anek.analysis.figures import Gate
-from anek.errors import counted
-from anek.report import overview
+from anek.report.blocks import ReportSection, Table, filled
+from anek.report.overview import gate_line
 from anek.report.story import Line
 from anek.report.text import MARKS, STYLES, one_line
 
@@ -43,29 +43,42 @@ def print_lines(console: Console, lines: Sequence[Line]) -> None:
     console.print(Segments(segment for segment in segments if segment.text), crop=False)
 
 
-def print_table(console: Console, table: overview.Table) -> None:
-    drawn = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+def print_section(console: Console, section: ReportSection, *, details: bool) -> None:
+    answer = [Line("  ", one_line(section.answer, 2000))] if section.answer else []
+    print_lines(console, [*heading(section.title), *answer])
+    for block in filled([*section.blocks, *(section.details if details else ())]):
+        if isinstance(block, str):
+            print_lines(console, [Line("  ", one_line(block, 2000), style="dim")])
+            continue
+        if block.title:
+            print_lines(console, [Line("", ""), Line("  ", block.title, style="bold")])
+        if block.columns:
+            console.print(Padding.indent(_grid(block), 2))
+        else:
+            print_lines(console, [Line("    ", ": ".join(row)) for row in block.rows])
+        if block.left_out:
+            print_lines(console, [Line("    ", f"… and {block.left_out:,} more", style="dim")])
+
+
+def _grid(table: Table) -> RichTable:
+    drawn = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     drawn.header_style = drawn.border_style = "dim"
     for name in table.columns:
-        drawn.add_column(
-            name, justify="right" if name in table.numeric else "left", overflow="fold"
-        )
+        numeric = name.startswith(">")
+        drawn.add_column(name.lstrip(">"), justify="right" if numeric else "left", overflow="fold")
     for row in table.rows:
         drawn.add_row(*(Text(cell, _CELL_STYLES.get(cell, "")) for cell in row))
-    print_lines(console, heading(table.title))
-    console.print(Padding.indent(drawn, 2))
-    if table.left_out:
-        console.print(f"  … and {counted(table.left_out, 'more row')}", style="dim")
+    return drawn
 
 
 def heading(title: str) -> list[Line]:
     return [Line("", ""), Line("", title, style="bold")]
 
 
-def gate_block(gates: Iterable[tuple[Gate, str, str]]) -> Iterator[Line]:
-    for place, (gate, name, message) in enumerate(gates):
-        if not place:
-            yield from heading("Gates")
+def gate_block(gates: Sequence[Gate], *, naming_agents: bool) -> Iterator[Line]:
+    yield from heading("Gates") if gates else ()
+    for gate in gates:
+        name, message = gate_line(gate, f" on {gate.agent}" if naming_agents else "")
         yield Line("  ", name, style=STYLES.get(gate.status, STYLES["skipped"]))
         yield Line("    ", message, style="dim" if gate.passed else "")
 

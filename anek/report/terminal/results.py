@@ -9,40 +9,23 @@ from anek.analysis.results import Results
 from anek.inputs.text import shown
 from anek.records import BASELINE
 from anek.report import overview
+from anek.report.comparison import comparison_section
 from anek.report.rerun import command_line
 from anek.report.story import Line
-from anek.report.terminal.comparison import print_comparison
-from anek.report.terminal.drawing import gate_block, heading, note_lines, print_lines, print_table
+from anek.report.terminal.drawing import gate_block, note_lines, print_lines, print_section
 from anek.report.terminal.trials import print_trials
 from anek.report.text import MARKS, STYLES, duration, one_line, printable
-
-_WIDEST_SUBJECT = 40
 
 
 def print_results(
     console: Console, results: Results, *, verbose: bool = False, folder: Path | None = None
 ) -> None:
     print_trials(console, results, verbose=verbose)
-    for table in overview.figure_tables(results):
-        print_table(console, table)
-    print_lines(console, [*_blame(results)])
-    if results.comparison:
-        console.print()
-        print_comparison(console, results.comparison, gates=False)
-    gates = gate_block(overview.gate_lines(results))
+    compared = [comparison_section(results.comparison)] if results.comparison else []
+    for section in [*compared, *overview.sections(results)]:
+        print_section(console, section, details=verbose)
+    gates = gate_block(results.gates, naming_agents=len(results.agents) > 1)
     print_lines(console, [*gates, *_facts(results, folder), *_verdict(results)])
-
-
-def _blame(results: Results) -> Iterator[Line]:
-    if not (blamed := overview.blame_lines(results)):
-        return
-    yield from heading("Who it hits")
-    width = max(len(subject) for subject, _ in blamed)
-    for subject, finding in blamed:
-        if width <= _WIDEST_SUBJECT:
-            yield Line(f"  {subject:<{width}}  ", finding, "", "yellow")
-        else:
-            yield from (Line("  ", subject), Line("    ", finding, style="yellow"))
 
 
 def _facts(results: Results, folder: Path | None) -> Iterator[Line]:
@@ -52,7 +35,8 @@ def _facts(results: Results, folder: Path | None) -> Iterator[Line]:
         repeated = place > 0 and facts[place - 1][0] == label
         yield Line(f"{'' if repeated else label:<9}", text)
     if folder:
-        yield Line("Report   ", printable(shown(folder / "report.html")), whole=True)
+        more = "  # every trial and figure, as --verbose prints them"
+        yield Line("Report   ", printable(shown(folder / "report.html")), note=more, whole=True)
         if _has_persona_failures(results):
             why = "  # finds the words at fault"
             yield Line("Next     ", printable(_explain_command(folder)), note=why, whole=True)

@@ -1,7 +1,8 @@
 // A trial as a conversation, with each check in its place.
 
-import { el, fill } from "./dom.js";
-import { counted, duration, percent, sentence, spaced } from "./format.js";
+import { el } from "./dom.js";
+import { counted, percent, sentence, spaced } from "./format.js";
+import { agentReply, folding } from "./reply.js";
 import { notice, statusIcon } from "./widgets.js";
 import { markDifference } from "./word_diff.js";
 
@@ -10,7 +11,6 @@ const GOAL_ENDINGS = {
   gave_up: "The user gave up.",
   out_of_turns: "The user ran out of turns.",
 };
-const LONGEST_SHOWN = 4000;
 
 // One block for each step, and a last one for what no step owns, so two trials can line up.
 export function chatBlocks(run, trial) {
@@ -38,11 +38,10 @@ export function chatBlocks(run, trial) {
 export function exchange(run, turn, place, failures = []) {
   return el(
     ".exchange",
-    userMessage(run, turn),
-    (turn.tool_calls ?? []).map(toolCall),
+    turn.sent && userMessage(run, turn),
     turn.context?.length > 0 &&
       folding(`Retrieved ${counted(turn.context.length, "passage")}`, turn.context),
-    agentMessage(turn, place),
+    agentReply(turn, place),
     failures.filter((failure) => failure.turn === place).map(failureLabel),
   );
 }
@@ -61,66 +60,9 @@ function userMessage(run, turn) {
     el(
       ".bubble",
       el("p.said", { dir: "auto" }, sent),
-      plain && el("p.plain", el("span.tag", "Plain line"), plain),
+      plain && el("p.plain", el("span.tag", "Plain line"), el("bdi", plain)),
     ),
     el("p.meta", `User · ${run.voices[turn.voice]}`),
-  );
-}
-
-function agentMessage(turn, place) {
-  const notes = [
-    `Agent · turn ${place}`,
-    turn.complete ? duration(turn.latency_ms) : `cut short at ${duration(turn.latency_ms)}`,
-    turn.waited_ms > 0 && `after waiting ${duration(turn.waited_ms)} as asked`,
-  ];
-  const reply = turn.reply ? longText(turn.reply) : el("p.said.absent", "No reply");
-  return el(
-    ".message.agent",
-    el(".bubble", reply),
-    el("p.meta", notes.filter(Boolean).join(" · ")),
-  );
-}
-
-function longText(text) {
-  const said = el("p.said", { dir: "auto" }, text.slice(0, LONGEST_SHOWN));
-  const rest = text.slice(LONGEST_SHOWN);
-  function showAll(event) {
-    fill(said, text);
-    event.target.remove();
-  }
-  return [
-    said,
-    rest &&
-      el(
-        "button.link",
-        { type: "button", onclick: showAll },
-        `Show ${counted(rest.length, "more character")}`,
-      ),
-  ];
-}
-
-function toolCall(call) {
-  const took = call.duration_ms !== null && ` · ${duration(call.duration_ms)}`;
-  const shown = (value) => (typeof value === "string" ? value : JSON.stringify(value, null, 2));
-  const parts = [
-    ["Arguments", call.arguments],
-    ["Result", call.result],
-    ["Error", call.error],
-  ];
-  const known = parts
-    .filter(([, value]) => value !== null)
-    .map(([name, value]) => `${name}: ${shown(value)}`);
-  return folding(
-    ["Tool ", el("code", call.name), took, call.error && el("strong.failed", " failed")],
-    known,
-  );
-}
-
-function folding(summary, texts) {
-  return el(
-    "details.folding",
-    el("summary", summary),
-    texts.map((text) => el("pre", text)),
   );
 }
 

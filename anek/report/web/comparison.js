@@ -2,32 +2,31 @@
 
 import { ARROWS, findingOf, intervalPlotter } from "./differences.js";
 import { el, fill } from "./dom.js";
-import { counted, fixed, number, percent, sentence, spaced } from "./format.js";
-import { rateOf } from "./personas.js";
+import { counted, fixed, groupBy, percent, sentence, spaced } from "./format.js";
+import { columnTable, rateColumns } from "./personas.js";
 import { radarChart } from "./radar.js";
-import { passes } from "./verdict.js";
-import { facts, notice, section, select, table } from "./widgets.js";
+import { answered, behind, notice, select, table } from "./widgets.js";
 
-const BASES = { score: "rubric score", pass: "passing", mixed: "rubric score, else passing" };
+const BASES = {
+  score: "The higher score wins a pair of trials.",
+  pass: "A pass beats a failure in each pair of trials.",
+  mixed: "The higher score wins a pair of trials, or else a pass does.",
+};
 
-// `trialLink(side, id)` gives the address of one side's trial.
+// `trialLink(side, id, otherSide, otherId)` gives the address of one side's trial beside another's.
 export function comparisonSection(comparison, trialLink) {
   const { sides, head_to_heads: duels } = comparison;
   const detail = el("");
-  const show = (index) => fill(detail, duels[index] && headToHead(duels[index], sides, trialLink));
+  const show = (index) =>
+    fill(detail, duels[index] && headToHead(duels[index], comparison, trialLink));
   show(0);
   const pairs = duels.map((duel, index) => [index, `${duel.second} against ${duel.first}`]);
-  return section(
+  return answered(
     "Comparison",
-    null,
-    el("p.headline", comparison.conclusion),
+    comparison.conclusion,
     comparison.notes.map((note) => notice("info", note)),
-    winMatrix(comparison),
-    el(
-      "p.note",
-      "The row’s win rate against the column. A tie is half a win, so 50% is level. An arrow marks a difference beyond chance.",
-    ),
-    radarChart(sides),
+    columnTable([["Agent", (side) => el("strong", side.label)], ...rateColumns(sides)], sides),
+    el("p.note", "A pass rate counts each trial once, and leaves errors out."),
     duels.length > 1 && el("label.pick", "Head to head ", select("Head to head", pairs, 0, show)),
     detail,
   );
@@ -48,60 +47,58 @@ function winMatrix({ sides, matrix, head_to_heads }) {
   };
   const rows = sides.map((side, index) => [
     el("span.strong", side.label),
-    passes(side.rate),
-    rateOf(side.rate),
     ...matrix[index].map((rate, column) => cell(rate, side, sides[column])),
   ]);
-  return table(
-    [" ", ">Passed", ">Pass rate", ...sides.map((side) => `>against ${side.label}`)],
-    rows,
-  );
+  return table(["Win rate", ...sides.map((side) => `>against ${side.label}`)], rows);
 }
 
-function headToHead(duel, sides, trialLink) {
+function headToHead(duel, comparison, trialLink) {
+  const { sides } = comparison;
   const [first, second] = [duel.first, duel.second].map((label) =>
     sides.find((side) => side.label === label),
   );
-  const tally = facts([
-    ["Wins", number(duel.wins)],
-    ["Ties", number(duel.ties)],
-    ["Losses", number(duel.losses)],
-    ["Over", counted(duel.scenarios, "scenario")],
-    ["Decided by", BASES[duel.basis]],
-  ]);
   const changes = (title, list) => {
-    const row = (change) => [
-      change.title,
-      change.persona,
-      el("a", { href: trialLink(first, change.first_trial) }, change.before),
-      el("a", { href: trialLink(second, change.second_trial) }, change.after),
+    const row = ([{ title, persona, before, after, first_trial, second_trial }, ...more]) => [
+      title,
+      [persona, ...more.map((change) => change.persona)].join(", "),
+      el("a", { href: trialLink(first, first_trial, second, second_trial) }, before),
+      el("a", { href: trialLink(second, second_trial, first, first_trial) }, after),
     ];
-    const headings = ["Scenario", "Persona", `>${duel.first}`, `>${duel.second}`];
+    const headings = [
+      "Scenario",
+      "Personas",
+      `>Passed on ${duel.first}`,
+      `>Passed on ${duel.second}`,
+    ];
+    const alike = groupBy(list, (one) => `${one.scenario_id} ${one.before} ${one.after}`);
+    const scenarios = new Set(list.map((change) => change.scenario_id)).size;
     return (
       list.length > 0 && [
-        el("h3", `${title} (${number(list.length)})`),
-        table(headings, list.map(row), 10),
+        el("h3", `${title}: ${counted(scenarios, "scenario")}`),
+        table(headings, [...alike.values()].map(row), 10),
       ]
     );
   };
   const personas = duel.by_persona.length > 1 ? duel.by_persona : [];
+  const criteria = duel.by_criterion.map((one) => ({ ...one, name: sentence(spaced(one.name)) }));
   return [
-    el("h3", `${duel.second} against ${duel.first}`),
-    el(".card.padded", sides.length > 2 && el("p.lead", duel.conclusion), tally),
+    sides.length > 2 && el("p.lead", duel.conclusion),
     duel.notes.map((note) => notice("info", note)),
-    differenceTable("Pass rate", "Persona", duel, [
-      { ...duel.pass_rate, name: "All trials" },
-      ...personas,
-    ]),
-    differenceTable(
-      "Scores",
-      "Criterion",
-      duel,
-      duel.by_criterion.map((one) => ({ ...one, name: sentence(spaced(one.name)) })),
-    ),
     changes("Newly failing", duel.newly_failing),
     changes("Newly flaky", duel.newly_flaky),
     changes("Newly passing", duel.newly_passing),
+    behind(
+      "How sure is this?",
+      el("p.standing", duel.standing),
+      el("p.note", BASES[duel.basis], " A tie is half a win. An arrow marks a clear difference."),
+      sides.length > 2 && winMatrix(comparison),
+      differenceTable("Pass rate, over the trials that both have", "Persona", duel, [
+        { ...duel.pass_rate, name: "All personas" },
+        ...personas,
+      ]),
+      differenceTable("Scores, over the trials that both have", "Criterion", duel, criteria),
+      radarChart(sides),
+    ),
   ];
 }
 
@@ -119,7 +116,7 @@ function differenceTable(title, subject, duel, differences) {
   return (
     rows.length > 0 && [
       el("h3", title),
-      table([subject, `>${duel.first}`, `>${duel.second}`, "Difference", " "], rows),
+      table([subject, `>${duel.first}`, `>${duel.second}`, "Difference (likely range)", " "], rows),
     ]
   );
 }

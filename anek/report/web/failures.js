@@ -1,9 +1,12 @@
-// Failures grouped by cause, and the judge's failure labels.
+// Trials that failed alike, and the judge's failure labels.
 
 import { quotation, severityTag, userWords } from "./chat.js";
 import { el, fill } from "./dom.js";
 import { number, sentence, spaced } from "./format.js";
-import { paged, section, statusIcon, table } from "./widgets.js";
+import { markdown } from "./markdown.js";
+import { answered, paged, statusIcon, table } from "./widgets.js";
+
+const LONGEST_EXAMPLE = 400;
 
 export function causesSection(run) {
   const { causes } = run.results;
@@ -16,21 +19,17 @@ export function causesSection(run) {
     4,
   );
   const title = causes.some((cause) => cause.status === "failed") ? "Failures" : "Errors";
-  return section(
-    title,
-    causes.length > 1 && `${number(causes.length)} causes, the widest first.`,
-    list,
-    more,
-  );
+  return answered(title, run.answers.failures, list, more);
 }
 
 function causeCard(run, cause, index) {
-  const first = run.byId.get(cause.trials[0]);
+  const row = run.byId.get(cause.example);
   const query = { cause: index + 1 };
   const example = el(".example");
-  run.trial(first).then((trial) => fill(example, exampleOf(cause, trial)));
-  const blame = cause.status === "failed" && run.blameOf(first);
-  const single = cause.trials.length === 1;
+  run.trial(row).then((trial) => fill(example, exampleOf(cause, trial)));
+  const blame = cause.status === "failed" && run.blameOf(row);
+  const varied = run.personas.length > 1 || run.repeated;
+  const all = `See all ${number(cause.trials.length)} trials`;
   return el(
     "article.card.cause",
     statusIcon(cause.status),
@@ -39,43 +38,51 @@ function causeCard(run, cause, index) {
       el("h3", sentence(cause.title)),
       el(
         "p.muted",
+        run.agents.length > 1 && [el("strong", `On ${row.agent}`), " · "],
+        cause.new && [el("strong.failed", "newly failing"), " · "],
         cause.reach,
         cause.status === "error" && " · not measured, and not the agent’s fault",
-        cause.allowed && " · within the allowed pass rate",
+        cause.allowed && " · does not fail the run",
       ),
       example,
       exampleLine("Hint", cause.hint),
-      blame && exampleLine("Blame", [{ title: blame.message }, `“${first.title}”: ${blame.label}`]),
+      exampleLine("Scenario", [row.title, varied && blame && [": ", blame.label]]),
       el(
         "p.links",
-        el("a", { href: run.link(["trials", first.id], query) }, "Open this conversation"),
-        !single &&
-          el(
-            "a",
-            { href: run.link(["trials"], query) },
-            `See all ${number(cause.trials.length)} trials`,
-          ),
+        el("a", { href: run.link(["trials", row.id], query) }, "Open this conversation"),
+        cause.trials.length > 1 && el("a", { href: run.link(["trials"], query) }, all),
       ),
     ),
   );
 }
 
-const exampleLine = (label, content) =>
-  content && el(".example-line", el("span.tag", label), el("p", content));
+export const exampleLine = (label, content) =>
+  content && el(".example-line", el("span.tag", label), el("", el("bdi", content)));
 
-// The exchange that the first bad step looked at, and what was found in it.
-function exampleOf(cause, trial) {
-  const step = trial.steps.find((one) => one.status === trial.status);
-  const seen = step?.phase === "then" ? step.quote_turn || step.turns_seen : trial.turns.length;
-  const turn = trial.turns[seen - 1];
-  const words = turn ? userWords(turn) : {};
-  const repeated =
-    cause.message === cause.title || (turn?.reply && cause.message.endsWith(` in "${turn.reply}"`));
+const shortened = (text) =>
+  text.length > LONGEST_EXAMPLE ? `${text.slice(0, LONGEST_EXAMPLE).toWellFormed()}…` : text;
+const replyLine = (label, text) =>
+  exampleLine(label, text && el(".rich", markdown(shortened(text))));
+
+// The exchange that the first bad step looked at. If the chat went astray before, that one is marked.
+function exampleOf({ example_turn, fork, message, title }, trial) {
+  const turn = trial.turns[example_turn - 1];
+  const astray = fork && trial.turns[fork.turn - 1];
+  const blameless = { sent: turn?.sent };
+  const words = turn && trial.status === "failed" ? userWords(astray ?? turn) : blameless;
+  const repeated = message === title || (turn?.reply && message.endsWith(` in "${turn.reply}"`));
   return [
+    fork && el("p.turn-note", `At turn ${fork.turn}, it left the path that the plain wording took`),
     exampleLine("Plain line", words.plain),
     exampleLine("User", words.sent),
-    exampleLine("Agent", turn?.reply.slice(0, 2000)),
-    !repeated && exampleLine("Found", cause.message),
+    fork && [
+      replyLine("Agent", astray.reply),
+      replyLine("Instead of", fork.baseline_reply),
+      el("p.turn-note", `At turn ${example_turn}, it failed`),
+      exampleLine("User", turn.sent),
+    ],
+    replyLine("Agent", turn?.reply),
+    !repeated && exampleLine("Found", shortened(message)),
   ];
 }
 
@@ -96,10 +103,6 @@ export function labelsSection(run) {
     `${number(group.turns)} of ${number(group.labelled_turns)}`,
     el(".prose", el("p", group.reason), quotation(group), el("p.muted", group.reach)),
   ]);
-  const note = "What the judge found wrong in single turns, the most severe first.";
-  return section(
-    "Failure labels",
-    note,
-    table(["Label", "Severity", ">Turns", "For example"], rows),
-  );
+  const labels = table(["Label", "Severity", ">Turns", "For example"], rows);
+  return answered("Failure labels", run.answers.labels, labels);
 }

@@ -1,6 +1,6 @@
 // Which trials an address selects, and in what order.
 
-import { folded } from "./run.js";
+import { searchTerms } from "./search.js";
 
 const WORST_FIRST = { failed: 0, error: 1, skipped: 2, passed: 3 };
 
@@ -26,9 +26,7 @@ export async function matchingRows(run, query) {
     const ids = new Set(run.results.causes[query.cause - 1]?.trials);
     tests.push((row) => ids.has(row.id));
   }
-  const words = folded(query.q ?? "")
-    .split(/\s+/)
-    .filter(Boolean);
+  const words = searchTerms(query.q ?? "");
   if (words.length) {
     const texts = await run.searchTexts();
     tests.push((row) => words.every((word) => texts[row.index].includes(word)));

@@ -21,10 +21,9 @@ export const largest = (values) => values.reduce((most, value) => Math.max(most,
 
 // Never rounded to 0% or 100%, which would say none or all.
 export function percent(share) {
-  if (share > 0 && share < 0.001) return "<0.1%";
-  if (share > 0.999 && share < 1) return ">99.9%";
-  const nearAnEnd = (share > 0 && share < 0.01) || (share > 0.99 && share < 1);
-  return `${fixed(share * 100, nearAnEnd ? 1 : 0)}%`;
+  const whole = fixed(share * 100, 0);
+  if (whole === "0" && share > 1e-9) return "<1%";
+  return whole === "100" && share < 1 - 1e-9 ? ">99%" : `${whole}%`;
 }
 
 export function duration(ms) {

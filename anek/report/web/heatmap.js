@@ -2,15 +2,17 @@
 
 import { el } from "./dom.js";
 import { counted } from "./format.js";
-import { passes } from "./verdict.js";
-import { paged, scroller, section, statusIcon, statusWord } from "./widgets.js";
+import { measuredPasses } from "./verdict.js";
+import { answered, paged, scroller, statusIcon, statusWord } from "./widgets.js";
 
-const shortfall = ({ rate }) => (rate.pass_rate === null ? 0 : 1 - rate.pass_rate);
+const shortfall = ({ rate }) => 1 - (rate.measured_rate ?? 1);
+
+const isClean = ({ row }) => row.status === "passed";
 
 export function heatmapSection(run) {
   const ranked = run.results.scenarios
     .map((row) => ({ row, trouble: row.cells.reduce((total, cell) => total + shortfall(cell), 0) }))
-    .sort((a, b) => b.trouble - a.trouble);
+    .sort((a, b) => b.trouble - a.trouble || isClean(a) - isClean(b));
   // Names break after an underscore, so that many personas fit across.
   const heading = (name) =>
     el(
@@ -24,11 +26,11 @@ export function heatmapSection(run) {
     "thead",
     el("tr", el("th", { scope: "col" }, "Scenario"), run.personas.map(heading)),
   );
-  const note = `${counted(run.byScenario.size, "scenario")} by persona, the worst first. A cell opens its trials.`;
-  return section(
+  return answered(
     "Scenarios",
-    note,
-    scroller(el("table.heatmap", { style: { "--columns": run.personas.length } }, head, body)),
+    run.answers.scenarios,
+    el("p.note", "The worst come first. A cell opens its trials."),
+    scroller(el("table.heatmap", head, body)),
     more,
   );
 }
@@ -45,7 +47,9 @@ function heatmapRow(run, row) {
   return el(
     "tr",
     name,
-    run.personas.map((persona) => el("td", heatmapCell(run, row, cellOf(persona)))),
+    run.personas.map((persona) =>
+      el("td", { "data-label": persona }, heatmapCell(run, row, cellOf(persona))),
+    ),
   );
 }
 
@@ -56,7 +60,13 @@ function heatmapCell(run, { scenario_id, agent, title }, cell) {
     .get(scenario_id)
     .filter((row) => row.persona === persona && row.agent === agent);
   const query = { scenario_id, persona, agent: run.agents.length > 1 && agent };
-  const label = `${title}, ${persona}: ${flaky ? "flaky" : statusWord(status).toLowerCase()}, ${passes(rate)} passed`;
+  const measured = rate.passed + rate.failed;
+  const outcome = [
+    flaky ? "flaky" : statusWord(status).toLowerCase(),
+    measured > 0 && `${measuredPasses(rate)} passed`,
+    rate.errored > 0 && counted(rate.errored, "error"),
+  ];
+  const label = `${title}, ${persona}: ${outcome.filter(Boolean).join(", ")}`;
   const href =
     trials.length > 1
       ? run.link(["trials"], query)
@@ -71,6 +81,6 @@ function heatmapCell(run, { scenario_id, agent, title }, cell) {
     `a.cell.${status}`,
     attributes,
     statusIcon(status),
-    trials.length > 1 && `${rate.passed}/${rate.total - rate.skipped}`,
+    trials.length > 1 && measured > 0 && `${rate.passed}/${measured}`,
   );
 }

@@ -21,7 +21,7 @@ export const viewSignal = () => leaving.signal;
 // `viewOf(path, query)` gives the content of `main`. Once that is in the page, `main` gets "shown".
 export function startRouter(main, viewOf) {
   history.scrollRestoration = "manual";
-  const scrolled = new Map();
+  const places = new Map();
   async function show() {
     leaving.abort();
     const { signal } = (leaving = new AbortController());
@@ -36,12 +36,14 @@ export function startRouter(main, viewOf) {
     }
     clearTimeout(slow);
     if (signal.aborted) return;
-    fill(main, content).focus({ preventScroll: true });
-    scrollTo(0, scrolled.get(location.hash) ?? 0);
+    fill(main, content);
+    const place = places.get(location.hash);
+    (main.contains(place?.focus ?? null) ? place.focus : main).focus({ preventScroll: true });
+    scrollTo(0, place?.top ?? 0);
     main.dispatchEvent(new Event("shown", { bubbles: true }));
   }
   addEventListener("hashchange", (event) => {
-    scrolled.set(new URL(event.oldURL).hash, scrollY);
+    places.set(new URL(event.oldURL).hash, { top: scrollY, focus: document.activeElement });
     show();
   });
   show();

@@ -2,14 +2,15 @@
 
 import { groupBy } from "./format.js";
 import { address } from "./router.js";
+import { searchText } from "./search.js";
 
 export class Run {
   #batches = new Map();
   #texts;
 
   // `loadBatch(n)` gives the nth batch of whole trials. `base` starts each address of this run.
-  constructor({ results, rows, batch_size, voices }, loadBatch, base = []) {
-    Object.assign(this, { results, rows, voices, loadBatch, base, batchSize: batch_size });
+  constructor({ results, rows, batch_size, ...words }, loadBatch, base = []) {
+    Object.assign(this, words, { results, rows, loadBatch, base, batchSize: batch_size });
     rows.forEach((row, index) => (row.index = index));
     this.byId = new Map(rows.map((row) => [row.id, row]));
     this.byScenario = groupBy(rows, (row) => row.scenario_id);
@@ -18,6 +19,8 @@ export class Run {
     this.repeated = rows.some((row) => row.repetition > 1);
     // The page sets these, to show a person's labels under each check and in the summary.
     this.reviewOf = this.moreSections = () => null;
+    // The UI sets this, to give another run by its id.
+    this.otherRun = () => null;
   }
 
   link(path, query) {
@@ -53,7 +56,9 @@ export class Run {
   async #readTexts() {
     const texts = [];
     for (let n = 0; n * this.batchSize < this.rows.length; n++) {
-      for (const trial of await this.loadBatch(n)) texts.push(searchText(trial));
+      for (const trial of await this.loadBatch(n)) {
+        texts.push(searchText(this.rows[texts.length], trial));
+      }
     }
     return texts;
   }
@@ -62,33 +67,4 @@ export class Run {
     if (!this.#batches.has(n)) this.#batches.set(n, this.loadBatch(n));
     return this.#batches.get(n);
   }
-}
-
-// Blind to case, accents and the style of quotes, as people are when they type a search.
-export function folded(text) {
-  const plain = text.normalize("NFD").replace(/[\u0300-\u036f]/g, "");
-  return plain.toLowerCase().replace(/[‘’]/g, "'").replace(/[“”]/g, '"');
-}
-
-function searchText(trial) {
-  const parts = [
-    trial.id,
-    trial.feature,
-    trial.scenario,
-    trial.path,
-    trial.persona,
-    trial.agent,
-    ...trial.tags,
-  ];
-  for (const turn of trial.turns) {
-    parts.push(
-      turn.intent,
-      turn.sent,
-      turn.reply,
-      ...(turn.tool_calls ?? []).map((call) => call.name),
-    );
-  }
-  for (const step of trial.steps) parts.push(step.text, step.message);
-  for (const failure of trial.failures) parts.push(failure.label, failure.reason);
-  return folded([...parts, trial.fault?.message].join("\n"));
 }

@@ -2,29 +2,27 @@
 
 import { el } from "./dom.js";
 import { decimal, fixed, number, sentence, spaced } from "./format.js";
-import { meter, section, table } from "./widgets.js";
+import { answered, meter, table } from "./widgets.js";
 
-export function scoresSection(agents, personaRows) {
+export function scoresSection({ results, answers }) {
+  const { agents, persona_rows: personaRows } = results;
   const scored = agents.filter((agent) => agent.scores.length);
   const tables = scored.map((agent) => {
     const personas = personaRows.filter((row) => row.agent === agent.name);
     return [
-      agents.length > 1 && el("h3", agent.name),
+      agents.length > 1 && el("h3", `On ${agent.name}`),
       agentScores(agent, personas.length > 1 ? personas : []),
     ];
   });
-  const note = "The mean over trials, ± one standard deviation.";
-  return scored.length > 0 && section("Scores", note, tables);
+  const note = "Each is a mean that counts each trial once. ± shows how far trials vary.";
+  return scored.length > 0 && answered("Scores", answers.scores, tables, el("p.note", note));
 }
 
 function agentScores(agent, personas) {
   const meanFor = (persona, name) => {
     const score = persona.scores.find((one) => one.name === name);
-    return score
-      ? score.mean === null
-        ? spaced(Object.keys(score.labels)[0] ?? "–")
-        : fixed(score.mean, 2)
-      : "–";
+    if (!score) return "–";
+    return score.mean === null ? labelCounts(score.labels) : fixed(score.mean, 2);
   };
   const rows = agent.scores.map((score) => [
     [
@@ -37,11 +35,11 @@ function agentScores(agent, personas) {
   return table(["Metric", "All trials", ...personas.map((row) => `>${row.persona}`)], rows);
 }
 
+const labelCounts = (labels) =>
+  Object.entries(labels).map(([label, count]) => el("p", `${number(count)} ${spaced(label)}`));
+
 function overall({ mean, deviation, share, labels }) {
-  if (mean === null)
-    return Object.entries(labels)
-      .map(([label, count]) => `${spaced(label)} ${number(count)}`)
-      .join(", ");
+  if (mean === null) return labelCounts(labels);
   const spread = deviation !== null && el("span.muted", ` ± ${fixed(deviation, 2)}`);
   return el(".mean", el("p", el("span.strong", fixed(mean, 2)), spread), meter(share));
 }

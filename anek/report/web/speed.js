@@ -2,9 +2,10 @@
 
 import { el } from "./dom.js";
 import { dollars, duration, number, sentence } from "./format.js";
-import { section, table } from "./widgets.js";
+import { answered, behind, table } from "./widgets.js";
 
-export function speedSection({ agents, spend, loop_lag_ms, cost_usd }) {
+export function speedSection({ results, answers }) {
+  const { agents, spend, loop_lag_ms, cost_usd } = results;
   const lag =
     loop_lag_ms !== null &&
     ` They include anek’s own delay, which was ${duration(loop_lag_ms)} at the 95th percentile.`;
@@ -18,15 +19,16 @@ export function speedSection({ agents, spend, loop_lag_ms, cost_usd }) {
     spend.length > 1
       ? [[el("strong", "Total"), "", "", "", "", el("strong", dollars(cost_usd))]]
       : [];
-  return section(
+  const headings = ["Role", "Model", ">Calls", ">Tokens in", ">Tokens out", ">Cost"];
+  return answered(
     "Speed and cost",
-    ["Times are for one reply.", lag],
-    agentSpeeds(agents),
-    calls.length > 0 &&
-      table(
-        ["Role", "Model", ">Calls", ">Tokens in", ">Tokens out", ">Cost"],
-        [...calls, ...total],
-      ),
+    answers.speed,
+    behind(
+      "Times, tokens and prices",
+      el("p.note", "Times are for one reply.", lag),
+      agentSpeeds(agents),
+      calls.length > 0 && table(headings, [...calls, ...total]),
+    ),
   );
 }
 

@@ -1,4 +1,4 @@
-// The first page of a run: the verdict, then the failures, then the figures behind them.
+// The first page of a run: the verdict, then the comparison and the failures, then the figures behind them.
 
 import { comparisonSection } from "./comparison.js";
 import { el } from "./dom.js";
@@ -11,20 +11,26 @@ import { speedSection } from "./speed.js";
 import { verdictSection } from "./verdict.js";
 import { facts, section } from "./widgets.js";
 
-export function summaryView(run) {
-  const { results } = run;
-  const trialLink = (_side, id) => run.link(["trials", id]);
-  const sections = [
+// The sections are drawn once, so that Back finds them as the reader left them.
+const drawn = new WeakMap();
+
+function figureSections(run) {
+  const { comparison } = run.results;
+  const trialLink = (_side, id, _other, beside) => run.link(["trials", id], { beside });
+  return [
+    comparison && comparisonSection(comparison, trialLink),
     causesSection(run),
-    run.moreSections(),
-    results.comparison && comparisonSection(results.comparison, trialLink),
     personasSection(run),
     heatmapSection(run),
-    scoresSection(results.agents, results.persona_rows),
+    scoresSection(run),
     labelsSection(run),
-    speedSection(results),
-    aboutSection(run),
-  ].filter(Boolean);
+    speedSection(run),
+  ];
+}
+
+export function summaryView(run) {
+  if (!drawn.has(run)) drawn.set(run, figureSections(run));
+  const sections = [...drawn.get(run), run.moreSections(), aboutSection(run)].filter(Boolean);
   const verdict = verdictSection(run);
   const jump = (title, target) =>
     el("button.link", { type: "button", onclick: () => jumpTo(target) }, title);

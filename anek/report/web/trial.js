@@ -5,28 +5,43 @@ import { el } from "./dom.js";
 import { listedRows, matchingRows } from "./filters.js";
 import { BASELINE, decimal, number, sentence, spaced } from "./format.js";
 import { onKeys } from "./keys.js";
-import { go, viewSignal } from "./router.js";
+import { go, viewSignal, whenShown } from "./router.js";
 import { waterfallSection } from "./waterfall.js";
 import { copyable, notice, section, select, statusBadge, statusWord, table } from "./widgets.js";
 
-export async function trialView(run, id, { beside, ...query }) {
+export async function trialView(run, id, { beside, beside_run, ...query }) {
   const signal = viewSignal();
   const row = run.byId.get(id);
   if (!row) return notice("error", "This run has no such trial.");
   run.lastOpened = row;
   const siblings = run.byScenario.get(row.scenario_id).filter((other) => other !== row);
-  const partner = beside ? run.byId.get(beside) : usualPartner(row, siblings);
+  const home = (beside_run && (await run.otherRun(beside_run))) || run;
+  const partner = beside ? home.byId.get(beside) : usualPartner(row, siblings);
   const [trial, other, matching] = await Promise.all([
     run.trial(row),
-    partner && run.trial(partner),
+    partner && home.trial(partner),
     matchingRows(run, query),
   ]);
   const options = [
     ["none", "Nothing alongside"],
+    ...(home !== run && partner ? [["", `Run ${beside_run}`]] : []),
     ...siblings.map((one) => [one.id, `${run.who(one)} · ${statusWord(one.status).toLowerCase()}`]),
   ];
-  const choose = (chosen) => go(run.link(["trials", id], { ...query, beside: chosen }));
-  const columns = [trial, other].filter(Boolean).map((one) => chatColumn(run, one, one !== trial));
+  const picker = select("Alongside", options, home === run ? partner?.id : "", (chosen) => {
+    run.choseAlongsideAt = scrollY;
+    go(run.link(["trials", id], { ...query, beside: chosen }));
+  });
+  whenShown(() => {
+    if (run.choseAlongsideAt === undefined) return;
+    picker.focus({ preventScroll: true });
+    scrollTo(0, run.choseAlongsideAt);
+    run.choseAlongsideAt = undefined;
+  });
+  const columns = [
+    chatColumn(run, trial, run.who(trial), false),
+    other &&
+      chatColumn(home, other, home.who(other) + (home === run ? "" : ` · run ${beside_run}`), true),
+  ];
   const steps = Math.max(trial.steps.length, other?.steps.length ?? 0);
   return [
     trialNavigation(run, row, listedRows(matching, query), query, signal),
@@ -37,8 +52,7 @@ export async function trialView(run, id, { beside, ...query }) {
         el("h1", row.title),
         el("p.muted", trial.feature, " · ", el("code", `${trial.path}:${trial.line}`)),
       ),
-      siblings.length > 0 &&
-        el("label", "Alongside ", select("Alongside", options, partner?.id, choose)),
+      options.length > 1 && el("label", "Alongside ", picker),
     ),
     row.status === "failed" && blameNotice(run, row),
     el(other ? ".chats.paired" : ".chats", { style: { "--blocks": steps + 2 } }, columns),
@@ -58,13 +72,15 @@ function blameNotice(run, row) {
   );
 }
 
-// The baseline on the same agent, or for the baseline itself the next agent.
+// An agent that fared otherwise on the same words, else the baseline, else any other agent.
 function usualPartner(row, siblings) {
   const same = siblings.filter((other) => other.repetition === row.repetition);
+  const rivals = same.filter((other) => other.persona === row.persona);
   const baselines = same.filter((other) => other.persona === BASELINE);
   return (
+    rivals.find((other) => other.status !== row.status) ??
     baselines.find((other) => other.agent === row.agent) ??
-    same.find((other) => other.persona === row.persona)
+    rivals[0]
   );
 }
 
@@ -92,16 +108,10 @@ function trialNavigation(run, row, rows, query, signal) {
   );
 }
 
-function chatColumn(run, trial, alongside) {
-  const who = run.who(trial);
+function chatColumn(run, trial, who, alongside) {
   const name = alongside ? el("a", { href: run.link(["trials", trial.id]) }, who) : who;
   const about = run.results.personas[trial.persona];
-  const head = el(
-    ".chat-head",
-    el("h2", name),
-    statusBadge(trial.status),
-    el("p.muted", { title: about }, about),
-  );
+  const head = el(".chat-head", el("h2", name), statusBadge(trial.status), el("p.muted", about));
   return el("article.card.chat", { "aria-label": who }, head, chatBlocks(run, trial));
 }
 

@@ -14,6 +14,9 @@ const GATE_WORDS = {
 
 export const runStatus = (status) => (status === "interrupted" ? "error" : status);
 export const passes = (rate) => `${number(rate.passed)} of ${number(rate.total - rate.skipped)}`;
+// Of the trials that were measured: an error says nothing about the agent.
+export const measuredPasses = ({ passed, failed }) =>
+  passed + failed ? `${number(passed)} of ${number(passed + failed)}` : "–";
 export const bounds = ({ low, high }) => `${percent(low)} to ${percent(high)}`;
 
 export function verdictSection(run) {
@@ -30,7 +33,7 @@ export function verdictSection(run) {
     results.repeats > 1 && counted(results.repeats, "repetition"),
     moment(results.started_at),
   ];
-  const status = runStatus(results.status);
+  const status = word === "Skipped" ? "skipped" : runStatus(results.status);
   return el(
     "section.verdict",
     el(`h1.${status}`, statusBadge(status, sentence(word))),

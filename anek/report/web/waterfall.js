@@ -71,5 +71,11 @@ function totals({ turns, judge_usage }) {
         ]
       : [];
   const time = duration(sum(turns.map((turn) => turn.latency_ms)));
-  return facts([["Agent time", time], ...spent("Agent", agent), ...spent("Judge", judge_usage)]);
+  const sessions = new Set(turns.map((turn) => turn.session_id).filter(Boolean));
+  return facts([
+    ["Agent time", time],
+    ...spent("Agent", agent),
+    ...spent("Judge", judge_usage),
+    ["Session", [...sessions].join(", ")],
+  ]);
 }

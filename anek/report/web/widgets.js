@@ -36,6 +36,16 @@ export function section(title, note, ...content) {
   return el("section.section", el("h2", title), note && el("p.note", note), content);
 }
 
+// A section that starts with the answer to its reader's question.
+export function answered(title, answer, ...content) {
+  return section(title, null, answer && el("p.answer", answer), content);
+}
+
+// Figures and their explanation, one click away.
+export function behind(label, ...content) {
+  return el("details.behind", el("summary", label), content);
+}
+
 // A heading that starts with ">" marks a column of numbers. On a phone, each row is a card.
 export function table(headings, rows, pageSize = 25) {
   const numeric = headings.map((heading) => heading.startsWith(">"));
@@ -62,13 +72,21 @@ export const scroller = (content) => el(".card.scroller", content);
 // Draws the first few items into `parent`, and returns the button that draws more.
 export function paged(parent, items, draw, first) {
   let shown = 0;
-  const button = el("button.more", { type: "button", onclick: () => reveal(100) });
+  const button = el("button.more", { type: "button", onclick: showMore });
+  function showMore() {
+    const [next] = reveal(100);
+    // The button may have gone, and the focus would go with it.
+    next.tabIndex = -1;
+    next.focus({ preventScroll: true });
+  }
   function reveal(count) {
-    parent.append(...items.slice(shown, shown + count).map(draw));
+    const drawn = items.slice(shown, shown + count).map(draw);
+    parent.append(...drawn);
     shown += count;
     const left = items.length - shown;
     button.hidden = left <= 0;
     fill(button, left > 100 ? `Show 100 more of ${number(left)}` : `Show ${left} more`);
+    return drawn;
   }
   // A button that hides only a few is more trouble than it saves.
   reveal(items.length > first * 1.3 ? first : items.length);

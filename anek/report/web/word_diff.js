@@ -1,13 +1,16 @@
 // Marks the words in which two lines differ.
 
-import { el } from "./dom.js";
+import { el, piece } from "./dom.js";
 
-const WORDS = /[\p{L}\p{M}\p{N}'’]+|\s+|[^]/gu;
+// The browser knows where words end in scripts that have no spaces.
+const WORDS = new Intl.Segmenter("en", { granularity: "word" });
 const MOST_CELLS = 1_000_000;
 
 // Returns the plain line with what was dropped marked, and the sent line with what was added.
 export function markDifference(plain, sent) {
-  const [before, after] = [plain, sent].map((text) => text.match(WORDS) ?? []);
+  const [before, after] = [plain, sent].map((text) =>
+    Array.from(WORDS.segment(text), ({ segment }) => segment),
+  );
   if (before.length * after.length > MOST_CELLS) return [plain, sent];
   const [keptBefore, keptAfter] = commonWords(before, after);
   return [markedRuns(before, keptBefore, "del"), markedRuns(after, keptAfter, "ins")];
@@ -46,5 +49,5 @@ function markedRuns(words, kept, tag) {
     if (runs.at(-1)?.marked === marked) runs.at(-1).text += word;
     else runs.push({ marked, text: word });
   });
-  return runs.map(({ marked, text }) => (marked ? el(tag, text) : text));
+  return runs.map(({ marked, text }) => (marked ? el(tag, piece(text)) : piece(text)));
 }

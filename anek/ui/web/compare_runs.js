@@ -43,7 +43,8 @@ function comparedRuns(comparison, { first, second }) {
   comparison.head_to_heads.forEach((duel) =>
     Object.assign(duel, { first: named(duel.first), second: named(duel.second) }),
   );
-  const trialLink = (side, id) => address(["runs", side.run, "trials", id]);
+  const trialLink = (side, id, other, beside) =>
+    address(["runs", side.run, "trials", id], { beside, beside_run: other.run });
   return [
     comparisonSection(comparison, trialLink),
     section("Speed and cost", "Times are for one reply.", agentSpeeds(comparison.sides)),

@@ -20,6 +20,7 @@ async function openRun(id) {
   const run = new Run(overview, (n) => get(["runs", id, "batches", n]), ["runs", id]);
   run.reviewOf = reviewer(id, labels);
   run.moreSections = () => reviewedSection(run, labels);
+  run.otherRun = async (other) => (await openRun(other)).run;
   return { id, run };
 }
 

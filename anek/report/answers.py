@@ -1,0 +1,113 @@
+"""The sentence that leads each section of a report: the answer, before any figure."""
+
+from collections import Counter
+from collections.abc import Callable
+
+from anek.analysis.figures import AgentRow
+from anek.analysis.results import Results
+from anek.analysis.statistics.proportions import TOLERANCE
+from anek.analysis.trials import grouped
+from anek.analysis.wording import listed
+from anek.errors import counted
+from anek.records import BASELINE
+from anek.report.text import dollars, duration
+
+_HITS = {
+    "everyone": "whoever asks",
+    "personas": "only for some personas",
+    "flaky": "on some tries and not on others",
+    "unclear": "on one or two tries, too few to pin on a persona (try --repeat 3)",
+}
+
+
+def answers(results: Results) -> dict[str, str]:
+    """By section. A section that does not apply to the run has an empty sentence."""
+    return {
+        "failures": _failures(results),
+        "personas": _for_each_agent(results, _personas),
+        "scenarios": _for_each_agent(results, _scenarios),
+        "scores": _for_each_agent(results, _scores),
+        "labels": _labels(results),
+        "speed": f"{_for_each_agent(results, _speed)} {_cost(results)}".strip(),
+    }
+
+
+def _for_each_agent(results: Results, answer: Callable[[Results, AgentRow], str]) -> str:
+    said = {agent.name: answer(results, agent) for agent in results.agents}
+    if len(set(said.values())) == 1:
+        return next(iter(said.values()))
+    return " ".join(f"On {agent}: {text}" for agent, text in said.items() if text)
+
+
+def _failures(results: Results) -> str:
+    summary, said = results.summary, []
+    if summary.failed:
+        ways = sum(cause.status == "failed" for cause in results.causes)
+        alike = f", in {counted(ways, 'way')}" if ways < summary.failed else ""
+        said.append(f"{counted(summary.failed, 'trial')} failed{alike}.")
+    if summary.errored:
+        errors = counted(summary.errored, "trial")
+        said.append(f"{errors} could not be measured, which says nothing about the agent.")
+    return " ".join(said)
+
+
+def _personas(results: Results, agent: AgentRow) -> str:
+    rows = [row for row in results.persona_rows if row.agent == agent.name]
+    if agent.rate.measured_rate is None:
+        return "No persona was fully checked."
+    gaps = [row.gap for row in rows if row.gap and row.gap.difference is not None]
+    if not gaps:
+        return f"No persona was measured beside {BASELINE}, the plain wording, so none is compared."
+    worse = [gap.name for gap in gaps if gap.finding == "worse"]
+    below = [g.name for g in gaps if g.finding != "worse" and (g.difference or 0) < -TOLERANCE]
+    said = [f"It does clearly worse for {listed(worse)} than on plain wording."] if worse else []
+    if below:
+        said.append(f"{listed(below)} passed less often than plain wording, which may be chance.")
+    return " ".join(said) or "No persona fared worse than plain wording."
+
+
+def _scenarios(results: Results, agent: AgentRow) -> str:
+    rows = [row for row in results.scenarios if row.agent == agent.name]
+    kinds = Counter(row.blame.kind for row in rows if row.blame)
+    if not kinds:
+        open_ones = sum(row.status != "passed" for row in rows)
+        unchecked = f"No scenario failed, but {open_ones:,} could not be fully checked."
+        return unchecked if open_ones else "Every scenario passed."
+    failing = f"{kinds.total():,} of {counted(len(rows), 'scenario')} failed"
+    if len(results.personas) == results.repeats == 1:
+        return f"{failing}."
+    if len(kinds) == 1:
+        return f"{failing}, {_HITS[next(iter(kinds))]}."
+    return f"{failing}: {listed([f'{n:,} {_HITS[kind]}' for kind, n in kinds.most_common()])}."
+
+
+def _scores(_: Results, agent: AgentRow) -> str:
+    scaled = [score for score in agent.scores if score.share is not None]
+    if not scaled:
+        counts = [f"{n:,} {label}" for score in agent.scores for label, n in score.labels.items()]
+        return f"The judge called its replies {listed(counts)}." if counts else ""
+    low = min(scaled, key=lambda score: score.share or 0)
+    which = "Its weakest score is" if len(scaled) > 1 else "Its score is"
+    return f"{which} {low.name}: {low.mean:.2f} on a scale from {low.low:g} to {low.high:g}."
+
+
+def _labels(results: Results) -> str:
+    for label, groups in grouped(results.failure_labels, lambda group: group.label).items():
+        turns = counted(sum(group.turns for group in groups), "turn")
+        return f"The worst that the judge found is {label.replace('_', ' ')}, in {turns}."
+    return ""
+
+
+def _speed(_: Results, agent: AgentRow) -> str:
+    if not agent.latency:
+        return "No reply came."
+    usual, slow = (duration(ms / 1000) for ms in (agent.latency.p50_ms, agent.latency.p95_ms))
+    return f"A typical reply took {usual}, and 95% came within {slow}."
+
+
+def _cost(results: Results) -> str:
+    if not results.spend:
+        return "anek called no model."
+    if results.cost_usd is None:
+        return "The price of anek's model calls is unknown."
+    return f"anek's model calls cost {dollars(results.cost_usd)}."

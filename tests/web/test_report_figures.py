@@ -1,0 +1,154 @@
+"""The page's figures say one thing, and the terminal, Markdown and results.json say the same."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from anek.analysis.wording import percent
+from anek.records import BASELINE, Gates, Reply, Score
+from tests.support.runs import make_run, save_run
+from tests.web.pages import MARIA, section
+
+
+def uneven_run(**options):
+    """Four scenarios for all personas and six for one. `new` breaks two, and fixes the six."""
+
+    def outcome(trial, index):
+        return "failed" if (index >= 4 if trial.agent == "old" else index < 2) else "passed"
+
+    run = make_run(10, agents=("old", "new"), repeat=3, outcome=outcome, **options)
+    plan = run.header.plan
+    plan.trials = [t for t in plan.trials if t.scenario_id < "s00004" or t.persona == BASELINE]
+    return run
+
+
+def squeezed(text):
+    return " ".join(text.replace("|", " ").replace("`", "").split())
+
+
+def test_each_figure_has_one_weighting_and_names_it(page, show):
+    show(uneven_run())
+    comparison = section(page, "Comparison")
+    expect(comparison.locator("table").first).to_contain_text("old60 of 7877%new48 of 7862%")
+    expect(comparison).to_contain_text("A pass rate counts each trial once")
+    expect(comparison.locator(".standing")).to_be_hidden()
+    comparison.get_by_text("How sure is this?").click()
+    expect(comparison.get_by_role("row", name="All personas")).to_contain_text("77%62%")
+    expect(comparison.locator(".standing")).to_contain_text(
+        "each scenario once, new is ahead in 6, level in 2 and behind in 2: a win rate of 70%"
+    )
+    expect(comparison.locator(".answer")).to_contain_text("breaks 2 scenarios and fixes 6")
+    expect(comparison.locator("h3").first).to_have_text("Newly failing: 2 scenarios")
+    expect(comparison.locator("table").nth(1).locator("tbody tr")).to_have_count(2)
+
+
+def test_the_comparison_and_regressions_come_first_and_each_card_names_its_agent(page, show):
+    run = make_run(
+        6, agents=("old", "new"), outcome=lambda t, i: "failed" if fails(t, i) else "passed"
+    )
+    show(run)
+    expect(page.locator("h2").first).to_have_text("Comparison")
+    expect(page.locator(".cause").first).to_contain_text("On new · newly failing · 1 trial")
+    expect(page.locator(".cause").nth(1)).to_contain_text("On old · 5 trials")
+    expect(page.locator("main")).not_to_contain_text("everyone")
+
+
+def fails(trial, index):
+    return index > 0 if trial.agent == "old" else index == 0 and trial.persona == "gen_z_user"
+
+
+@pytest.mark.parametrize("cell", ["0 of 1", "Forgotten password, gen_z_user: failed"])
+def test_a_newly_failing_cell_opens_beside_the_old_agent(page, show, cell):
+    show(agents=("old", "new"), outcome=lambda t, i: "failed" if fails(t, i) else "passed")
+    page.get_by_role("link", name=cell).first.click()
+    expect(page.locator(".chat h2")).to_have_text(["gen_z_user · new", "gen_z_user · old"])
+
+
+def test_between_two_runs_too(project, page, ui):
+    for run_id, status in (("before", "passed"), ("after", "failed")):
+        run = make_run(1, [BASELINE], run_id=run_id, outcome=lambda *_, status=status: status)
+        save_run(run, project.root / "anek-results")
+    page.goto(f"{ui.url}#/compare?first=before&second=after")
+    page.get_by_role("link", name="0 of 1").click()
+    expect(page.locator(".chat-head")).to_contain_text(["Failed", "run beforePassed"])
+
+
+def test_errors_are_marked_apart_and_are_not_the_agent_s_rate(page, show):
+    def outcome(trial, index):
+        return "passed" if index < 2 and trial.persona == BASELINE else "error"
+
+    show(scenarios=9, outcome=outcome)
+    rows = section(page, "Personas").locator("table").first.locator("tbody tr")
+    expect(rows.first).to_contain_text("2 of 2100%7")
+    expect(rows.nth(1)).to_contain_text("Not measured9")
+    expect(page.locator("main")).not_to_contain_text(re.compile(r"22%|\b0%"))
+
+
+def test_labels_are_counted_for_each_persona(page, show):
+    run = make_run(9, [BASELINE, "gen_z_user"], outcome=lambda *_: "passed")
+    for place, grading in enumerate(run.gradings.values()):
+        grading.scores = [Score(metric="tone", label="courteous" if place < 12 else "rude")]
+    show(run)
+    cells = section(page, "Scores").get_by_role("row", name="Tone").locator("td")
+    expect(cells).to_have_text(["Tone", "12 courteous6 rude", *["6 courteous3 rude"] * 2])
+
+
+@pytest.mark.parametrize("astray", [True, False])
+def test_the_marked_turn_is_where_the_chat_left_the_baseline_s_path(project, page, show, astray):
+    run = make_run(1, outcome=lambda trial, _: "failed" if trial.id == MARIA else "passed")
+    grading, turns = run.gradings[MARIA], run.transcripts[MARIA].turns
+    grading.steps[1].status, grading.steps[3].quote_turn = "passed", 2
+    if not astray:
+        turns[0].messages = Reply(
+            "Of course! I sent the reset link details to your email."
+        ).messages
+    show(run)
+    card = page.locator(".cause")
+    expect(card.locator("ins").last).to_have_text("contraseña por favor" if astray else "por favor")
+    expect(card.get_by_text("At turn 1, it left the path")).to_have_count(int(astray))
+    expect(card).to_contain_text("It takes about five minutes.")
+
+
+def test_a_run_of_skipped_trials_does_not_look_passed(page, show):
+    show(outcome=lambda *_: "skipped")
+    expect(page.locator("h1")).to_have_class("skipped")
+
+
+def test_each_section_starts_with_a_sentence_and_keeps_its_statistics_behind(page, show):
+    show(agents=("old", "new"), repeat=3, scores=True)
+    for title in ("Comparison", "Failures", "Personas", "Scenarios", "Scores", "Speed and cost"):
+        expect(section(page, title).locator("h2 + .answer")).to_have_text(re.compile(r"\w.*\.$"))
+    assert not re.search(r"points \(|All 3 pass|Blame|percentile", page.inner_text("main"))
+
+
+def test_the_page_terminal_markdown_and_json_agree(project, page):
+    run = uneven_run(scores=True, gates=Gates(min_win_rate=0.5, max_persona_gap=0.1))
+    for trial in run.header.plan.trials[::17]:
+        run.gradings[trial.id].status = run.statuses[trial.id] = "error"
+    save_run(run, project.root / "anek-results")
+    terminal = project.anek("report", "--verbose", "--markdown", "out.md").stdout
+    page.goto((project.run_folder / "report.html").as_uri())
+    expect(page.locator(".cause").first).to_be_visible()
+    page.evaluate("document.querySelectorAll('details').forEach((one) => (one.open = true))")
+    results = project.results
+    (duel,) = results["comparison"]["head_to_heads"]
+
+    def rate(own):
+        measured = own["passed"] + own["failed"]
+        assert own["measured_rate"] == own["passed"] / measured
+        return f"{own['passed']} of {measured} {percent(own['measured_rate'])}"
+
+    figures = [
+        results["headline"].partition(": ")[2],
+        duel["conclusion"],
+        f"a win rate of {percent(duel['win_rate'])}",
+        duel["pass_rate"]["figure"],
+        *(gate["message"] for gate in results["gates"]),
+        *(f"{agent['name']} {rate(agent['rate'])}" for agent in results["agents"]),
+        *(rate(row["rate"]) for row in results["persona_rows"]),
+        *(row["gap"]["figure"] for row in results["persona_rows"] if row["gap"]),
+        *(f"{s['mean']:.2f}" for a in results["agents"] for s in a["scores"] if s["mean"]),
+    ]
+    for shown in (terminal, page.inner_text("main"), (project.root / "out.md").read_text("utf-8")):
+        assert [figure for figure in figures if figure not in squeezed(shown)] == []
