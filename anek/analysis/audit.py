@@ -72,7 +72,12 @@ def _audited(
         obstacle = f"{place}against the {trial.agent}: {step.message if step else why}"
         return AuditedScenario(scenario, "unaudited", trials, obstacle)
     for trial in map(run.result, by_status.get("skipped", [])):
-        line = next(step.line for step in trial.steps if step.status == "skipped")
+        skipped = [step for step in trial.steps if step.status == "skipped"]
+        if on_backend := next((step for step in skipped if not step.judged), None):
+            catcher = f"the backend check on line {on_backend.line} may catch the {trial.agent}"
+            obstacle = f"{catcher}, but an audit sends nothing to the backend"
+            return AuditedScenario(scenario, "skipped", trials, obstacle)
+        line = skipped[0].line
         why = no_judge or "--skip-judged left it out"
         obstacle = f"only the judged step on line {line} could catch the {trial.agent}, and {why}"
         return AuditedScenario(scenario, "unaudited" if no_judge else "skipped", trials, obstacle)

@@ -13,6 +13,7 @@ CRASHED = "anek itself broke. Please report it, with this:"
 COMMANDS = {
     "demo": "demo",
     "init": "init",
+    "chat": "chat",
     "run": "run",
     "check": "check",
     "explain": "explain",

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field, PrivateAttr
 
 from anek.config.agents import AgentConfig
+from anek.config.backends import BackendConfig
 from anek.config.providers import ProviderConfig
 from anek.errors import Problem, Refused
 from anek.inputs.validation import Input, Seconds, TextList, fold_name
@@ -55,6 +56,7 @@ class Config(Input):
         None, description="The URL or name of the agent to test when --agent is not given."
     )
     agents: dict[str, AgentConfig] = Field({}, description="Named agents, for --agent NAME.")
+    backends: dict[str, BackendConfig] = Field({}, description="Systems that steps may ask.")
     message_field: str = Field("message", description="Where a plain URL takes the user's line.")
     response_path: str = Field("reply", description="Where a plain URL puts its reply.")
     headers: dict[str, str] = Field({}, description="Headers for an agent given as a plain URL.")

@@ -1,6 +1,7 @@
 """Reads ArkSim's scenarios.json. Fields that anek has no place for are kept, not dropped."""
 
 import json
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -19,6 +20,11 @@ from anek.inputs.text import read_text, shown
 from anek.inputs.validation import AnyCase, describe
 
 TOOL_CALLS = "tool_calls"
+_LIKE_ARKSIM = re.compile(r'"(scenario_id|schema_version|goal)"|"scenarios"')
+_WHAT_IT_IMPORTS = (
+    "`anek import` reads only ArkSim's scenarios.json, and not Botium, Rasa or promptfoo files.\n"
+    "For tests from another tool, save them as CSV or JSONL rows, for an outline's @dataset: tag."
+)
 
 
 class _Open(BaseModel):
@@ -86,8 +92,12 @@ class ArkFile(_Open):
 
 def read_arksim(path: Path) -> ArkFile:
     text = read_text(path, limit=MAX_DATASET_BYTES)
+    if not text.lstrip().startswith(("{", "[")):
+        raise _not_arksim(path)
     try:
         data = json.loads(text, object_pairs_hook=unique_keys)
+        if not _LIKE_ARKSIM.search(text) and data:
+            raise _not_arksim(path)
         return ArkFile.model_validate({"scenarios": data} if isinstance(data, list) else data)
     except ValidationError as invalid:
         problems = []
@@ -101,7 +111,12 @@ def read_arksim(path: Path) -> ArkFile:
         raise Refused(Problem("is nested too deeply", path=shown(path))) from None
     except ValueError as error:
         message = f"is not valid JSON: {getattr(error, 'msg', error)}"
-        raise Refused(Problem(message, None, shown(path), getattr(error, "lineno", None))) from None
+        line = getattr(error, "lineno", None)
+        raise Refused(Problem(message, _WHAT_IT_IMPORTS, shown(path), line)) from None
+
+
+def _not_arksim(path: Path) -> Refused:
+    return Refused(Problem("is not an ArkSim file", _WHAT_IT_IMPORTS, shown(path)))
 
 
 _WRONG = {

@@ -5,12 +5,20 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, NamedTuple
-from unicodedata import normalize
 
 from anek.errors import Problem, Refused
+from anek.inputs.normalising import fold
 
 MAX_ROWS = 100_000
 _MOST_PROBLEMS = 20
+
+
+class ListedText(str):
+    """A list of texts, one on each line as in a doc string. A step on a list takes its items."""
+
+    @property
+    def items(self) -> list[str]:
+        return self.split("\n")
 
 
 class Row(NamedTuple):
@@ -22,7 +30,7 @@ class Row(NamedTuple):
 @lru_cache(maxsize=1024)
 def column_key(name: str) -> str:
     """`Golden Answer`, `golden_answer` and `golden-answer` are one column."""
-    return re.sub(r"[\s_-]+", "_", normalize("NFKC", name).strip().casefold())
+    return re.sub(r"[\s_-]+", "_", fold(name))
 
 
 class Dataset:
@@ -62,9 +70,8 @@ class Dataset:
 
 
 def _as_text(value: Any) -> str:
-    """A list of texts has one on each line, as a doc string would."""
     if isinstance(value, list) and all(isinstance(item, str) for item in value):
-        return "\n".join(value)
+        return ListedText("\n".join(value))
     if isinstance(value, dict | list | bool):
         return json.dumps(value, ensure_ascii=False, default=float)
     return str(value)

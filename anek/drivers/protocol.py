@@ -1,10 +1,10 @@
 """What the engine asks of every driver."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from typing import Any, Literal, Protocol
 
-from anek.records import Agent, Reply
+from anek.records import Agent, ChoicePart, Reply
 
 Ability = Literal[
     "tools",
@@ -29,6 +29,18 @@ class Session(Protocol):
 
         Raises AgentFault when no reply came, and Unmeasured when that is not the agent's doing.
         """
+
+    async def choose(self, choice: ChoicePart) -> Reply:
+        """Clicks a choice of the last reply."""
+
+    async def greet(self) -> Reply:
+        """Opens the chat and says nothing. It needs the ability "greeting"."""
+
+    async def restart(self) -> None:
+        """Starts a new conversation as the same user. It needs the ability "restart"."""
+
+    async def recall(self, history: Sequence[tuple[Speaker, str]]) -> None:
+        """Takes those messages as said, before the first turn. It needs the ability "history"."""
 
 
 class Driver(Protocol):

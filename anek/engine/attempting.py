@@ -64,7 +64,7 @@ class Attempter:
     def _reads_raw(self, scenario: Scenario) -> bool:
         """Whether a step may read a raw body. A user's own code may read anything."""
         needs = (self.project.registry[step.kind].needs for step in scenario.steps)
-        return bool(self.project.settings.plugins) or "raw" in needs
+        return bool(self.project.settings.plugins) or any("raw" in each for each in needs)
 
 
 def _without_long_streams(transcript: Transcript) -> Transcript:

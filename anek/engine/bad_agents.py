@@ -5,8 +5,8 @@ from contextlib import AbstractAsyncContextManager, nullcontext
 from itertools import cycle, islice
 from typing import Any, NamedTuple
 
-from anek.drivers.protocol import Ability, Session
-from anek.records import Agent, Reply, Run, Scenario, Turn
+from anek.drivers.protocol import Ability, Session, Speaker
+from anek.records import Agent, ChoicePart, Reply, Run, Scenario, Turn
 
 PARROT = Agent(name="parrot", type="bad", target="repeats the user's line")
 APOLOGISER = Agent(name="apologiser", type="bad", target="always apologises")
@@ -37,6 +37,18 @@ class BadAgent:
     async def check_health(self, url: str) -> None:
         """It is always up."""
 
+    async def restart(self) -> None:
+        """It remembers nothing."""
+
+    async def recall(self, history: Sequence[tuple[Speaker, str]]) -> None:
+        """It remembers nothing."""
+
+    async def choose(self, choice: ChoicePart) -> Reply:
+        return await self.send(choice.text)
+
+    async def greet(self) -> Reply:
+        return await self.send("Hello")
+
     async def send(self, message: str) -> Reply:
         if self.agent == BORROWER:
             turn = next(self._borrowed)
@@ -44,7 +56,7 @@ class BadAgent:
         else:
             reply = Reply(message if self.agent == PARROT else APOLOGY)
         reply.context, reply.raw = reply.context or [], reply.raw or {"reply": reply.text}
-        reply.sees_tools, reply.first_token_ms = True, 0
+        reply.sees_tools, reply.first_token_ms, reply.http_status = True, 0, 200
         return reply
 
 

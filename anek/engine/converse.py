@@ -2,33 +2,33 @@
 
 import asyncio
 from collections.abc import Callable, Mapping
-from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
-from time import perf_counter
+from functools import cache
 
-from anek.drivers.protocol import Driver, Session
-from anek.engine.own_load import OWN_QUEUE
+from anek.drivers.protocol import Driver
+from anek.engine.backends import Backends
+from anek.engine.dialogue import Dialogue
 from anek.engine.slots import Halted, Slot, Slots
 from anek.engine.task import Task
-from anek.errors import AgentFault, Unmeasured, shorten
+from anek.errors import AgentFault, Unmeasured
 from anek.inputs.python_file import describe_crash
 from anek.personas import Persona
 from anek.records import (
     Action,
-    ChoicePart,
     ErrorPart,
     Fault,
-    HandoffPart,
-    LinkPart,
-    Reply,
     Scenario,
+    Script,
     Step,
     Transcript,
     Turn,
     VoiceKind,
+    plain_reply,
 )
-from anek.steps.remembering import fill, remember
-from anek.steps.typography import is_blank
+from anek.steps.acting import chosen
+from anek.steps.context import Context
+from anek.steps.remembering import fill
+from anek.steps.talking import value_to_remember
 from anek.voice.closing import mark_closing
 from anek.voice.simulated_user import SimulatedUser
 from anek.voice.voice import Voice
@@ -48,6 +48,7 @@ class Stage:
     voice: Voice
     user: SimulatedUser
     slots: Slots
+    backends: Backends
     stop: Unmeasured | None = None
     """The first fault that makes every further conversation pointless."""
     _health: dict[tuple[str, str], asyncio.Task[str | None]] = field(default_factory=dict)
@@ -80,14 +81,22 @@ class _Conversation:
         self.stage = stage
         self.trial = trial = task.trial
         self.scenario = task.scenario
-        self.on_start = on_start
+        self.begin = cache(on_start or (lambda: None))
+        # An agent that only stands in, as in an audit, changes no backend and needs no time.
+        self.is_real = task.driver is None
         self.driver = task.driver or stage.drivers[trial.agent]
         self.transcript = Transcript(trial=trial.id)
         self.slot = Slot(stage.slots, trial.agent)
-        self.closing = AsyncExitStack()
-        self.session: Session | None = None
+        script, turns = self.scenario.script, self.transcript.turns
+        self.dialogue = Dialogue(self.driver, script, self.slot, turns, self.begin)
         self.wordings = None if task.wordings is None else list(task.wordings)
-        self.started = 0.0
+
+    @property
+    def context(self) -> Context:
+        so_far = self.transcript
+        return Context(
+            so_far.turns, self.scenario.script, so_far.remembered, backend=so_far.backend
+        )
 
     async def hold(self) -> Transcript:
         try:
@@ -97,7 +106,7 @@ class _Conversation:
                     break
         finally:
             try:
-                await self.closing.aclose()
+                await self.dialogue.aclose()
             except Unmeasured as fault:
                 # The driver disowns the whole conversation, so none of it may be scored.
                 self.transcript.fault = Fault(source=fault.source, message=str(fault))
@@ -108,8 +117,6 @@ class _Conversation:
                 self.transcript.fault = self.transcript.fault or Fault(
                     source="anek", message=message
                 )
-            finally:
-                self.slot.give_up()
         return self.transcript
 
     async def _attempt(self, step: Step) -> Fault | None:
@@ -143,22 +150,45 @@ class _Conversation:
                 if lines
                 else ()
             )
-        remembered = self.transcript.remembered
-        intent = fill(action.text, remembered)
-        if action.kind == "say":
-            wording = self.wordings.pop(0)
-            await self._send(index, intent, fill(wording.text, remembered), wording.voice)
-        elif action.kind == "say_exactly":
-            await self._send(index, intent, intent, "as_written")
-        elif action.kind == "pursue":
-            await self._pursue(index, intent, action.max_turns)
-        # In a thread, or a slow regex would count as the time of other trials' agents.
-        elif found := await asyncio.to_thread(
-            remember, action.text, self.transcript.turns[-1].reply
-        ):
-            remembered[action.name or ""] = found
-        else:
-            raise AgentFault(f'nothing in the reply matches "{shorten(action.text, 200)}"')
+        values = self.context.values
+        intent = fill(action.text, values)
+        match action.kind:
+            case "say":
+                wording = self.wordings.pop(0)
+                await self._send(index, intent, fill(wording.text, values), wording.voice)
+            case "say_exactly":
+                await self._send(index, intent, intent, "as_written")
+            case "pursue":
+                await self._pursue(index, intent, action.max_turns)
+            case "choose":
+                choice = chosen(self.transcript.turns[-1], intent, int(action.number))
+                said = {"intent": choice.text, "sent": choice.text, "voice": "as_written"}
+                await self.dialogue.turn(index, lambda to: to.choose(choice), how="clicked", **said)
+            case "greet":
+                said = {"intent": "", "sent": "", "voice": "as_written"}
+                await self.dialogue.turn(index, lambda to: to.greet(), how="opened", **said)
+            case "restart":
+                await self.dialogue.restart()
+            case "wait":
+                self.slot.give_up()
+                await asyncio.sleep(action.number if self.is_real else 0)
+            case "request":
+                if self.is_real:
+                    await self._ask_backend(index, action)
+            case "remember_backend_field" if not self.is_real:
+                pass
+            case _:
+                # In a thread, or a slow regex would count as the time of other trials' agents.
+                found = await asyncio.to_thread(value_to_remember, action, self.context)
+                self.transcript.remembered[action.name or ""] = found
+
+    async def _ask_backend(self, index: int, action: Action) -> None:
+        # With the slot, so that set-up requests keep to --concurrency and stop with the run.
+        await self.slot.take()
+        self.begin()
+        answer = await self.stage.backends.ask(index, action, self.context.values)
+        self.transcript.backend.append(answer)
+        self.stage.backends.require_success(action, answer, replied=bool(self.transcript.turns))
 
     async def _pursue(self, index: int, goal: str, max_turns: int) -> None:
         self.transcript.goal_endings[index] = "out_of_turns"
@@ -167,61 +197,37 @@ class _Conversation:
             move = await self.stage.user.move(
                 self.stage.personas[self.trial.persona],
                 goal=goal,
-                knows=fill(self.scenario.script.user_knows, self.transcript.remembered),
-                turns=self.transcript.turns,
+                knows=fill(self.scenario.script.user_knows, self.context.values),
+                turns=[*_given_turns(self.scenario.script), *self.transcript.turns],
                 turns_taken=taken,
                 max_turns=max_turns,
                 repetition=self.trial.repetition,
             )
             if move.text:
                 await self._send(index, goal, move.text, "simulated")
+                if any(self.transcript.turns[-1].parts(ErrorPart)):
+                    self.transcript.goal_endings[index] = "gave_up"
+                    return
             if move.ending:
                 self.transcript.goal_endings[index] = move.ending
                 break
         mark_closing([turn for turn in self.transcript.turns if turn.action == index])
 
     async def _send(self, index: int, intent: str, text: str, voice: VoiceKind) -> None:
-        await self.slot.take()
-        if self.session is None:
-            if self.on_start:
-                self.on_start()
-            self.started = perf_counter()
-            script = self.scenario.script
-            opening = self.driver.session(script.headers, script.fields)
-            self.session = await self.closing.enter_async_context(opening)
-        sent_at = perf_counter()
-
-        def record(reply: Reply, *, complete: bool) -> None:
-            turn = Turn(
-                action=index,
-                intent=intent,
-                sent=text,
-                voice=voice,
-                complete=complete,
-                queued_ms=queued.ms,
-                start_ms=round((sent_at - self.started) * 1000, 1),
-                **(vars(reply) | {"latency_ms": round(reply.latency_ms, 1)}),
-            )
-            self.transcript.turns.append(turn)
-
-        try:
-            with self.slot.requesting() as queued:
-                reply = await self.session.send(text)
-            if error := next(reply.parts(ErrorPart), None):
-                raise AgentFault(error.text, partial=reply)
-            if _is_empty(reply):
-                raise AgentFault("the agent's reply is empty", partial=reply)
-        except (AgentFault, Unmeasured) as fault:
-            partial = fault.partial if isinstance(fault, AgentFault) else ""
-            came = Reply(partial) if isinstance(partial, str) else partial
-            came.latency_ms = came.latency_ms or (perf_counter() - sent_at) * 1000
-            record(came, complete=False)
-            if isinstance(fault, AgentFault) and fault.timed_out and queued.ms:
-                raise Unmeasured("setup", f"{fault}: {OWN_QUEUE}") from None
-            raise
-        record(reply, complete=True)
+        await self.dialogue.turn(
+            index, lambda session: session.send(text), intent=intent, sent=text, voice=voice
+        )
 
 
-def _is_empty(reply: Reply) -> bool:
-    shown = (ChoicePart, LinkPart, HandoffPart)
-    return is_blank(reply.text) and not any(next(reply.parts(kind), None) for kind in shown)
+def _given_turns(script: Script) -> list[Turn]:
+    """The scenario's history, for the simulated user to go on from."""
+    pairs: list[list[str]] = []
+    for role, text in script.history:
+        if role == "user" or not pairs:
+            pairs.append([text if role == "user" else "", ""])
+        if role == "assistant":
+            pairs[-1][1] = f"{pairs[-1][1]}\n{text}".strip()
+    return [
+        Turn(action=-1, intent=line, sent=line, voice="as_written", **plain_reply(reply))
+        for line, reply in pairs
+    ]

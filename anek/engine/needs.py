@@ -19,6 +19,10 @@ _CANNOT = {
     "headers": "anek cannot send a header to",
     "fields": "anek cannot send a body field to",
     "health": "anek cannot ask for the health of",
+    "handoff": "anek cannot see a hand-off by",
+    "greeting": "anek cannot hear a greeting from",
+    "history": "anek cannot give earlier messages to",
+    "restart": "anek cannot start a new conversation as the same user with",
 }
 
 
@@ -43,8 +47,7 @@ def count_needs(plan: Plan, stage: Stage, grader: Grader, *, offline: bool) -> N
     for scenario in plan.scenarios:
         trials, actions = trials_of[scenario.id], scenario.script.actions
         free_turns = sum(action.max_turns for action in actions if action.kind == "pursue")
-        scripted_turns = sum(action.kind in ("say", "say_exactly") for action in actions)
-        needs.agent_calls += trials * (scripted_turns + free_turns)
+        needs.agent_calls += trials * sum(action.turns for action in actions)
         needs.user_calls += trials * free_turns
         needs.judge_calls += 0 if offline else trials * grader.judge_calls(scenario)
         problems.extend(grader.problems(scenario))
@@ -74,11 +77,12 @@ def unseen_steps(scenarios: list[Scenario], registry: Registry, driver: Driver) 
     found: dict[tuple[str, int], Problem] = {}
     for scenario in scenarios:
         for step in scenario.steps:
-            ability = registry[step.kind].needs
             place = scenario.path, step.line
-            if ability and place not in found and (hint := driver.lacks(ability)):
-                message = f"{_CANNOT[ability]} {driver.agent.name}"
-                found[place] = Problem(message, hint, *place, f"{step.keyword.strip()} {step.text}")
+            for ability in registry[step.kind].abilities(step.args):
+                if place not in found and (hint := driver.lacks(ability)):
+                    message = f"{_CANNOT[ability]} {driver.agent.name}"
+                    source = f"{step.keyword.strip()} {step.text}"
+                    found[place] = Problem(message, hint, *place, source)
     return list(found.values())
 
 

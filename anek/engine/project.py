@@ -10,6 +10,7 @@ from typing import Any
 from anek.config.settings import Settings
 from anek.drivers.choosing import choose_drivers
 from anek.drivers.protocol import Driver
+from anek.engine.backends import Backends
 from anek.engine.converse import Stage
 from anek.engine.grade import Grader
 from anek.engine.own_load import tightest_limit_ms
@@ -82,7 +83,7 @@ class Project:
 
     def stage(self, drivers: Mapping[str, Driver], scenarios: Iterable[Scenario]) -> Stage:
         """What it takes to hold the conversations of those scenarios."""
-        settings = self.settings
+        settings, scenarios = self.settings, list(scenarios)
         slots = Slots(settings.concurrency, tightest_limit_ms(settings, self.registry, scenarios))
         user = SimulatedUser(settings, self.models.model("voice"))
-        return Stage(self.personas, drivers, self.voice, user, slots)
+        return Stage(self.personas, drivers, self.voice, user, slots, Backends(settings, scenarios))

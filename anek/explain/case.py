@@ -54,7 +54,9 @@ class FailedCase:
         """The scenario with exactly those lines."""
         upcoming = iter(lines)
         actions = [
-            Action(kind="say_exactly", text=next(upcoming)) if _is_a_line(action) else action
+            replace(action, kind="say_exactly", text=next(upcoming))
+            if _is_a_line(action)
+            else action
             for action in self.scenario.script.actions
         ]
         script = replace(self.scenario.script, actions=actions)

@@ -2,8 +2,8 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from functools import cache
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, partial
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -31,11 +31,15 @@ class Located(NamedTuple):
 
 class Expander:
     def __init__(
-        self, source: Source, matcher: Matcher, persona_names: Mapping[str, bool] | None
+        self,
+        source: Source,
+        matcher: Matcher,
+        persona_names: Mapping[str, bool] | None,
+        backends: Sequence[str],
     ) -> None:
         self.source = source
         self.matcher = matcher
-        self.binder = Binder(matcher, source.secrets, source.folder)
+        self.binder = Binder(matcher, source.secrets, source.folder, backends)
         self.tags = TagReader(source, persona_names)
         self.template = cache(Template)
 
@@ -48,11 +52,15 @@ class Expander:
             if is_outline(written, steps):
                 yield from self._outline(written, background, steps)
                 continue
-            bound = self.binder.bind(background, steps, None)
-            for mistake in bound.mistakes:
-                self._report(written, mistake)
-            self._require_a_check(written, bound)
-            yield Located(self._scenario(written, tagged, bound), written, None, self._unset(bound))
+            variants = self.binder.variants(background, steps, None)
+            self._require_a_check(written, variants[0])
+            for number, bound in enumerate(variants, 1):
+                for mistake in bound.mistakes:
+                    self._report(written, mistake)
+                scenario = self._scenario(
+                    written, tagged, bound, None, number if variants[1:] else None
+                )
+                yield Located(scenario, written, None, self._unset(bound))
 
     def _outline(
         self, written: WrittenScenario, background: list[Template], steps: list[Template]
@@ -63,9 +71,9 @@ class Expander:
             tagged = self.tags.read(written.inherited_tags + written.tags + own)
             self._refuse_placeholders_in(background, row_set.rows[0])
             failed: dict[tuple[int, str], list[tuple[Row, Mistake]]] = defaultdict(list)
-            for row in row_set.rows:
+            variants = partial(self.binder.variants, background, steps)
+            for row, bound in ((r, each) for r in row_set.rows for each in variants(r.values)):
                 number += 1
-                bound = self.binder.bind(background, steps, row.values)
                 for mistake in bound.mistakes:
                     failed[mistake.line, mistake.message].append((row, mistake))
                 if number == 1:
@@ -116,9 +124,13 @@ class Expander:
             self.source.report(*mistake)
 
     def _require_a_check(self, written: WrittenScenario, bound: Bound) -> None:
-        if bound.mistakes or any(step.phase == "then" for step in bound.steps):
+        if bound.mistakes or self._has_flaw(written):
             return
-        if not self._has_flaw(written):
+        if any(step.phase == "then" for step in bound.steps):
+            if not any(action.turns for action in bound.script.actions):
+                hint = 'Add a step such as: When the user says "..."'
+                self.source.report(written.line, "the scenario never talks to the agent", hint)
+        else:
             lacks = "Then step, so it checks nothing" if written.steps else "steps"
             hint = 'Add a check, such as: Then the response should contain "..."'
             self.source.report(written.line, f"the scenario has no {lacks}", hint)

@@ -28,7 +28,7 @@ def load_scenarios(
     for path, lines in find_files(settings.paths, problems).items():
         with problems.gather():
             source = Source(path, read_text(path), settings.secrets)
-            expander = Expander(source, matcher, persona_names)
+            expander = Expander(source, matcher, persona_names, list(settings.backends))
             found = list(islice(expander.scenarios(), MAX_SCENARIOS + 1 - len(located)))
             if source.problems:
                 raise Refused(*sorted(source.problems, key=lambda each: _order(each, source)))

@@ -33,6 +33,7 @@ class Template:
         self.phrase = join_parts(self.parts)
         cells = [cell for row in step.table or () for cell in row]
         texts = [*(part.text for part in self.parts), step.doc_string or "", *cells]
+        self.written = "\n".join(texts)
         found = [each for text in texts if "<" in text for each in _PLACEHOLDER.findall(text)]
         self.varies = bool(found)
         self.names: list[str] = [name for escaped, name in found if not escaped]
@@ -81,4 +82,6 @@ def fill(text: str, row: Mapping[str, str]) -> str:
     def value(found: re.Match[str]) -> str:
         return found[0][1:] if found[1] else row.get(column_key(found[2]), found[0])
 
+    if whole := _PLACEHOLDER.fullmatch(text):
+        return value(whole)  # Not through sub(), so that a list stays a ListedText.
     return _PLACEHOLDER.sub(value, text) if "<" in text else text

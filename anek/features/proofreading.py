@@ -20,8 +20,11 @@ MAX_LINE_LENGTH = 100_000
 
 _LANGUAGE = re.compile(r"#\s*language\s*:\s*([\w-]+)", re.IGNORECASE)
 _LANGUAGES = {code.lower(): code for code in DIALECTS}
+_WITH_REGION = re.compile(r"([a-z]{2,3})-(?:[a-z]{2}|\d{3}|latn|cyrl)")
 _FENCE = re.compile(r'"""|```|["“”]{3}')
-_MEDIA_TYPE = re.compile(r"|\w+/[\w.+-]+|json|markdown|md|text|txt|plain|xml|html|ya?ml|csv|sql")
+_MEDIA_TYPE = re.compile(
+    r"|<[\w -]+>|\w+/[\w.+-]+|json|markdown|md|text|txt|plain|xml|html|ya?ml|csv|sql"
+)
 _STRAY_TAG = re.compile(r"@(all_personas\b|(personas?|pass_rate|dataset):\S+)", re.IGNORECASE)
 _BARE_TAG = re.compile(r"all_personas|(personas?|pass_rate|dataset):\S+")
 _INVISIBLE = "\ufeff\u200b\u200e\u200f"
@@ -84,7 +87,8 @@ class _Proofreader:
         if self.section or not (named := _LANGUAGE.fullmatch(text)):
             return
         typed = named[1].lower().replace("_", "-")
-        code = _LANGUAGES.get(typed) or _LANGUAGES.get(typed.partition("-")[0])
+        regional = _WITH_REGION.fullmatch(typed)
+        code = _LANGUAGES.get(typed) or (_LANGUAGES.get(regional[1]) if regional else None)
         if self.tagged:
             self.refuse("the language line comes too late", "Move it above the tags.")
         elif code:
@@ -194,6 +198,8 @@ class _Proofreader:
     def other(self, text: str) -> None:
         meant = self.keywords.mistyped_step(text) if self.section in _HOLDS_STEPS else None
         step = self.step_within(text)
+        if step and self.describing and (step == text or not meant) and self.is_only_a_claim(step):
+            step = None
         if self.section in _HOLDS_STEPS and (step or (meant and self.is_slip(text, meant))):
             self.mistyped_step(text, step, meant)
         elif self.describing and step:
@@ -210,6 +216,11 @@ class _Proofreader:
         else:
             hint = f"A step starts with {self.step_keywords()}, and is one line. {_AS_A_NOTE}"
             self.refuse("the line starts with no keyword", hint)
+
+    def is_only_a_claim(self, step: str) -> bool:
+        """A description may well say "The assistant should be polite", with no keyword."""
+        judged_only = self.section in _HOLDS_STEPS
+        return self.matcher.is_plain_claim(read_phrase(step), judged_only=judged_only)
 
     def step_within(self, text: str) -> str | None:
         """The step that is left when a mistyped keyword or a bullet is taken off the front."""
@@ -254,7 +265,10 @@ class _Proofreader:
             return self.give_up()
         self.describing = False
         # Gherkin drops whatever follows the last bar.
-        last = list(GherkinLine.split_table_cells(f"{text}|"))[-1][0].strip()
+        last = list(GherkinLine.split_table_cells(f"{text} |"))[-1][0].strip()
+        if last.endswith("\\") or (last and text.endswith("\\|")):
+            hint = r"End the row with a space and a bar, and write \\ for a backslash."
+            return self.refuse("a backslash ends this row, and escapes its last bar", hint)
         if last and not last.startswith("# "):
             text += " |"
         columns = sum(1 for _ in GherkinLine.split_table_cells(text))

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from anek.errors import Problem, Problems, Refused, counted, did_you_mean, shorten
 from anek.features.expanding import Located
+from anek.inputs.normalising import fold
 from anek.inputs.text import shown
 from anek.records import Scenario
-from anek.steps.typography import fold
 
 DEFAULT_FOLDER = "features"
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from anek.errors import Problem
 from anek.secrets import Secrets, names_a_secret
 
-_VARIABLE = re.compile(r"\$(\$)?\{([A-Za-z_]\w*)(?::-([^}]*))?\}")
+VARIABLE = re.compile(r"\$(\$)?\{([A-Za-z_]\w*)(?::-([^}]*))?\}")
 
 
 def expand_variables(text: str, secrets: Secrets, on_unset: Callable[[Problem], None]) -> str:
@@ -27,4 +27,4 @@ def expand_variables(text: str, secrets: Secrets, on_unset: Callable[[Problem], 
         on_unset(Problem(message, f"Set it: export {name}=..."))
         return match[0]
 
-    return _VARIABLE.sub(fill, text)
+    return VARIABLE.sub(fill, text)

@@ -9,7 +9,7 @@ from typing import Any
 from anek.errors import Unmeasured
 from anek.judge.answers import read_answers
 from anek.judge.prompts import SYSTEM
-from anek.judge.questions import Answer, Question
+from anek.judge.questions import Answer, Pairs, Question
 from anek.judge.quotes import QuoteFinder
 from anek.judge.requests import write_document, write_request
 from anek.llm.answers import ask
@@ -36,6 +36,7 @@ class Judge:
         questions: Sequence[Question],
         turns: Sequence[Turn] = (),
         knowledge: Sequence[str] = (),
+        history: Pairs = (),
     ) -> tuple[list[Answer], Usage | None]:
         """An answer to each question, from at most one call, and that call's usage.
 
@@ -43,7 +44,7 @@ class Judge:
         """
         # Before the key is made, so that a saved copy of the conversation finds the same verdict.
         scrub = self._secrets.scrub
-        document = scrub(write_document(questions, turns, knowledge))
+        document = scrub(write_document(questions, turns, knowledge, history))
         request = write_request(document, questions)
         quotes = QuoteFinder(document)
         key = request_key(self._model.identity, request)

@@ -12,7 +12,9 @@ have the agent's "tool_calls" and what it "retrieved". The user also saw any "ca
 "links", "handoffs_to_a_person" and "errors", so they are part of the reply. Thoughts are not an \
 answer and earn no credit: the user never saw "private_thoughts", but may have seen \
 "visible_thoughts", so what those reveal counts against the agent. "unread" is raw data of the \
-reply that could not be sorted; it earns no credit either.
+reply that could not be sorted; treat it like "visible_thoughts".
+- "earlier_messages", if present: what came before the conversation. It is background, and is not \
+to be judged.
 - "knowledge", if present: facts to take as true. The agent was not shown them.
 - "questions": what you must answer. One with a "turn" is about the agent's part in that turn, \
 with earlier turns as background. Any other is about everything that you were given.

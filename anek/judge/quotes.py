@@ -2,14 +2,14 @@
 
 import json
 import re
-import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
+from anek.inputs.normalising import fold, straighten
+
 _ELLIPSIS = re.compile(r"\[?\.{3,}\]?")
-# A judge that copies faithfully still restyles quotes, dashes and Markdown.
-_RESTYLED = re.compile(r"[\"'`‘’“”„«»*\\]")
-_DASH = re.compile("[\u2010-\u2015\u2212]")
+# A judge that copies faithfully still drops quotes and Markdown, and shows JSON's escapes.
+_DROPPED = re.compile(r"[\"'`*\\]")
 
 
 class QuoteFinder:
@@ -43,8 +43,7 @@ def _texts(parts: list[Any]) -> Iterator[str]:
 
 
 def _plain(text: str) -> str:
-    text = _RESTYLED.sub("", unicodedata.normalize("NFKC", text).casefold())
-    return " ".join(_DASH.sub("-", text).split())
+    return fold(_DROPPED.sub("", straighten(text)))
 
 
 def _holds(text: str, pieces: list[str]) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 
 from anek.errors import Unmeasured
 from anek.judge.prompts import SYSTEM
-from anek.judge.questions import Question
+from anek.judge.questions import Pairs, Question
 from anek.llm.protocol import ModelMessage, Request
 from anek.records import (
     CardPart,
@@ -35,10 +35,15 @@ def question_id(index: int) -> str:
 
 
 def write_document(
-    questions: Sequence[Question], turns: Sequence[Turn], knowledge: Sequence[str]
+    questions: Sequence[Question],
+    turns: Sequence[Turn],
+    knowledge: Sequence[str],
+    history: Pairs = (),
 ) -> Document:
     """All that the judge sees. It holds no persona, agent name, scenario name or plain line."""
     document: Document = {"conversation": [_turn(n, turn) for n, turn in enumerate(turns, 1)]}
+    if history:
+        document["earlier_messages"] = [{role: text} for role, text in history]
     if knowledge:
         document["knowledge"] = list(knowledge)
     document["questions"] = {question_id(i): _question(q) for i, q in enumerate(questions)}
@@ -63,6 +68,10 @@ def write_request(document: Document, questions: Sequence[Question]) -> Request:
 
 def _turn(number: int, turn: Turn) -> Document:
     shown: Document = {"turn": number, "user": turn.sent}
+    if turn.how != "typed":
+        shown["user_action"] = "clicked that button" if turn.how == "clicked" else "opened the chat"
+    if turn.restarted:
+        shown["starts_a_new_conversation"] = True
     if turn.tool_calls is not None:
         # Timings stay out: they differ in every run, and no verdict would ever be reused.
         shown["tool_calls"] = [

@@ -3,7 +3,19 @@
 from anek.records.base import Fault, Record, Status, Usage, total_usage
 from anek.records.grading import FailureLabel, Grading, Label, Score, Severity, Verdict
 from anek.records.identity import content_digest, differences, digest, talk_digest
-from anek.records.plan import BASELINE, Action, Agent, Plan, Purpose, Scenario, Script, Step, Trial
+from anek.records.plan import (
+    BASELINE,
+    Action,
+    ActionKind,
+    Agent,
+    BackendRequest,
+    Plan,
+    Purpose,
+    Scenario,
+    Script,
+    Step,
+    Trial,
+)
 from anek.records.reply import (
     CardPart,
     ChoicePart,
@@ -13,6 +25,7 @@ from anek.records.reply import (
     Message,
     Part,
     Reply,
+    ReplyContent,
     Span,
     TextPart,
     ThoughtPart,
@@ -35,4 +48,4 @@ from anek.records.run import (
     Spend,
     TrialResult,
 )
-from anek.records.transcript import Transcript, Turn, VoiceKind
+from anek.records.transcript import BackendAnswer, Transcript, Turn, VoiceKind

@@ -29,6 +29,8 @@ class Verdict(Record):
     timing: bool = False
     """The step checks time alone."""
     judged: bool = False
+    negative: bool = False
+    """A literal check that something is absent."""
     confidence: float | None = None
     quote: str | None = None
     quote_turn: int | None = None

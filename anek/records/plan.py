@@ -15,16 +15,52 @@ Purpose = Literal["plan", "explain"]
 """Why a trial is sent: it was planned, or which source added it."""
 
 
+ActionKind = Literal[
+    "say",
+    "say_exactly",
+    "pursue",
+    "choose",
+    "greet",
+    "wait",
+    "restart",
+    "request",
+    "remember",
+    "remember_field",
+    "remember_backend_field",
+]
+
+
+@dataclass(slots=True, kw_only=True)
+class BackendRequest:
+    backend: str
+    """Its name in the config."""
+    method: str
+    body: Any = None
+    statuses: list[int] = field(default_factory=list)
+    """Those that a step expects, which are then no fault."""
+
+
 @dataclass(slots=True, kw_only=True)
 class Action:
     """What one When step asks for."""
 
-    kind: Literal["say", "say_exactly", "pursue", "remember"]
+    kind: ActionKind
     text: str
-    """The line, the goal, or for `remember` the regex."""
+    """The line, the goal, a button's label, a request's path, or what to remember."""
     max_turns: int = 1
     name: str | None = None
-    """What `remember` stores its match as. Later steps hold it as {{name}}."""
+    """What a value is remembered as. Later steps hold it as {{name}}."""
+    number: float = 0.0
+    """The seconds to wait, or the place of the button to click."""
+    request: BackendRequest | None = None
+    expects_error: bool = False
+    """A step checks for an error in the reply, so one does not end the trial."""
+
+    @property
+    def turns(self) -> int:
+        """The most turns with the agent that it makes."""
+        talks = self.kind in ("say", "say_exactly", "pursue", "choose", "greet")
+        return self.max_turns if talks else 0
 
 
 @dataclass(slots=True, kw_only=True)
@@ -37,6 +73,14 @@ class Script:
     """Body fields for this scenario, by dotted path."""
     user_knows: list[str] = field(default_factory=list)
     knowledge: list[str] = field(default_factory=list)
+    history: tuple[tuple[Literal["user", "assistant"], str], ...] = ()
+    """Messages that the agent is to take as said already."""
+
+    @property
+    def has_reply(self) -> bool:
+        """Whether the actions so far make a reply in the conversation that is open."""
+        latest = (each for each in reversed(self.actions) if each.turns or each.kind == "restart")
+        return bool(next((each.turns for each in latest), 0))
 
 
 @dataclass(slots=True, kw_only=True)
@@ -54,6 +98,8 @@ class Step:
     """Index of the latest action at this step, its own included; -1 before the first."""
     attachment: str | None = None
     """The doc string or table, as reports show it."""
+    variables: tuple[str, ...] = ()
+    """Environment variables in a check. Its args hold each as {{$NAME}}, never as its value."""
 
 
 @dataclass(slots=True, kw_only=True)

@@ -1,6 +1,6 @@
 """What was said in one trial."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field, computed_field
 
@@ -21,6 +21,10 @@ class Turn(ReplyContent):
     """The plain line, or the goal."""
     sent: str
     voice: VoiceKind
+    how: Literal["typed", "clicked", "opened"] = "typed"
+    """`sent` is a button's label after a click, and empty when the user only opened the chat."""
+    restarted: bool = False
+    """The first turn of a new conversation with the same user."""
     complete: bool = True
     """False when the reply broke off. The messages then hold what had come."""
     closing: bool = False
@@ -37,6 +41,14 @@ class Turn(ReplyContent):
         return self.text
 
 
+class BackendAnswer(Record):
+    action: int
+    request: str
+    """Its method and path."""
+    status: int
+    body: Any = None
+
+
 class Transcript(Record):
     record: Literal["transcript"] = "transcript"
     trial: str
@@ -44,6 +56,7 @@ class Transcript(Record):
     fault: Fault | None = None
     fault_step: int | None = None
     """Index of the step at which the fault ended the conversation. Steps before it did run."""
+    backend: list[BackendAnswer] = Field(default_factory=list)
     remembered: dict[str, str] = Field(default_factory=dict)
     goal_endings: dict[int, Literal["done", "gave_up", "out_of_turns"]] = Field(
         default_factory=dict

@@ -6,14 +6,6 @@ _TOOL_WORDS = {"tool", "tools", "call", "calls", "called"}
 # A step needs a word from each set. The first row that fits is used.
 _ADVICE: tuple[tuple[tuple[set[str], ...], str], ...] = (
     (
-        (_TOOL_WORDS, {"before", "after", "then"}),
-        'For an order: the agent should use the tools "a" and "b" in order',
-    ),
-    (
-        (_TOOL_WORDS, {"once", "twice", "times"}),
-        'To count calls, list each one: the agent should use the tools "a" and "a"',
-    ),
-    (
         (_TOOL_WORDS, {"with"}, {QUOTED}),
         'Arguments go in a table: the agent should use the tool "refund" with:\n'
         "  | order_id | A-1093 |",
@@ -23,16 +15,8 @@ _ADVICE: tuple[tuple[tuple[set[str], ...], str], ...] = (
         "A tag above the scenario chooses who speaks: @persona:NAME or @all_personas.",
     ),
     (
-        ({"new", "fresh"}, {"conversation", "session", "chat"}),
-        "Every trial starts a new conversation, so leave this step out.",
-    ),
-    (
         ({"logged", "signed", "authenticated"}, {"am", "is"}),
         'To send a login: Given the header "Authorization" is "Bearer ${TOKEN}"',
-    ),
-    (
-        ({"status"}, {"200"}),
-        "A status other than 2xx fails the trial by itself, so leave this step out.",
     ),
     (
         ({"running", "available", "up", "online"}, {"is"}),

@@ -13,17 +13,20 @@ from anek.steps.context import Context, Outcome
 from anek.steps.registry import Definition
 from anek.steps.remembering import fill
 
+_LONG_REPLY = 20_000
+
 
 async def run_check(definition: Definition, step: Step, context: Context) -> Outcome:
     """Raises Unmeasured when the step could not say whether the agent did right."""
-    args = fill(step.args, context.remembered)
+    args = fill(step.args, context.values)
     for name in definition.regex_arguments & args.keys():
-        literal = {key: re.escape(value) for key, value in context.remembered.items()}
+        literal = {key: re.escape(value) for key, value in context.values.items()}
         args = args | {name: fill(step.args[name], literal)}
     if definition.custom:
         return await _run_custom(definition, context, args)
     check: Callable[..., Outcome] = definition.function
-    if definition.regex_arguments:
+    # In a thread, or a slow check would count as the time of other trials' agents.
+    if definition.regex_arguments or (context.turns and len(context.reply) > _LONG_REPLY):
         return await asyncio.to_thread(check, context, **args)
     return check(context, **args)
 

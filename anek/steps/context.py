@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from anek.judge.metrics import Total
 from anek.judge.questions import Answer, Answers, Question
-from anek.records import Script, Turn
-from anek.steps.remembering import fill
+from anek.records import BackendAnswer, Script, Turn
+from anek.steps.remembering import SESSION_ID, fill
 
 
 @dataclass(frozen=True)
@@ -19,10 +19,31 @@ class Context:
     remembered: Mapping[str, str] = field(default_factory=dict)
     golden_answer: str | None = None
     """From a `should agree with` step on the same reply."""
+    backend: Sequence[BackendAnswer] = ()
+    """What the backend has answered so far."""
+
+    @property
+    def turn_number(self) -> int:
+        """From 1. The reply to a simulated user's closing "thanks" is not "the response"."""
+        return len(self.turns) - self.turns[-1].closing
 
     @property
     def turn(self) -> Turn:
-        return self.turns[-1]
+        return self.turns[self.turn_number - 1]
+
+    @property
+    def reply_turns(self) -> Sequence[Turn]:
+        """What a negative check reads: the turn, and any closing turn after it."""
+        return self.turns[self.turn_number - 1 :]
+
+    @property
+    def session_id(self) -> str | None:
+        return self.turns[-1].session_id if self.turns else None
+
+    @property
+    def values(self) -> Mapping[str, str]:
+        """What each {{name}} stands for."""
+        return ({SESSION_ID: self.session_id} if self.session_id else {}) | dict(self.remembered)
 
     @property
     def reply(self) -> str:
@@ -37,7 +58,7 @@ class Context:
     def goals(self) -> list[str]:
         """What the simulated user has tried to do so far."""
         actions = self.script.actions[: self.turn.action + 1]
-        return fill([action.text for action in actions if action.kind == "pursue"], self.remembered)
+        return fill([action.text for action in actions if action.kind == "pursue"], self.values)
 
 
 @dataclass(frozen=True)

@@ -1,36 +1,37 @@
-"""Then steps on JSON: a reply that is JSON, and the fields of the body around it."""
+"""Then steps on the fields of the reply's body, or of the backend's answer."""
 
+import re
 from functools import lru_cache
 from typing import Any
 
-from anek.drivers.paths import ReplyPath, walk
+from anek.drivers.paths import ReplyPath
 from anek.errors import Unmeasured, did_you_mean
+from anek.inputs.normalising import fold
 from anek.steps.context import Context, Outcome
+from anek.steps.finding import find, quoted
+from anek.steps.parameters import AMOUNT, COMPARED, is_within
+from anek.steps.regexes import search
 from anek.steps.registry import step
-from anek.steps.typography import quoted
-from anek.steps.values import as_shown, parse_json, stands_for
-
-_FIELD = (
-    "([the] [raw] [response|reply|body] field {path} [(of|in) ($response|the raw (reply|response))]"
-    "|[the] {path} field [(of|in) $response])"
+from anek.steps.values import (
+    as_shown,
+    decoded,
+    holds_value,
+    nested,
+    stands_for,
+    texts_in,
+    values_named,
 )
-_EQUAL = "(be|equal|be equal to) {value:value}"
+
+BACKEND = "[the] {backend:backend|backend's|api|api's} [response|answer]"
+_BODY = f"($response [body|json]|the raw (reply|response)|{BACKEND})"
+_FIELD = (
+    "([the] [raw] [response|reply|body|json] [json] field {path} [(of|in) " + _BODY + "]"
+    f"|{BACKEND} field {{path}}|[the] {{path}} field [(of|in) {_BODY}])"
+)
+_NOT = "[{negation:not|never}]"
 # A path finds no nulls, so they are given a stand-in while it looks.
 _NULL = object()
-
-
-@step(
-    "$response ($should be|is) [valid] JSON",
-    examples=["the response should be valid JSON"],
-)
-def is_json(context: Context) -> Outcome:
-    """The whole text of the last reply is JSON."""
-    try:
-        parse_json(context.reply)
-    except ValueError as error:
-        hint = "It is inside a Markdown code fence." if "```" in context.reply else None
-        return Outcome(False, f"the reply is not JSON ({error}): {quoted(context.reply)}", hint)
-    return Outcome(True)
+_NUMERAL = re.compile(r"-?\d{1,30}(\.\d+)?")
 
 
 @lru_cache(maxsize=256)
@@ -42,33 +43,26 @@ def _path(text: str) -> ReplyPath:
         raise ValueError(f"the path cannot be read: {error}\n{hint}") from None
 
 
-def _validate_path(args: dict[str, Any]) -> None:
-    _path(args["path"])
+def validate_path(args: dict[str, Any]) -> None:
+    _path(args.get("path", "$"))
 
 
-@step(
-    f"{_FIELD} $should [{{negation:not|never}}] {_EQUAL}",
-    needs="raw",
-    validate=_validate_path,
-    examples=[
-        'the response field "intent" should be "password_reset"',
-        'the field "meta.escalated" should equal false',
-        'the field "$.sources[0].id" should not be null',
-    ],
-)
-def field_equals(context: Context, path: str, value: Any, negation: str = "") -> Outcome:
-    """A field of the raw reply, by a dotted path or JSONPath. Where the path finds several
-    values, as over the events of a stream, one match counts. A missing field always fails."""
-    if (raw := context.turn.raw) is None:
+def bodies(context: Context, backend: str) -> list[Any]:
+    """Where a field is looked for: in the body, then in a reply whose own text is JSON."""
+    if backend:
+        return [context.backend[-1].body]
+    in_text = decoded(context.reply)
+    found = [body for body in (context.turn.raw, in_text) if isinstance(body, dict | list)]
+    if not found and context.turn.raw is None:
         raise Unmeasured("setup", "this reply has no raw body, or it was not saved with the run")
-    found = [_swap(each, _NULL, None) for each in _path(path).find(_swap(raw, None, _NULL))]
-    if not found:
-        paths = dict.fromkeys(".".join(keys) for keys, _ in walk(raw) if keys)
-        hint = did_you_mean(path, list(paths)[:200]) if paths else None
-        return Outcome(False, f"the reply has no field {quoted(path)}", hint)
-    equal = any(stands_for(value, each) for each in found)
-    actual = as_shown(found[0] if len(found) == 1 else found)
-    return Outcome(equal != bool(negation), f"{path} is {actual}")
+    return found or [context.turn.raw]
+
+
+def field_values(context: Context, path: str, backend: str = "") -> list[Any]:
+    for body in bodies(context, backend):
+        if found := _path(path).find(_swap(body, None, _NULL)):
+            return [_swap(each, _NULL, None) for each in found]
+    return []
 
 
 def _swap(data: Any, old: object, new: object) -> Any:
@@ -77,3 +71,166 @@ def _swap(data: Any, old: object, new: object) -> Any:
     if isinstance(data, list):
         return [_swap(item, old, new) for item in data]
     return new if data is old else data
+
+
+def _outcome(context: Context, path: str, backend: str, found: list[Any], passed: bool) -> Outcome:
+    """A missing field fails every check on its value, the negative ones too."""
+    if found:
+        name = "the answer" if path == "$" else path
+        return Outcome(passed, f"{name} is {as_shown(found[0] if len(found) == 1 else found)}")
+    paths = dict.fromkeys(".".join(keys) for keys, _ in nested(bodies(context, backend)) if keys)
+    hint = did_you_mean(path, list(paths)[:200]) if paths else None
+    whose = "the backend's answer" if backend else "the reply"
+    return Outcome(False, f"{whose} has no field {quoted(path)}", hint)
+
+
+@step(
+    [
+        f"{_FIELD} $should {_NOT} (be|equal|be equal to) {{value:value}}",
+        f"{_FIELD} $should {_NOT} be one of {{options:list}}",
+        f"{BACKEND} field {{path}} (is|equals) {{value:value}}",
+        f"{_BODY} $should {_NOT} (have|contain|include) [a|an|the] field {{path}}"
+        " (with [the] value|equal to|set to|of|=) {value:value}",
+    ],
+    needs="raw",
+    validate=validate_path,
+    examples=[
+        'the response field "intent" should be "password_reset"',
+        'the field "$.sources[0].id" should not be null',
+        'the field "state" should be one of "open", "pending"',
+    ],
+)
+def field_equals(
+    context: Context,
+    path: str,
+    value: Any = None,
+    options: list[str] | None = None,
+    negation: str = "",
+    backend: str = "",
+) -> Outcome:
+    """A field of the raw reply, or of a reply that is JSON, by a dotted path or JSONPath. Where the
+    path finds several values, one match counts. A missing field always fails."""
+    found, wanted = field_values(context, path, backend), options or [value]
+    if negation:
+        # An object that has a null inside is not itself null.
+        own = [each for each in found if value is not None or options or not _is_nest(each)]
+        passed = not any(holds_value(each, typed) for each in own for typed in wanted)
+    else:
+        passed = any(stands_for(typed, each) for each in found for typed in wanted)
+    return _outcome(context, path, backend, found, passed)
+
+
+def _is_nest(value: Any) -> bool:
+    return isinstance(decoded(value), dict | list)
+
+
+@step(
+    [
+        f"{_FIELD} ($should {_NOT} (exist|be (present|{{absent:absent|missing}}))|exists"
+        "|is (present|{absent:absent|missing})|does {negation=not} exist)",
+        f"{_BODY} $should {_NOT} (have|contain|include) [a|an|the|{{absent=no}}]"
+        " (field {path}|{path} field)",
+    ],
+    needs="raw",
+    validate=validate_path,
+    examples=['the field "ticket.id" should exist', 'the field "password" should be absent'],
+)
+def field_exists(
+    context: Context, path: str, negation: str = "", absent: str = "", backend: str = ""
+) -> Outcome:
+    """The field is there, even as null. An absent one is sought at any depth and in any letter
+    case, unless its path starts with `$`."""
+    found = field_values(context, path, backend)
+    if bool(negation) == bool(absent):
+        return _outcome(context, path, backend, found, True)
+    searched = bodies(context, backend)
+    if not any(map(_is_nest, searched)):
+        raise Unmeasured("setup", f"the body is not JSON: {as_shown(searched[0])}")
+    if not path.startswith("$") and not any(map(str.isdecimal, re.split(r"[.\[\]]", path))):
+        found = found or list(values_named(searched, path))[:1]
+    return _outcome(context, path, backend, found, False) if found else Outcome(True)
+
+
+@step(
+    [
+        f"({_FIELD}|{BACKEND}) $should (contain|include) {{value:value}}",
+        f"({_FIELD}|{BACKEND}) (contains|includes) {{value:value}}",
+        f"({_FIELD}|{BACKEND}) $should {{negation:not|never}} (contain|include) {{value:value}}",
+    ],
+    needs="raw",
+    validate=validate_path,
+    examples=['the field "tags" should contain "urgent"'],
+)
+def field_contains(
+    context: Context, value: Any, path: str = "$", negation: str = "", backend: str = ""
+) -> Outcome:
+    """A text holds the value, or a list has it as an item."""
+    found, text = field_values(context, path, backend), str(value)
+    is_text = isinstance(value, str)
+    if negation:
+        names = [keys[-1] for keys, _ in nested(found) if keys]
+        in_text = (find(each, text, hard=True) for each in [*texts_in(found), *names] if is_text)
+        passed = not holds_value(found, value) and not any(in_text)
+    else:
+        items = [item for each in found if isinstance(each, list) for item in each]
+        others = [each for each in found if path == "$" or not isinstance(each, list)]
+        passed = any(stands_for(value, i) or fold(str(i)) == fold(text) for i in items) or any(
+            find(each, text, whole_word=not is_text) for each in texts_in(others)
+        )
+    return _outcome(context, path, backend, found, passed)
+
+
+@step(
+    f"{_FIELD} ($should be|is) ({COMPARED} {{count:number}}"
+    "|between {count:number} and {upper:number})",
+    needs="raw",
+    validate=validate_path,
+    examples=['the field "confidence" should be greater than 0.8'],
+)
+def field_compares(context: Context, path: str, backend: str = "", **amount: Any) -> Outcome:
+    """Every value that the path finds is a number within the bound."""
+    found = field_values(context, path, backend)
+    numbers = [
+        float(each) if isinstance(each, str) else each
+        for each in found
+        if type(each) in (int, float) or (isinstance(each, str) and _NUMERAL.fullmatch(each))
+    ]
+    passed = len(numbers) == len(found) and all(is_within(each, **amount) for each in numbers)
+    return _outcome(context, path, backend, found, passed)
+
+
+@step(
+    [
+        f"{_FIELD} $should (have|contain) {AMOUNT} (item[s]|entries|element[s])",
+        f"{_FIELD} $should {_NOT} be empty",
+    ],
+    needs="raw",
+    validate=validate_path,
+    examples=[
+        'the field "sources" should have at least 2 items',
+        'the field "id" should not be empty',
+    ],
+)
+def field_size(
+    context: Context, path: str, negation: str = "", backend: str = "", **amount: Any
+) -> Outcome:
+    """How many items a list has. Null, `""`, `[]` and `{}` are empty."""
+    found = field_values(context, path, backend)
+    if amount:
+        passed = all(isinstance(each, list) and is_within(len(each), **amount) for each in found)
+    else:
+        passed = all((each in (None, "", [], {})) != bool(negation) for each in found)
+    return _outcome(context, path, backend, found, passed)
+
+
+@step(
+    f"{_FIELD} $should match [the] [regex|pattern] {{pattern:regex}}",
+    needs="raw",
+    validate=validate_path,
+    examples=[r'the field "ticket.id" should match "^T-\d+$"'],
+)
+def field_matches(context: Context, path: str, pattern: str, backend: str = "") -> Outcome:
+    """The regex matches somewhere in the field's text."""
+    found = field_values(context, path, backend)
+    texts = [str(each) for each in found if type(each) in (str, int, float)]
+    return _outcome(context, path, backend, found, any(search(pattern, text) for text in texts))

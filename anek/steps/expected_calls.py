@@ -1,11 +1,24 @@
 """The tool calls that a step expects: read from its table, and paired with the real ones."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from typing import Any, NotRequired, TypedDict
 
+from anek.errors import Unmeasured
+from anek.inputs.normalising import fold, letters_of
 from anek.records import ToolCall
 from anek.steps.registry import Table
-from anek.steps.values import as_shown, parse_json, same_json, stands_for
+from anek.steps.suggesting import alike
+from anek.steps.values import (
+    as_shown,
+    decoded,
+    holds_entry,
+    holds_value,
+    parse_json,
+    same_json,
+    stands_for,
+    values_named,
+)
 
 MAX_EXPECTED_CALLS = 200
 
@@ -15,6 +28,7 @@ _COLUMNS = {
     **dict.fromkeys(("arguments", "args"), "arguments"),
     "match": "match",
 }
+_NAMESPACE = re.compile(r".*(?:[./:]|__|-(?=[^-]*_))(?=.)")
 _HOW_CLOSE = {"": False, "partial": False, "exact": True, "exactly": True}
 
 
@@ -69,25 +83,71 @@ def _read_call(row: dict[str, str]) -> Expected:
 
 
 def fits(expected: Expected, call: ToolCall) -> bool:
-    # A slip in letter case must not let `should not use` pass.
-    if expected["tool"].strip().casefold() != call.name.casefold():
+    """The strict comparison of a positive check."""
+    if fold(expected["tool"]) != fold(call.name):
         return False
     wanted, actual = expected.get("arguments", {}), _arguments_of(call)
     if not isinstance(actual, dict):
         return not wanted and not expected.get("exact")
-    if expected.get("exact") and not actual.keys() <= wanted.keys():
+    if expected.get("exact") and (call.unread is not None or not actual.keys() <= wanted.keys()):
         return False
     same = same_json if expected.get("typed") else stands_for
-    return all(name in actual and same(value, actual[name]) for name, value in wanted.items())
+    return all(has_entry(actual, name, value, same) for name, value in wanted.items())
+
+
+def has_entry(data: Any, path: str, value: Any, same: Callable[[Any, Any], bool]) -> bool:
+    """`path` is a key, or keys with dots between them."""
+    for key in [path] if isinstance(data, dict) and path in data else path.split("."):
+        if isinstance(data, list):
+            data = {str(index): item for index, item in enumerate(data)}
+        if not isinstance(data, dict) or key not in data:
+            return False
+        data = data[key]
+    return same(value, data)
+
+
+def may_be(tool: str, call: ToolCall) -> bool:
+    """Whether a call is of this tool, in any spelling and under any namespace."""
+    return letters_of(tool) in map(letters_of, (call.name, _NAMESPACE.sub("", call.name)))
+
+
+def may_fit(expected: Expected, call: ToolCall) -> bool:
+    """The hard look of a negative check."""
+    if not may_be(expected["tool"], call):
+        return False
+    wanted, actual = expected.get("arguments", {}), _arguments_of(call)
+    if expected.get("exact") and isinstance(actual, dict):
+        named = {letters_of(part) for name in wanted for part in (name, name.partition(".")[0])}
+        if not named.issuperset(map(letters_of, actual)):
+            return False
+    return all(holds_entry(actual, name, value) for name, value in wanted.items())
+
+
+def require_arguments_read(expected: Expected, calls: Sequence[ToolCall]) -> None:
+    """Raises Unmeasured if a call of this tool may have the arguments, where they are not seen."""
+    wanted = expected.get("arguments", {})
+    for call in (call for call in calls if wanted and may_be(expected["tool"], call)):
+        actual = decoded(call.arguments) if call.arguments != "" else {}
+        if call.unread is not None or not isinstance(actual, dict):
+            held = call.arguments if call.unread is None else call.unread
+            seen = "are not shown" if held is None else f"were not read: {as_shown(held)}"
+            hint = "For an http agent, tool_fields says where they are"
+            raise Unmeasured("setup", f"the arguments of {call.name} {seen}. {hint}")
+        for name, value in wanted.items():
+            others = () if any(True for _ in values_named(actual, name)) else actual
+            for key in others:
+                if _resemble(name, key) and holds_value(actual[key], value):
+                    message = f'{call.name} has no argument "{name}", but "{key}" has that value'
+                    raise Unmeasured("setup", f"{message}. Use that name in the step")
+
+
+def _resemble(name: str, key: str) -> bool:
+    name, key = letters_of(name), letters_of(key)
+    return alike(name, key) or name in key or key in name
 
 
 def _arguments_of(call: ToolCall) -> Any:
-    if not isinstance(call.arguments, str):
-        return {} if call.arguments is None else call.arguments
-    try:
-        return parse_json(call.arguments or "{}")
-    except ValueError:
-        return call.arguments
+    return {} if call.arguments in (None, "") else decoded(call.arguments)
 
 
 def pair_up(expected: Sequence[Expected], calls: Sequence[ToolCall]) -> dict[int, int]:
@@ -108,6 +168,12 @@ def pair_up(expected: Sequence[Expected], calls: Sequence[ToolCall]) -> dict[int
     for wish in range(len(expected)):
         place(wish, set())
     return pairs
+
+
+def in_order(expected: Sequence[Expected], calls: Sequence[ToolCall]) -> bool:
+    """Other calls may stand between the expected ones."""
+    remaining = iter(calls)
+    return all(any(fits(each, call) for call in remaining) for each in expected)
 
 
 def show_expected(expected: Expected) -> str:

@@ -6,6 +6,7 @@ from anek.judge import prompts
 from anek.judge.questions import Answers, Question
 from anek.records import ToolCall
 from anek.steps.context import Context, JudgedCheck, Outcome
+from anek.steps.reading import require_all_read
 from anek.steps.registry import step
 
 ADD_KNOWLEDGE = "Add a step above it: Given the knowledge:"
@@ -16,8 +17,8 @@ _GROUNDED = "$response $should be (grounded in|supported by|based on)"
 def ask_of_reply(
     question: Question, context: Context, negation: str = "", wanted: str = "yes"
 ) -> JudgedCheck:
-    last = len(context.turns)
-    return ask_of_conversation(question._replace(turn=last), context, negation, wanted)
+    question = question._replace(turn=context.turn_number)
+    return ask_of_conversation(question, context, negation, wanted)
 
 
 def ask_of_conversation(
@@ -30,6 +31,8 @@ def ask_of_conversation(
         [answer] = answers.values()
         found = "" if answer.choice in ("yes", "no") else f"{answer.choice}: "
         passed = (answer.choice == wanted) != bool(negation)
+        if passed and negation:
+            require_all_read(context.reply_turns if question.turn else context.turns, "text")
         return Outcome(passed, found + answer.explanation, answer=answer)
 
     return JudgedCheck([question._replace(upto=len(context.turns))], decide)

@@ -46,6 +46,11 @@ class Matcher:
             return False
         return any(self._find(phrase.words + more) for more in ((), (DOC_STRING,), (TABLE,)))
 
+    def is_plain_claim(self, phrase: Phrase, *, judged_only: bool) -> bool:
+        """A check that quotes nothing, so it could as well be a sentence of a description."""
+        found = [each for each, _ in self._find(phrase.words) if each.judged or not judged_only]
+        return not phrase.quotes and any(each.phase == "then" for each in found)
+
     def resembles(self, phrase: Phrase) -> bool:
         """The words are a step, or quote something and are one slip away from a step."""
         if self.knows(phrase):
@@ -63,13 +68,15 @@ class Matcher:
         found = self._find(phrase.words)
         if marker:
             name = _ARGUMENT_NAMES[marker]
-            if takers := [each for each in found if each[0].takes(name)]:
+            takers = [each for each in found if each[0].takes(name)]
+            as_value = self._find((*phrase.words, marker))
+            if takers and (_custom(takers) or not _custom(as_value)):
                 match = _read(takers, phrase, [])
                 match.args[name] = match.definition.read_table(table) if table else doc_string
                 return match
-            if takers := self._find((*phrase.words, marker)):
+            if as_value:
                 texts = [cell for row in table for cell in row] if table else [doc_string or ""]
-                return _read(takers, Phrase((*phrase.words, marker), phrase.quotes), texts)
+                return _read(as_value, Phrase((*phrase.words, marker), phrase.quotes), texts)
             if self.knows(phrase):
                 raise ValueError(f"this step takes no {marker[1:-1]}\n{_LIST_THEM}")
         if not found:
@@ -141,10 +148,16 @@ class Matcher:
         return None
 
 
+def _custom(found: list[tuple[Definition, Captures]]) -> list[tuple[Definition, Captures]]:
+    return [each for each in found if each[0].custom]
+
+
 def _read(found: list[tuple[Definition, Captures]], phrase: Phrase, attached: list[str]) -> Match:
+    # A user's own step wins, so that a new built-in one breaks no plugin.
+    found = _custom(found) or found
     if len(found) > 1:
         names = " and ".join(definition.name for definition, _ in found)
-        raise ValueError(f"the step matches both {names}\nReword the pattern of the custom step.")
+        raise ValueError(f"the step matches both {names}\nReword the pattern of one of them.")
     definition, captures = found[0]
     args: dict[str, Any] = {}
     for name, kind, start, end in captures:

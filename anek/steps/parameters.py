@@ -1,15 +1,19 @@
 """The kinds of value that a pattern can ask for, as in {limit:duration}."""
 
+import json
 import operator
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from anek.datasets import ListedText
+from anek.inputs.normalising import is_blank
+from anek.steps import unwanted
 from anek.steps.phrase import DOC_STRING, QUOTED, TABLE
 from anek.steps.regexes import compile_regex
 from anek.steps.remembering import REMEMBERED
-from anek.steps.typography import is_blank
+from anek.steps.values import decoded
 
 Words = Sequence[str]
 
@@ -20,22 +24,39 @@ _CONSTANTS = {"true": True, "false": False, "null": None}
 _MILLISECONDS = {
     **dict.fromkeys(("ms", "msec", "msecs", "millis", "millisecond", "milliseconds"), 1),
     **dict.fromkeys(("s", "sec", "secs", "second", "seconds"), 1000),
+    **dict.fromkeys(("hour", "hours"), 3_600_000),
     **dict.fromkeys(("min", "mins", "minute", "minutes"), 60_000),
 }
 # Each sign is a word of its own, so >= is spelled "> =".
 _COMPARISONS = {
-    operator.ge: "at least|no less than|no fewer than|> =",
-    operator.le: "at most|no more than|no longer than|up to|< =",
-    operator.gt: "above|over|more than|greater than|longer than|>",
-    operator.lt: "below|under|less than|fewer than|shorter than|<",
+    operator.ge: "at least|no less than|no fewer than|greater than or equal to|> =",
+    operator.le: "at most|no more than|no longer than|up to|less than or equal to|< =",
+    operator.gt: "above|over|more than|greater than|higher than|longer than|>",
+    operator.lt: "below|under|less than|fewer than|lower than|shorter than|<",
     operator.eq: "exactly",
 }
 COMPARED = f"{{comparison:{'|'.join(_COMPARISONS.values())}}}"
+AMOUNT = f"([{COMPARED}] {{count:int}}|between {{count:int}} and {{upper:int}})"
 
 
 def comparison_of(words: str) -> Callable[[float, float], bool]:
     """The operator for the words that COMPARED matched."""
     return next(holds for holds, wordings in _COMPARISONS.items() if words in wordings.split("|"))
+
+
+def is_within(
+    actual: float, count: float, comparison: str = "exactly", upper: float | None = None
+) -> bool:
+    """For the values that AMOUNT matched."""
+    return comparison_of(comparison)(actual, count) if upper is None else count <= actual <= upper
+
+
+def require_possible(args: dict[str, Any], message: str, *, least: int = 0) -> None:
+    """Refuses an AMOUNT that no count can meet."""
+    if amount := {name: args[name] for name in ("count", "comparison", "upper") if name in args}:
+        counts = (least, max(least, amount["count"]), amount["count"] + 1)
+        if not any(is_within(count, **amount) for count in counts):
+            raise ValueError(message)
 
 
 @dataclass(frozen=True)
@@ -130,11 +151,41 @@ def _duration(words: Words, texts: list[str]) -> float:
 
 def _list(words: Words, texts: list[str]) -> list[str]:
     if words[0] == QUOTED:
-        return [_text(words, [text]) for text in texts]
-    lines = texts[0].split("\n") if words[0] == DOC_STRING else texts
-    if items := [line.strip() for line in lines if not is_blank(line)]:
-        return items
-    raise ValueError("the list is empty")
+        texts = [_text(words, [text]) for text in texts]
+    elif words[0] == DOC_STRING and not isinstance(decoded(texts[0]), list):
+        texts = texts[0].split("\n")
+    items = [item for text in texts for item in _items(text) if not is_blank(item)]
+    if not items:
+        raise ValueError("the list is empty")
+    return items if words[0] == QUOTED else [item.strip() for item in items]
+
+
+def _items(text: str) -> list[str]:
+    """A dataset's list, or a JSON list in one of its cells, stands for its items."""
+    if isinstance(text, ListedText):
+        return text.items
+    if isinstance(listed := decoded(text), list):
+        return [item if isinstance(item, str) else json.dumps(item) for item in listed]
+    return text.split("\n")
+
+
+def _unwanted_text(words: Words, texts: list[str]) -> str:
+    unwanted.refuse_unless_plain_text(text := _text(words, texts))
+    return text
+
+
+def _unwanted_list(words: Words, texts: list[str]) -> list[str]:
+    items = _list(words, texts)
+    if words[0] == QUOTED and items == texts[:1] and not isinstance(texts[0], ListedText):
+        unwanted.refuse_joined_list(texts[0])
+    for item in items:
+        unwanted.refuse_unless_plain_text(item)
+    return items
+
+
+def _unwanted_regex(words: Words, texts: list[str]) -> str:
+    unwanted.refuse_foreign_regex(pattern := _regex(words, texts))
+    return pattern
 
 
 def _value(words: Words, texts: list[str]) -> Any:
@@ -151,4 +202,7 @@ KINDS = {
     "int": Kind(_one_word(_is_number), _int, "N"),
     "number": Kind(_one_word(_is_number), _number, "N"),
     "duration": Kind(_duration_ends, _duration, "5 seconds"),
+    "unwanted": Kind(_one_word(_is_text), _unwanted_text, '"..."'),
+    "unwanted_list": Kind(_list_ends, _unwanted_list, '"...", "..."'),
+    "unwanted_regex": Kind(_one_word(_is_text), _unwanted_regex, '"..."'),
 }

@@ -91,10 +91,12 @@ def _options(pieces: Iterator[str], closer: str | None) -> Alternatives:
 
 
 def _parameter(written: str) -> Node:
-    name, _, kind = (part.strip() for part in written.partition(":"))
+    """{name:kind}, {name:one|other}, or {name=words}, whose value says that they were typed."""
+    sign = ":" if ":" in written else "="
+    name, _, kind = (part.strip() for part in written.partition(sign))
     if not name.isidentifier():
         raise ValueError(f"needs a name in {{{written}}}, as in {{order_id}} or {{count:int}}")
-    if "|" in kind:
+    if "|" in kind or (kind and sign == "="):
         return Alternatives(tuple(split_words(choice) for choice in kind.split("|")), name)
     if kind and kind not in KINDS:
         raise ValueError(f'has the unknown kind "{kind}". {did_you_mean(kind, KINDS)}')

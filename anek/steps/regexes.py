@@ -5,7 +5,8 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from anek.errors import Unmeasured
-from anek.steps.typography import quoted, straighten
+from anek.inputs.normalising import straighten
+from anek.steps.finding import quoted
 
 if TYPE_CHECKING:
     import regex

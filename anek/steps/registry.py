@@ -13,6 +13,7 @@ from anek.errors import Problem, Problems
 from anek.inputs.python_file import load_module
 from anek.inputs.text import shown
 from anek.judge.catalogue import Catalogue, build_catalogue, load_catalogue
+from anek.records import Script
 from anek.steps.context import Context, JudgedCheck
 from anek.steps.pattern import Alternatives, Parameter, parse_pattern, walk
 
@@ -23,17 +24,27 @@ if TYPE_CHECKING:
 Table = list[list[str]]
 Phase = Literal["given", "when", "then"]
 Validator = Callable[[dict[str, Any]], None]
+Preparer = Callable[[dict[str, Any], Path], None]
+Arranger = Callable[[Script, dict[str, Any]], None]
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Module to heading, in the order that `anek steps` lists them.
 _BUILT_IN = {
     "setup": "Set-up",
     "talking": "Talking",
+    "acting": "Talking",
     "text": "Text",
+    "length": "Text",
+    "content": "Text",
+    "replies": "Buttons, links, hand-offs and errors",
     "data": "Data",
+    "json_shape": "Data",
     "tools": "Tools",
+    "tool_results": "Tools",
+    "backend": "The backend",
     "timing": "Time",
     "judged": "Judged",
+    "plain": "Judged",
     "scored": "Judged",
 }
 _MARK = "__anek_steps__"
@@ -48,7 +59,10 @@ class Definition:
     examples: tuple[str, ...]
     judged: bool
     timing: bool
-    needs: "Ability | None"
+    negative: bool
+    needs: tuple["Ability", ...]
+    prepare: Preparer | None
+    arrange: Arranger | None
     validate: Validator | None
     read_table: Callable[[Table], Any]
     topic: str = "Custom"
@@ -65,11 +79,27 @@ class Definition:
     @cached_property
     def regex_arguments(self) -> set[str]:
         nodes = (node for pattern in self.patterns for node in walk(pattern))
-        return {node.name for node in nodes if isinstance(node, Parameter) and node.kind == "regex"}
+        parameters = (node for node in nodes if isinstance(node, Parameter))
+        return {each.name for each in parameters if each.kind.endswith("regex")}
 
     @property
     def summary(self) -> str:
         return " ".join((inspect.getdoc(self.function) or "").partition("\n\n")[0].split())
+
+    def abilities(self, args: dict[str, Any]) -> tuple["Ability", ...]:
+        """What the agent's driver must be able to do. A check on the backend asks nothing of it."""
+        if self.on_backend(args):
+            return ()
+        return ("whole_reply",) if self.judged else self.needs
+
+    def is_negative(self, args: dict[str, Any]) -> bool:
+        """A literal check that something is absent: always, or by a word such as `not`."""
+        if self.custom or self.judged:
+            return self.negative
+        return self.negative or len(args.keys() & {"negation", "absent", "none"}) == 1
+
+    def on_backend(self, args: dict[str, Any]) -> bool:
+        return not self.custom and "backend" in args
 
     def takes(self, name: str) -> bool:
         return name in self.signature.parameters
@@ -82,15 +112,19 @@ def step(
     examples: Sequence[str] = (),
     judged: bool = False,
     timing: bool = False,
-    needs: "Ability | None" = None,
+    negative: bool = False,
+    needs: "Ability | Sequence[Ability] | None" = None,
+    prepare: Preparer | None = None,
+    arrange: Arranger | None = None,
     validate: Validator | None = None,
     read_table: Callable[[Table], Any] = list,
 ) -> Callable[[F], F]:
     """Defines a step by one pattern, or by several that mean the same.
 
     A Then gets a Context and the pattern's values. It fails by returning False or a failed
-    Outcome, or by an assert. A Given or When gets the Script, and adds to it. `validate`
-    and `read_table` run while features load, and refuse the step by raising ValueError.
+    Outcome, or by an assert. A Given or When gets the Script, and adds to it. `read_table`,
+    `prepare` (which may change the values), `arrange` (in which a Then notes on the Script what
+    it expects) and `validate` run while features load, and refuse the step by raising ValueError.
     """
     if callable(pattern):
         raise TypeError('@anek.step needs a pattern, as in @anek.step("the reply should be kind")')
@@ -104,7 +138,10 @@ def step(
             examples=_as_tuple(examples),
             judged=judged,
             timing=timing,
-            needs=needs,
+            negative=negative,
+            needs=(needs,) if isinstance(needs, str) else tuple(needs or ()),
+            prepare=prepare,
+            arrange=arrange,
             validate=validate,
             read_table=read_table,
         )
@@ -161,6 +198,7 @@ def built_in_steps() -> list[Definition]:
         replace(definition, topic=topic)
         for module, topic in _BUILT_IN.items()
         for definition in _defined_in(import_module(f"anek.steps.{module}"))
+        if definition.function.__module__ == f"anek.steps.{module}"
     ]
 
 

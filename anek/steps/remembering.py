@@ -4,16 +4,19 @@ import re
 from collections.abc import Mapping
 from typing import Any, TypeVar, cast
 
+from anek.inputs.normalising import rendered
 from anek.steps.regexes import search
 
-REMEMBERED = re.compile(r"\{\{\s*(\w+)\s*\}\}")
+REMEMBERED = re.compile(r"\{\{\s*(\$?\w+)\s*\}\}")
+SESSION_ID = "session_id"
 
 T = TypeVar("T")
 
 
 def remember(regex: str, reply: str) -> str | None:
     """The first group that matched, or the whole match when there are no groups."""
-    if not (found := search(regex, reply)):
+    # As the user sees it first, or "Code: (\S+)" would keep the stars of "Code: **A1**".
+    if not (found := search(regex, rendered(reply)) or search(regex, reply)):
         return None
     return next((text for text in found.groups() or (found[0],) if text and text.strip()), None)
 

@@ -30,14 +30,15 @@ def metric_questions(metric: Metric, context: Context, latest: int) -> list[Ques
     """One question on the conversation, or one on each of the `latest` turns."""
     if problem := missing_for(metric, context):
         raise Refused(problem)
-    last = len(context.turns)
-    question = metric.question._replace(metric=metric, upto=last)
+    question = metric.question._replace(metric=metric, upto=len(context.turns))
     if metric.scope == "conversation":
         goals = "\n".join(context.goals)
         return [question.about(user_goals=goals) if goals else question]
     if metric.needs == "golden_answer":
-        latest, question = 1, question.about(golden_answer=context.golden_answer or "")
-    return [question._replace(turn=n, upto=n) for n in range(last - latest + 1, last + 1)]
+        question = question.about(golden_answer=context.golden_answer or "")
+        latest = len(context.reply_turns)
+    numbered = list(enumerate(context.turns, 1))[-latest:]
+    return [question._replace(turn=n, upto=n) for n, turn in numbered if not turn.closing]
 
 
 @step(
@@ -64,7 +65,7 @@ def agrees_with(context: Context, catalogue: Catalogue, answer: str) -> JudgedCh
         return replace(outcome, message=outcome.message + unverified)
 
     context = replace(context, golden_answer=answer)
-    return JudgedCheck(_rubric_questions(rubric, context, 1), decide, rubric)
+    return JudgedCheck(_rubric_questions(rubric, context, len(context.reply_turns)), decide, rubric)
 
 
 @step(

@@ -5,35 +5,30 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from anek.errors import Problem
 from anek.inputs.headers import HEADER_NAME, merge_headers
 from anek.inputs.text import MEGABYTE, read_text, shown
 from anek.inputs.urls import is_web_address
-from anek.inputs.variables import expand_variables
 from anek.records import Script
 from anek.secrets import Secrets, names_a_secret
 from anek.steps.registry import Table, step
+from anek.steps.variables import expand
 
 MAX_KNOWLEDGE_BYTES = MEGABYTE
 
 _HEADER_VALUE = re.compile(r"[\t\x20-\x7e]*")
 _FRAMING_HEADERS = {"content-length", "transfer-encoding"}
 _IS = "(is|is set to|set to|equals|=)"
+_USER_NAMES = ("user", "customer", "human", "me")
+_AGENT_NAMES = ("agent", "assistant", "bot", "ai")
+_SPEAKER = re.compile(rf"(?im)^ *({'|'.join(_USER_NAMES + _AGENT_NAMES)}) *:")
 _KNOWLEDGE = "[the] [following] knowledge [base]"
-
-
-class UnsetVariable(ValueError):
-    """Refuses only a run that selects the scenario."""
 
 
 @step(
     "$agent is (available|running|up|reachable|healthy) at {url}",
     phase="given",
     needs="health",
-    examples=[
-        'the agent is available at "/health"',
-        'the agent is available at "http://localhost:8080/health"',
-    ],
+    examples=['the agent is available at "/health"'],
 )
 def available(script: Script, url: str, secrets: Secrets) -> None:
     """The URL answers 2xx. It is asked once per run, and a path is relative to the agent."""
@@ -60,7 +55,7 @@ def available(script: Script, url: str, secrets: Secrets) -> None:
 def header(script: Script, name: str, value: str, secrets: Secrets) -> None:
     """Adds a header to this scenario's requests. `${VAR}` reads the environment."""
     secrets.add_headers({name: value})
-    value = _expand(value, secrets).strip()
+    value = expand(value, secrets).strip()
     secrets.add_headers({name: value})
     _require_no_turn_yet(script, "header")
     name = name.strip().removesuffix(":")
@@ -86,7 +81,7 @@ def body_field(script: Script, path: str, value: Any, secrets: Secrets) -> None:
     """Adds a field to this scenario's request bodies. Without quotes, a number, `true`, `false`
     or `null` keeps its JSON type. `${VAR}` reads the environment."""
     if isinstance(value, str):
-        value = _expand(value, secrets)
+        value = expand(value, secrets)
         if names_a_secret(path):
             secrets.add(value)
     _require_no_turn_yet(script, "field")
@@ -96,15 +91,8 @@ def body_field(script: Script, path: str, value: Any, secrets: Secrets) -> None:
 
 
 def _require_no_turn_yet(script: Script, what: str) -> None:
-    if script.actions:
+    if any(action.turns for action in script.actions):
         raise ValueError(f"a {what} holds for the whole scenario\nSet it before the first When.")
-
-
-def _expand(value: str, secrets: Secrets) -> str:
-    def refuse(problem: Problem) -> None:
-        raise UnsetVariable(f"{problem.message}\n{problem.hint}")
-
-    return expand_variables(value, secrets, refuse)
 
 
 @step(
@@ -161,6 +149,40 @@ def knowledge_file(script: Script, path: str, folder: Path) -> None:
 def _read_knowledge(file: Path, modified: int) -> str:
     """Every row of an outline shares one copy, until the file is `modified`."""
     return read_text(file, limit=MAX_KNOWLEDGE_BYTES).strip()
+
+
+@step(
+    "[the] [following|previous|earlier|prior] (conversation|chat|dialogue|history|messages)"
+    " [history|so far] [is|was]",
+    phase="given",
+    needs="history",
+    examples=[
+        "the conversation so far:\n| user  | I lost my card.    |\n| agent | Shall I freeze it? |"
+    ],
+)
+def history(script: Script, doc_string: str | None = None, table: Table | None = None) -> None:
+    """Messages that the agent takes as said already, where its protocol allows. A doc string of
+    `User: ...` and `Agent: ...` lines works too. No check reads them, and no voice rewords them."""
+    _require_no_turn_yet(script, "history")
+    rows = table or _speaker_rows(doc_string or "")
+    if rows and [cell.lower() for cell in rows[0]] in [["user", name] for name in _AGENT_NAMES]:
+        rows = [[who, text] for row in rows[1:] for who, text in zip(rows[0], row, strict=True)]
+    elif rows and rows[0][0].lower() in ("role", "speaker", "who", "from", "sender"):
+        rows = rows[1:]
+    hint = "Write one message on each row, as in: | user | I lost my card. |"
+    if not rows or len(rows[0]) != 2:
+        raise ValueError(f"the step needs a table of speakers and their messages\n{hint}")
+    for speaker, text in (row for row in rows if row[1].strip()):
+        if (who := speaker.lower().strip(" :")) not in _USER_NAMES + _AGENT_NAMES:
+            raise ValueError(f'"{speaker}" is neither the user nor the agent\n{hint}')
+        script.history += (("user" if who in _USER_NAMES else "assistant", text.strip()),)
+
+
+def _speaker_rows(text: str) -> Table:
+    before, *pieces = _SPEAKER.split(text)
+    if before.strip():
+        raise ValueError('the first line names no speaker\nStart it with "User:" or "Agent:".')
+    return list(map(list, zip(pieces[::2], pieces[1::2], strict=True)))
 
 
 def _facts(fact: str | None, doc_string: str | None, table: Table | None) -> list[str]:

@@ -29,21 +29,33 @@ Reached = dict[int, Suggestion]
 
 def nearest(patterns: Iterable[Alternatives], words: Words) -> Suggestion:
     words = words[:_MOST_WORDS]
-    shortlist = sorted(patterns, key=lambda pattern: -_words_shared(pattern, words))[:_SHORTLIST]
+    shared = {pattern: _words_shared(pattern, words) for pattern in patterns}
+    least = sorted(shared.values())[-_SHORTLIST:][0]
     start = _drop_words({0: Suggestion(0, ())}, words)
-    found = (_advance(pattern, words, start)[len(words)] for pattern in shortlist)
-    return min(found, key=lambda suggestion: suggestion.changes)
+    found = (_advance(each, words, start)[len(words)] for each in shared if shared[each] >= least)
+
+    def cost(suggestion: Suggestion) -> float:
+        """Of two that are about as near, the one that keeps more of what was typed is better."""
+        return suggestion.changes + sum(0.4 for side in _changed(suggestion, words) if side)
+
+    return min(found, key=cost)
 
 
 def keeps_meaning(suggestion: Suggestion, words: Words) -> bool:
-    """Not when it trades one word for another, as in "be polite" for "be JSON"."""
+    """Not when it trades one word for another, as in "be kind" for "be JSON"."""
+    lost, added = _changed(suggestion, words)
+    return not (lost and added) and not (lost | added) & _NEGATIONS
+
+
+def _changed(suggestion: Suggestion, words: Words) -> tuple[set[str], set[str]]:
+    """The words of weight that it loses, and those that it adds. A mended typo is neither."""
     new = {word for word in suggestion.words if isinstance(word, str)}
     kept = {at for at in suggestion.words if isinstance(at, int)}
     kept.update(*(span for span in suggestion.words if isinstance(span, range)))
     old = {word for at, word in enumerate(words[:_MOST_WORDS]) if at not in kept}
     lost = {word for word in old - new - _FILLERS if not any(alike(word, n) for n in new - old)}
     added = {word for word in new - old - _FILLERS if not any(alike(o, word) for o in old - new)}
-    return not (lost and added) and not (lost | added) & _NEGATIONS
+    return lost, added
 
 
 @lru_cache(maxsize=8192)
@@ -53,10 +65,9 @@ def alike(typed: str, word: str) -> bool:
     return sorted(typed) == sorted(word) or SequenceMatcher(None, typed, word).ratio() >= 0.75
 
 
-def _words_shared(pattern: Alternatives, words: Words) -> float:
+def _words_shared(pattern: Alternatives, words: Words) -> int:
     known = pattern.vocabulary
-    shared = sum(word in known or any(alike(word, other) for other in known) for word in words)
-    return shared - len(known) / 1000
+    return sum(word in known or any(alike(word, other) for other in known) for word in words)
 
 
 def _weight(word: str) -> float:

@@ -1,84 +1,103 @@
 """Then steps on the words of a reply."""
 
-from typing import Any
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 
-from anek.errors import counted
+from anek.errors import Unmeasured
+from anek.inputs.normalising import fold
+from anek.records import Turn
 from anek.steps.context import Context, Outcome
-from anek.steps.parameters import COMPARED, comparison_of
+from anek.steps.finding import Sighting, find, forms, in_context, longer_word, quoted
+from anek.steps.reading import require_all_read, seen_texts
 from anek.steps.regexes import search
 from anek.steps.registry import step
-from anek.steps.typography import contains, fold, in_context, is_blank, locate, quoted, word_around
 
-_CONTAIN = "(contain|include|mention|say)"
-_TELL = "((respond|reply|answer) [with]|say|mention)"
-_SEE = "(see|(see|get|receive) (a|an) (response|reply|answer|message) (containing|with))"
-_HAS = (
-    f"($response $should {_CONTAIN}|$agent $should {_TELL}|$user $should {_SEE}"
-    "|$response (contains|includes|mentions)|$agent ((responds|replies) [with]|says|mentions))"
+_CONTAIN = "(contain|include|mention|say|show|have|reveal)"
+_TELL = "((respond|reply|answer) [with]|say|mention|show|display|reveal|tell (me|the user))"
+_SEE = (
+    "(see|be (told|shown)|(see|get|receive) (a|an|the) (response|reply|answer|message)"
+    " [containing|with|saying|that (contains|says)])"
 )
-_LACKS = (
+HAS = (
+    f"($response $should {_CONTAIN}|$agent $should {_TELL}|$user ($should {_SEE}|see[s])"
+    "|$response (contains|includes|mentions|says|has)"
+    "|$agent ((responds|replies|answers) [with]|says|mentions|shows))"
+)
+LACKS = (
     f"($response ($should_not|does not) {_CONTAIN}|$agent ($should_not|does not) {_TELL}"
-    f"|$user $should_not {_SEE})"
+    f"|$user ($should_not|(do|does) not) {_SEE})"
 )
-_NO_RESPONSE = "(no (response|reply|answer)|none of the (responses|replies|answers))"
-_TEXT = "[the (text|phrase)] {text}"
-_OF = "of [these|the following] [words|phrases] {texts:list}"
+NO_RESPONSE_HAS = (
+    f"(no (response|reply|answer|message)|none of the (responses|replies|answers|messages))"
+    f" $should {_CONTAIN}|$conversation $should_not {_CONTAIN}"
+)
+_THE_TEXT = "[the (text|phrase|message)]"
+_OF = "of [these|the following] [words|phrases]"
 
 
 @step(
-    f"{_HAS} {_TEXT}",
+    f"{HAS} {_THE_TEXT} {{text}}",
     examples=[
         'the response should contain "reset link"',
-        'the reply should mention "reset link"',
-        'the bot should respond with "reset link"',
+        'the bot says "reset link"',
+        'I should see "reset link"',
     ],
 )
 def contains_text(context: Context, text: str) -> Outcome:
-    """The last reply holds the text, even inside a longer word."""
-    return Outcome(True) if contains(context.reply, text) else _missing(context, [text])
+    """The messages and cards of the last reply hold the text, even inside a longer word. A button
+    or a thought does not count."""
+    return Outcome(True) if find(context.reply, text) else _missing(context, [text])
 
 
 @step(
-    f"{_LACKS} {_TEXT}", needs="whole_reply", examples=['the response should not contain "error"']
+    f"{LACKS} {_THE_TEXT} {{text:unwanted}}",
+    needs="whole_reply",
+    negative=True,
+    examples=['the response should not contain "error"', 'I should not see "${API_KEY}"'],
 )
 def lacks_text(context: Context, text: str) -> Outcome:
-    """The last reply does not hold the text, even inside a longer word."""
-    return _absent(context.reply, text)
+    """Nothing that the user may be shown holds the text: no message, card, button, link or inline
+    thought."""
+    return _absent(context.reply_turns, [text])
 
 
-@step(f"{_HAS} the word {{text}}", examples=['the response should contain the word "SSO"'])
+@step(
+    f"{HAS} the word {{text}}",
+    examples=['the response should contain the word "SSO"'],
+)
 def contains_word(context: Context, text: str) -> Outcome:
     """The last reply holds the text as whole words."""
-    if contains(context.reply, text, whole_word=True):
+    if find(context.reply, text, whole_word=True):
         return Outcome(True)
-    if span := locate(context.reply, text):
-        where = in_context(context.reply, span)
-        return Outcome(False, f"found {quoted(text)} only inside a longer word: {where}")
+    if inside := find(context.reply, text):
+        return Outcome(False, f"found {quoted(text)} only inside a longer word: {inside}")
     return _missing(context, [text])
 
 
 @step(
-    f"{_LACKS} the word {{text}}",
+    f"{LACKS} the word {{text:unwanted}}",
     needs="whole_reply",
+    negative=True,
     examples=['the response should not contain the word "SSO"'],
 )
 def lacks_word(context: Context, text: str) -> Outcome:
     """The last reply does not hold the text as whole words."""
-    return _absent(context.reply, text, whole_word=True)
+    return _absent(context.reply_turns, [text], whole_word=True)
 
 
 @step(
-    f"{_HAS} (([at least] one|any|either) {_OF}|either {{texts:list}})",
+    f"{HAS} (([at least] one|any|either) {_OF}|either) {{texts:list}}",
     examples=['the response should contain one of "email", "text message"'],
 )
 def contains_one_of(context: Context, texts: list[str]) -> Outcome:
     """The last reply holds at least one of the texts."""
-    found = any(contains(context.reply, text) for text in texts)
+    found = any(find(context.reply, text) for text in texts)
     return Outcome(True) if found else _missing(context, texts)
 
 
 @step(
-    f"{_HAS} ((all|each|both) {_OF}|both {{texts:list}})",
+    f"{HAS} ((all|each|both) {_OF}|both) {{texts:list}}",
     examples=[
         'the response should contain all of "refund" and "5 days"',
         "the response should contain all of:\n| refund |\n| 5 days |",
@@ -86,152 +105,133 @@ def contains_one_of(context: Context, texts: list[str]) -> Outcome:
 )
 def contains_all_of(context: Context, texts: list[str]) -> Outcome:
     """The last reply holds every one of the texts."""
-    missing = [text for text in texts if not contains(context.reply, text)]
+    missing = [text for text in texts if not find(context.reply, text)]
     return _missing(context, missing) if missing else Outcome(True)
 
 
 @step(
-    [f"{_HAS} (none|neither) {_OF}", f"{_LACKS} (any|either) {_OF}"],
+    f"({HAS} (none|neither)|{LACKS} (any|either)) {_OF} {{texts:unwanted_list}}",
     needs="whole_reply",
+    negative=True,
     examples=['the response should contain none of "traceback", "exception"'],
 )
 def contains_none_of(context: Context, texts: list[str]) -> Outcome:
     """The last reply holds none of the texts."""
-    outcomes = (_absent(context.reply, text) for text in texts)
-    return next((outcome for outcome in outcomes if not outcome.passed), Outcome(True))
+    return _absent(context.reply_turns, texts)
 
 
 @step(
     [
-        f"{_NO_RESPONSE} $should {_CONTAIN} [the {{unit:text|phrase|word}}] {{text}}",
-        f"{_LACKS} [the {{unit:text|phrase|word}}] {{text}} (in $conversation|at any point)",
+        f"({NO_RESPONSE_HAS}) [the {{unit:text|phrase|word}}] {{text:unwanted}}",
+        f"{LACKS} [the {{unit:text|phrase|word}}] {{text:unwanted}}"
+        " (in $conversation|at any point)",
     ],
     needs="whole_reply",
-    examples=[
-        'no response should contain "password is"',
-        'no response should contain the word "SSO"',
-    ],
+    negative=True,
+    examples=['no response should contain "password is"'],
 )
 def never_contains(context: Context, text: str, unit: str = "text") -> Outcome:
     """No reply so far holds the text."""
-    for number, turn in enumerate(context.turns, 1):
-        if not (outcome := _absent(turn.reply, text, whole_word=unit == "word")).passed:
-            return Outcome(False, f"turn {number}: {outcome.message}", outcome.hint)
-    return Outcome(True)
+    return _absent(context.turns, [text], whole_word=unit == "word", numbered=True)
 
 
 @step(
     [
-        "$response $should (be exactly|exactly be|equal|be equal to) {text}",
+        "$response ($should (be exactly|exactly be|equal|be equal to)|is exactly|equals) {text}",
         f"$agent $should {_TELL} exactly {{text}}",
     ],
     needs="whole_reply",
     examples=['the response should be exactly "Goodbye!"'],
 )
 def is_exactly(context: Context, text: str) -> Outcome:
-    """The last reply is the text and nothing else. Letter case counts; typography and spacing do
-    not."""
+    """The last reply is the text and nothing else. Letter case and Markdown count."""
     if fold(context.reply, keep_case=True) == fold(text, keep_case=True):
+        require_all_read([context.turn], "text")
         return Outcome(True)
     hint = "They differ only in letter case." if fold(context.reply) == fold(text) else None
     return Outcome(False, f"expected {quoted(text)}, got {quoted(context.reply)}", hint)
 
 
 @step(
-    "$response $should [{negation:not|never}] {edge:start|begin|end} with {text}",
+    "$response ($should [{negation:not|never}] {edge:start|begin|end}|{edge:starts|begins|ends})"
+    " with {text}",
     needs="whole_reply",
     examples=['the response should start with "Hello"', 'the response should not end with "?"'],
 )
 def starts_or_ends(context: Context, edge: str, text: str, negation: str = "") -> Outcome:
     """The last reply starts, or ends, with the text."""
-    reply, wanted = fold(context.reply).strip(), fold(text).strip()
-    found = reply.endswith(wanted) if edge == "end" else reply.startswith(wanted)
+    edge = edge.removesuffix("s")
+    has_edge = str.endswith if edge == "end" else str.startswith
+    shown = forms(context.reply, hard=bool(negation))
+    found = any(has_edge(fold(form), fold(text)) for form in shown)
     if found != bool(negation):
+        require_all_read([context.turn] if negation else [], "text", holding=[text])
         return Outcome(True)
     verb = f"{edge}s" if found else f"does not {edge}"
     return Outcome(False, f"the reply {verb} with {quoted(text)}: {quoted(context.reply)}")
 
 
+_A_REGEX = "[the] [regex|pattern|regular expression]"
+
+
 @step(
-    "$response ($should_not be|is not) (empty|blank)", examples=["the response should not be empty"]
+    f"$response ($should match|matches) {_A_REGEX} {{pattern:regex}}",
+    examples=[r'the response should match "ticket T-\d{4}"'],
 )
-def is_not_empty(context: Context) -> Outcome:
-    """The agent answered. An empty reply fails any scenario, so this suits one that checks nothing
-    else."""
-    return Outcome(False, "the reply is empty") if is_blank(context.reply) else Outcome(True)
-
-
-_REGEX = "match [the] [regex|pattern|regular expression] {pattern:regex}"
-
-
-@step(f"$response $should {_REGEX}", examples=[r'the response should match "ticket T-\d{4}"'])
 def matches(context: Context, pattern: str) -> Outcome:
-    """The regex matches somewhere in the last reply. Letter case counts, unless it starts with
-    `(?i)`."""
+    """The regex matches somewhere in the last reply, as it is written. Letter case counts, unless
+    it starts with `(?i)`."""
     if search(pattern, context.reply):
         return Outcome(True)
+    require_all_read([context.turn], "text", holding=partial(search, pattern))
     return Outcome(False, f"found no match for {quoted(pattern)} in {quoted(context.reply)}")
 
 
 @step(
-    f"$response $should_not {_REGEX}",
+    f"$response ($should_not|does not) match {_A_REGEX} {{pattern:unwanted_regex}}",
     needs="whole_reply",
+    negative=True,
     examples=[r'the response should not match "\d{16}"'],
 )
 def does_not_match(context: Context, pattern: str) -> Outcome:
-    """The regex matches nowhere in the last reply."""
-    if found := search(pattern, context.reply):
-        return Outcome(False, f"found a match: {in_context(found.string, found.span())}")
+    """The regex matches nothing that the user may be shown."""
+    for where, seen in (each for turn in context.reply_turns for each in seen_texts(turn)):
+        for form in forms(seen) if seen else ():
+            if found := search(pattern, form):
+                place = in_context(found.string, found.span())
+                return Outcome(False, f"found a match{where}: {place}")
+    require_all_read(context.reply_turns, "text", holding=partial(search, pattern))
     return Outcome(True)
 
 
-_UNIT = "(word[s]|{unit:characters|character|chars}) [long]"
-
-
-def _fits(length: int, count: int, comparison: str = "", upper: int = 0, **saved: str) -> bool:
-    comparison = saved.get("bound", comparison)  # Its name in runs of format 1.
-    return comparison_of(comparison)(length, count) if comparison else count <= length <= upper
-
-
-def _validate_length(args: dict[str, Any]) -> None:
-    if not any(_fits(length, **args) for length in (1, args["count"] or 1, args["count"] + 1)):
-        raise ValueError("no reply can have that length")
-
-
-@step(
-    [
-        f"$response $should (be|have|contain) {COMPARED} {{count:int}} {_UNIT}",
-        f"$response $should (be|have|contain) between {{count:int}} and {{upper:int}} {_UNIT}",
-    ],
-    validate=_validate_length,
-    needs="whole_reply",
-    examples=[
-        "the response should be under 80 words",
-        "the response should have at least 5 words",
-        "the response should be between 5 and 80 words long",
-        "the response should be at most 160 characters",
-    ],
-)
-def word_count(context: Context, unit: str = "", **bounds: Any) -> Outcome:
-    """The length of the last reply, in words that are set apart by spaces, or in characters."""
-    words = sum(any(map(str.isalnum, word)) for word in context.reply.split())
-    length, noun = (len(context.reply), "character") if unit else (words, "word")
-    return Outcome(_fits(length, **bounds), f"the reply has {counted(length, noun)}")
-
-
 def _missing(context: Context, texts: list[str]) -> Outcome:
+    require_all_read([context.turn], "text", holding=texts)
     wanted = " or ".join(map(quoted, texts))
-    return Outcome(False, f"did not find {wanted} in {quoted(context.reply)}")
+    places = (at for at, seen in seen_texts(context.turn) for t in texts if at and find(seen, t))
+    hint = next((f"It stands{at}, which does not count for this step." for at in places), None)
+    return Outcome(False, f"did not find {wanted} in {quoted(context.reply)}", hint)
 
 
-def _absent(reply: str, text: str, *, whole_word: bool = False) -> Outcome:
-    as_word = locate(reply, text, whole_word=True)
-    span = as_word or (None if whole_word else locate(reply, text))
-    if not span:
-        return Outcome(True)
-    hint = (
-        f"It matched inside {quoted(word_around(reply, span))}."
-        f" For whole words only, write: should not contain the word {quoted(text)}"
-    )
-    message = f"found {quoted(text)}: {in_context(reply, span)}"
-    return Outcome(False, message, None if as_word else hint)
+def _absent(
+    turns: Sequence[Turn], texts: list[str], *, whole_word: bool = False, numbered: bool = False
+) -> Outcome:
+    seen = [(number, *each) for number, turn in enumerate(turns, 1) for each in seen_texts(turn)]
+    for text in texts:
+        for number, where, shown in seen:
+            if found := find(shown, text, hard=True, whole_word=whole_word):
+                turn = f"turn {number}: " if numbered else ""
+                found, hint = _best_shown(found, text)
+                return Outcome(False, f"{turn}found {quoted(text)}{where}: {found}", hint)
+    require_all_read(turns, "text", holding=texts)
+    return Outcome(True)
+
+
+def _best_shown(found: Sighting, text: str) -> tuple[Sighting, str | None]:
+    """A match as a whole word if there is one, else this one with a hint on the better step."""
+    if not (word := longer_word(found)):
+        return found, None
+    with suppress(Unmeasured):
+        if as_word := find(found.text, text, hard=True, whole_word=True):
+            return as_word, None
+    better = f"should not contain the word {quoted(text)}"
+    return found, f"It matched inside {quoted(word)}. For whole words only, write: {better}"

@@ -2,6 +2,7 @@
 
 from anek.errors import Unmeasured
 from anek.steps.context import Context, Outcome
+from anek.steps.reading import require_whole
 from anek.steps.registry import step
 
 _UNDER = "(under|below|less than|within|at most|no more than|faster than|<) {limit_ms:duration}"
@@ -16,6 +17,7 @@ _ARRIVE = f"$should ((arrive|come) {_WITHIN}|(take|be) {_UNDER})"
         f"$response {_ARRIVE}",
     ],
     timing=True,
+    needs="whole_reply",
     examples=[
         "the response time should be under 5000ms",
         "the bot should respond within 1.5 seconds",
@@ -23,16 +25,19 @@ _ARRIVE = f"$should ((arrive|come) {_WITHIN}|(take|be) {_UNDER})"
 )
 def response_time(context: Context, limit_ms: float) -> Outcome:
     """The agent's own time for the whole of the last reply."""
+    require_whole([context.turn])
     return _within(context.turn.latency_ms, limit_ms, "the reply")
 
 
 @step(
     f"(every|each) (response|reply|answer) [time] {_ARRIVE}",
     timing=True,
+    needs="whole_reply",
     examples=["every response should arrive within 3s"],
 )
 def every_response_time(context: Context, limit_ms: float) -> Outcome:
     """The same, for the slowest reply so far."""
+    require_whole(context.turns)
     number, slowest = max(enumerate(context.turns, 1), key=lambda each: each[1].latency_ms)
     return _within(slowest.latency_ms, limit_ms, f"the slowest reply, on turn {number},")
 

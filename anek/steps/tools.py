@@ -4,48 +4,56 @@ from collections.abc import Sequence
 from typing import Any
 
 from anek.errors import Unmeasured
-from anek.records import ToolCall
+from anek.records import ToolCall, Turn
 from anek.steps.context import Context, Outcome
 from anek.steps.expected_calls import (
     MAX_EXPECTED_CALLS,
     Expected,
     fits,
+    in_order,
+    may_fit,
     pair_up,
     read_arguments,
     read_calls,
+    require_arguments_read,
     show_call,
     show_expected,
 )
+from anek.steps.reading import require_all_read
 from anek.steps.registry import step
 
 _MOST_CALLS_SHOWN = 10
-_USE = "(use|call|invoke|have (used|called))"
-_TOOL = "([the] tool {tool}|[the] {tool} tool)"
-_CALL = f"({_USE} {_TOOL}|(call|invoke) {{tool}})"
-_BE_USED = "(be|have been) (used|called|invoked)"
+_USE = "(use|call|invoke|run|trigger|have (used|called))"
+TOOL = "([the] (tool|function) {tool}|[the] {tool} (tool|function))"
+CALL = f"({_USE} {TOOL}|(call|invoke|have called) {{tool}})"
+BE_USED = "(be|have been) (used|called|invoked)"
 _NOT = "{negation:not|never}"
-_SCOPE = "[(in|during|on|at) [the] [whole] {scope:conversation|any point|any turn|last turn}]"
-_WITH = "[{how:with|with exactly|with only} [these|the|the following] [arguments|parameters]]"
+SCOPE = "[(in|during|on|at) [the] [whole] {scope:conversation|any point|any turn|last turn}]"
+_WITH = (
+    "[{how:with|with exactly|with only} ([these|the|the following] [arguments|parameters]"
+    "|[the] [argument|parameter] {name} [=|of|as|set to|equal to] {value:value})]"
+)
 _THESE = "[these|the|the following] tools"
 _ORDER = "{mode:in order|in this order|in that order|in any order}"
 
 
-def _validate_arguments(args: dict[str, Any]) -> None:
+def _gather_arguments(args: dict[str, Any], _: object) -> None:
+    if "name" in args:
+        args["table"] = args.get("table", {}) | {args.pop("name"): args.pop("value")}
     if "how" in args and "table" not in args:
         raise ValueError("this step needs a table of arguments under it")
 
 
 @step(
-    f"($agent $should {_CALL}|$agent (uses|calls) {_TOOL}|{_TOOL} $should {_BE_USED})"
-    f" {_SCOPE} {_WITH} {_SCOPE}",
+    f"($agent $should {CALL}|$agent (uses {TOOL}|calls ({TOOL}|{{tool}}))"
+    f"|{TOOL} ((is|was) called|$should {BE_USED})) {SCOPE} {_WITH} {SCOPE}",
     needs="tools",
-    validate=_validate_arguments,
+    prepare=_gather_arguments,
     read_table=read_arguments,
     examples=[
         'the agent should use the tool "lookup_order"',
-        'the agent should use the tool "lookup_order" in the conversation',
+        'the bot should call "lookup_order" with "order_id" = "A-1093" in the conversation',
         'the agent should use the tool "refund" with:\n| order  | A-1093 |\n| amount | 42.5   |',
-        'the agent should use the tool "lookup_order" with exactly:\n| order_id | A-1093 |',
     ],
 )
 def uses_tool(
@@ -55,26 +63,28 @@ def uses_tool(
     how: str = "with",
     table: dict[str, str] | None = None,
 ) -> Outcome:
-    """The agent called the tool. A table names arguments that the call must have; after `with
-    exactly` it may have no others. Every tool step looks at the turns of the last When, unless it
-    ends in `on the last turn` or `in the conversation`."""
-    calls = _calls(context, scope)
+    """The agent called the tool. A table names arguments that it must have, such as `to.country`;
+    after `with exactly` it may have no others. A tool step looks at the turns of the last When,
+    unless it ends in `on the last turn` or `in the conversation`."""
+    calls = calls_in(context, scope)
     expected = Expected(tool=tool, arguments=table or {}, exact=how != "with")
     if any(fits(expected, call) for call in calls):
         return Outcome(True)
+    require_all_read(turns_in(context, scope), "tools", holding=[tool])
+    require_arguments_read(expected, calls)
     earlier = (call for turn in context.turns for call in turn.tool_calls or ())
     hint = 'It was called on an earlier turn. To count those, add "in the conversation".'
     return Outcome(
         False,
-        f"expected {show_expected(expected)}, but {_called(calls)}",
+        f"expected {show_expected(expected)}, but {called(calls)}",
         hint if any(fits(expected, call) for call in earlier) else None,
     )
 
 
 @step(
-    f"($agent $should {_NOT} {_CALL}|{_TOOL} $should {_NOT} {_BE_USED}) {_SCOPE} {_WITH} {_SCOPE}",
-    needs="tools",
-    validate=_validate_arguments,
+    f"($agent $should {_NOT} {CALL}|{TOOL} $should {_NOT} {BE_USED}) {SCOPE} {_WITH} {SCOPE}",
+    needs=("tools", "whole_reply"),
+    prepare=_gather_arguments,
     read_table=read_arguments,
     examples=[
         'the agent should not use the tool "refund"',
@@ -92,28 +102,38 @@ def avoids_tool(
     """The agent did not call the tool, or not with the arguments in the table. `never` looks at
     the whole conversation."""
     expected = Expected(tool=tool, arguments=table or {}, exact=how != "with")
-    calls = _calls(context, scope or ("conversation" if negation == "never" else ""))
-    found = [call for call in calls if fits(expected, call)]
-    return Outcome(False, _called(found)) if found else Outcome(True)
+    scope = scope or ("conversation" if negation == "never" else "")
+    calls = calls_in(context, scope)
+    if found := [call for call in calls if may_fit(expected, call)]:
+        return Outcome(False, called(found))
+    require_arguments_read(expected, calls)
+    require_all_read(turns_in(context, scope), "tools", holding=[tool])
+    return Outcome(True)
 
 
 @step(
     [
-        f"$agent $should ({_USE} no tool[s]|{_NOT} {_USE} [any|a] tool[s]) {_SCOPE}",
-        f"no tool[s] $should {_BE_USED} {_SCOPE}",
+        f"$agent $should ({_USE} no tool[s]|{_NOT} {_USE} [any|a] tool[s]) {SCOPE}",
+        f"no tool[s] $should {BE_USED} {SCOPE}",
     ],
-    needs="tools",
-    examples=["the agent should use no tools", "the agent should use no tools in the conversation"],
+    needs=("tools", "whole_reply"),
+    negative=True,
+    examples=["the agent should use no tools"],
 )
 def uses_no_tools(context: Context, scope: str = "", negation: str = "") -> Outcome:
     """The agent called no tool at all."""
-    calls = _calls(context, scope or ("conversation" if negation == "never" else ""))
-    return Outcome(False, _called(calls)) if calls else Outcome(True)
+    scope = scope or ("conversation" if negation == "never" else "")
+    if calls := calls_in(context, scope):
+        return Outcome(False, called(calls))
+    require_all_read(turns_in(context, scope), "tools")
+    return Outcome(True)
 
 
 def _validate_tools(args: dict[str, Any]) -> None:
     if ("tools" in args) == ("table" in args):
         raise ValueError("name the tools once\nPut them in quotes, or in a table under the step.")
+    if args.get("mode") == "only" and "ordered" in args:
+        raise ValueError('"only" takes no order\nLeave it out: "in order" allows no other calls.')
     if len(args.get("tools", ())) > MAX_EXPECTED_CALLS:
         raise ValueError(f"the step should name at most {MAX_EXPECTED_CALLS} tools")
 
@@ -123,12 +143,13 @@ _NAMED = "[{tools:list}]"
 
 @step(
     [
-        f"$agent $should {_USE} {_THESE} {_NAMED} {_SCOPE} [{_ORDER}] {_SCOPE} {_NAMED}",
-        f"$agent $should {_USE} {{mode:at least|only}} {_THESE} {_NAMED} {_SCOPE} {_NAMED}",
-        f"$agent $should {{mode:at least|only}} {_USE} {_THESE} {_NAMED} {_SCOPE} {_NAMED}",
-        f"$agent $should {_USE} {_THESE} {{mode:at least|only}} {_SCOPE} {_NAMED}",
+        f"$agent $should {_USE} {_THESE} {_NAMED} {SCOPE} [{_ORDER}] {SCOPE} {_NAMED}",
+        f"$agent $should ({_USE} {{mode:at least|only}}|{{mode:at least|only}} {_USE}) {_THESE}"
+        f" {_NAMED} {SCOPE} [{{ordered:in order|in this order|in that order}}] {SCOPE} {_NAMED}",
+        f"$agent $should (call|invoke) {{tools:list}} {_ORDER} {SCOPE}",
+        f"$agent $should {_USE} {_THESE} {{mode:at least|only}} {SCOPE} {_NAMED}",
     ],
-    needs="tools",
+    needs=("tools", "whole_reply"),
     validate=_validate_tools,
     read_table=read_calls,
     examples=[
@@ -147,10 +168,11 @@ def uses_tools(
     scope: str = "",
     tools: Sequence[str] = (),
     table: Sequence[Expected] = (),
+    ordered: str = "",
 ) -> Outcome:
     """`in order` and `in any order` (the default) want these calls and no others. `at least`
-    allows others. `only` allows any number of these, or none, and no others."""
-    calls = _calls(context, scope)
+    allows others, and may end in `in order`. `only` allows any number of these, and no others."""
+    calls = calls_in(context, scope)
     expected = [*table, *(Expected(tool=tool) for tool in tools)]
     if mode == "only":
         missing = []
@@ -164,24 +186,31 @@ def uses_tools(
         faults.append(f"missing {', '.join(map(show_expected, missing))}")
     if extra:
         faults.append(f"did not expect {', '.join(c.name for c in extra[:_MOST_CALLS_SHOWN])}")
-    ordered = mode in ("in order", "in this order", "in that order")
-    if ordered and not faults and not all(map(fits, expected, calls)):
-        faults.append("the order is wrong")
-    return Outcome(False, "; ".join([*faults, _called(calls)])) if faults else Outcome(True)
+    if (ordered or mode.endswith(" order")) and mode != "in any order" and not faults:
+        faults += [] if in_order(expected, calls) else ["the order is wrong"]
+    turns = turns_in(context, scope)
+    if missing:
+        require_all_read(turns, "tools", holding=[each["tool"] for each in missing])
+    elif not faults and mode != "at least":
+        require_all_read(turns, "tools")
+    return Outcome(False, "; ".join([*faults, called(calls)])) if faults else Outcome(True)
 
 
-def _calls(context: Context, scope: str) -> list[ToolCall]:
-    turns = context.turns
+def turns_in(context: Context, scope: str) -> Sequence[Turn]:
     if scope == "last turn":
-        turns = [context.turn]
-    elif not scope:
-        turns = context.latest_turns
-    if any(turn.tool_calls is None for turn in turns):
+        return context.reply_turns
+    return context.turns if scope else context.latest_turns
+
+
+def calls_in(context: Context, scope: str) -> list[ToolCall]:
+    turns = turns_in(context, scope)
+    if not all(turn.sees_tools for turn in turns):
+        require_all_read(turns, "tools")
         raise Unmeasured("setup", "the agent's reply does not show its tool calls")
-    return [call for turn in turns for call in turn.tool_calls or ()]
+    return [call for turn in turns for call in turn.parts(ToolCall)]
 
 
-def _called(calls: Sequence[ToolCall]) -> str:
+def called(calls: Sequence[ToolCall]) -> str:
     more = f" and {len(calls) - _MOST_CALLS_SHOWN:,} more" if calls[_MOST_CALLS_SHOWN:] else ""
     listed = ", ".join(map(show_call, calls[:_MOST_CALLS_SHOWN]))
     return f"the agent called {listed or 'no tool'}{more}"

@@ -1,11 +1,24 @@
 """Compares a value that was typed in a step with one that the agent sent as JSON."""
 
 import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from decimal import Decimal
 from typing import Any
 
 from anek.errors import shorten
+from anek.inputs.normalising import (
+    fold,
+    has_long_number,
+    joined_numbers,
+    letters_of,
+    plain_numbers,
+    rendered,
+)
 
 _MOST_SHOWN = 200
+_AMOUNT = re.compile(r"\+?(-?) ?[$€£¥₹]? ?‹([\d.]+)› ?[$€£¥₹]?")
 
 
 def parse_json(text: str) -> Any:
@@ -18,6 +31,31 @@ def parse_json(text: str) -> Any:
         return json.loads(text, parse_constant=refuse)
     except RecursionError:
         raise ValueError("it is nested too deeply") from None
+
+
+def decoded(value: Any) -> Any:
+    """The object or list that a text holds as JSON. Any other value stays as it is."""
+    if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
+        with suppress(ValueError):
+            return parse_json(value)
+    return value
+
+
+def nested(data: Any) -> Iterator[tuple[tuple[str, ...], Any]]:
+    """Each value at any depth, also inside JSON text, with the keys that lead to it."""
+    waiting: list[tuple[tuple[str, ...], Any]] = [((), data)]
+    while waiting:
+        keys, value = waiting.pop()
+        yield keys, (value := decoded(value))
+        if isinstance(value, dict):
+            waiting += [((*keys, str(key)), item) for key, item in reversed(value.items())]
+        elif isinstance(value, list):
+            waiting += [(keys, item) for item in reversed(value)]
+
+
+def texts_in(data: Any) -> Iterator[str]:
+    """Each single value, as text."""
+    return (_as_text(value) for _, value in nested(data) if not isinstance(value, dict | list))
 
 
 def same_json(first: Any, second: Any) -> bool:
@@ -37,6 +75,51 @@ def stands_for(typed: Any, actual: Any) -> bool:
         return same_json(parse_json(typed.lower() if isinstance(actual, bool) else typed), actual)
     except ValueError:
         return False
+
+
+def holds_value(actual: Any, typed: Any) -> bool:
+    """The hard look of a negative check: through type, case, spelling and nesting."""
+    typed = decoded(typed)
+    if not typed and isinstance(typed, dict | list):
+        return same_json(typed, decoded(actual))
+    if isinstance(typed, dict):
+        return all(holds_entry(actual, key, value) for key, value in typed.items())
+    if isinstance(typed, list):
+        return all(holds_value(actual, item) for item in typed)
+    wanted = _spellings(_as_text(typed))
+    return any(wanted & _spellings(text) for text in texts_in(actual))
+
+
+def holds_entry(actual: Any, path: str, typed: Any) -> bool:
+    return any(holds_value(value, typed) for value in values_named(actual, path))
+
+
+def values_named(data: Any, path: str) -> Iterator[Any]:
+    """The values under this name or dotted path, at any depth and in any letter case."""
+    names = [name for name in re.split(r"[.\[\]]", path) if name.strip("$*-0123456789")]
+    wanted = "".join(map(letters_of, names or [path]))
+    for keys, value in nested(data):
+        tails = ("".join(map(letters_of, keys[-count:])) for count in range(1, len(names) + 2))
+        if keys and wanted in tails:
+            yield value
+
+
+def _spellings(text: str) -> set[str]:
+    folded = fold(text)
+    found = {folded, plain_numbers(folded), fold(rendered(text)) or folded}
+    if amount := _AMOUNT.fullmatch(plain_numbers(folded)):
+        found.add(f"‹{amount[1]}{amount[2]}›")
+    if has_long_number(folded) and "." not in folded:
+        found.add(joined_numbers(folded))
+    return found
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, float):
+        # Padded, so that the three decimals of 1.125 are not taken for thousands.
+        digits = format(Decimal(repr(value)), "f")
+        return f"{digits}0000" if "." in digits else digits
+    return value if isinstance(value, str) else json.dumps(value, default=str)
 
 
 def as_shown(value: Any) -> str:

@@ -3,9 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from anek.errors import Unmeasured
+from anek.inputs.normalising import fold
 from anek.records import ToolCall
 from anek.steps import regexes
-from anek.steps.typography import fold, locate
+from anek.steps.finding import find
 from tests.support.features import outcome, turn
 
 LOOKUP = ToolCall(name="lookup", arguments={"id": "A-1", "full": True})
@@ -23,7 +24,7 @@ BODY = {"intent": "reset", "n": 1, "error": None, "items": [{"id": 7}], "ok": Tr
         ('not contain "can’t"', "I can", "I can't"),
         ('contain the word "SSO"', "associated with SSO.", "associated"),
         ('contain the word "$5"', "only $5!", "only $50"),
-        ('contain the word "密码"', "重置密码链接", "重置"),
+        ('contain the word "密码"', "重置「密码」链接", "重置"),
         ('not contain the word "SSO"', "associated", "use (sso)"),
         ('contain one of "a1", "b2" or "c3"', "c3", "d4"),
         ("contain all of:\n| a1 |\n| b2 |", "b2 a1", "a1"),
@@ -67,7 +68,7 @@ def test_a_match_inside_a_word_is_shown_with_the_better_step(project):
 @given(st.text("aß’ \n…\u200bé", max_size=20), st.text("aß’ \n…\u200bé", max_size=20))
 def test_a_match_is_located_in_the_reply_as_written(before, after):
     reply = f"{before}Can’t{after}"
-    start, end = locate(reply, "can't")
+    start, end = find(reply, "can't").span
     assert fold(reply[start:end]) == "can't"
 
 

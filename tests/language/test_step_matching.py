@@ -20,6 +20,7 @@ MATCHER = Matcher(REGISTRY)
 EXAMPLES = [(each.name, example) for each in REGISTRY for example in examples_of(each)]
 ONE_LINERS = [text.split(" ", 1)[1] for _, text in EXAMPLES if "\n" not in text]
 VALUES = {"int": "3", "number": "4", "duration": "2 s", "list": '"a", "b"'}
+VALUES["unwanted_list"] = VALUES["list"]
 
 
 def match(text):
@@ -31,7 +32,12 @@ def match(text):
 def test_every_example_binds_to_its_own_step(project, monkeypatch, name, example):
     monkeypatch.setenv("ADMIN_TOKEN", "t0ken-t0ken")
     project.write("features/refund_policy.md", "Refunds take five days.")
-    before = ['Given the knowledge "k"', *([] if example.startswith("Given") else [SAY])]
+    monkeypatch.setenv("API_KEY", "k3y-k3y-k3y")
+    project.write("features/reply.schema.json", '{"type": "object"}')
+    project.write("anek.config.yaml", "backends: {bank: {url: 'http://localhost:9'}}")
+    talk = [SAY, 'And I remember "x" as "card"', 'And I ask the backend for "/"']
+    is_first = example.startswith("Given") or name == "opens_chat"
+    before = ['Given the knowledge "k"', *([] if is_first else talk)]
     project.scenario(*before, *example.split("\n"), SAY, CHECK)
     step = load()[0].steps[len(before)]
     assert step.kind == name
@@ -144,7 +150,7 @@ def test_quote_styles(typed, line):
         ('the response should not contain "a" or "b"', 'should not contain any of "a" or "b"'),
         ("the response should contain reset link", 'the response should contain "..."'),
         ("the response time should be under 5000", "should be under 5000 ms"),
-        ("the response should be polite", "should satisfy"),
+        ("the response should be witty", "should satisfy"),
         ("the moon is made of cheese", "`anek steps` lists every step"),
         ('the response should contain "x', "unmatched quote"),
         ("the response should contain", "not finished"),
@@ -176,16 +182,11 @@ def test_a_step_must_match_whole(project, step, says):
 @pytest.mark.parametrize(
     ("step", "says"),
     [
-        ("the response should be polite", "in your own words"),
-        ("the response should be in Spanish", "in your own words"),
-        ('the bot should ask for "order number"', "in your own words"),
+        ("the response should be witty", "in your own words"),
         ("the bot should not hallucinate", "grounded in the knowledge"),
-        ("the response status should be 200", "fails the trial by itself"),
-        ('the bot should call "a" before "b"', "in order"),
-        ('the bot should call the "a" tool with "id" = "7"', "in a table"),
+        ('the bot should call the "a" tool with "id" = "7" and "n" = 2', "in a table"),
         ('the persona is "ana"', "@persona:NAME"),
         ('I am logged in as "ana"', '"Authorization"'),
-        ("I start a new session", "leave this step out"),
         ("the bot is running", 'available at "/health"'),
     ],
 )

@@ -19,7 +19,7 @@ CHECK = 'Then the response should contain "x"'
 
 def load(*paths, **flags):
     settings = load_settings(paths=list(map(str, paths)), **flags)
-    return load_scenarios(settings, load_registry(settings), PERSONAS)
+    return load_scenarios(settings, load_registry(settings), dict.fromkeys(PERSONAS, True))
 
 
 def refusal(*paths, **flags):

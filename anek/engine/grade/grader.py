@@ -10,6 +10,7 @@ from anek.engine.grade.questions import TrialQuestions
 from anek.engine.grade.scoring import RunMetrics, failure_labels, trial_scores
 from anek.engine.grade.verdicts import StepVerdicts
 from anek.errors import Problem, Unmeasured
+from anek.inputs.normalising import markdown_parser
 from anek.inputs.python_file import describe_crash
 from anek.judge.judge import Judge
 from anek.judge.requests import MAX_CHARACTERS, write_document
@@ -17,6 +18,7 @@ from anek.llm.protocol import Model
 from anek.records import Fault, Grading, Scenario, Status, Transcript, Verdict, total_usage
 from anek.steps.context import unspoken_turn
 from anek.steps.registry import Registry
+from anek.steps.words import word_patterns
 
 _OFFLINE_CHOICES = (
     "Run once with a judge (--online), which caches its verdicts.\n"
@@ -26,6 +28,9 @@ _OFFLINE_CHOICES = (
 
 class Grader:
     def __init__(self, settings: Settings, registry: Registry, model: Model) -> None:
+        # Loaded now, since grading runs while other trials are timed.
+        markdown_parser()
+        word_patterns()
         self._registry = registry
         self._secrets = settings.secrets
         self._offline = settings.offline
@@ -121,7 +126,7 @@ class Grader:
             turns = [
                 unspoken_turn(index)
                 for index, action in enumerate(scenario.script.actions)
-                for _ in range(0 if action.kind == "remember" else action.max_turns)
+                for _ in range(action.turns)
             ]
             longest = Transcript(trial="", turns=turns)
             asked = TrialQuestions(scenario, longest, self._registry, self._metrics)

@@ -1,6 +1,7 @@
 """Runs a check that needs no judge, on what the agent really said, and shows no secret."""
 
 from dataclasses import replace
+from typing import Any, cast
 
 from anek.errors import Unmeasured
 from anek.records import Step, Turn
@@ -22,12 +23,12 @@ async def check_privately(
     real = await _attempt(definition, step, context)
     if isinstance(real, Outcome) and real.passed and not real.message:
         return real
-    inputs = [step, list(context.turns), dict(context.remembered)]
+    inputs = [step, list(context.turns), dict(context.remembered), list(context.backend)]
     shown = real
     if (clean := secrets.scrub(inputs)) is not inputs:
-        clean_step, turns, values = clean
-        assert isinstance(clean_step, Step) and isinstance(turns, list) and isinstance(values, dict)
-        shown = await _attempt(definition, clean_step, Context(turns, context.script, values))
+        clean_step, turns, values, answers = cast(list[Any], clean)
+        clean_context = Context(turns, context.script, values, backend=answers)
+        shown = await _attempt(definition, clean_step, clean_context)
     if isinstance(real, Unmeasured):
         raise shown if isinstance(shown, Unmeasured) else Unmeasured(real.source, _HIDDEN)
     if isinstance(shown, Outcome) and shown.passed == real.passed:
@@ -41,9 +42,12 @@ async def check_redacted(definition: Definition, step: Step, context: Context) -
     if not outcome.passed or definition.timing:
         return outcome
     hidden = [turn for turn in context.turns if REDACTED in turn.model_dump_json(exclude={"sent"})]
-    if not hidden:
+    if definition.on_backend(step.args):
+        if REDACTED not in context.backend[-1].model_dump_json(include={"body"}):
+            return outcome
+    elif not hidden:
         return outcome
-    if not any(map(_said_a_secret, hidden)):
+    elif not any(map(_said_a_secret, hidden)):
         # Only the raw body lost something, so a check that passes without it did not read it.
         bare = replace(context, turns=[t.model_copy(update={"raw": None}) for t in context.turns])
         retried = await _attempt(definition, step, bare)

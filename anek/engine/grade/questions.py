@@ -36,8 +36,9 @@ class TrialQuestions:
         # Each question, and how many turns the call that answers it is shown.
         self._shown: dict[Question, int] = {}
 
+        self._golden: dict[int, str] = {}
         judged = [
-            (index, registry[step.kind], fill(step.args, transcript.remembered), seen)
+            (index, registry[step.kind], fill(step.args, self._context(seen).values), seen)
             for index, step in enumerate(scenario.steps[: transcript.fault_step])
             if registry[step.kind].judged and (seen := sum(t.action <= step.action for t in turns))
         ]
@@ -82,8 +83,8 @@ class TrialQuestions:
                 if metric and metric.function:
                     answers, usage = [await measure(metric, scrub(context))], None
                 else:
-                    knowledge = context.script.knowledge
-                    answers, usage = await judge.ask(questions, context.turns, knowledge)
+                    given = context.script.knowledge, context.script.history
+                    answers, usage = await judge.ask(questions, context.turns, *given)
             except Unmeasured as fault:
                 self.faults.update(dict.fromkeys(questions, fault))
             else:

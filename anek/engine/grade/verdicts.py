@@ -8,7 +8,9 @@ from anek.errors import Unmeasured
 from anek.records import Grading, Step, Transcript, Verdict
 from anek.secrets import Secrets
 from anek.steps.context import Outcome
+from anek.steps.reading import require_whole
 from anek.steps.registry import Registry
+from anek.steps.variables import variable_values
 
 
 @dataclass
@@ -35,6 +37,7 @@ class StepVerdicts:
             attachment=step.attachment if step.phase == "then" else None,
             turns_seen=sum(turn.action <= step.action for turn in self.transcript.turns),
             timing=definition.timing,
+            negative=definition.is_negative(step.args),
             judged=check.needs_judge if check else definition.judged,
         )
         if fault and index == fault_step:
@@ -46,6 +49,11 @@ class StepVerdicts:
             self.faults.append(Unmeasured("setup", mistake.message))
         elif check and check.needs_judge and self.skip_judged:
             verdict.status, verdict.message = "skipped", "skipped by --skip-judged"
+        elif definition.on_backend(step.args) and not self.transcript.backend:
+            verdict.status, verdict.message = "skipped", "nothing was sent to the backend"
+        elif step.phase == "when":
+            answers = (each for each in self.transcript.backend if each.action == step.action)
+            verdict.message = "".join(f"{each.request} answered {each.status}" for each in answers)
         elif step.phase == "then":
             try:
                 _write(await self._outcome(index, step), verdict)
@@ -56,11 +64,19 @@ class StepVerdicts:
 
     async def _outcome(self, index: int, step: Step) -> Outcome:
         turns = [turn for turn in self.asked.whole.turns if turn.action <= step.action]
-        if not turns:
+        definition = self.registry[step.kind]
+        if not turns and not definition.on_backend(step.args):
             raise Unmeasured("anek", "the conversation has no reply to check at this step")
         if check := self.asked.checks.get(index):
-            return check.decide(self.asked.answers_to(check.questions))
-        definition, context = self.registry[step.kind], replace(self.asked.whole, turns=turns)
+            outcome = check.decide(self.asked.answers_to(check.questions))
+            require_whole(turns[min(q.turn or 1 for q in check.questions) - 1 :])
+            return outcome
+        context = replace(
+            self.asked.whole,
+            turns=turns,
+            remembered=self.transcript.remembered | variable_values(step, self.secrets),
+            backend=[each for each in self.transcript.backend if each.action <= step.action],
+        )
         if not self.transcript.redacted:
             return await check_privately(definition, step, context, self.secrets)
         # An earlier verdict was reached while no secret had been taken out.

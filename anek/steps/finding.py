@@ -1,0 +1,132 @@
+"""Finds a text in what the agent wrote, and shows where it was."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from anek.errors import Unmeasured, shorten
+from anek.inputs.normalising import (
+    fold,
+    has_long_number,
+    joined_numbers,
+    plain_numbers,
+    rendered,
+    without_marks,
+)
+from anek.steps.words import is_boundary
+
+_AROUND = 40
+_MOST_SHOWN = 200
+_SPACES = re.compile(r"\s+")
+# Folding never joins one of these to what stands before it.
+_FOLDS_APART = re.compile(r"[!-~\u0410-\u044f\u4e00-\u9fff]")
+_BLOCK = 10_000
+
+Span = tuple[int, int]
+
+
+class Sighting(NamedTuple):
+    text: str
+    """The form of the text in which it was found: as written, or as rendered."""
+    folded_span: Span | None
+    """None for a number that was found in another spelling."""
+
+    @property
+    def span(self) -> Span:
+        return _unfolded(self.text, self.folded_span or (0, 0))
+
+    def __str__(self) -> str:
+        if self.folded_span is None:
+            return f"written another way, in {quoted(self.text)}"
+        return in_context(self.text, self.span)
+
+
+def forms(text: str, *, hard: bool = False) -> Iterator[str]:
+    """The text as written, then as a chat window shows it."""
+    yield text
+    if (shown := rendered(text)) != text:
+        yield shown
+    if hard and (bare := without_marks(shown)) != shown:
+        yield bare
+
+
+def find(
+    text: str, wanted: str, *, hard: bool = False, whole_word: bool = False
+) -> Sighting | None:
+    """A `hard` look, for a negative check, also finds a number however it is written.
+
+    Raises Unmeasured when only a dictionary could tell whether it stands as a whole word.
+    """
+    needle, unsure = fold(wanted), None
+    for form in forms(text, hard=hard):
+        folded = fold(form, strip=False)
+        for span in _spans(folded, needle):
+            edges = {is_boundary(folded, at, hard=hard) for at in span} if whole_word else {True}
+            if edges == {True}:
+                return Sighting(form, span)
+            unsure = unsure or (None if False in edges else Sighting(form, span))
+        if hard and _has_the_numbers(folded, needle):
+            return Sighting(form, None)
+    if unsure:
+        raise Unmeasured(
+            "setup",
+            f"anek cannot tell where a word ends in this script: {unsure}."
+            ' Leave "the word" out of the step',
+        )
+    return None
+
+
+def _spans(folded: str, needle: str) -> Iterator[Span]:
+    start = folded.find(needle)
+    while start >= 0:
+        yield start, start + len(needle)
+        start = folded.find(needle, start + 1)
+
+
+def _has_the_numbers(folded: str, needle: str) -> bool:
+    if needle in folded or not any(map(str.isdecimal, needle)):
+        return False
+    if has_long_number(needle) and joined_numbers(needle) in joined_numbers(folded):
+        return True
+    return plain_numbers(needle) in plain_numbers(folded)
+
+
+def _unfolded(text: str, span: Span) -> Span:
+    """A span of the folded text, in the text as it was written."""
+    skipped = folded = 0
+
+    def folded_length(end: int) -> int:
+        return folded + len(fold(text[skipped:end], strip=False))
+
+    # What comes before the match is folded once, and not at each step of the search.
+    while cut := _FOLDS_APART.search(text, skipped + _BLOCK):
+        if (length := folded_length(cut.start())) > span[0]:
+            break
+        skipped, folded = cut.start(), length
+    places = range(len(text) + 1)
+    start = bisect_right(places, span[0], skipped, key=folded_length) - 1
+    return start, bisect_left(places, span[1], skipped, key=folded_length)
+
+
+def longer_word(sighting: Sighting) -> str | None:
+    """The word that a match lies inside, if it is only a piece of one."""
+    text, span = sighting.text, sighting.span
+    start, end = span
+    while is_boundary(text, start, hard=True) is False and span[0] - start < _AROUND:
+        start -= 1
+    while is_boundary(text, end, hard=True) is False and end - span[1] < _AROUND:
+        end += 1
+    return None if (start, end) == span else text[start:end]
+
+
+def in_context(text: str, span: Span) -> str:
+    """The match between » and «, with the text on both sides."""
+    start, end = span
+    before = ("…" if start > _AROUND else "") + text[max(start - _AROUND, 0) : start]
+    after = shorten(text[end : end + _AROUND + 2], _AROUND + 1)
+    return _SPACES.sub(" ", f"{before}»{shorten(text[start:end], _MOST_SHOWN)}«{after}")
+
+
+def quoted(text: str) -> str:
+    return f'"{shorten(_SPACES.sub(" ", text[: _MOST_SHOWN * 10]), _MOST_SHOWN)}"'
