@@ -5,7 +5,7 @@ name and weekday, is left to the meaning check.
 """
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -13,7 +13,7 @@ from functools import lru_cache
 
 from anek.errors import shorten
 from anek.voice.english import has_foreign_word, is_everyday, is_shouted
-from anek.voice.numerals import MONTHS, Numeral, numerals_in
+from anek.voice.numerals import MONTHS, NUMBER_WORDS, Numeral, numerals_in
 from anek.voice.tokens import CURRENCY_SIGNS, LineToken, folded, tokenise
 
 _ID = re.compile(
@@ -140,7 +140,7 @@ def listed(facts: Sequence[str]) -> str:
 def _read(text: str) -> _Facts:
     tokens = tokenise(text)
     codes = [token for token in tokens if token.is_address or _is_id(token.text)]
-    capitals = [t for t in tokens if _CODE.fullmatch(t.text) and not is_everyday(t.text)]
+    capitals = [token for token in tokens if _is_code(token.text)]
     codes += capitals if capitals and not is_shouted(tokens) else []
     rest = list(text)
     for code in codes:
@@ -155,6 +155,10 @@ def _is_id(word: str) -> bool:
     return len(word) > 100 or bool(
         _ID.fullmatch(_bare(word)) and not _NUMBER_WITH_LETTERS.fullmatch(word)
     )
+
+
+def _is_code(word: str) -> bool:
+    return bool(_CODE.fullmatch(word)) and not (is_everyday(word) or word.lower() in NUMBER_WORDS)
 
 
 def _bare(code: str) -> str:
@@ -173,21 +177,20 @@ def _new_codes(facts: _Facts, sources: Sequence[_Facts]) -> list[str]:
     return [code for code in codes if folded(_bare(code)) not in given]
 
 
-def _values(numerals: Iterable[Numeral], *, whole: bool) -> Counter[Decimal]:
-    """`whole`: "$42.50" holds no 42."""
-    return Counter(
-        value
-        for each in numerals
-        for value in each.values.union(
-            each.parts if each.in_words or each.is_time or not (whole and each.values) else ()
-        )
-    )
+def _readings(numeral: Numeral, *, whole: bool) -> list[frozenset[Decimal]]:
+    """The numeral's own values, then each of its parts. `whole`: "$42.50" holds no 42."""
+    has_parts = len(numeral.parts) > 1 or numeral.values.isdisjoint(numeral.parts)
+    splits = has_parts and (numeral.in_words or not (whole and numeral.values))
+    return [numeral.values, *(frozenset([part]) for part in numeral.parts if splits)]
 
 
 def _new(
     numerals: Iterable[Numeral], sources: Sequence[_Facts], *, whole: bool = False
 ) -> list[Numeral]:
-    given = _values((each for facts in sources for each in facts.numerals), whole=whole).keys()
+    offered = (each for facts in sources for each in facts.numerals)
+    given = {
+        value for each in offered for values in _readings(each, whole=whole) for value in values
+    }
     return [n for n in numerals if given.isdisjoint(n.values) and not given >= set(n.parts)]
 
 
@@ -195,15 +198,25 @@ def _unmatched(facts: _Facts, other: _Facts, *, whole: bool) -> list[Numeral]:
     """Pairs numbers off one to one, so that "2 and 2" cannot become "2 and 3"."""
     own_hints = {folded(facts.quote(n)) for n in facts.numerals if not n.stated}
     offered = [n for n in other.numerals if n.stated or folded(other.quote(n)) not in own_hints]
-    left = _values(offered, whole=whole)
-    units, other_units = ({n.unit for n in each.numerals} for each in (facts, other))
-    swapped_units = units - other_units if other_units - units - {None, "clock"} else set()
-    unmatched = []
-    for numeral in facts.stated:
-        taken = [value for value in numeral.values if left[value] > 0]
-        if not taken and all(left[part] > 0 for part in numeral.parts):
-            taken = list(numeral.parts)
-        left.subtract(taken)
-        if not taken or numeral.unit in swapped_units - {None, "clock"}:
-            unmatched.append(numeral)
-    return unmatched
+    left = Counter(values for each in offered for values in _readings(each, whole=whole))
+    holding = defaultdict(list)
+    for values in left:
+        for value in values:
+            holding[value].append(values)
+
+    def take(wanted: frozenset[Decimal]) -> bool:
+        fitting = (wanted, *(values for value in sorted(wanted) for values in holding[value]))
+        if found := next((values for values in fitting if left[values]), None):
+            left[found] -= 1
+        return bool(found)
+
+    units, other_units = (
+        {n.unit for n in each.numerals} - {None, "clock"} for each in (facts, other)
+    )
+    swapped_units = units - other_units if other_units - units else set()
+    return [
+        numeral
+        for numeral in facts.stated
+        if not (take(numeral.values) or all(take(frozenset([part])) for part in numeral.parts))
+        or numeral.unit in swapped_units
+    ]

@@ -95,10 +95,10 @@ def numerals_in(text: str) -> Iterator[Numeral]:
                 start, unit = before.start(), before.lastgroup
             elif after := _UNIT_AFTER.match(text, end):
                 end, unit = after.end(), after.lastgroup
+        if folded(text[max(found.start() - 11, 0) : found.start()]) == "quarter to ":
+            values = {value - Decimal("0.55") for value in values}
         if unit in ("pm", "clock") or text.startswith(("時", "点", "h", " Uhr"), end):
             values |= {value + 12 if value < 13 else value - 12 for value in values if value < 25}
-        elif folded(text[max(start - 11, 0) : start]) == "quarter to ":
-            values |= {value - 1 for value in values}
         if found["words"]:
             stated = any(_CARDINALS.get(word, 1) != 1 for word in _split(found["words"]))
         else:
@@ -118,9 +118,10 @@ def _read(found: re.Match[str]) -> tuple[set[Decimal], tuple[Decimal, ...]]:
         parts = tuple(map(Decimal, re.findall(r"\d+", found["digits"])))
         return {value * scale for value in _digit_values(found["digits"])}, parts
     if found["clock"]:
-        groups = [int(part) for part in re.findall(r"\d+", found["clock"])[:2]]
-        groups = groups if groups[1] else groups[:1]
-    elif found["han"]:
+        hour, minute = map(int, re.findall(r"\d+", found["clock"])[:2])
+        readings = {Decimal(f"{hour}.{minute:02}"), Decimal(f"{hour or 24}{minute:02}")}
+        return readings, tuple(map(Decimal, [hour % 12 or 12, *([minute] if minute else [])]))
+    if found["han"]:
         pieces = re.findall(r"\d+|.", found["han"])
         values = [int(unicodedata.numeric(p) if p in _HAN else p) for p in pieces]
         groups = _added_up(

@@ -22,7 +22,7 @@ _TIME_WORD = re.compile(
 _INSIDE_TIMES = {"the", "of", "in", "at", "and", "past", "to", "after", "before"}
 _INSIDE_NAMES = {"of", "the", "and", "with", "de", "la", "&", "-", ":"}
 # What follows these is a title, whatever words it is made of.
-_NAMING = re.compile(r"\b(?:(?:call|name|label) it|called|named|titled|label+ed)$")
+_NAMING = re.compile(r"\b(?:(?:call|name|label) it|called|named|titled?|label+ed|name should be)$")
 _CLAUSES = {"and", "but", "because", "please"}
 # Words that start a sentence and never a name, as in "Is Visa accepted?"
 _OPENERS = re.compile(
@@ -103,7 +103,7 @@ def _in_names(
     in_title = False
     for at, word in enumerate(words):
         linked = capital[at + 1] and not opens[at + 1]
-        introduced = capital[at] and _NAMING.search(" ".join(words[max(at - 2, 0) : at]))
+        introduced = capital[at] and _NAMING.search(" ".join(words[max(at - 3, 0) : at]))
         in_title = bool(introduced) or (in_title and word[0].isalnum() and word not in _CLAUSES)
         if in_title:
             named[at] = True

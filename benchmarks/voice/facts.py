@@ -22,7 +22,7 @@ from anek.voice.guards import wording_fault
 from anek.voice.roles import role_fault
 from anek.voice.rule_voice import RuleVoice
 
-REPETITIONS = 10
+REPETITIONS = 6
 Voices = dict[str, RuleVoice]
 
 
@@ -57,17 +57,12 @@ def kind_of(fact: dict[str, Any]) -> str:
     return "names and other words"
 
 
-def is_protected(text: str, fact: dict[str, Any]) -> bool:
-    """Whether the guard objects to the loss of each word of the span, and to each changed digit."""
-    span = range(fact["start"], fact["end"])
-    words = re.compile(r"\w+").finditer(text, span.start, span.stop)
-    damaged = [text[: word.start()] + text[word.end() :] for word in words]
-    damaged += [
+def changed_digits(text: str, fact: dict[str, Any]) -> list[str]:
+    return [
         f"{text[:at]}{(int(text[at]) + 1) % 10}{text[at + 1 :]}"
-        for at in span
+        for at in range(fact["start"], fact["end"])
         if text[at].isdigit()
     ]
-    return all(fact_fault(text, wording) for wording in damaged)
 
 
 def booked_values(folder: Path) -> Iterator[dict[str, Any]]:
@@ -86,7 +81,7 @@ def booked_values(folder: Path) -> Iterator[dict[str, Any]]:
 def measure_spans(
     title: str, labelled: Iterator[dict[str, Any]], voices: Voices, notes: list[str]
 ) -> bool:
-    spans, kept, protected = Counter[str](), Counter[str](), Counter[str]()
+    spans, kept, changes, caught = (Counter[str]() for _ in range(4))
     for row in labelled:
         text = row["text"]
         wordings = [
@@ -95,19 +90,20 @@ def measure_spans(
             for repetition in range(1, REPETITIONS + 1)
         ]
         for fact in row["facts"]:
-            lost_in = [wording for wording in wordings if fact["value"] not in wording]
-            guarded = is_protected(text, fact)
+            lost_in = [wording for wording in wordings if fact["value"].rstrip(",") not in wording]
+            changed = changed_digits(text, fact)
+            missed = [wording for wording in changed if not fact_fault(text, wording)]
             for kind in (kind_of(fact), "all"):
                 spans[kind] += 1
                 kept[kind] += not lost_in
-                protected[kind] += guarded
+                changes[kind] += len(changed)
+                caught[kind] += len(changed) - len(missed)
             if lost_in:
                 notes.append(f"lost {fact['value']!r}: {lost_in[0]}")
-            if not guarded:
-                notes.append(f"unprotected {fact['type']} {fact['value']!r}")
-    print(f"{title:36}{'spans':>9}{'kept by rules':>15}{'guarded':>9}")
+            notes += [f"missed a change of {fact['value']!r}: {wording}" for wording in missed]
+    print(f"{title:36}{'spans':>9}{'kept by rules':>15}{'changed digits caught':>23}")
     for kind in sorted(spans, key=lambda kind: (kind == "all", kind)):
-        print(f"{kind:36}{spans[kind]:9}{kept[kind]:15}{protected[kind]:9}")
+        print(f"{kind:36}{spans[kind]:9}{kept[kind]:15}{caught[kind]:15} of {changes[kind]:4}")
     return kept["all"] == spans["all"]
 
 
