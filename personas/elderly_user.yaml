@@ -151,7 +151,11 @@ rules:
     ^what's the: what is the
     ASAP: as soon as possible
     info: information
-  keep: [exchange rate of, currency exchange rate, my phone number, a phone number, my phone bill]
+  keep:
+    [
+      can I$, what is the weather, exchange rate of, currency exchange rate, my phone number,
+      a phone number, my phone bill,
+    ]
   padding:
     rate: 12%
     before: [Good morning., Good afternoon., Good day., Hello., Excuse me., Pardon me.]

@@ -128,7 +128,11 @@ rules:
     was declined: was rejected
     is wrong$: is not correct
     my identity: mi identidad
-  keep: [hi there, hello there, my card payment, a card payment, the card payment, my phone number, my account balance]
+  keep:
+    [
+      hi there, hello there, my card payment, a card payment, the card payment, my phone number,
+      my account balance,
+    ]
   padding:
     rate: 12%
     before: ["Hola,", "Buenas,", Buenos días., "Disculpe,"]

@@ -15,6 +15,7 @@ EditKind = Literal["swap", "typo", "filler", "opening", "closing", "casing", "pu
 _VOWEL_SOUND = re.compile(r"(?i)(?!uni|us[eu]|eu|one)[aeiou]|hour")
 # Without its apostrophe, each of these is another word.
 _NEEDS_APOSTROPHE = re.compile(r"(?i)(?:i|we|s?he)['’](?:ll|d|re)")
+_DENIES = re.compile(r"\b(?:no|not|never|cannot|dont|cant|wont|didnt|doesnt|isnt)\b|n't")
 _ASKS = re.compile(
     r"wh\w+|how|is|are|am|was|were|do|does|did|can|could|will|would|should|may|has|have"
 )
@@ -118,13 +119,14 @@ def _articles_mended(pieces: list[Piece]) -> list[Piece]:
 
 
 def _unpunctuated(pieces: Sequence[Piece], *, sparse: bool) -> list[Piece]:
-    kept, asks = [], False
+    kept, asks, denies = [], False, False
     for at, piece in enumerate(pieces):
         before, after = pieces[at - 1], pieces[at + 1] if at + 1 < len(pieces) else None
         if piece.opens:
             asks = bool(_ASKS.fullmatch(re.split("[ ']", folded(piece.text))[0]))
-        # A mark beside a fact or a name is what shows its end, and one after "no" what it denies.
-        is_free = (before.ordinary or before.swapped) and folded(before.text) not in ("no", "not")
+        denies = (denies and before.text not in ",.!?") or bool(_DENIES.search(folded(piece.text)))
+        # A mark shows where a fact or a name ends, and how far a "not" reaches.
+        is_free = (before.ordinary or before.swapped) and not denies
         is_idle = (is_free and after.gap and not after.fixed) if after else before.text != "."
         if sparse:
             spared = piece.text == ("," if after else ".")

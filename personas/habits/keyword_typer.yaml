@@ -16,20 +16,20 @@ rules:
   drop:
     [
       ^hi, ^hello, ^hey, ^hi there, ^hello there, thanks for your help$, thank you for your help$,
-      please, kindly, just, really, actually, basically, very, currently,
-      the, a, an, my, some, any, is, are, am, was, were, be, been, being, does, did,
-      I, I'm, I've, it's, I am, I was, I have been, I've been, it is, it was, has been, have been,
-      ^I want to, ^I need to, ^I would like to, ^I'd like to, ^I wish to, ^I am trying to,
-      ^I'm trying to, ^I want to know, ^I would like to know, ^I'd like to know, ^I need to know,
-      ^I was wondering, ^I am wondering, ^I'm wondering, ^I noticed that, ^I noticed, ^I see that,
-      ^can you, ^could you, ^would you, ^will you, ^do you, ^can you tell me, ^could you tell me,
-      ^can you please, ^could you please, ^can you please tell me, ^please tell me, ^tell me,
-      ^can you help me$, ^can you help$, ^please help$, ^please help me$, ^can you help me with,
-      ^is it possible to, ^is it possible for me to, ^is there a way to, ^is there any way to,
-      is there, are there, ^there is, ^there are, ^there's, ^there was, ^can I, ^could I, ^may I,
-      do I, do you, do they, did I, am I, was I, ^am I able to,
-      for me$, it, that, me, you, your, there, of, can, will, would, have, has, had, so, also, still,
-      even, yet, getting, to be, to me, able to, seem to, seems to, seems, ^it seems, ^it looks like,
+      please, kindly, just, really, actually, basically, very, currently, the, a, an, my, some, any,
+      is, are, am, was, were, be, been, being, does, did, I, I'm, I've, it's, I am, I was,
+      I have been, I've been, it is, it was, has been, have been, ^I want to, ^I need to,
+      ^I would like to, ^I'd like to, ^I wish to, ^I am trying to, ^I'm trying to, ^I want to know,
+      ^I would like to know, ^I'd like to know, ^I need to know, ^I was wondering, ^I am wondering,
+      ^I'm wondering, ^I noticed that, ^I noticed, ^I see that, ^can you, ^could you, ^would you,
+      ^will you, ^do you, ^can you tell me, ^could you tell me, ^can you please, ^could you please,
+      ^can you please tell me, ^please tell me, ^tell me, ^can you help me$, ^can you help$,
+      ^please help$, ^please help me$, ^can you help me with, ^is it possible to,
+      ^is it possible for me to, ^is there a way to, ^is there any way to, is there, are there,
+      ^there is, ^there are, ^there's, ^there was, ^can I, ^could I, ^may I, do I, do you, do they,
+      did I, am I, was I, ^am I able to, for me$, it, that, me, you, your, there, of, can, will,
+      would, have, has, had, so, also, still, even, yet, getting, to be, to me, able to, seem to,
+      seems to, seems, ^it seems, ^it looks like,
     ]
   abbreviations:
     ^how do I: how to
@@ -62,6 +62,6 @@ rules:
   keep:
     [
       a few, a lot, a while, not just, not really, not very, I did$, I am$, it is$, it was$, it$,
-      that$, me$, you$, do$, have to, had to, don't have, not getting, not able to, so far,
+      that$, me$, you$, do$, have to, had to, don't have, not getting, not able to, so far, can I$,
       instead of, out of, by me,
     ]
