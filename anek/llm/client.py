@@ -8,6 +8,7 @@ from anek.errors import Refused, Unmeasured, shorten
 from anek.llm.billing import Bill
 from anek.llm.budget import Budget
 from anek.llm.failures import CallFailed, Trouble
+from anek.llm.ollama import was_cut_short
 from anek.llm.protocol import Completion, Request, Role, blame
 from anek.llm.providers import BUILT_IN, TOKEN_LIMITS
 from anek.llm.retries import FOR_GOOD, Caller
@@ -48,18 +49,24 @@ class ModelClient:
         started = perf_counter()
         request = self._as_sent(request)
         bill = Bill(self._budget, self.route, request, self.role, self.name)
+
+        async def count_tokens(padded: Request) -> int:
+            await caller.call(padded, bill)
+            return bill.attempts[-1].input_tokens
+
         try:
             answer, seconds = await caller.call(request, bill)
+            read = bill.attempts[-1].input_tokens
+            is_ollama = self.route.provider is BUILT_IN["ollama"]
+            if is_ollama and await was_cut_short(request, read, count_tokens):
+                raise CallFailed(
+                    Trouble.CONTENT,
+                    f"read only {read:,} tokens of a longer prompt. "
+                    "Restart Ollama with a larger OLLAMA_CONTEXT_LENGTH",
+                )
         except CallFailed as failure:
             raise self._unmeasured(failure, request, caller) from None
         self._failed_in_a_row = 0
-        read = bill.attempts[-1].input_tokens
-        if self.route.provider is BUILT_IN["ollama"] and _was_cut_short(request, read):
-            message = (
-                f"the {self.role} model {self.name} read only {read:,} tokens of a "
-                "longer prompt. Restart Ollama with a larger OLLAMA_CONTEXT_LENGTH."
-            )
-            raise Unmeasured(blame(self.role), message)
         waited_ms = max(0, perf_counter() - started - seconds) * 1000
         usage = total_usage(bill.attempts)
         return Completion(answer.message, answer.stop, usage, answer.other_parts, waited_ms)
@@ -101,10 +108,3 @@ class ModelClient:
         said = shorten(" ".join(self._secrets.scrub(str(failure)).split()), 400).rstrip(".")
         message = f"the {self.role} model {self.name} {said}. {hint}".strip()
         return Unmeasured(blame(self.role), message, stops_run=stops)
-
-
-def _was_cut_short(request: Request, tokens_read: int) -> bool:
-    """Ollama silently trims a prompt to its context, which leaves a count of just that size."""
-    fills_a_context = any(0 <= 2**power - tokens_read <= 1 for power in range(11, 19))
-    characters = len(request.system) + sum(len(message.text) for message in request.messages)
-    return fills_a_context and characters > 4 * tokens_read

@@ -197,7 +197,11 @@ def test_a_hung_server_times_out(provider, project):
     assert "did not answer in 0.05 s" in str(error)
 
 
-def test_a_verdict_on_a_prompt_that_ollama_cut_short_is_not_used(provider, monkeypatch):
-    monkeypatch.setenv("OLLAMA_HOST", provider(Says('{"passed": true}', tokens=(4096, 9))).url)
-    assert Asker(model="ollama/m").once(text="a b " * 2000) is True
-    assert "OLLAMA_CONTEXT_LENGTH" in str(Asker(model="ollama/m").once(text="word " * 8000))
+@pytest.mark.parametrize("kept", [4096, 2050, 6000])
+def test_a_verdict_on_a_prompt_that_ollama_cut_short_is_not_used(provider, monkeypatch, kept):
+    def answer(call):
+        return Says('{"passed": true}', tokens=(min(len(call.prompt.split()), kept), 9))
+
+    monkeypatch.setenv("OLLAMA_HOST", provider(answer).url)
+    assert Asker(model="ollama/m").once(text="a " * 2048) is True
+    assert "OLLAMA_CONTEXT_LENGTH" in str(Asker(model="ollama/m").once(text="語 " * 6001))
