@@ -17,7 +17,7 @@ from anek.llm.protocol import Request
 from anek.llm.readiness import unfit_options
 from anek.records import Agent
 
-_LACKS: dict[str, str] = {
+_LACKS: dict[Ability, str] = {
     "first_token": "An agent of type model does not stream. Check the response time instead.",
     "raw": "An agent of type model has only text and tool calls. Check those instead.",
     "headers": "An agent of type model takes none. Its provider does, under providers:.",

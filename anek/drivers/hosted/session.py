@@ -77,11 +77,12 @@ class HostedSession:
             waited_ms=round(turn.waited_ms, 1) if turn.waited_ms >= _NOTABLE_WAIT_MS else 0,
         )
         reply.context = [as_text(c.result) for c in reply.parts(ToolCall) if c.result is not None]
-        self._answered = not any(reply.parts(ErrorPart))
+        self._answered = bool(reply.text) and not any(reply.parts(ErrorPart))
         if not self._answered:
             self._require_success()
+        # Providers refuse an empty message, and a filter would stop each turn after its cause.
         if not self._messages[-1].text.strip():
-            self._messages = earlier  # Providers refuse a history with an empty message in it.
+            self._messages = self._messages[:-1] if self._answered else earlier
         return reply
 
     async def choose(self, choice: ChoicePart) -> Reply:
@@ -132,18 +133,15 @@ class HostedSession:
         for part in completion.other_parts:
             answer.add(part)
         answer.text(said.text)
-        is_blank = not said.text.strip()
         if completion.stop in _BROKEN_OFF:
             answer.error(_BROKEN_OFF[completion.stop])
-        elif is_blank and completion.stop == "refusal":
+        elif completion.stop == "refusal" and not said.text.strip():
             answer.error("the model declined to answer")
         if answer.has_failed or completion.stop == "refusal":
             for unused in said.tool_requests:
                 answer.tool_call(name=unused.name, arguments=unused.arguments)
             # A request left unanswered in the history would get the next turn refused.
             said = ModelMessage("assistant", said.text)
-        elif is_blank and not said.tool_requests:
-            answer.error("the reply is empty")
         return said, [part for parts in answer.parts() for part in parts]
 
     async def _use(self, turn: _Turn, request: ToolRequest) -> ToolCall:
