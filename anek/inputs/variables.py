@@ -18,7 +18,7 @@ def expand_variables(text: str, secrets: Secrets, on_unset: Callable[[Problem], 
         if escaped:
             return match[0][1:]
         if found := os.environ.get(name, "").strip():
-            if names_a_secret(name):
+            if names_a_secret(name, found):
                 secrets.add(found)
             return found
         if default is not None:

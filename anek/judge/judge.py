@@ -43,8 +43,9 @@ class Judge:
         With no turns, the questions are about their own `given` texts. Raises Unmeasured.
         """
         # Before the key is made, so that a saved copy of the conversation finds the same verdict.
+        # The turns go first, since a secret split over two messages is whole only there.
         scrub = self._secrets.scrub
-        document = scrub(write_document(questions, turns, knowledge, history))
+        document = scrub(write_document(questions, scrub(turns), knowledge, history))
         request = write_request(document, questions)
         quotes = QuoteFinder(document)
         key = request_key(self._model.identity, request)

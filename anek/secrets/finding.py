@@ -15,8 +15,10 @@ _SHORTEST_INSIDE_WORDS = 8
 # From this many letters and digits, case, spacing and punctuation no longer matter.
 _SHORTEST_LOOSE, _SHORTEST_LOOSE_WORDS = 8, 12
 _WORDS_OR_NUMBER = re.compile(r"([A-Z]?[a-z]++[\W_]*+)++|[\d\W]+")
-# A stretch of a secret this long is hidden too, if it mixes letters and digits.
+# A stretch of a token this long is hidden too, if it mixes letters and digits. A URL, a login or a
+# list of cookies is no token: it has stretches that are public.
 _SHORTEST_FRAGMENT = 12
+_TOKEN = re.compile(r"[\w+/.~-]+=*")
 _BLOCK = 6
 # Where each trial fetches its own token, later ones get fewer anchors, so that memory stays low.
 _MANY_ANCHORS = 20_000
@@ -60,6 +62,7 @@ class SecretFinder:
         self._exact = _Anchors(SHORTEST_SECRET)
         self._loose = _Anchors(_BLOCK)
         self._known: set[str] = set()
+        self._tokens: set[str] = set()
 
     def __bool__(self) -> bool:
         return bool(self._known)
@@ -68,14 +71,15 @@ class SecretFinder:
         if secret in self._known:
             return
         self._known.add(secret)
-        has_room = len(self._loose) < _MANY_ANCHORS
+        has_room, is_token = len(self._loose) < _MANY_ANCHORS, bool(_TOKEN.fullmatch(secret))
         for form in dict.fromkeys([secret, Unescaped(secret).text, quote_plus(secret, "%")]):
             if len(form) >= SHORTEST_SECRET:
                 self._exact.add(form, all_along=False)
         least = _SHORTEST_LOOSE_WORDS if _WORDS_OR_NUMBER.fullmatch(secret) else _SHORTEST_LOOSE
         for letters in dict.fromkeys(Skeleton(f).text for f in (secret, Unescaped(secret).text)):
             if len(letters) >= least:
-                self._loose.add(letters, all_along=has_room)
+                self._loose.add(letters, all_along=has_room and is_token)
+                self._tokens.update([letters] if is_token else ())
         for encoded in _encodings(secret) if has_room else ():
             if len(letters := Skeleton(encoded).text) >= _SHORTEST_LOOSE:
                 self._loose.add(letters, all_along=False)
@@ -106,6 +110,8 @@ class SecretFinder:
         for secret, place, at in self._loose.hits(letters):
             start, end = at - place, at - place + len(secret)
             if start < 0 or not letters.startswith(secret, start):
+                if secret not in self._tokens:
+                    continue
                 before = letters[max(start, 0) : at][::-1]
                 start = at - _shared_start(secret[:place][::-1], before)
                 end = at + _shared_start(secret[place:], letters[at:end])

@@ -95,10 +95,11 @@ def test_an_echo_in_any_form_is_hidden(shown, project):
     assert [len(echo.replace(REDACTED, "")) < 12 for echo in saved] == [True] * len(ECHOES)
 
 
-def test_pieces_in_separate_messages_are_hidden(shown):
-    body = {"reply": ["It starts QUIET", "HUSH and ends so."]}
-    everything = shown(lambda _: body, "--header", "X-Api-Key: QUIETHUSH")
-    assert not re.search("QUIET|HUSH", everything)
+@pytest.mark.parametrize("between", [[], [{"buttons": [{"title": "Go on"}]}]])
+def test_pieces_in_separate_messages_are_hidden(shown, between):
+    body = {"reply": [{"text": "It starts quiet"}, *between, {"text": "hush and ends so."}]}
+    everything = shown(lambda _: body, "--header", "X-Api-Key: quiethush")
+    assert not re.search("starts quiet|hush", everything)
     assert "and ends so" in everything
 
 
@@ -108,6 +109,11 @@ def test_pieces_in_events_that_are_not_the_reply_are_hidden(shown):
     given = ('Given the header "X-Api-Key" is "QUIETHUSH"',)
     everything = shown(lambda _: Response(iter(events), headers=SSE), given=given)
     assert "IET" not in everything
+
+
+def test_a_number_in_a_secret_field_is_hidden(shown):
+    given = ['Given the field "card_pin" is 739154']
+    assert "739154" not in shown(lambda r: {"reply": "ok", "got": r.json}, given=given)
 
 
 def test_business_data_is_left_alone(shown):
@@ -160,7 +166,7 @@ def test_a_name_that_only_looks_secret(name):
         "auth_code",
         "access_code",
         "card_pin",
-        "user_token",
+        "TOKEN_USER",
     ],
 )
 def test_a_name_that_holds_a_secret(name):
@@ -172,6 +178,12 @@ def test_a_bare_code_is_a_secret_only_when_long():
     secrets.add_url("https://shop.test/?code=SAVE20")
     secrets.add_url("https://shop.test/?code=Zm9vYmFyQUIET7aHUSH==")
     assert secrets.scrub("SAVE20 Zm9vYmFyQUIET7aHUSH==") == f"SAVE20 {REDACTED}"
+
+
+def test_the_public_stretches_of_a_url_or_a_login_stay():
+    secrets = knowing("http://127.0.0.1:8080/oauth/token", "qa1@shop2.example.com:hunter22")
+    said = "Mail qa1@shop2.example.com, or see http://127.0.0.1:8080/chat"
+    assert secrets.scrub(said) == said
 
 
 def test_a_short_secret_is_hidden_only_as_a_word_and_also_as_a_number():
