@@ -1,0 +1,1 @@
+"""Replaces the personal data in logged messages with made-up values."""

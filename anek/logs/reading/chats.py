@@ -1,0 +1,169 @@
+"""Reads log files into conversations, keeping a seeded sample where there are too many."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from anek.errors import Problem, Refused
+from anek.inputs.text import shown
+from anek.logs.reading.columns import HEADER_NAMES, ColumnFlags, Columns
+from anek.logs.reading.messages import Fields, Said
+from anek.logs.reading.pieces import Piece, seconds
+from anek.logs.reading.rows import SUFFIXES, BadRow, read_rows
+from anek.logs.reading.sampling import ChatSample, Placed
+from anek.logs.reading.shapes import known_shape, unwrapped
+from anek.logs.reading.traces import turns_of_trace
+from anek.records import ToolCall
+
+_BAD_ROWS_KEPT = 20
+_NOT_UTF8 = re.compile("[\ud800-\udfff]")
+# What a row of an unforeseen shape raises when it is read as a known one.
+_MISSHAPEN = (TypeError, KeyError, AttributeError, RecursionError)
+
+
+@dataclass(slots=True)
+class LoggedTurn:
+    """A user's message, with all that the agent then did. An agent's greeting has no `text`."""
+
+    path: str
+    line: int
+    text: str
+    intent: str | None = None
+    after: str = ""
+    """What the agent said last before it."""
+    replies: list[str] = field(default_factory=list)
+    calls: list[ToolCall] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Chat:
+    turns: list[LoggedTurn]
+    line: int
+    fields: Fields
+    """The row's other fields, where one row is the whole conversation."""
+
+
+@dataclass
+class Log:
+    chats: list[Chat] = field(default_factory=list)
+    rows: int = 0
+    sampled_share: float = 1
+    bad_rows: int = 0
+    problems: list[Problem] = field(default_factory=list)
+    """The first of the bad rows."""
+    advice: str = "docs/logs.md lists the shapes that anek reads."
+    """What to try if no user's message was found."""
+
+
+def log_files(paths: Sequence[Path]) -> list[Path]:
+    files = []
+    for path in paths:
+        inside = [path]
+        if path.is_dir():
+            named = ((file, file.name.lower().removesuffix(".gz")) for file in path.rglob("*"))
+            inside = sorted(f for f, name in named if name.endswith(SUFFIXES) and name[0] != ".")
+        if not inside:
+            raise Refused(Problem("holds no CSV, JSON or text file", path=shown(path)))
+        files += inside
+    return files
+
+
+def read_log(
+    paths: Sequence[Path],
+    flags: ColumnFlags | None = None,
+    *,
+    sample: int | None = None,
+    seed: int = 0,
+    on_bytes: Callable[[int], None] = lambda count: None,
+) -> Log:
+    """`sample` is the most conversations to keep. A bad row is counted, and stops nothing."""
+    log, kept = Log(), ChatSample(sample, seed)
+    order = 0
+    for path in log_files(paths):
+        name = shown(path)
+        for line, piece in _pieces(path, flags or ColumnFlags(), log, on_bytes):
+            order += 1
+            kept.add(Placed(order, name, line, piece))
+    log.sampled_share = len(kept.units) / (kept.seen or 1)
+    chats: dict[Any, list[Placed]] = defaultdict(list)
+    for unit, rows in sorted(kept.units.items(), key=lambda each: each[1][0].order):
+        chat = next((row.piece.chat for row in rows if row.piece.chat), None)
+        if rows[0].piece.trace:
+            told = Piece(turns_of_trace([row.piece for row in rows]), time=rows[0].piece.time)
+            rows = [rows[0]._replace(piece=told)]
+        chats[str(chat or unit)] += rows
+    log.chats = [_chat(rows) for rows in chats.values()]
+    return log
+
+
+def _pieces(
+    path: Path, flags: ColumnFlags, log: Log, on_bytes: Callable[[int], None]
+) -> Iterator[tuple[int, Piece]]:
+    def rows() -> Iterator[tuple[int, Any]]:
+        for line, value in read_rows(path, HEADER_NAMES | flags.named, on_bytes):
+            try:
+                for row in unwrapped(value):
+                    yield line, row
+            except (ValueError, *_MISSHAPEN):
+                yield line, BadRow("the row has a shape that anek does not read")
+
+    source = rows()
+    head = list(islice(source, 200))
+    columns = None
+    for line, row in chain(head, source):
+        log.rows += 1
+        try:
+            if isinstance(row, BadRow):
+                raise ValueError(row.why)
+            pieces = None if flags.text_column and isinstance(row, dict) else known_shape(row)
+            if pieces is None:
+                if not columns:
+                    flat = [each for _, each in head if isinstance(each, dict)] or [row]
+                    columns = Columns(flat, flags, shown(path))
+                    log.advice = columns.advice()
+                pieces = [columns.read(row)]
+            if any(_NOT_UTF8.search(said.text) for piece in pieces for said in piece.said):
+                raise ValueError("the row is not UTF-8 text")
+        except (ValueError, *_MISSHAPEN) as error:
+            log.bad_rows += 1
+            if len(log.problems) < _BAD_ROWS_KEPT:
+                known = isinstance(error, ValueError)
+                why = str(error) if known else "the row has a shape that anek does not read"
+                log.problems.append(Problem(why, path=shown(path), line=line))
+        else:
+            yield from ((line, piece) for piece in pieces)
+
+
+def _chat(rows: list[Placed]) -> Chat:
+    times = [seconds(row.piece.time) for row in rows]
+    if None not in times:
+        rows = [row for _, row in sorted(zip(times, rows, strict=True))]
+    turns: list[LoggedTurn] = []
+    for row in rows:
+        for at, said in enumerate(row.piece.said):
+            if said.speaker == "user":
+                after = turns[-1].replies[-1] if turns and turns[-1].replies else ""
+                turns.append(LoggedTurn(row.path, row.line, said.text, said.intent, after))
+            elif said.speaker != "system":
+                turns = turns or [LoggedTurn(row.path, row.line, "")]
+                # A trace starts with the agent's line before it, which the last trace has told.
+                if at or turns[-1].replies[-1:] != [said.text]:
+                    _add(turns[-1], said)
+    return Chat(turns, rows[0].line, rows[0].piece.fields or {})
+
+
+def _add(turn: LoggedTurn, said: Said) -> None:
+    if said.speaker == "agent":
+        turn.replies += [said.text] if said.text else []
+        turn.calls += [ToolCall(name=name, arguments=arguments) for name, arguments in said.calls]
+        turn.intent = turn.intent or said.intent
+        return
+    waiting = (call for call in turn.calls if call.result is None and said.tool in (None, call.name))
+    if call := next(waiting, None):
+        call.result = said.text
+    else:
+        turn.calls.append(ToolCall(name=str(said.tool or "tool"), result=said.text))

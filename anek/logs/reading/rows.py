@@ -1,0 +1,171 @@
+"""Streams the rows of a CSV, JSON, JSON Lines or text file, so that no log is held whole."""
+
+import csv
+import gzip
+import json
+import re
+import zlib
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator
+from io import TextIOWrapper
+from itertools import islice
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple, TextIO, cast
+
+from anek.datasets.spreadsheet import _find_header as find_header
+from anek.errors import Problem, Refused
+from anek.inputs.json_rows import json_rows
+from anek.inputs.text import MEGABYTE, shown
+from anek.logs.extra import needs_extra
+from anek.logs.reading.messages import field_key
+
+SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".txt", ".log")
+MAX_ROW_LENGTH = 32 * MEGABYTE
+_HEAD_LENGTH = 100_000
+_RESAVE = 'Export it as CSV or JSON in UTF-8 (in a spreadsheet, "CSV UTF-8").'
+_DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
+
+
+class BadRow(NamedTuple):
+    why: str
+
+
+Rows = Iterator[tuple[int, Any]]
+
+
+def read_rows(path: Path, names: Collection[str], on_bytes: Callable[[int], None]) -> Rows:
+    """Each row's line, with its value or a BadRow. `names` tells a CSV's header from a title."""
+    try:
+        with path.open("rb") as raw:
+            zipped = path.suffix.lower() == ".gz"
+            stream = cast(BinaryIO, gzip.GzipFile(fileobj=raw)) if zipped else raw
+            suffix = Path(path.stem if zipped else path.name).suffix.lower()
+            # Bytes that are not UTF-8 spoil their own row only.
+            file = TextIOWrapper(stream, "utf-8-sig", "surrogateescape")
+            reported = 0
+            for count, row in enumerate(_rows(file, suffix, names, shown(path))):
+                if not count % 1000:
+                    on_bytes(raw.tell() - reported)
+                    reported = raw.tell()
+                yield row
+    except (OSError, EOFError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise Refused(Problem(f"cannot be read: {cause}", path=shown(path))) from None
+
+
+def _rows(file: TextIO, suffix: str, names: Collection[str], name: str) -> Rows:
+    head = file.read(_HEAD_LENGTH)
+    file.seek(0)
+    if "\0" in head:
+        raise Refused(Problem("is not UTF-8 text: it holds NUL bytes", _RESAVE, name))
+    if suffix in (".csv", ".tsv"):
+        return _csv_rows(file, head, names)
+    if "json" not in suffix and not re.match(r'\s*(\[\s*)?\{\s*"', head):
+        return ((line, text) for line, text in _lines(file))
+    lines = [text for _, text in islice(_lines(file), 20)]
+    file.seek(0)
+    whole = [
+        isinstance(text, str) and text[0] in '{["' and not isinstance(_decoded(text), BadRow)
+        for text in lines
+    ]
+    # An indented document has few lines that are JSON by themselves.
+    if 2 * sum(whole) >= len(lines) and lines[:1] != ["["] and (len(lines) != 1):
+        return ((line, _decoded(text)) for line, text in _lines(file))
+    text = file.read(MAX_ROW_LENGTH + 1)
+    return _document_rows(text) if len(text) <= MAX_ROW_LENGTH else _streamed_rows(file)
+
+
+def _lines(file: TextIO) -> Iterator[tuple[int, str | BadRow]]:
+    for line, text in enumerate(iter(lambda: file.readline(MAX_ROW_LENGTH), ""), 1):
+        if len(text) == MAX_ROW_LENGTH:
+            while text and not text.endswith("\n"):
+                text = file.readline(MAX_ROW_LENGTH)
+            yield line, BadRow(f"the row is over the limit of {MAX_ROW_LENGTH // MEGABYTE} MB")
+        elif text := text.strip().lstrip("\ufeff"):
+            yield line, text
+
+
+def _decoded(text: str | BadRow) -> Any:
+    try:
+        return text if isinstance(text, BadRow) else _DECODER.decode(text)
+    except RecursionError:
+        return BadRow("the row is nested too deeply")
+    except ValueError as error:
+        return BadRow(f"is not valid JSON: {getattr(error, 'msg', error)}")
+
+
+def _document_rows(text: str) -> Rows:
+    if re.match(r'\s*\[\s*["\[]', text) and isinstance(items := _decoded(text.strip()), list):
+        yield from enumerate(items, 1)
+        return
+    for line, row in json_rows(text, _DECODER):
+        yield line, BadRow(row) if isinstance(row, str) else row
+
+
+def _streamed_rows(file: TextIO) -> Rows:
+    """The items of a large document's outermost long list. Their places count items, not lines."""
+    with needs_extra():
+        import ijson
+
+    def rewound() -> BinaryIO:
+        file.buffer.seek(0)
+        file.buffer.seek(3 * (file.buffer.read(3) == "\ufeff".encode()))
+        return file.buffer
+
+    count = 0
+    try:
+        events = islice(ijson.parse(rewound(), multiple_values=True), 500_000)
+        starts = Counter(
+            place
+            for place, event, _ in events
+            if event in ("start_map", "start_array", "string")
+            and place.rpartition(".")[2] in ("item", "")
+        )
+        listed = min(starts, key=lambda place: (starts[place] < 20, len(place)), default="")
+        items = ijson.items(rewound(), listed, multiple_values=True, use_float=True)
+        for count, row in enumerate(items, 1):
+            yield count, row
+    except (ijson.JSONError, UnicodeDecodeError):
+        yield count + 1, BadRow("is not valid JSON from this item on")
+
+
+def _csv_rows(file: TextIO, head: str, names: Collection[str]) -> Rows:
+    wanted = [cell for cell in re.split(r'[,;\t|"\n]', head) if field_key(cell) in names]
+    if not (header := find_header(head, wanted)):
+        return
+    widths = {len(cells) for cells in csv.reader(head.split("\n")[:50]) if cells}
+    alone = len(header.cells) == 1 or (not header.wanted and 1 in widths and header.separator == ",")
+    # In a file of one column, a comma is part of the text.
+    separator = "\x1f" if alone else header.separator
+    skipped = header.line if header.wanted or not alone else 0
+    held: list[tuple[int, str]] = []
+    again: list[tuple[int, str]] = []
+    source = islice(enumerate(file, 1), skipped, None)
+
+    def feed() -> Iterator[str]:
+        while numbered := again.pop() if again else next(source, None):
+            held.append(numbered)
+            yield numbered[1]
+
+    while True:
+        try:
+            for cells in csv.reader(feed(), delimiter=separator, strict=not alone):
+                line, cells = held[0][0], [cell.strip() for cell in cells]
+                if alone and len(held) > 1 and not held[-1][1].rstrip().endswith('"'):
+                    raise csv.Error("a quote is not closed")
+                held.clear()
+                if not any(cells) or (skipped and cells == header.cells):
+                    continue
+                if alone:
+                    yield line, {header.cells[0]: cells[0]} if skipped else cells[0]
+                elif any(cells[len(header.cells) :]):
+                    most = len(header.cells)
+                    yield line, BadRow(f"the row has {len(cells)} cells, and the header has {most}")
+                else:
+                    yield line, dict(zip(header.cells, cells, strict=False))
+            return
+        except csv.Error as error:
+            # An open quote swallows the rows below it, so those are read again.
+            yield held[0][0], BadRow(f"is not valid CSV: {error}")
+            again += reversed(held[1:])
+            held.clear()

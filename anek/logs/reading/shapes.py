@@ -1,0 +1,125 @@
+"""Tells what kind of row a log holds, and reads whole conversations and Rasa's events."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from anek.logs.reading.messages import (
+    LISTS,
+    SPEAKERS,
+    Fields,
+    LoggedCall,
+    Said,
+    field_key,
+    fields_of,
+    first_of,
+    intent_name,
+    messages_within,
+    read_message,
+    unpacked,
+)
+from anek.logs.reading.pieces import CHAT_IDS, Piece
+from anek.logs.reading.traces import read_span
+
+# The lists and objects in which exports wrap their rows.
+_WRAPPERS = frozenset(
+    "data trace traces observations runs childruns conversations sessions chats trackers items "
+    "results logs records rows resourcespans scopespans spans resourcelogs scopelogs "
+    "logrecords".split()
+)
+_SPEAKER_LINE = re.compile(rf"(?im)^(?:\[[^\]\n]{{0,40}}\] ?)?({'|'.join(SPEAKERS)}) ?: ?")
+_RASAS_OWN = re.compile(
+    "utter_.*|validate_.*|action_(listen|session_start|restart|default_.*|two_stage_fallback"
+    "|unlikely_intent|extract_slots|deactivate_loop|back|send_text|run_slot_rejections)"
+)
+
+
+def unwrapped(value: Any) -> Iterator[Any]:
+    """The rows inside an export's wrapper, as fields. A row that wraps nothing is itself."""
+    if not isinstance(value, dict):
+        yield value
+        return
+    row = fields_of(value, "")
+    inner = []
+    for key in sorted(_WRAPPERS.intersection(row)):
+        if key == "trace" and isinstance(row[key], dict):
+            inner.append(row[key])
+        elif isinstance(row[key], list) and not (key in LISTS and _are_messages(row[key])):
+            inner += [item for item in row[key] if isinstance(item, dict)]
+    if isinstance(listed := row.get("messages"), list) and _are_rows_of_many_chats(listed):
+        inner += listed
+    elif not inner or known_shape(row):
+        yield row
+        # A message's own "data" or "results" are not rows of the log.
+        inner = inner if read_span(row) else []
+    elif row.keys() & {"text", "message", "content"} and not row.keys() & {"meta", "status"}:
+        yield row
+        inner = []
+    for item in inner:
+        yield from unwrapped(item)
+
+
+def known_shape(row: Any) -> list[Piece] | None:
+    """None for a flat row, whose columns must be found. ValueError says what is wrong."""
+    if isinstance(row, str):
+        return [Piece([Said("user", row)])]
+    if isinstance(row, list):
+        return [Piece([said for message in row for said in read_message(message)])]
+    if not isinstance(row, dict):
+        raise ValueError("the row should be a JSON object")
+    if (spans := read_span(row)) is not None:
+        return spans
+    if "senderid" in row and row.keys() & {"events", "event", "typename"}:
+        return [_rasa_row(row)]
+    for key in LISTS:
+        if key in row and (said := _conversation(unpacked(row[key]))) is not None:
+            if "choices" in row or isinstance(row.get("response"), dict):
+                # A logged model call repeats the history, which earlier rows have told.
+                said = said[-1:] + messages_within(row.get("response", row), "agent")
+            if intent := intent_name(row.get("intent")):
+                first = next((at for at, each in enumerate(said) if each.speaker == "user"), None)
+                if first is not None:
+                    said[first] = said[first]._replace(intent=said[first].intent or intent)
+            return [Piece(said, fields=row)]
+    return None
+
+
+def _are_messages(items: list[Any]) -> bool:
+    first = items[0] if items else None
+    return isinstance(first, dict) and not any(isinstance(first.get(key), list) for key in LISTS)
+
+
+def _are_rows_of_many_chats(items: list[Any]) -> bool:
+    rows = [fields_of(item, "") for item in items if isinstance(item, dict)]
+    return len({str(first_of(row, *CHAT_IDS)) for row in rows}) > 1
+
+
+def _conversation(value: Any) -> list[Said] | None:
+    if isinstance(value, list):
+        if value and all(isinstance(each, str) for each in value):
+            return _conversation("\n".join(value)) or [Said("user", each) for each in value]
+        return [said for message in value for said in read_message(message)]
+    if isinstance(value, str) and _SPEAKER_LINE.match(value):
+        _, *parts = _SPEAKER_LINE.split(value)
+        lines = zip(parts[::2], parts[1::2], strict=True)
+        return [Said(SPEAKERS[field_key(role)], text.strip()) for role, text in lines]
+    return None
+
+
+def _rasa_row(row: Fields) -> Piece:
+    """A tracker, one event from a broker, or a row of the SQL store's table of events."""
+    events = row.get("events", [unpacked(row["data"]) if "typename" in row else row])
+    said = []
+    for event in (fields_of(each, "each event") for each in unpacked(events)):
+        text, kind = event.get("text") or "", event.get("event")
+        # A text that starts with a slash is a button's payload, which nobody typed.
+        if kind == "user" and not text.startswith(("/", "EXTERNAL:")):
+            intent = fields_of(event.get("parsedata", {}), '"parse_data"').get("intent")
+            said.append(Said("user", text, intent=intent_name(intent)))
+        elif kind == "user":
+            said.append(Said("user", ""))
+        elif kind == "bot":
+            said.append(Said("agent", text))
+        elif kind == "action" and not _RASAS_OWN.fullmatch(name := event.get("name") or "utter_"):
+            said.append(Said("agent", "", (LoggedCall(name),)))
+    return Piece(said, row["senderid"], row.get("timestamp"))
