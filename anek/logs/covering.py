@@ -1,0 +1,60 @@
+"""Decides which messages a suite's lines speak to.
+
+No fixed likeness will do: in one bank's log, unrelated requests are as alike as related ones are
+in a shop's. So a message's best match is measured against what chance gives in this very log.
+"""
+
+from math import log
+from typing import NamedTuple
+
+from anek.logs.embeddings import Matrix
+from anek.logs.extra import needs_extra
+from anek.logs.likeness import Indexes, Likeness
+
+with needs_extra():
+    import numpy as np
+
+WEIGHTS = (16.6, -1.14, 6.8, -4.27)
+"""Of the terms of `evidence`. `benchmarks/logs.py --fit` gives them, and checks them held out."""
+DOUBT = 0.75
+"""Within these log odds of even, a message could fall either way."""
+# In a log about one thing only, every message is like every other, and that is no chance.
+_HIGHEST_BACKGROUND = 0.3
+_SAME_REQUEST = 0.8
+
+
+class Covering(NamedTuple):
+    """For each message."""
+
+    log_odds: Matrix
+    """That a line asks the same thing. Above 0, the message is covered."""
+    line: Indexes
+    """The likest line."""
+    asked: set[int]
+    """The lines that some covered message is, or is nearly, likest to."""
+
+
+def evidence(likeness: Likeness) -> Matrix:
+    """For each message: how far its best match stands out, how many lines had a chance to match,
+    how far this suite's good matches stand out, and 1."""
+    best = np.concatenate([block.max(axis=1) for block in likeness.to_lines()])
+    background = likeness.neighbourhood.background.clip(max=_HIGHEST_BACKGROUND)
+    margin = likeness.smoothed(best - background)
+    terms = (margin, log(len(likeness.lines)), np.quantile(margin, 0.9), 1)
+    return np.stack(np.broadcast_arrays(*terms), axis=1)
+
+
+def cover(likeness: Likeness) -> Covering:
+    count = len(likeness.messages)
+    if not likeness.lines:
+        return Covering(np.full(count, -np.inf, np.float32), np.zeros(count, np.intp), set())
+    log_odds = evidence(likeness) @ np.array(WEIGHTS, np.float32)
+    lines, asked, done = [], set(), 0
+    for block in likeness.to_lines():
+        best, odds = block.max(axis=1), log_odds[done : done + len(block)]
+        odds[best >= _SAME_REQUEST] = odds[best >= _SAME_REQUEST].clip(min=2 * DOUBT)
+        near = (block >= best[:, None] - 0.15) & (odds > 0)[:, None]
+        asked.update(np.flatnonzero(near.any(axis=0)).tolist())
+        lines.append(block.argmax(axis=1))
+        done += len(block)
+    return Covering(log_odds, np.concatenate(lines), asked)

@@ -1,0 +1,89 @@
+"""Turns texts into vectors, with a small model that runs on this machine."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from anek.errors import Problem, Refused, shorten
+from anek.logs.extra import needs_extra
+
+with needs_extra():
+    import numpy as np
+    from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from fastembed import TextEmbedding
+
+Matrix = NDArray[np.float32]
+_LONGEST_TEXT = 400
+_ONNX_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+_TOKENIZER_FILES = (
+    "config.json",
+    "tokenizer.json",
+    "tokenizer_config.json",
+    "special_tokens_map.json",
+)
+
+
+class Embedder:
+    """`model` is one of fastembed's, a Hugging Face repository with an ONNX file, or a folder."""
+
+    def __init__(self, model: str, on_text: Callable[[], None] = lambda: None) -> None:
+        self._name, self._on_text = model, on_text
+        self._known: dict[str, Matrix] = {}
+
+    def embed(self, texts: Sequence[str]) -> Matrix:
+        """A row of length 1 for each text."""
+        if new := [text for text in dict.fromkeys(texts) if text not in self._known]:
+            # In a batch, a quantised model's vector for one text would depend on the others.
+            vectors = _load(self._name).embed([text[:_LONGEST_TEXT] for text in new], batch_size=1)
+            for text, vector in zip(new, vectors, strict=True):
+                self._known[text] = (vector / (np.linalg.norm(vector) or 1)).astype(np.float32)
+                self._on_text()
+        return np.array([self._known[text] for text in texts], dtype=np.float32)
+
+
+@cache
+def _load(name: str) -> "TextEmbedding":
+    with needs_extra():
+        import onnxruntime
+        from fastembed import TextEmbedding
+        from fastembed.common.model_description import ModelSource, PoolingType
+        from huggingface_hub.constants import HF_HUB_CACHE
+
+    onnxruntime.disable_telemetry_events()
+    try:
+        if any(name.lower() == m["model"].lower() for m in TextEmbedding.list_supported_models()):
+            return TextEmbedding(name, cache_dir=HF_HUB_CACHE, threads=1)
+        folder, file = _find_files(name)
+        source = ModelSource(hf=name)
+        TextEmbedding.add_custom_model(name, PoolingType.MEAN, True, source, 0, model_file=file)
+        return TextEmbedding(name, HF_HUB_CACHE, threads=1, specific_model_path=str(folder))
+    except Exception as error:  # The hub, the tokenizer and the runtime share no kind of error.
+        cause = shorten(" ".join(str(error).split()), 300)
+        hint = (
+            "It is downloaded from Hugging Face once. With no network, copy its files to a folder,"
+            "\nand name that as embedding_model in the config."
+        )
+        message = f"the embedding model {name} cannot be loaded: {cause}"
+        raise Refused(Problem(message, hint)) from None
+
+
+def _find_files(name: str) -> tuple[Path, str]:
+    from huggingface_hub import file_exists, hf_hub_download, try_to_load_from_cache
+
+    def cached(file: str) -> str | None:
+        path = try_to_load_from_cache(name, file)
+        return path if isinstance(path, str) else None
+
+    if (folder := Path(name)).is_dir():
+        file = next((file for file in _ONNX_FILES if (folder / file).is_file()), None)
+    else:
+        file = next(filter(cached, _ONNX_FILES), None)
+        file = file or next((file for file in _ONNX_FILES if file_exists(name, file)), None)
+        for needed in (file, *_TOKENIZER_FILES) if file else ():
+            folder = Path(cached(needed) or hf_hub_download(name, needed)).parent
+    if not file:
+        raise FileNotFoundError(f"it has none of {', '.join(_ONNX_FILES)}")
+    return folder, file

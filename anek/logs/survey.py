@@ -1,0 +1,131 @@
+"""Lays a suite over a log's requests: which are covered, and what the others are about."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from anek.logs.covering import DOUBT, cover
+from anek.logs.embeddings import Embedder
+from anek.logs.intents import intents_of_lines
+from anek.logs.likeness import Likeness
+from anek.logs.topics import group_messages, most_typical, name_groups
+from anek.logs.traffic import LoggedRequest, Traffic, asks_something
+from anek.records import Scenario
+
+_SPOKEN = ("say", "say_exactly", "pursue")
+_CERTAIN = 8 * DOUBT
+
+
+@dataclass
+class RequestGroup:
+    name: str
+    requests: list[LoggedRequest]
+    examples: list[str]
+    """Its distinct messages, the most typical first."""
+    intent: str | None = None
+
+
+def lines_of(scenarios: Sequence[Scenario]) -> dict[str, list[Scenario]]:
+    """Each request that the suite makes, with the scenarios that make it."""
+    lines = defaultdict(list)
+    for scenario in scenarios:
+        for action in scenario.script.actions:
+            if action.kind in _SPOKEN and asks_something(action.text):
+                lines[action.text].append(scenario)
+    return dict(lines)
+
+
+def usual_intents(texts: Sequence[str], intents: Sequence[str | None]) -> dict[str, str | None]:
+    """The commonest intent of each distinct text."""
+    usual: dict[str, str | None] = {}
+    for (text, intent), _ in Counter(zip(texts, intents, strict=True)).most_common():
+        usual.setdefault(text, intent)
+    return usual
+
+
+class LogSurvey:
+    def __init__(
+        self,
+        traffic: Traffic,
+        scenarios: Sequence[Scenario],
+        embedder: Embedder,
+        *,
+        trust_intents: bool = False,
+    ) -> None:
+        self.traffic, self.scenarios = traffic, scenarios
+        self._by_text: dict[str, list[LoggedRequest]] = defaultdict(list)
+        for request in traffic.requests:
+            self._by_text[request.text].append(request)
+        self._texts = list(self._by_text)
+        self._place = {text: at for at, text in enumerate(self._texts)}
+        lines = lines_of(scenarios)
+        self.likeness = Likeness(embedder, self._texts, list(lines))
+        covering = cover(self.likeness)
+        self.log_odds = dict(zip(self._texts, covering.log_odds.tolist(), strict=True))
+        self.asked_lines = {self.likeness.lines[at] for at in covering.asked}
+        likest = [self.likeness.lines[at] if lines else "" for at in covering.line]
+        self._line_of = dict(zip(self._texts, likest, strict=True))
+        self._lines = lines
+        if trust_intents:
+            self._follow_intents()
+
+    def scenario_for(self, text: str) -> Scenario | None:
+        """The scenario that covers a request, if one does."""
+        return self._lines[self._line_of[text]][0] if self.log_odds[text] > 0 else None
+
+    def share_above(self, log_odds: float) -> float:
+        requests = self.traffic.requests
+        return sum(self.log_odds[each.text] > log_odds for each in requests) / len(requests)
+
+    def covered(self) -> list[RequestGroup]:
+        """By scenario, the largest first."""
+        groups = defaultdict(list)
+        for request in self.traffic.requests:
+            if scenario := self.scenario_for(request.text):
+                groups[scenario.path, scenario.name].append(request)
+        return _by_size([self._group(name, own) for (_, name), own in groups.items()])
+
+    def uncovered(self) -> list[RequestGroup]:
+        """By the log's intent where it has one, else by likeness. The largest first."""
+        by_intent: dict[str | None, list[LoggedRequest]] = defaultdict(list)
+        for request in self.traffic.requests:
+            if self.log_odds[request.text] <= 0:
+                by_intent[request.turn.intent].append(request)
+        without = defaultdict(list)
+        for request in by_intent.pop(None, []):
+            without[self._place[request.text]].append(request)
+        found = [
+            self._group("", [request for at in group for request in without[at]])
+            for group in group_messages(self.likeness, list(without))
+        ]
+        names = name_groups([group.examples for group in found], self.traffic.is_made_up)
+        groups = [self._group(str(intent), own, intent) for intent, own in by_intent.items()]
+        taken = Counter(group.name for group in groups)
+        for group, name in zip(found, names, strict=True):
+            taken[name] += 1
+            group.name = name if taken[name] == 1 else f"{name} ({taken[name]})"
+        return _by_size(groups + found)
+
+    def _group(
+        self, name: str, requests: list[LoggedRequest], intent: str | None = None
+    ) -> RequestGroup:
+        places = list(dict.fromkeys(self._place[request.text] for request in requests))
+        examples = [self._texts[at] for at in most_typical(self.likeness, places)]
+        return RequestGroup(name, requests, examples, intent)
+
+    def _follow_intents(self) -> None:
+        """A request is then covered exactly when a line is about its intent."""
+        requests = self.traffic.requests
+        usual = usual_intents([r.text for r in requests], [r.turn.intent for r in requests])
+        intents = [usual[text] for text in self._texts]
+        about = intents_of_lines(self.likeness, intents, self._lines) if self._lines else {}
+        line_for: dict[str | None, str] = {intent: line for line, intent in about.items()}
+        self.asked_lines = set(about)
+        for text, intent in usual.items():
+            self.log_odds[text] = _CERTAIN if intent in line_for else -_CERTAIN
+            if intent in line_for and about.get(self._line_of[text]) != intent:
+                self._line_of[text] = line_for[intent]
+
+
+def _by_size(groups: list[RequestGroup]) -> list[RequestGroup]:
+    return sorted(groups, key=lambda group: (-len(group.requests), group.name))

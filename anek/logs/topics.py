@@ -1,0 +1,75 @@
+"""Groups messages by what they ask, and names each group by its own words."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from math import log
+
+from anek.logs.embeddings import Matrix
+from anek.logs.extra import needs_extra
+from anek.logs.likeness import Likeness
+
+with needs_extra():
+    import numpy as np
+    from scipy.cluster.hierarchy import fcluster, ward
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+MAX_TOPICS = 100
+_BLENDED_WITH = 4
+_WORD = re.compile(r"[^\W\d_]{2,}(?:['’][a-z]+)?")
+_EMPTY_WORDS = (ENGLISH_STOP_WORDS - {"bill", "call", "back", "top", "name", "interest"}).union(
+    "hi hello hey pls plz ok want need know like does did thanks im ur just got tell help".split()
+)
+
+
+def group_messages(likeness: Likeness, chosen: Sequence[int]) -> list[list[int]]:
+    """Ward's clustering of the chosen messages. Each is in exactly one group."""
+    if len(chosen) < 2:
+        return [list(chosen)] if chosen else []
+    nearest, alike, _ = likeness.neighbourhood
+    # Drawn toward its close neighbours, a message loses what is only its own way of putting it.
+    weights = alike[chosen, :_BLENDED_WITH, None] ** 2 * 2
+    neighbours = likeness.vectors[nearest[chosen, :_BLENDED_WITH]]
+    blended = _unit(likeness.vectors[chosen] + (weights * neighbours).sum(axis=1))
+    tree = ward(blended)
+    most = min(MAX_TOPICS, round(1.8 * len(chosen) ** 0.5))
+    # Joins that cost this little are of messages that ask the same, however few groups result.
+    numbers = min(
+        fcluster(tree, most, "maxclust"), fcluster(tree, 0.9, "distance"), key=lambda c: c.max()
+    )
+    groups = defaultdict(list)
+    for message, number in zip(chosen, numbers, strict=True):
+        groups[number].append(message)
+    return list(groups.values())
+
+
+def most_typical(likeness: Likeness, group: Sequence[int]) -> list[int]:
+    """The group's messages, those nearest its centre first."""
+    vectors = likeness.vectors[group]
+    return [group[at] for at in np.argsort(-(vectors @ vectors.mean(axis=0)), kind="stable")]
+
+
+def name_groups(groups: Sequence[Sequence[str]], is_made_up: Callable[[str], bool]) -> list[str]:
+    """Up to three words that are common in a group and rare in the others."""
+    counts = [
+        Counter(word for text in texts for word in dict.fromkeys(_WORD.findall(text.lower())))
+        for texts in groups
+    ]
+    spread = Counter(word for own in counts for word in own)
+    names = []
+    for own, texts in zip(counts, groups, strict=True):
+        least = min(max(2, len(texts) / 8), max(own.values(), default=0))
+        scores = {
+            word: count * log(1 + len(groups) / spread[word])
+            for word, count in own.items()
+            if count >= least
+            and not (word in _EMPTY_WORDS or re.search("['’]", word) or is_made_up(word))
+        }
+        best = sorted(scores, key=lambda word: -scores[word])[:3]
+        names.append(", ".join(best) or " ".join(texts[0].split()[:6]))
+    return names
+
+
+def _unit(vectors: Matrix) -> Matrix:
+    scaled: Matrix = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    return scaled
