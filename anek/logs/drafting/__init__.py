@@ -1,0 +1,1 @@
+"""Writes draft features, and the persona of real users."""
