@@ -29,8 +29,12 @@ _TOKENIZER_FILES = (
 class Embedder:
     """`model` is one of fastembed's, a Hugging Face repository with an ONNX file, or a folder."""
 
-    def __init__(self, model: str, on_text: Callable[[], None] = lambda: None) -> None:
-        self._name, self._on_text = model, on_text
+    def __init__(
+        self, model: str, base: Path, on_text: Callable[[int, int], None] = lambda done, total: None
+    ) -> None:
+        """A folder is relative to `base`."""
+        self._name = str((base / model).resolve()) if (base / model).is_dir() else model
+        self._on_text = on_text
         self._known: dict[str, Matrix] = {}
 
     def embed(self, texts: Sequence[str]) -> Matrix:
@@ -38,9 +42,9 @@ class Embedder:
         if new := [text for text in dict.fromkeys(texts) if text not in self._known]:
             # In a batch, a quantised model's vector for one text would depend on the others.
             vectors = _load(self._name).embed([text[:_LONGEST_TEXT] for text in new], batch_size=1)
-            for text, vector in zip(new, vectors, strict=True):
+            for done, (text, vector) in enumerate(zip(new, vectors, strict=True), 1):
                 self._known[text] = (vector / (np.linalg.norm(vector) or 1)).astype(np.float32)
-                self._on_text()
+                self._on_text(done, len(new))
         return np.array([self._known[text] for text in texts], dtype=np.float32)
 
 

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from anek.errors import Problem, Refused
 from anek.logs.covering import DOUBT, cover
 from anek.logs.embeddings import Embedder
 from anek.logs.intents import intents_of_lines
@@ -12,6 +13,7 @@ from anek.logs.topics import group_messages, most_typical, name_groups
 from anek.logs.traffic import LoggedRequest, Traffic, asks_something
 from anek.records import Scenario
 
+UNLABELLED = "other"
 _SPOKEN = ("say", "say_exactly", "pursue")
 _CERTAIN = 8 * DOUBT
 
@@ -53,10 +55,8 @@ class LogSurvey:
         trust_intents: bool = False,
     ) -> None:
         self.traffic, self.scenarios = traffic, scenarios
-        self._by_text: dict[str, list[LoggedRequest]] = defaultdict(list)
-        for request in traffic.requests:
-            self._by_text[request.text].append(request)
-        self._texts = list(self._by_text)
+        self._embedder, self._trusts_intents = embedder, trust_intents
+        self._texts = list(dict.fromkeys(request.text for request in traffic.requests))
         self._place = {text: at for at, text in enumerate(self._texts)}
         lines = lines_of(scenarios)
         self.likeness = Likeness(embedder, self._texts, list(lines))
@@ -68,6 +68,9 @@ class LogSurvey:
         self._lines = lines
         if trust_intents:
             self._follow_intents()
+
+    def against(self, scenarios: Sequence[Scenario]) -> "LogSurvey":
+        return LogSurvey(self.traffic, scenarios, self._embedder, trust_intents=self._trusts_intents)
 
     def scenario_for(self, text: str) -> Scenario | None:
         """The scenario that covers a request, if one does."""
@@ -86,11 +89,21 @@ class LogSurvey:
         return _by_size([self._group(name, own) for (_, name), own in groups.items()])
 
     def uncovered(self) -> list[RequestGroup]:
+        return self._topics([r for r in self.traffic.requests if self.log_odds[r.text] <= 0])
+
+    def all_topics(self) -> dict[str, list[str]]:
+        """Every request's text. Where intents are trusted, no topic that anek found joins them."""
+        topics: dict[str, list[str]] = defaultdict(list)
+        for group in self._topics(self.traffic.requests):
+            name = UNLABELLED if self._trusts_intents and not group.intent else group.name
+            topics[name] += [request.text for request in group.requests]
+        return topics
+
+    def _topics(self, requests: Sequence[LoggedRequest]) -> list[RequestGroup]:
         """By the log's intent where it has one, else by likeness. The largest first."""
         by_intent: dict[str | None, list[LoggedRequest]] = defaultdict(list)
-        for request in self.traffic.requests:
-            if self.log_odds[request.text] <= 0:
-                by_intent[request.turn.intent].append(request)
+        for request in requests:
+            by_intent[request.turn.intent].append(request)
         without = defaultdict(list)
         for request in by_intent.pop(None, []):
             without[self._place[request.text]].append(request)
@@ -118,6 +131,9 @@ class LogSurvey:
         requests = self.traffic.requests
         usual = usual_intents([r.text for r in requests], [r.turn.intent for r in requests])
         intents = [usual[text] for text in self._texts]
+        if not any(intents):
+            hint = "Name their column with --intent-column."
+            raise Refused(Problem("has no intents for --trust-labels", hint, self.traffic.source))
         about = intents_of_lines(self.likeness, intents, self._lines) if self._lines else {}
         line_for: dict[str | None, str] = {intent: line for line, intent in about.items()}
         self.asked_lines = set(about)
