@@ -55,6 +55,8 @@ class Log:
     bad_rows: int = 0
     problems: list[Problem] = field(default_factory=list)
     """The first of the bad rows."""
+    columns: Sequence[str] = ()
+    """Of the last file that has flat rows."""
     advice: str = "docs/logs.md lists the shapes that anek reads."
     """What to try if no user's message was found."""
 
@@ -124,7 +126,7 @@ def _pieces(
                 if not columns:
                     flat = [each for _, each in head if isinstance(each, dict)] or [row]
                     columns = Columns(flat, flags, shown(path))
-                    log.advice = columns.advice()
+                    log.columns, log.advice = columns.present, columns.advice()
                 pieces = [columns.read(row)]
             if any(_NOT_UTF8.search(said.text) for piece in pieces for said in piece.said):
                 raise ValueError("the row is not UTF-8 text")

@@ -80,10 +80,10 @@ class Columns:
     def __init__(self, head: Sequence[Fields], flags: ColumnFlags, path: str) -> None:
         self._flags, self._path = flags, path
         self._head = [flattened(row) for row in head]
-        self._present = list(dict.fromkeys(key for row in self._head for key in row))
+        self.present = list(dict.fromkeys(key for row in self._head for key in row))
         self._roles: dict[str, Speaker] = dict.fromkeys(map(field_key, flags.user_role), "user")
         self._roles |= dict.fromkeys(map(field_key, flags.agent_role), "agent")
-        self.text = self._choose("text") or (self._present[0] if len(self._present) == 1 else None)
+        self.text = self._choose("text") or (self.present[0] if len(self.present) == 1 else None)
         self.role = self._choose("role", self._columns_of_roles())
         self.reply = None if self.role else self._choose("reply")
         self.chat, self.intent = self._choose("conversation"), self._choose("intent")
@@ -94,10 +94,10 @@ class Columns:
 
     def read(self, row: Fields) -> Piece:
         row = flattened(row)
-        if not self.text or self.text not in row:
+        if self.text not in row and self.reply not in row:
             raise ValueError("the row has no message")
         speaker = self._speaker(row.get(self.role)) if self.role else "user"
-        text, intent = row[self.text], intent_name(row.get(self.intent or ""))
+        text, intent = row.get(self.text or "", ""), intent_name(row.get(self.intent or ""))
         if isinstance(text, dict | list):
             said = messages_within(text, speaker)[-1:]
         else:
@@ -108,7 +108,9 @@ class Columns:
             calls = map(read_call, listed if isinstance(listed, list) else [listed])
             said.append(Said("agent", "", tuple(calls)))
         if self.reply and self.reply in row:
-            said += messages_within(row[self.reply], "agent")
+            reply = row[self.reply]
+            is_text = isinstance(reply, str)
+            said += [Said("agent", reply)] if is_text else messages_within(reply, "agent")
         chat = row.get(self.chat or "")
         if chat in (None, ""):
             # With no conversation, the agent's rows answer the user's row above them.
@@ -145,7 +147,7 @@ class Columns:
         known = SPEAKERS | self._roles
         return [
             key
-            for key in self._present
+            for key in self.present
             if key != self.text
             and {known.get(field_key(str(row.get(key))[:30])) for row in self._head}
             >= {"user", "agent"}
@@ -154,13 +156,13 @@ class Columns:
     def _choose(self, what: str, evident: Sequence[str] = ()) -> str | None:
         flag = f"--{what}-column"
         if named := getattr(self._flags, f"{what}_column", None):
-            if field_key(named) in self._present:
+            if field_key(named) in self.present:
                 return field_key(named)
             if field_key(named) == _NONE:
                 return None
-            hint = did_you_mean(field_key(named), self._present)
+            hint = did_you_mean(field_key(named), self.present)
             raise Refused(Problem(f'has no column "{named}" for {flag}', hint, self._path))
-        groups = ([key for key in self._present if key in each.split()] for each in _USUAL[what])
+        groups = ([key for key in self.present if key in each.split()] for each in _USUAL[what])
         found = evident or next(filter(None, groups), [])
         # Of `message` and its own `message.text`, the inner one is meant.
         found = [key for key in found if not any(o != key and self._holds(key, o) for o in found)]
