@@ -69,7 +69,8 @@ class LoggedExpectations:
             support.update(dict.fromkeys(_phrases(reply[:600], self._is_made_up), count))
         total = sum(count for _, count in replies.most_common(100))
         others = self._replies - replies
-        best = sorted(support, key=lambda phrase: (-support[phrase], -len(phrase)))
+        # One that starts a sentence reads best.
+        best = sorted(support, key=lambda each: (-support[each], each[0].islower(), -len(each)))
         for phrase in best[:50]:
             elsewhere = sum(count for reply, count in others.items() if phrase in reply)
             if support[phrase] > _USUAL * total and elsewhere <= 0.3 * others.total():
@@ -80,10 +81,11 @@ class LoggedExpectations:
         given = Counter("\n".join(request.turn.replies) for request in group.requests)
         for reply, count in given.most_common():
             phrases = _phrases(reply, self._is_made_up) if reply in self._catch_alls else []
-            if phrase := max(phrases, key=len, default=None):
+            opening = [each for each in phrases if each.startswith(phrases[0])]
+            if phrase := max(opening, key=len, default=None):
                 origin = (
-                    f"From the log: {count} of {given.total()} got this reply, as do all sorts of "
-                    'requests. If it is the right one, delete "not".'
+                    f"From the log: {count} of {given.total()} got this catch-all reply. "
+                    'If it is right here, delete "not".'
                 )
                 step = step_lines("Then", "the response should not contain", phrase)
                 return [Expectation(origin, step)]
@@ -120,7 +122,7 @@ def _phrases(reply: str, is_made_up: Callable[[str], bool]) -> Sequence[str]:
                 if is_made_up(words[end - 1]):
                     break
                 phrase = " ".join(words[start:end])
-                alone = len(words) == 1 and (len(phrase) >= 6 or phrase == reply)
+                alone = len(words) == 1 and len(phrase) >= (12 if phrase.isascii() else 6)
                 if end - start >= 3 or alone or phrase == reply.rstrip(".!?"):
                     found.append(phrase)
     return found

@@ -34,8 +34,9 @@ _SHORTHAND = {
     "didn't": ("didnt",),
 }
 _HEADER = """\
-# Real users' own words, from {source}. Personal data was replaced, but read the messages before
-# you commit them. Move this file to your personas folder, and @persona:real_users works.
+# Real users' own words, from {source}.
+# Personal data was replaced, but read the messages before you commit them.
+# Move this file to your personas folder, and @persona:real_users works.
 # With no model, a line is matched by the names under "pool". Set trust_labels if they are right.
 """
 
