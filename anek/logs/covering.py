@@ -15,7 +15,7 @@ with needs_extra():
     import numpy as np
 
 WEIGHTS = (16.6, -1.14, 6.8, -4.27)
-"""Of the terms of `evidence`. `benchmarks/logs.py --fit` gives them, and checks them held out."""
+"""Of the terms of `evidence`. benchmarks/logs/held_out.py fits them, and tries them held out."""
 DOUBT = 0.75
 """Within these log odds of even, a message could fall either way."""
 # In a log about one thing only, every message is like every other, and that is no chance.

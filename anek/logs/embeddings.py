@@ -1,5 +1,6 @@
 """Turns texts into vectors, with a small model that runs on this machine."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
@@ -24,6 +25,8 @@ _TOKENIZER_FILES = (
     "tokenizer_config.json",
     "special_tokens_map.json",
 )
+_KNOWN: dict[str, dict[str, Matrix]] = defaultdict(dict)
+"""By model and text, so that no text is embedded twice in one process."""
 
 
 class Embedder:
@@ -35,7 +38,7 @@ class Embedder:
         """A folder is relative to `base`."""
         self._name = str((base / model).resolve()) if (base / model).is_dir() else model
         self._on_text = on_text
-        self._known: dict[str, Matrix] = {}
+        self._known = _KNOWN[self._name]
 
     def embed(self, texts: Sequence[str]) -> Matrix:
         """A row of length 1 for each text."""

@@ -1,0 +1,1 @@
+"""Measures coverage, topics, the forecast and privacy on public data."""

@@ -1,0 +1,77 @@
+"""Whether planted personal data reaches any output, and how many real names are caught."""
+
+import json
+import re
+from pathlib import Path
+from random import Random
+
+from faker import Faker
+
+from anek.logs.privacy.scrubber import LogScrubber
+from benchmarks.logs.bench import anek, empty_project
+
+LOCALES = ("en_US", "en_GB", "en_IN", "de_DE", "fr_FR", "pt_BR", "ja_JP")
+FRAMES = ("{text} {value}", "{value} {text}", "{text} ({value})", "{text}, it is {value}.")
+NAME_SLOTS = ("receiver", "recipient_account_name", "recipient_name", "dentist_name")
+
+
+def planted_values(fake):
+    ids = ("ACC-######", "??#######", "cus_??#?##??#", "##########", "#??#??#?", "###-#######-#######")
+    yield "email", fake.free_email()
+    yield "phone", fake.phone_number()
+    number = fake.credit_card_number()
+    yield "card", fake.random_element(("", " ", "-")).join(re.findall(".{1,4}", number))
+    yield "id", fake.bothify(fake.random_element(ids))
+    yield "id", fake.random_element((fake.uuid4(), fake.iban()))
+
+
+def leaks(data):
+    dice, planted, rows = Random(0), [], []
+    for locale in LOCALES:
+        fake = Faker(locale)
+        fake.seed_instance(0)
+        planted += [pair for _ in range(30) for pair in planted_values(fake)]
+    for _, value in planted:
+        text, intent = dice.choice(data.real_users)
+        message = dice.choice(FRAMES).format(text=text, value=value)
+        rows.append({"message": message, "reply": f"I have noted {value} for you.", "intent": intent})
+    with empty_project():
+        Path("log.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+        shown = anek("coverage", "log.jsonl", "-v", "--html", "page.html")
+        found = json.loads(anek("coverage", "log.jsonl", "--json"))
+        shown += "\n".join(message["text"] for message in found["messages"])
+        shown += anek("draft", "log.jsonl", "--offline", "--rows", "1000")
+        files = [Path("page.html"), *Path("anek-drafts").iterdir()]
+        shown += "\n".join(file.read_text(encoding="utf-8") for file in files)
+    # A value has leaked even if only its spaces, dashes or case were changed.
+    squeezed = re.sub(r"[ .()+-]", "", shown).lower()
+    leaked = [pair for pair in planted if re.sub(r"[ .()+-]", "", pair[1]).lower() in squeezed]
+    print(f"{len(leaked)} of {len(planted)} planted values reach an output", *leaked[:10])
+
+
+def names_in_sgd(row):
+    slots = (fact["value"] for fact in row["facts"] if fact["type"] in NAME_SLOTS)
+    return [name for name in slots if name.lower() != "mom"]
+
+
+def names_in_tau(row):
+    """The set marks no names, so these are the ones after "name is", and those in ids and emails."""
+    stated = re.findall(r"name is ([A-Z]\w+ [A-Z]\w+)", row["text"])
+    return stated + re.findall(r"\b([a-z]+[._][a-z]+)_?\d{4}", row["text"])
+
+
+def measure(data):
+    leaks(data)
+    for name, names_in in (("facts_sgd", names_in_sgd), ("facts_tau", names_in_tau)):
+        rows = data.rows(name)
+        scrubber = LogScrubber([row["text"] for row in rows])
+        caught = [
+            not any(word in scrubber.scrub(row["text"]) for word in re.findall(r"[^\W_]{3,}", each))
+            for row in rows
+            for each in names_in(row)
+        ]
+        print(f"{name}: {sum(caught)} of {len(caught)} names are caught")
+    texts = [text for text, _ in data.bank_test]
+    scrubber = LogScrubber(texts)
+    changed = sum(scrubber.scrub(text) != text for text in texts)
+    print(f"banking77, which holds no personal data: {changed} of {len(texts)} messages are changed")
