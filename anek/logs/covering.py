@@ -14,7 +14,7 @@ from anek.logs.likeness import Indexes, Likeness
 with needs_extra():
     import numpy as np
 
-WEIGHTS = (16.6, -1.14, 6.8, -4.27)
+WEIGHTS = (13.79, -0.99, 4.57, -2.73)
 """Of the terms of `evidence`. benchmarks/logs/held_out.py fits them, and tries them held out."""
 DOUBT = 0.75
 """Within these log odds of even, a message could fall either way."""

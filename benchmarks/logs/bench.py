@@ -41,7 +41,7 @@ def empty_project():
 def anek(*words):
     """In this process, so that each text is embedded once."""
     result = CliRunner().invoke(main, words, catch_exceptions=False)
-    assert result.exit_code != 2, result.output
+    assert result.exit_code == 0, result.output
     return result.stdout
 
 
