@@ -54,6 +54,7 @@ def command(sources: tuple[Path, ...], **flags: Any) -> None:
 
 def _summary(drafted: "Drafted") -> list[str]:
     from anek.inputs.text import shown
+    from anek.records import total_usage
     from anek.report.text import dollars
 
     folder, width = shown(drafted.folder), max((len(f.name) for f in drafted.files), default=0)
@@ -66,10 +67,9 @@ def _summary(drafted: "Drafted") -> list[str]:
         f"{counted(count, 'model call')} failed: {why}"
         for why, count in Counter(drafted.failures).most_common(3)
     ]
-    lines += [
-        f"{counted(each.calls, 'call')} to {each.model}: {dollars(each.cost_usd)}"
-        for each in drafted.spend
-    ]
+    if spend := drafted.spend:
+        cost = dollars(total_usage(spend).cost_usd)
+        lines.append(f"{counted(len(spend), 'call')} to {spend[0].model}: {cost}")
     lines.append(f"Wrote {counted(sum(f.written for f in drafted.files), 'file')} to {folder}.")
     if any(file.name.endswith(".feature") for file in drafted.files):
         lines.append(f"Try them with: anek run {shlex.quote(folder)}")

@@ -60,6 +60,7 @@ class Drafted:
     failures: list[str] = field(default_factory=list)
     """Of model calls. What did not depend on them was still written."""
     spend: list[Spend] = field(default_factory=list)
+    """One for each model call."""
 
 
 class Drafting:
@@ -75,6 +76,7 @@ class Drafting:
         model = self._model(needed_for=pages)
         with refusing_unwritable(drafted.folder, _ELSEWHERE):
             check_creatable(drafted.folder / "draft")
+        project.models.track_spend([], drafted.spend.append)
         suite = suite_of(project)
         if logs := [path for path in sources if path not in pages]:
             survey = survey_logs(project, logs, suite, log_options, self._progress)
@@ -82,7 +84,6 @@ class Drafting:
         for path, text in texts.items():
             assert model
             self._from_page(path, text, model, suite)
-        drafted.spend = project.models.spend()
         self._write()
         return drafted
 
@@ -159,11 +160,11 @@ class Drafting:
 
         async def attempt_all() -> None:
             try:
+                await self._project.models.prepare(model)
                 await asyncio.gather(*map(attempt, calls))
             finally:
                 await self._project.models.aclose()
 
-        self._project.models.prepare(model)
         asyncio.run(attempt_all())
 
     def _write(self) -> None:

@@ -5,7 +5,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 
 from anek.engine.converse import spoken_lines
 from anek.engine.plan import narrow
@@ -20,19 +19,14 @@ _NO_MATCH = "no real message matches"
 _TOPIC = re.compile(r"(\d{1,3}(?:\.\d+)?)% (.+)", re.DOTALL)
 
 
-@dataclass
 class RealUsers:
-    project: Project
-    may_ask: bool
-    """False for `anek check`, which calls no model and writes no lock."""
-
-    def __post_init__(self) -> None:
-        # Apart from the run's, which takes over what these spent.
-        self._models = Models(self.project.settings)
-
-    @property
-    def spend(self) -> list[Spend]:
-        return self._models.spend()
+    def __init__(self, project: Project, *, may_ask: bool) -> None:
+        """`may_ask` is false for `anek check`, which calls no model and writes no lock."""
+        self.project, self.may_ask = project, may_ask
+        self.spend: list[Spend] = []
+        # Apart from the run's models, since the run counts this spend again as it starts.
+        self._models = Models(project.settings)
+        self._models.track_spend([], self.spend.append)
 
     def fit(self, plan: Plan) -> Plan:
         """The plan less the unmatched trials. Each matched scenario learns its topic's share."""

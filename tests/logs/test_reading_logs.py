@@ -1,0 +1,192 @@
+import csv
+import gzip
+import io
+import json
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from anek.errors import Refused
+from anek.logs.labelled import read_labelled
+from anek.logs.reading import ColumnFlags, read_log, rows
+
+# Each was made by the tool's own SDK or server, from the same two chats.
+SAMPLES = Path(__file__).parents[1] / "fixtures/logs"
+CHATS = [
+    [
+        ("I want a refund", ["What is the order number?"], []),
+        ("A-1093", ["Done, your refund is on its way."], ["refund"]),
+    ],
+    [("Where is my invoice?", ["It is under Billing."], [])],
+]
+PAIR = [[("Where is it, please?", ["On its way."], [])]]
+ASK, TELL = PAIR[0][0][0], PAIR[0][0][1][0]
+MESSAGES = [{"role": "user", "content": ASK}, {"role": "assistant", "content": TELL}]
+
+
+def told(log):
+    assert log.problems == []
+    chats = [[(t.text, t.replies, [c.name for c in t.calls]) for t in c.turns] for c in log.chats]
+    return sorted(chats)
+
+
+def read(project, name, text, **flags):
+    return read_log([project.write(name, text.encode())], ColumnFlags(**flags))
+
+
+@pytest.mark.parametrize("sample", sorted(SAMPLES.glob("[lo]*")), ids=lambda path: path.name)
+def test_every_tracing_tool_gives_the_same_chats(sample):
+    assert told(read_log([sample])) == CHATS
+
+
+def test_a_csv_export_of_langfuse_holds_json_in_its_cells(project):
+    data = json.loads((SAMPLES / "langfuse_observations.json").read_text())["data"]
+    writer = csv.DictWriter(text := io.StringIO(), sorted({key for row in data for key in row}))
+    writer.writeheader()
+    writer.writerows(data)
+    assert told(read(project, "export.csv", text.getvalue())) == CHATS
+
+
+def test_rasa_gives_intents_and_custom_actions_but_no_payloads(project):
+    trackers = json.loads((SAMPLES / "rasa_trackers.json").read_text())
+    events = [{"sender_id": t["sender_id"]} | event for t in trackers for event in t["events"]]
+    log = read_log([SAMPLES / "rasa_trackers.json"])
+    assert told(log)[0][0] == ("my name is Ana", ["Welcome, Ana."], ["action_ask_model"])
+    assert [(t.text, t.intent) for t in log.chats[0].turns[2:]] == [("menu", "menu"), ("", None)]
+    assert told(read(project, "broker.jsonl", "\n".join(map(json.dumps, events)))) == told(log)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.csv", f'Session ID,Role,Text\n1,Customer,"{ASK}"\n1,Bot,{TELL}\n'),
+        ("a.csv", f"\ufeffExport of May\r\n\r\nwho;message\r\nuser;{ASK}\r\n;\r\nbot;{TELL}\r\n"),
+        ("a.tsv", f"is_bot\tbody\nFALSE\t{ASK}\nTRUE\t{TELL}\n"),
+        ("a.csv", f'Question,Answer\n"{ASK}",{TELL}\n'),
+        ("a.csv", f'id,transcript\n1,"Customer: {ASK}\nAgent: {TELL}"\n'),
+        ("a.csv", f'chat_id,timestamp,direction,text\n1,9,outbound,{TELL}\n1,8,inbound,"{ASK}"\n'),
+        ("a.jsonl", json.dumps({"messages": [{"role": "system", "content": "Hi"}, *MESSAGES]})),
+        ("a.jsonl", json.dumps(MESSAGES) + "\n"),
+        ("a.json", json.dumps({"conversations": [{"id": 1, "messages": MESSAGES}]}, indent=1)),
+        ("a.json", json.dumps({"data": MESSAGES, "meta": {"page": 1}})),
+        ("a.jsonl", json.dumps({"message": {"text": ASK}, "reply": TELL})),
+        ("a.jsonl", json.dumps({"messages": MESSAGES[:1], "choices": [{"message": MESSAGES[1]}]})),
+    ],
+)
+def test_every_layout_gives_the_same_chat(project, name, text):
+    assert told(read(project, name, text)) == PAIR
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.csv", f"message\n{ASK}\nagent\n"),
+        ("a.csv", f"{ASK}\nagent\n"),
+        ("a.txt", f"{ASK}\n\nagent"),
+        ("a.json", json.dumps([ASK, "agent"], indent=1)),
+    ],
+)
+def test_a_single_column_is_all_from_users(project, name, text):
+    assert told(read(project, name, text)) == [[(ASK, [], [])], [("agent", [], [])]]
+
+
+def test_tool_results_in_a_users_message_are_not_the_users_words(project):
+    messages = [
+        {"role": "user", "content": [{"type": "text", "text": ASK}, {"type": "image"}]},
+        {"role": "assistant", "content": [{"type": "tool_use", "name": "find", "input": {}}]},
+        {"role": "user", "content": [{"type": "tool_result", "content": "found"}]},
+        MESSAGES[1],
+    ]
+    log = read(project, "a.jsonl", json.dumps({"messages": messages}))
+    assert told(log) == [[(ASK, [TELL], ["find"])]]
+
+
+def test_a_folder_and_gzip_are_read(project):
+    project.write("logs/day/1.jsonl.gz", gzip.compress(json.dumps({"turns": MESSAGES}).encode()))
+    assert told(read_log([Path("logs")])) == PAIR
+
+
+def test_an_ambiguous_column_asks_for_its_flag(project):
+    text = f'text,message,from\n"{ASK}",x,ana\n{TELL},y,Helper\n'
+    with pytest.raises(Refused, match="--text-column text"):
+        read(project, "a.csv", text)
+    assert "--agent-role" in read(project, "a.csv", text, text_column="Text").advice
+    assert told(read(project, "a.csv", text, text_column="Text", agent_role=["helper"])) == PAIR
+
+
+@pytest.mark.parametrize(
+    ("name", "good", "bad"),
+    [
+        ("a.jsonl", b'{"text": "hello"}', b'{"text": "oops'),
+        ("a.jsonl", b'{"text": "hello"}', b'{"text": "caf\xe9"}'),
+        ("a.jsonl", b'{"text": "hello"}', b'{"messages": [{"role": "user", "content": "a"}, 5]}'),
+        ("a.jsonl", b'{"text": "hello"}', b'{"other": 1}'),
+        ("a.csv", b"1,hello", b"1,hello,there"),
+        ("a.csv", b"1,hello", b'1,"never closed'),
+    ],
+)
+def test_a_bad_row_is_located_and_stops_nothing(project, name, good, bad):
+    first = b"id,text" if name == "a.csv" else b""
+    log = read_log([project.write(name, b"\n".join([first, good, bad, good, good]))])
+    assert (len(log.chats), log.bad_rows, log.problems[0].line) == (3, 1, 3)
+
+
+@pytest.mark.parametrize("wrap", [list, lambda items: {"meta": {"tags": ["a"]}, "data": items}])
+def test_a_document_too_large_to_hold_is_streamed(project, monkeypatch, wrap):
+    monkeypatch.setattr(rows, "MAX_ROW_LENGTH", 1000)
+    log = read(project, "a.json", json.dumps(wrap([{"messages": MESSAGES}] * 30)))
+    assert told(log) == PAIR * 30
+
+
+def test_a_sample_is_seeded_and_keeps_interleaved_chats_whole(project):
+    lines = [{"chat_id": chat} | message for message in MESSAGES for chat in range(200)]
+    path = project.write("a.jsonl", "\n".join(map(json.dumps, lines)))
+
+    def drawn(seed):
+        log = read_log([path], sample=20, seed=seed)
+        assert (told(log), log.sampled_share) == (PAIR * 20, 0.1)
+        return [chat.line for chat in log.chats]
+
+    assert drawn(0) == drawn(0) != drawn(1)
+
+
+KEYS = "role content text messages type attributes traceId input output run_type inputs sender_id "
+KEYS += "events event data parts tool_calls reply intent tools chat_id timestamp id observations"
+JSON = st.recursive(
+    st.sampled_from([None, 1, True, "", "user", "bot", "tool", "hello", '{"a": 1}']),
+    lambda inner: st.lists(inner, max_size=3)
+    | st.dictionaries(st.sampled_from(KEYS.split()), inner, max_size=4),
+    max_leaves=14,
+)
+
+
+@settings(max_examples=400, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(row=JSON)
+def test_no_row_breaks_the_reader_or_costs_its_neighbours(project, row):
+    lines = [{"messages": MESSAGES}, row, {"messages": MESSAGES}]
+    try:
+        log = read(project, "a.jsonl", "\n".join(map(json.dumps, lines)))
+    except Refused as refusal:
+        assert "-column" in str(refusal)
+    else:
+        turns = [turn for chat in log.chats for turn in chat.turns]
+        assert [turn.line for turn in turns if turn.text == ASK] == [1, 3]
+        assert all(isinstance(text, str) for t in turns for text in (t.text, *t.replies))
+
+
+def test_labelled_conversations_may_be_a_json_list_or_a_csv(project):
+    cases = [{"goal": "Find", "success": success, "turns": MESSAGES} for success in (True, False)]
+    project.write("a.json", json.dumps(cases, indent=2))
+    project.write("a.csv", f"Criterion,Holds,User,Reply\nKind,yes,Hi,{TELL}\nKind,no,,{TELL}\n")
+    for name in ("a.json", "a.csv"):
+        found = [(case.passed, case.turns[0].reply) for case in read_labelled(Path(name))]
+        assert found == [(True, TELL), (False, TELL)]
+
+
+@pytest.mark.parametrize("role", ["user", "agent"])
+def test_a_turn_whose_text_is_under_an_unknown_key_is_not_judged_as_silence(project, role):
+    case = {"goal": "Book", "success": True, "turns": [*MESSAGES, {"role": role, "said": "Bye"}]}
+    with pytest.raises(Refused, match=f'labels.jsonl:1: a turn of the {role} has no "text"'):
+        read_labelled(project.write("labels.jsonl", json.dumps(case)))
