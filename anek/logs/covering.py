@@ -14,7 +14,7 @@ from anek.logs.likeness import Indexes, Likeness
 with needs_extra():
     import numpy as np
 
-WEIGHTS = (13.79, -0.99, 4.57, -2.73)
+WEIGHTS = (14.1, -1.09, 4.78, -2.32)
 """Of the terms of `evidence`. benchmarks/logs/held_out.py fits them, and tries them held out."""
 DOUBT = 0.75
 """Within these log odds of even, a message could fall either way."""
@@ -40,7 +40,7 @@ def evidence(likeness: Likeness) -> Matrix:
     best = np.concatenate([block.max(axis=1) for block in likeness.to_lines()])
     background = likeness.neighbourhood.background.clip(max=_HIGHEST_BACKGROUND)
     margin = likeness.smoothed(best - background)
-    terms = (margin, log(len(likeness.lines)), np.quantile(margin, 0.9), 1)
+    terms = (margin, log(10 + len(likeness.lines)), np.quantile(margin, 0.9), 1)
     return np.stack(np.broadcast_arrays(*terms), axis=1)
 
 

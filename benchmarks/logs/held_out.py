@@ -41,6 +41,15 @@ def bank_set_up(data, dice):
     return lines_for(few, intents, most, dice), log, most
 
 
+def first_suite_set_up(data, dice):
+    """A newcomer's few scenarios."""
+    logged = dice.sample(intents_in(data.bank_test), 12)
+    bank = data.bank_train, dice.sample([pair for pair in data.bank_test if pair[1] in logged], 200)
+    lines, log = dice.choice([bank, (data.builders, data.real_users)])
+    intents = dice.sample(sorted({*intents_in(lines)} & {*intents_in(log)}), dice.choice([2, 4]))
+    return lines_for(lines, intents, dice.choice([1, 2]), dice), log, 1
+
+
 def fit(cases):
     terms, truth = (np.concatenate([case[part][:100] for case in cases]) for part in (0, 1))
     model = LogisticRegression(C=1000, fit_intercept=False, solver="newton-cholesky")
@@ -63,9 +72,9 @@ def report(title, cases, weights):
 
 def measure(data):
     embedder, dice = Embedder(Settings().embedding_model, Path()), Random(16)
-    cases = {"HINT3": [], "banking77": []}
-    for bot, set_up in zip(cases, (mattress_set_up, bank_set_up), strict=True):
-        for _ in range(SET_UPS):
+    cases = {"HINT3": [], "banking77": [], "first": []}
+    for bot, set_up in zip(cases, (mattress_set_up, bank_set_up, first_suite_set_up), strict=True):
+        for _ in range(SET_UPS // 2 if bot == "first" else SET_UPS):
             suite, log, most = set_up(data, dice)
             log = dict(dice.sample(log, len(log)))
             likeness = Likeness(embedder, list(log), list(dict(suite)))
@@ -76,4 +85,5 @@ def measure(data):
         report(f"{bot}, anek's weights", cases[bot], WEIGHTS)
         report("  with 1 or 2 lines to an intent", [c for c in cases[bot] if c[2] < 3], WEIGHTS)
         report("  with 5 or more", [c for c in cases[bot] if c[2] >= 3], WEIGHTS)
-    print("Weights fitted on both:", fit(cases["HINT3"] + cases["banking77"]).round(2))
+    report("A first suite of 2 to 8 lines, anek's weights", cases["first"], WEIGHTS)
+    print("Weights fitted on all:", fit([case for own in cases.values() for case in own]).round(2))

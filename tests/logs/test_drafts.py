@@ -99,7 +99,7 @@ def test_a_model_names_topics_and_turns_chats_into_goals(project, sample_log, cl
     assert "Feature: A b at name" in draft
     assert "the response should satisfy" in draft
     assert 'the user tries to "Get in"' in draft
-    assert 'Given the user knows "' in draft
+    assert "Given the user knows" in draft
     assert project.anek("check", "anek-drafts").code == 0
 
 

@@ -81,12 +81,15 @@ class NameFinder:
     def is_a_name(self, word: str) -> bool:
         return word.lower() in self._given and not word.isupper()
 
-    def is_ordinary(self, word: str) -> bool:
+    def is_everyday(self, word: str) -> bool:
         lower = word.lower()
-        stems = {lower, *(lower.removesuffix(end) for end in ("s", "d", "ed", "ing", "ly"))}
-        if lower in self._english:
-            return lower in self._everyday
-        return bool(stems & self._everyday) or self._seen[lower] > max(2, self._seen[word.title()])
+        ends = ("",) if lower in self._english else ("", "s", "d", "ed", "ing", "ly")
+        return any(lower.removesuffix(end) in self._everyday for end in ends)
+
+    def _is_ordinary(self, word: str) -> bool:
+        lower = word.lower()
+        mostly_lower = self._seen[lower] > max(2, self._seen[word.title()])
+        return self.is_everyday(word) or (mostly_lower and lower not in self._english)
 
     def _starts(self, word: str, before: str, after: str) -> bool:
         lower, capital, near = word.lower(), word[0].isupper() and not word.isupper(), before[-30:]
@@ -94,9 +97,9 @@ class NameFinder:
             return False
         if not capital and lower not in self._english and not _NAMED.search(near):
             return False
-        ordinary = self.is_ordinary(word)
         if _NAMED.search(near):
-            return not ordinary or (capital and lower not in _CHAT_WORDS.split())
+            return not self.is_everyday(word) or (capital and lower not in _CHAT_WORDS.split())
+        ordinary = self._is_ordinary(word)
         if capital and (_MAYBE_NAMED.search(near) or _PAID.search(before)):
             if lower in self._english:
                 return lower not in (*_CHAT_WORDS.split(), "may", "june", "april", "august", "will")
@@ -105,7 +108,7 @@ class NameFinder:
             return False
         following = _WORD.match(after[1:]) if after[:1] == " " else None
         if capital and following and following[0].istitle() and following[0].lower() in self._family:
-            return not (ordinary and self.is_ordinary(following[0]))
+            return not (ordinary and self._is_ordinary(following[0]))
         if ordinary:
             return False
         opens = not re.search(r"[\w,]\W?$", near.rstrip()) or near.rstrip()[-1] in ".?!"
@@ -116,5 +119,6 @@ class NameFinder:
             return False
         if word[0].isupper() and word.lower() in self._family:
             return True
-        known = introduced or word[0].isupper() or word.lower() in self._family
-        return known and not self.is_ordinary(word)
+        if introduced:
+            return not self.is_everyday(word)
+        return (word[0].isupper() or word.lower() in self._family) and not self._is_ordinary(word)

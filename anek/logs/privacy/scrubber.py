@@ -53,7 +53,7 @@ class LogScrubber:
         """Values that only another message gave away, as a name does after "my name is"."""
         for match in _PIECE.finditer(text):
             kind, word = self._kinds.get(_identity(match[0])), match[0]
-            if kind and len(word) > 2 + word.isdigit() and not self._names.is_ordinary(word):
+            if kind and len(word) > 2 + word.isdigit() and not self._names.is_everyday(word):
                 yield Private(kind, *match.span())
 
     def _replaced(self, text: str, found: list[Private]) -> str:

@@ -15,14 +15,13 @@ from anek.logs.reading.messages import Fields, Said
 from anek.logs.reading.pieces import Piece, seconds
 from anek.logs.reading.rows import SUFFIXES, BadRow, read_rows
 from anek.logs.reading.sampling import ChatSample, Placed
-from anek.logs.reading.shapes import known_shape, unwrapped
+from anek.logs.reading.shapes import MISSHAPEN, is_flat, known_shape, unwrapped
 from anek.logs.reading.traces import turns_of_trace
 from anek.records import ToolCall
 
 _BAD_ROWS_KEPT = 20
 _NOT_UTF8 = re.compile("[\ud800-\udfff]")
-# What a row of an unforeseen shape raises when it is read as a known one.
-_MISSHAPEN = (TypeError, KeyError, AttributeError, RecursionError)
+_UNKNOWN_SHAPE = "the row has a shape that anek does not read"
 
 
 @dataclass(slots=True)
@@ -110,8 +109,8 @@ def _pieces(
             try:
                 for row in unwrapped(value):
                     yield line, row
-            except (ValueError, *_MISSHAPEN):
-                yield line, BadRow("the row has a shape that anek does not read")
+            except (ValueError, *MISSHAPEN):
+                yield line, BadRow(_UNKNOWN_SHAPE)
 
     source = rows()
     head = list(islice(source, 200))
@@ -124,17 +123,16 @@ def _pieces(
             pieces = None if flags.text_column and isinstance(row, dict) else known_shape(row)
             if pieces is None:
                 if not columns:
-                    flat = [each for _, each in head if isinstance(each, dict)] or [row]
+                    flat = [each for _, each in head if is_flat(each)] or [row]
                     columns = Columns(flat, flags, shown(path))
                     log.columns, log.advice = columns.present, columns.advice()
                 pieces = [columns.read(row)]
             if any(_NOT_UTF8.search(said.text) for piece in pieces for said in piece.said):
                 raise ValueError("the row is not UTF-8 text")
-        except (ValueError, *_MISSHAPEN) as error:
+        except (ValueError, *MISSHAPEN) as error:
             log.bad_rows += 1
             if len(log.problems) < _BAD_ROWS_KEPT:
-                known = isinstance(error, ValueError)
-                why = str(error) if known else "the row has a shape that anek does not read"
+                why = str(error) if isinstance(error, ValueError) else _UNKNOWN_SHAPE
                 log.problems.append(Problem(why, path=shown(path), line=line))
         else:
             yield from ((line, piece) for piece in pieces)

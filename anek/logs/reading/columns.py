@@ -111,8 +111,8 @@ class Columns:
             reply = row[self.reply]
             is_text = isinstance(reply, str)
             said += [Said("agent", reply)] if is_text else messages_within(reply, "agent")
-        chat = row.get(self.chat or "")
-        if chat in (None, ""):
+        chat: Any = str(row.get(self.chat or "", ""))
+        if not chat:
             # With no conversation, the agent's rows answer the user's row above them.
             self._asked += speaker == "user"
             chat = (self._path, self._asked) if self.role else None

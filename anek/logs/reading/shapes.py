@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from anek.logs.reading.messages import (
@@ -27,11 +28,14 @@ _WRAPPERS = frozenset(
     "results logs records rows resourcespans scopespans spans resourcelogs scopelogs "
     "logrecords".split()
 )
+_OWN = {"text", "message", "content", "question", "messages", "turns", "events"}
 _SPEAKER_LINE = re.compile(rf"(?im)^(?:\[[^\]\n]{{0,40}}\] ?)?({'|'.join(SPEAKERS)}) ?: ?")
 _RASAS_OWN = re.compile(
     "utter_.*|validate_.*|action_(listen|session_start|restart|default_.*|two_stage_fallback"
     "|unlikely_intent|extract_slots|deactivate_loop|back|send_text|run_slot_rejections)"
 )
+MISSHAPEN = (TypeError, KeyError, AttributeError, RecursionError)
+"""What a row of an unforeseen shape raises when it is read as a known one."""
 
 
 def unwrapped(value: Any) -> Iterator[Any]:
@@ -48,13 +52,12 @@ def unwrapped(value: Any) -> Iterator[Any]:
             inner += [item for item in row[key] if isinstance(item, dict)]
     if isinstance(listed := row.get("messages"), list) and _are_rows_of_many_chats(listed):
         inner += listed
-    elif not inner or known_shape(row):
+    elif not inner or (row.keys() & _OWN and not row.keys() & {"meta", "status"}):
+        # A message's or a conversation's own "data" and "results" are not rows of the log.
         yield row
-        # A message's own "data" or "results" are not rows of the log.
-        inner = inner if read_span(row) else []
-    elif row.keys() & {"text", "message", "content"} and not row.keys() & {"meta", "status"}:
+        return
+    elif read_span(row):
         yield row
-        inner = []
     for item in inner:
         yield from unwrapped(item)
 
@@ -75,13 +78,19 @@ def known_shape(row: Any) -> list[Piece] | None:
         if key in row and (said := _conversation(unpacked(row[key]))) is not None:
             if "choices" in row or isinstance(row.get("response"), dict):
                 # A logged model call repeats the history, which earlier rows have told.
-                said = said[-1:] + messages_within(row.get("response", row), "agent")
+                said = said[-1:] + messages_within(first_of(row, "choices", "response"), "agent")
             if intent := intent_name(row.get("intent")):
                 first = next((at for at, each in enumerate(said) if each.speaker == "user"), None)
                 if first is not None:
                     said[first] = said[first]._replace(intent=said[first].intent or intent)
             return [Piece(said, fields=row)]
     return None
+
+
+def is_flat(row: Any) -> bool:
+    with suppress(ValueError, *MISSHAPEN):
+        return known_shape(row) is None
+    return False
 
 
 def _are_messages(items: list[Any]) -> bool:
