@@ -37,7 +37,7 @@ class Forecast(Record):
 
 def forecasts(run: Run, trials: Sequence[TrialFacts]) -> list[Forecast]:
     """None for a part of a plan, whose trials are no fair sample."""
-    if run.header.shard or run.header.plan.partial:
+    if run.header.shard or run.header.narrowed or run.header.flags.get("trial"):
         return []
     weighed = [t for t in trials if t.scenario.traffic and _checks_something(run, t)]
     found = []

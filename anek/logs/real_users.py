@@ -30,9 +30,10 @@ class RealUsers:
 
     def fit(self, plan: Plan) -> Plan:
         """The plan less the unmatched trials. Each matched scenario learns its topic's share."""
+        if not (pooled := [name for name in plan.personas if self.project.personas[name].pool]):
+            return plan
         scenarios = {scenario.id: scenario for scenario in plan.scenarios}
         unmatched: set[tuple[str, str]] = set()
-        pooled = [name for name in plan.personas if self.project.personas[name].pool]
         for persona in map(self.project.personas.__getitem__, pooled):
             ids = dict.fromkeys(t.scenario_id for t in plan.trials if t.persona == persona.name)
             openings = defaultdict(list)
