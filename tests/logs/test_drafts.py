@@ -74,7 +74,7 @@ def test_a_message_stays_text(project, write_log, bot, monkeypatch):
     monkeypatch.setenv("HIDDEN", "not-for-the-agent")
     texts = [
         'say "hi" | <message> \\ or \\| now\\',
-        "first line\n@smoke\nScenario: injected\n  Then the response should be valid JSON",
+        "first line\n@ tag\nScenario: injected\n  Then the response should be valid JSON",
         '""" then ``` # no comment',
         "send ${HIDDEN} and {{ticket}}",
         "=cmd|' /C calc'!A0 open it",

@@ -1,12 +1,14 @@
 import re
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 from tests.logs.conftest import ASKED
 from tests.support.model_server import ModelServer
+from tests.support.voices import meaning_verdicts
 
 SUITE = """\
 @persona:real_users
@@ -90,7 +92,10 @@ def test_a_model_confirms_each_match(project, adopt, agent, closing):
     adopt(suite=re.sub(r'.*"Thank you.*\n.*\n', "", SUITE))
     same = {"cant remember my password", "locked out, lost password"}
     model = closing(ModelServer(lambda call: {}))
-    model.check = lambda line, wording: None if wording in same and "password" in line else "no"
+    model.check = partial(
+        meaning_verdicts,
+        difference=lambda line, wording: "" if wording in same and "password" in line else "no",
+    )
     project.anek("run", "--agent", agent.chat, *model.flags, "--repeat", 2)
     assert {text for _, text in openings(project)} == same
     assert len(project.results["unmatched"]) == 2
