@@ -9,7 +9,9 @@ from anek.analysis.causes import causes, label_groups, worst_label_first
 from anek.analysis.comparing.compare import compare_entrants, entrants_of
 from anek.analysis.comparing.gates import without_rival
 from anek.analysis.comparing.pairing import Entrant
+from anek.analysis.drafts import accepted, draft_and_pool_notes, drafts_headline
 from anek.analysis.figures import Gate, Summary
+from anek.analysis.forecast import forecasts
 from anek.analysis.gaps import persona_rows
 from anek.analysis.gates import failure_label_gate, in_shard, persona_gap_gate, threshold_gates
 from anek.analysis.headline import EXIT_CODES, headline, notes, run_status
@@ -29,7 +31,9 @@ def analyse(run: Run) -> Results:
     planned = {trial.id: trial for trial in header.plan.trials}
     whole = OnDemand([trial.id for trial in trials], lambda id: run.result(planned[id]))
     personas, scores = personas_of(run), ScoreTable(trials)
-    entrants = entrants_of(run, trials)
+    deciding, drafts = accepted(trials), [trial for trial in trials if trial.scenario.draft]
+    # With drafts alone, the figures describe those, and no gate applies.
+    entrants = entrants_of(run, deciding or drafts)
 
     rows: list[PersonaRow] = []
     labels: list[LabelGroup] = []
@@ -51,11 +55,16 @@ def analyse(run: Run) -> Results:
         gates += comparison.gates if comparison else without_rival(entrants[0].label, header.gates)
     if header.shard:
         gates = [in_shard(gate) for gate in gates]
+    if not deciding:
+        gates, allowed = [], []
 
     duels = comparison.head_to_heads[: len(entrants) - 1] if comparison else []
     regressed = {change.second_trial for duel in duels for change in duel.newly_failing}
-    summary = Summary(total=len(trials), **tally(trials)._asdict())
-    status = run_status(run, trials, gates, summary.failed - len(allowed))
+    summary = Summary(total=len(deciding), **tally(deciding)._asdict())
+    apart = Summary(total=len(drafts), **tally(drafts)._asdict()) if drafts else None
+    status = run_status(run, deciding, gates, summary.failed - len(allowed))
+    verdict = headline(status, summary, gates, len(allowed))
+    allowed += [trial.id for trial in drafts if trial.status in ("failed", "error")]
     lags = [own.loop_lag_ms for own in run.endings if own.loop_lag_ms is not None]
     results = Results(
         anek_version=header.anek_version,
@@ -64,9 +73,12 @@ def analyse(run: Run) -> Results:
         passed=status == "passed",
         exit_code=EXIT_CODES[status],
         status=status,
-        headline=headline(status, summary, gates, len(allowed)),
-        notes=notes(run, trials),
+        headline=drafts_headline(apart) if apart and not deciding else verdict,
+        notes=notes(run, trials) + draft_and_pool_notes(apart, header.plan),
         summary=summary,
+        drafts=apart,
+        unmatched=header.plan.unmatched,
+        forecast=forecasts(run, trials),
         gates=gates,
         ending=ending.reason if ending else "unfinished",
         fault=ending.fault if ending else None,

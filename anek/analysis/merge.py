@@ -104,6 +104,8 @@ def _whole_plan(headers: Sequence[Header]) -> Plan:
         persona_digests=plans[0].persona_digests,
         agents=[*agents.values()],
         trials=trials,
+        pooled=plans[0].pooled,
+        unmatched=plans[0].unmatched,
     )
 
 

@@ -21,6 +21,7 @@ from anek.analysis.figures import (
     Spread,
     Summary,
 )
+from anek.analysis.forecast import Forecast
 from anek.analysis.on_demand import OnDemand
 from anek.errors import FaultSource
 from anek.records import (
@@ -155,7 +156,10 @@ class Results(Record):
     )
     headline: str = Field(description='The verdict: "Failed: 18 of 20 trials passed, 2 failed."')
     notes: list[str] = Field(description="What a reader must know beside the headline.")
-    summary: Summary = Field(description="Counted in trials.")
+    summary: Summary = Field(description="Counted in trials. Drafts are not among them.")
+    drafts: Summary | None = Field(None, description="The trials of drafts, which decide nothing.")
+    unmatched: list[str] = Field([], description="Scenarios that no real message matches.")
+    forecast: list[Forecast] = Field([], description="By agent, where shares of traffic are known.")
     gates: list[Gate] = Field(description="Every gate, those of the comparison included.")
 
     ending: Literal["finished", "interrupted", "fail_fast", "stopped", "unfinished"] = Field(

@@ -73,5 +73,7 @@ def _summary(drafted: "Drafted") -> list[str]:
     lines.append(f"Wrote {counted(sum(f.written for f in drafted.files), 'file')} to {folder}.")
     if any(file.name.endswith(".feature") for file in drafted.files):
         lines.append(f"Try them with: anek run {shlex.quote(folder)}")
-        lines.append("A logged reply may be the bug, so a draft decides nothing until you accept it.")
+        lines.append(
+            "A logged reply may be the bug, so a draft decides nothing until you accept it."
+        )
     return lines

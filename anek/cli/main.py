@@ -17,6 +17,8 @@ COMMANDS = {
     "run": "run",
     "check": "check",
     "explain": "explain",
+    "coverage": "coverage",
+    "draft": "draft",
     "compare": "compare",
     "report": "report",
     "ui": "ui",

@@ -16,7 +16,7 @@ from anek.engine.scheduler import Scheduler
 from anek.engine.task import Task
 from anek.errors import Problem, Refused, counted
 from anek.inputs.text import shown
-from anek.judge.labelled import Labelled, read_labelled, read_rows
+from anek.logs.labelled import Labelled, read_labelled
 from anek.records import Action, Plan, Run, Scenario, Script, Step, Transcript, Trial
 from anek.steps.registry import Registry
 from anek.store import HEADER_FILE, LABELS_FILE, RunWriter, find_run, load_labels, load_run
@@ -101,18 +101,14 @@ def prepare_calibration(
 
 def _find_labels(reference: str, settings: Settings) -> Path:
     path = Path(reference)
-    if path.suffix.lower() in (".jsonl", ".json", ".ndjson") or path.is_file():
+    if path.suffix.lower() in (".jsonl", ".json", ".ndjson", ".csv") or path.is_file():
         return path
     return find_run(settings.results_dir, reference) / LABELS_FILE
 
 
 def _labels_in_file(path: Path) -> list[_Known]:
-    rows = read_rows(path)
-    if {"trial", "step"} <= rows[0][1].keys():
-        hint = f"Give the {LABELS_FILE} that is inside the run's folder, or the run's id."
-        raise Refused(Problem("holds a run's labels, but is not in that run", hint, shown(path)))
     name = shown(path)
-    return [_as_scenario(case, name) for case in read_labelled(rows, path)]
+    return [_as_scenario(case, name) for case in read_labelled(path)]
 
 
 def _as_scenario(case: Labelled, path: str) -> _Known:

@@ -72,7 +72,9 @@ class Drafting:
         project, drafted = self._project, self._drafted
         kind = self._options.kind
         pages = [path for path in sources if (kind == "page" if kind else _is_a_page(path))]
-        texts = {path: project.settings.secrets.scrub(read_text(path, limit=MEGABYTE)) for path in pages}
+        texts = {
+            path: project.settings.secrets.scrub(read_text(path, limit=MEGABYTE)) for path in pages
+        }
         model = self._model(needed_for=pages)
         with refusing_unwritable(drafted.folder, _ELSEWHERE):
             check_creatable(drafted.folder / "draft")
@@ -115,7 +117,9 @@ class Drafting:
             summary += "" if draft.expectations else ", and no Then is known"
             self._drafted.files.append(DraftFile(name, text, summary))
         pool = survey.all_topics()
-        text = persona_text(pool, traffic.source, trust_labels=options.trust_labels, seed=options.seed)
+        text = persona_text(
+            pool, traffic.source, trust_labels=options.trust_labels, seed=options.seed
+        )
         self._drafted.files.append(DraftFile(f"{PERSONA_NAME}.yaml", text, "a persona"))
         notes += traffic.notes
         if share := survey.share_above(0):

@@ -14,8 +14,9 @@ from anek.engine.scheduler import Scheduler, Source
 from anek.engine.task import planned_tasks
 from anek.errors import Problem, Problems, Refused, counted
 from anek.llm.protocol import Model
+from anek.logs.real_users import RealUsers
 from anek.personas import Persona
-from anek.records import Agent, Plan, Scenario, Shard
+from anek.records import Agent, Charge, Plan, Scenario, Shard, Spend
 from anek.secrets import REDACTED
 from anek.steps.registry import Registry
 from anek.store import RunWriter
@@ -34,6 +35,8 @@ class Job:
     needs: Needs
     unready: list[Problem] = field(default_factory=list)
     """What this machine lacks for the run, though the files are right: an agent, or a key."""
+    spent: list[Spend] = field(default_factory=list)
+    """On matching real messages, which has to come before the plan."""
     narrowed: bool = False
 
     @property
@@ -59,7 +62,10 @@ class Job:
             shard=self.shard,
         )
         header.narrowed = self.narrowed
-        return new_run(settings, header)
+        writer = new_run(settings, header)
+        for spend in self.spent:
+            writer.append(Charge(spend=spend))
+        return writer
 
     def schedule(self, writer: RunWriter, source: Source | None = None) -> Scheduler:
         """By default, the source is the plan."""
@@ -104,6 +110,8 @@ def prepare(
 
     tested = [driver.agent for driver in drivers.values()] or [_UNNAMED_AGENT]
     plan, shard = make_plan(settings, scenarios, personas, tested), None
+    real_users = RealUsers(project, may_ask=must_be_ready)
+    plan = real_users.fit(plan)
     refuse_if_all_skipped(settings, plan.scenarios, registry)
     if unscored := grader.run_problems(plan.scenarios):
         raise Refused(*unscored)
@@ -123,6 +131,7 @@ def prepare(
         count_needs(plan, stage, grader, offline=settings.offline),
         unready,
     )
+    job.spent = real_users.spend
     job.narrowed = len(plan.trials) < planned
     unready.extend(_missing_models(job))
     if must_be_ready:
@@ -152,6 +161,7 @@ def refuse_redacted(settings: Settings) -> None:
 def refuse_if_all_skipped(
     settings: Settings, scenarios: Sequence[Scenario], registry: Registry
 ) -> None:
+    scenarios = [each for each in scenarios if not each.draft] or scenarios
     checks = (s for scenario in scenarios for s in scenario.steps if s.phase == "then")
     if settings.skip_judged and all(registry[step.kind].judged for step in checks):
         hint = "Run with a judge, or add a check that needs none, such as: should contain."

@@ -81,6 +81,9 @@ class Config(Input):
         False, description="Be offline until a model is named or Claude has a key."
     )
     prompts: Prompts = Field(default_factory=Prompts, description="Replacement prompts.")
+    embedding_model: str = Field(
+        "Xenova/all-MiniLM-L6-v2", description="The local model that compares logged messages."
+    )
 
     personas_dir: Path | None = Field(None, description="The folder of personas.")
     rubrics_dir: Path | None = Field(None, description="The folder of rubrics.")

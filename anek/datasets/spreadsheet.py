@@ -17,7 +17,7 @@ _HEAD_LENGTH = 100_000
 _TOTAL = re.compile(r"(grand )?(totals?|sum|average):?", re.IGNORECASE)
 
 
-class _Header(NamedTuple):
+class CsvHeader(NamedTuple):
     wanted: int
     """How many of the columns in use it names."""
     filled: int
@@ -27,7 +27,7 @@ class _Header(NamedTuple):
 
 
 def read_csv(text: str, wanted: Sequence[str], dataset: Dataset) -> None:
-    if not (header := _find_header(text, wanted)):
+    if not (header := find_header(text, wanted)):
         return None
     names = header.cells
     keys = list(map(column_key, names))
@@ -81,7 +81,7 @@ def _rows(text: str, separator: str, *, strict: bool) -> Iterator[tuple[int, int
         first = reader.line_num + 1
 
 
-def _find_header(text: str, wanted: Sequence[str]) -> _Header | None:
+def find_header(text: str, wanted: Sequence[str]) -> CsvHeader | None:
     """The first row that names most of the columns in use, split the way that suits it best."""
     keys = set(map(column_key, wanted))
     candidates = []
@@ -90,7 +90,7 @@ def _find_header(text: str, wanted: Sequence[str]) -> _Header | None:
             rows = _rows(text[:_HEAD_LENGTH], separator, strict=False)
             for line, _, cells in islice((row for row in rows if any(row[2])), _MOST_ROWS_ABOVE):
                 named = len(keys.intersection(map(column_key, cells)))
-                candidates.append(_Header(named, sum(map(bool, cells)), line, separator, cells))
+                candidates.append(CsvHeader(named, sum(map(bool, cells)), line, separator, cells))
     if not candidates:
         return None
     most = max(candidate.wanted for candidate in candidates)

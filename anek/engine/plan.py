@@ -82,6 +82,8 @@ def narrow(plan: Plan, keep: Callable[[Trial], bool]) -> Plan:
         persona_digests=plan.persona_digests,
         agents=plan.agents,
         trials=trials,
+        pooled=plan.pooled,
+        unmatched=plan.unmatched,
     )
 
 

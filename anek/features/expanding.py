@@ -107,6 +107,8 @@ class Expander:
             tags=tagged.names,
             personas=tagged.personas,
             pass_rate=tagged.pass_rate,
+            traffic=tagged.traffic,
+            topic=_topic(written, tagged),
             script=bound.script,
             steps=bound.steps,
         )
@@ -174,3 +176,11 @@ class Expander:
             if "<" not in template.phrase.words and not self.matcher.knows(template.phrase):
                 for mistake in self.binder.bind([], [template], None).mistakes:
                     self._report(written, mistake)
+
+
+def _topic(written: WrittenScenario, tagged: Tagged) -> str | None:
+    """A share of the traffic is for all that its tag stands above."""
+    if tagged.traffic_line is None:
+        return None
+    inherited = tagged.traffic_line in (tag.line for tag in written.inherited_tags)
+    return written.feature if inherited else written.name

@@ -11,6 +11,7 @@ from anek.errors import did_you_mean
 from anek.features.parsing import Tag
 from anek.features.source import Source
 from anek.inputs.validation import fold_name
+from anek.records import DRAFT_TAG, TRAFFIC_TAG
 
 ONCE = "@once"
 _WITH_VALUE = {
@@ -27,6 +28,8 @@ class Tagged:
     names: list[str] = field(default_factory=list)
     personas: list[str] = field(default_factory=list)
     pass_rate: float | None = None
+    traffic: float | None = None
+    traffic_line: int | None = None
 
 
 def dataset_tags(tags: Sequence[Tag]) -> list[Tag]:
@@ -45,7 +48,9 @@ class TagReader:
 
     def read(self, tags: Sequence[Tag]) -> Tagged:
         """Personas add up. Of several pass rates, the one nearest the scenario holds."""
-        names = (ONCE if tag.name.lower() == ONCE else tag.name for tag in tags)
+        names = (
+            tag.name.lower() if tag.name.lower() in (ONCE, DRAFT_TAG) else tag.name for tag in tags
+        )
         total = Tagged(list(dict.fromkeys(names)))
         rates: dict[int, float] = {}
         for tag in tags:
@@ -56,12 +61,16 @@ class TagReader:
                 if rates.setdefault(tag.line, rate) != rate:
                     self.source.report(tag.line, "two pass rates disagree", "Keep one of the two.")
                 total.pass_rate = rate
+            if (traffic := self._read[tag].traffic) is not None:
+                total.traffic, total.traffic_line = traffic, tag.line
         return total
 
     def _read_one(self, tag: Tag) -> Tagged:
         parts = _PARTS.fullmatch(tag.name)
         key, separator, value = parts.groups() if parts else ("", "", "")
         key = _squeeze(key)
+        if key == "anek" and separator:
+            return self._aneks_own(tag)
         if key == "allpersonas" and not separator:
             return Tagged(
                 personas=[n for n, in_all in (self.persona_names or {}).items() if in_all]
@@ -74,6 +83,18 @@ class TagReader:
             self.source.report(
                 tag.line, f"{tag.name} would have no effect", f"Did you mean {meant}?"
             )
+        return Tagged()
+
+    def _aneks_own(self, tag: Tag) -> Tagged:
+        name, _, share = tag.name.lower().rpartition(":")
+        try:
+            if name == TRAFFIC_TAG:
+                return Tagged(traffic=read_share(share))
+            if tag.name.lower() != DRAFT_TAG:
+                hint = f"Did you mean {DRAFT_TAG} or {TRAFFIC_TAG}:12%?"
+                self.source.report(tag.line, f"{tag.name} would have no effect", hint)
+        except ValueError as error:
+            self.source.report(tag.line, f"{TRAFFIC_TAG} {error}")
         return Tagged()
 
     def _pass_rate(self, tag: Tag, value: str) -> float | None:

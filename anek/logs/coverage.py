@@ -119,7 +119,9 @@ def _unasked(survey: "LogSurvey") -> list[UnaskedScenario]:
     lines, outlines = set(survey.likeness.lines), defaultdict(list)
     for scenario in survey.scenarios:
         if own := lines.intersection(action.text for action in scenario.script.actions):
-            outlines[scenario.path, scenario.line].append((scenario, bool(own & survey.asked_lines)))
+            outlines[scenario.path, scenario.line].append(
+                (scenario, bool(own & survey.asked_lines))
+            )
     whole, rows = [], []
     for (path, line), members in outlines.items():
         if not any(asked for _, asked in members):

@@ -70,7 +70,9 @@ class Likeness:
         return blend
 
 
-def _blocks(vectors: Matrix, spelling: Any, others: Matrix, their_spelling: Any) -> Iterator[Matrix]:
+def _blocks(
+    vectors: Matrix, spelling: Any, others: Matrix, their_spelling: Any
+) -> Iterator[Matrix]:
     step = max(1, _CELLS_AT_ONCE // max(len(others), 1))
     transposed = their_spelling.T.tocsr()
     for start in range(0, len(vectors), step):

@@ -69,7 +69,9 @@ async def confirm_by_model(
     The nearest messages are the easy ones, so taking them first would flatter the agent.
     """
     confirmed: dict[str, list[Candidate]] = {line: [] for line in candidates}
-    untried = {line: list(dict.fromkeys(c.wording for c in own)) for line, own in candidates.items()}
+    untried = {
+        line: list(dict.fromkeys(c.wording for c in own)) for line, own in candidates.items()
+    }
     for is_last_round in (False, False, True):
         pairs = []
         for line, wordings in untried.items():
@@ -80,7 +82,9 @@ async def confirm_by_model(
                 pairs += [Rewording(line, wording) for wording in drawn]
         for pair, difference in zip(pairs, await check.differences(pairs), strict=True):
             if not difference:
-                confirmed[pair.line] += [c for c in candidates[pair.line] if c.wording == pair.wording]
+                confirmed[pair.line] += [
+                    c for c in candidates[pair.line] if c.wording == pair.wording
+                ]
     return confirmed
 
 

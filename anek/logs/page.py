@@ -12,7 +12,9 @@ from anek.report.text import printable
 
 def render_coverage(coverage: Coverage) -> Iterator[str]:
     data = coverage.model_dump_json(exclude={"messages"})
-    said = "".join(f"<p>{escape(printable(line))}</p>" for line in [*remarks(coverage), *coverage.notes])
+    said = "".join(
+        f"<p>{escape(printable(line))}</p>" for line in [*remarks(coverage), *coverage.notes]
+    )
     body = (
         f'<main id="page" data-coverage="{escape(data)}">'
         f'<p class="muted">anek coverage · {escape(printable(coverage.log))}</p>'

@@ -70,7 +70,9 @@ class LogSurvey:
             self._follow_intents()
 
     def against(self, scenarios: Sequence[Scenario]) -> "LogSurvey":
-        return LogSurvey(self.traffic, scenarios, self._embedder, trust_intents=self._trusts_intents)
+        return LogSurvey(
+            self.traffic, scenarios, self._embedder, trust_intents=self._trusts_intents
+        )
 
     def scenario_for(self, text: str) -> Scenario | None:
         """The scenario that covers a request, if one does."""

@@ -36,7 +36,9 @@ def coverage_lines(coverage: Coverage, *, verbose: bool) -> list[Line]:
     for topic in coverage.topics[:most]:
         count = f"  {counted(topic.requests, 'request')}"
         lines.append(Line(f"{percent(topic.share):>6}  ", one_line(topic.name), "bold", note=count))
-        lines += [Line(" " * 8, f'"{one_line(each, 110)}"', style="dim") for each in topic.examples[:3]]
+        lines += [
+            Line(" " * 8, f'"{one_line(each, 110)}"', style="dim") for each in topic.examples[:3]
+        ]
     lines += _more(coverage.topics, most)
     lines += heading("Scenarios that nobody asks about") if coverage.unasked_scenarios else []
     for each in coverage.unasked_scenarios[:most]:
@@ -50,7 +52,9 @@ def coverage_lines(coverage: Coverage, *, verbose: bool) -> list[Line]:
     lines.append(Line("", headline(coverage), style="bold" if coverage.passed else "bold red"))
     lines += [Line("", remark) for remark in remarks(coverage)]
     if coverage.topics and coverage.share_with_drafts is None:
-        lines.append(Line("", "`anek draft` on the same log writes features for the rest.", style="dim"))
+        lines.append(
+            Line("", "`anek draft` on the same log writes features for the rest.", style="dim")
+        )
     return lines
 
 

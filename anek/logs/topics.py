@@ -18,7 +18,9 @@ MAX_TOPICS = 100
 _BLENDED_WITH = 4
 _WORD = re.compile(r"[^\W\d_]{2,}(?:['’][a-z]+)?")
 _EMPTY_WORDS = (ENGLISH_STOP_WORDS - {"bill", "call", "back", "top", "name", "interest"}).union(
-    "hi hello hey pls plz ok want need know like does did thanks im ur just got tell help".split()
+    """hi hello hey pls plz ok want need know like does did thanks im ur just got tell
+    help
+    """.split()  # noqa: SIM905
 )
 
 

@@ -17,18 +17,21 @@ from anek.secrets import Secrets
 _LONGEST_MESSAGE = 2000
 _FOLLOW_UPS_KEPT = 8
 _SMALL_TALK = frozenset(
-    """hi hii hiii hello helo hey heyy yo there good morning afternoon evening night bye goodbye
-    yes yeah yep yup ya y no nope nah n ok okay okey k kk sure fine alright right correct exactly
-    great cool nice perfect awesome thanks thank thx ty tq you u very much so a lot please pls plz
-    that thats s it is all hmm hm oh ah lol got sounds go ahead confirm done sir mam madam bot and
-    for your again have day absolutely of course
-    hola gracias si sí vale adiós buenas buenos días oui non merci bonjour salut ja nein danke
-    hallo bitte sim não obrigado obrigada olá ciao grazie haan nahi namaste はい いいえ ありがとう
-    こんにちは 是 好 好的 谢谢 你好 да нет спасибо привет نعم لا شكرا""".split()
+    """hi hii hiii hello helo hey heyy yo there good morning afternoon evening night
+    bye goodbye yes yeah yep yup ya y no nope nah n ok okay okey k kk sure fine
+    alright right correct exactly great cool nice perfect awesome thanks thank thx
+    ty tq you u very much so a lot please pls plz that thats s it is all hmm hm oh
+    ah lol got sounds go ahead confirm done sir mam madam bot and for your again
+    have day absolutely of course hola gracias si sí vale adiós buenas buenos días
+    oui non merci bonjour salut ja nein danke hallo bitte sim não obrigado obrigada
+    olá ciao grazie haan nahi namaste はい いいえ ありがとう こんにちは 是 好 好的 谢谢 你好 да нет спасибо
+    привет نعم لا شكرا
+    """.split()  # noqa: SIM905
 )
 _GIVING_DETAILS = frozenset(
-    """my the its i m am here this order number no id email mail address phone mobile account user
-    code zip name reference booking reservation ticket""".split()
+    """my the its i m am here this order number no id email mail address phone mobile
+    account user code zip name reference booking reservation ticket
+    """.split()  # noqa: SIM905
 )
 _WORD = re.compile(r"[^\W\d_]+")
 _VALUE = re.compile(r"\S*[\d@]\S*")

@@ -16,6 +16,9 @@ from anek.records import BASELINE
 def load_personas(settings: Settings) -> dict[str, Persona]:
     """By name. The baseline comes first. It and the personas by habit are always there."""
     found = {persona.name: persona for persona in read_personas(persona_paths(settings))}
+    if all(persona.pool for persona in found.values()):
+        # Adding real users to a project must not take the bundled personas out of it.
+        found = {each.name: each for each in read_personas([bundled("personas")])} | found
     baseline = found.get(BASELINE) or _read(bundled("personas") / f"{BASELINE}.yaml")
     for file in _files_in(bundled("personas") / "habits"):
         found[file.stem] = found.get(file.stem) or _read(file)

@@ -103,6 +103,12 @@ class Persona(Input):
         [], description="How they act when they pursue a goal. Scripted lines ignore it."
     )
     in_all_personas: bool = Field(True, description="Whether @all_personas includes them.")
+    pool: dict[str, Annotated[TextList, Field(min_length=1)]] = Field(
+        {}, description="Real messages by topic, which word opening lines. `anek draft` writes it."
+    )
+    trust_labels: bool = Field(
+        False, description="The pool's topics are right, so lines are matched without a model."
+    )
     rules: Rules | None = Field(None, description="Their voice under --offline.")
 
     _document: Document | None = PrivateAttr(None)

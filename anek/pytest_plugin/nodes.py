@@ -14,7 +14,7 @@ from anek.errors import Refused
 from anek.pytest_plugin.flags import as_safe_text
 from anek.pytest_plugin.suite import Suite
 from anek.pytest_plugin.workers import GATES_ID, claim_run
-from anek.records import Scenario, Trial, TrialResult
+from anek.records import DRAFT_TAG, Scenario, Trial, TrialResult
 from anek.report.rerun import rerun_command
 from anek.report.story import allowance, as_text, reason, tell
 from anek.report.text import one_line
@@ -85,8 +85,12 @@ class TrialTest(pytest.Function):
     def setup(self) -> None:
         """What could not be measured fails here, which pytest calls an error."""
         super().setup()
+        if self.config.stash[SUITE].is_unmatched(self.trial):
+            raise pytest.skip.Exception("no real message matches", _use_item_location=True)
         results, trial = self._outcome()
         self.user_properties.append(("anek_trial", trial.id))
+        if DRAFT_TAG in trial.tags and trial.status != "passed":
+            pytest.xfail("A draft decides nothing.")
         forgiven = trial.id in self.config.stash[SUITE].allowed_failures
         if trial.status == "error" or (forgiven and incomplete(trial)):
             _fail(self, f"could not be measured: {_story(results, trial)}")

@@ -29,6 +29,7 @@ class Suite:
         self.agents = [driver.agent for driver in self._project.drivers().values()]
         self._listed: dict[str, tuple[Scenario, Trial]] = {}
         self._selected: set[str] = set()
+        self._planned: set[str] = set()
         self._job: Job | None = None
         self._run: Run | None = None
         self.allowed_failures: set[str] = set()
@@ -73,6 +74,7 @@ class Suite:
                     "so the gates that compare personas or agents were not applied."
                 )
         self._job = prepare(self._project, revise=lambda plan: narrow(plan, lambda t: t.id in ids))
+        self._planned = {trial.id for trial in self._job.plan.trials}
         refuse_if_all_skipped(settings, self._job.plan.scenarios, self._project.registry)
 
     @property
@@ -98,6 +100,8 @@ class Suite:
         self._run = scheduler.run
         self.allowed_failures = set(results.allowed_failures)
         self.notes = [results.headline, *results.notes, *self.notes]
+        if results.drafts and not results.summary.total:
+            self.trouble = results.headline
         if results.fault:
             self.trouble = f"The run stopped: {results.fault.message}"
         try:
@@ -107,6 +111,11 @@ class Suite:
         else:
             if scheduler.folder:
                 self.notes.append(f"Report: {shown(scheduler.folder / 'report.html')}")
+
+    def is_unmatched(self, trial: Trial) -> bool:
+        """Whether it left the plan, since no real message matches its scenario."""
+        plan = self._job.plan if self._job else None
+        return bool(plan and trial.persona in plan.pooled and trial.id not in self._planned)
 
     def result(self, trial: Trial) -> TrialResult | None:
         return self._run.result(trial) if self._run and trial.id in self._selected else None

@@ -5,6 +5,8 @@ from anek.records.grading import FailureLabel, Grading, Label, Score, Severity, 
 from anek.records.identity import content_digest, differences, digest, talk_digest
 from anek.records.plan import (
     BASELINE,
+    DRAFT_TAG,
+    TRAFFIC_TAG,
     Action,
     ActionKind,
     Agent,

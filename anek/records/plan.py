@@ -11,6 +11,8 @@ from pydantic import Field
 from anek.records.base import Record
 
 BASELINE = "neutral_baseline"
+DRAFT_TAG = "@anek:draft"
+TRAFFIC_TAG = "@anek:traffic"
 Purpose = Literal["plan", "explain"]
 """Why a trial is sent: it was planned, or which source added it."""
 
@@ -121,6 +123,10 @@ class Scenario:
     """Named by its tags, with @all_personas spelled out. Empty when it has no persona tag."""
     pass_rate: float | None = None
     """From @pass_rate, as a share of 1."""
+    traffic: float | None = None
+    """The share of real requests that are about its topic: from its tag, or from a pool."""
+    topic: str | None = None
+    """Scenarios of one topic stand for that share together."""
     script: Script
     steps: list[Step]
 
@@ -128,6 +134,10 @@ class Scenario:
     def once(self) -> bool:
         """Its effects are real, so it is never sent beyond the plan."""
         return "@once" in self.tags
+
+    @property
+    def draft(self) -> bool:
+        return DRAFT_TAG in self.tags
 
     @property
     def title(self) -> str:
@@ -161,3 +171,7 @@ class Plan(Record):
     """Of each persona's whole file. Empty in a run of format 1."""
     agents: list[Agent]
     trials: list[Trial]
+    pooled: list[str] = []
+    """The personas that speak with real messages."""
+    unmatched: list[str] = []
+    """The scenarios that no real message matches, each as "file:line title"."""

@@ -8,7 +8,7 @@ from anek.records.base import Fault, Record
 from anek.records.reply import ReplyContent
 
 VoiceKind = Literal[
-    "as_written", "model", "lock", "rules", "simulated", "unchanged", "other_language"
+    "as_written", "model", "lock", "rules", "simulated", "unchanged", "other_language", "real"
 ]
 
 

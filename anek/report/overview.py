@@ -38,6 +38,14 @@ def sections(results: Results) -> Iterator[ReportSection]:
         yield ReportSection(
             "Scenarios", said["scenarios"], [listing("", clear, _MOST_BLAMED)], [evidence]
         )
+    for forecast in results.forecast:
+        hit = [
+            (topic.name, f"fails {percent(topic.users_hit)} of all requests")
+            for topic in forecast.topics
+            if topic.failed
+        ]
+        title = f"Real users{on(results, forecast.agent)}"
+        yield ReportSection(title, forecast.message, [listing("", hit, _MOST_BLAMED)])
     if said["scores"]:
         yield ReportSection("Scores", said["scores"], [_scores(results, agent) for agent in agents])
     if said["labels"]:

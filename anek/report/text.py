@@ -19,6 +19,7 @@ VOICES = {
     "rules": "reworded by rules",
     "unchanged": "left as written by the persona",
     "other_language": "left alone, not being in English",
+    "real": "in a real user's words",
     "simulated": "from the simulated user",
 }
 

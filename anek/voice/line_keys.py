@@ -10,6 +10,10 @@ from anek.voice.english import is_english
 from anek.voice.lock_format import LockKey
 from anek.voice.tokens import folded
 
+OPENING = "opening"
+"""In place of a key's `after`: a real message from a persona's pool."""
+TOPIC = "topic"
+"""In place of a key's `after`: no wording, but what the line is about in a persona's pool."""
 _SHORTEST_WHOLE_REQUEST = 4
 _EARLIER_LINES_SHOWN = 5
 _LEANS_BACK = re.compile(
@@ -22,6 +26,7 @@ _LEANS_BACK = re.compile(
 def persona_identity(persona: Persona) -> str:
     """Changes with what the model is told of the persona, but not with its file's layout."""
     words = json.dumps(persona.portrait, sort_keys=True).replace("\\n", " ").split()
+    words += [json.dumps([persona.pool, persona.trust_labels])] if persona.pool else []
     return f"{persona.name}@{_digest(' '.join(words))}"
 
 

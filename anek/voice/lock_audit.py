@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from anek.personas import Persona
 from anek.secrets import Secrets
 from anek.voice.guards import wording_fault
-from anek.voice.line_keys import line_keys, persona_identity
+from anek.voice.line_keys import OPENING, TOPIC, line_keys, persona_identity
 from anek.voice.lock import Lock
 from anek.voice.lock_format import LockKey
 from anek.voice.meaning import MeaningCheck, Rewording, changes_the_meaning
@@ -37,13 +37,14 @@ async def audit_lock(
 
     def is_used(key: LockKey) -> bool:
         # A run's own flags may make a secret of what is plain text here.
-        is_spoken = (key.line, key.after) in earlier_lines if key.after else key.line in spoken
+        leans = key.after not in ("", OPENING, TOPIC)
+        is_spoken = (key.line, key.after) in earlier_lines if leans else key.line in spoken
         return key.persona in identities and (is_spoken or "{{secret_" in key.line)
 
     pairs = {
         key: Rewording(key.line, entry.says, earlier_lines.get((key.line, key.after), ()))
         for key, entry in lock.at_start.items()
-        if is_used(key)
+        if is_used(key) and key.after != TOPIC
     }
     faults = {key: why for key, p in pairs.items() if (why := wording_fault(p.line, p.wording))}
     if check:
@@ -51,4 +52,4 @@ async def audit_lock(
         differences = await check.differences([pairs[key] for key in rest])
         for key, difference in zip(rest, differences, strict=True):
             faults |= {key: changes_the_meaning(difference)} if difference else {}
-    return LockAudit(len(pairs), faults, [key for key in lock.at_start if key not in pairs])
+    return LockAudit(len(pairs), faults, [key for key in lock.at_start if not is_used(key)])

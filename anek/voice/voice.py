@@ -12,7 +12,7 @@ from anek.personas import Persona
 from anek.records import BASELINE, VoiceKind
 from anek.secrets import Secrets
 from anek.voice.facts import fact_fault
-from anek.voice.line_keys import line_keys, persona_identity
+from anek.voice.line_keys import OPENING, TOPIC, line_keys, persona_identity
 from anek.voice.lock import Lock
 from anek.voice.lock_format import LockKey
 from anek.voice.meaning import MeaningCheck
@@ -96,13 +96,25 @@ class Voice:
         [(key, _)] = self._keys(persona, [line], repetition)
         return self._said(key) is not None
 
-    async def adopt(self, persona: Persona, wordings: Mapping[tuple[str, int], str]) -> None:
-        """Takes checked wordings of opening lines from elsewhere, by line and repetition."""
+    def topic_note(self, persona: Persona, line: str) -> str | None:
+        """What was adopted with an opening line's wordings."""
+        return self._said(self._topic_key(persona, line))
+
+    async def adopt(
+        self,
+        persona: Persona,
+        wordings: Mapping[tuple[str, int], str],
+        topic_notes: Mapping[str, str],
+        *,
+        saving: bool,
+    ) -> None:
+        """Takes real messages for opening lines, by line and repetition."""
         adopted = {
             self._keys(persona, [line], repetition)[0][0]: wording
             for (line, repetition), wording in wordings.items()
         }
-        await self._keep(adopted)
+        adopted |= {self._topic_key(persona, line): note for line, note in topic_notes.items()}
+        await self._keep(adopted if saving else {})
         self._adopted |= adopted
 
     def rule_voice(self, persona: Persona) -> RuleVoice:
@@ -130,10 +142,16 @@ class Voice:
         if persona.name not in self._identities:
             self._identities[persona.name] = persona_identity(persona)
         hidden = [SecretMask(self._settings.secrets).hide(line) for line in lines]
-        return [
+        keys = [
             (self._lock.key_in_use(key) if self._locked else key, earlier)
             for key, earlier in line_keys(self._identities[persona.name], hidden, repetition)
         ]
+        if persona.pool and keys:
+            keys[0] = keys[0][0]._replace(after=OPENING), ()
+        return keys
+
+    def _topic_key(self, persona: Persona, line: str) -> LockKey:
+        return self._keys(persona, [line], 1)[0][0]._replace(after=TOPIC)
 
     def _source(self, persona: Persona, key: LockKey) -> VoiceKind:
         if persona.name == BASELINE or not key.line.strip():
@@ -172,6 +190,7 @@ class Voice:
         mask = SecretMask(self._settings.secrets)
         mask.hide(line)
         is_same = text.split() == key.line.split()
+        source = "real" if key.after == OPENING and source == "lock" else source
         return Wording(mask.reveal(text), "unchanged" if is_same else source)
 
     def _said(self, key: LockKey) -> str | None:

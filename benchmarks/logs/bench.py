@@ -53,7 +53,8 @@ def write_log(pairs, *, labelled):
 def write_suite(pairs, tags=""):
     lines = [
         f"{tags}\nFeature: The builders' lines\n  Scenario Outline: A line reaches its intent",
-        '    When the user says "<line>"\n    Then the response field "intent" should be "<intent>"',
+        '    When the user says "<line>"',
+        '    Then the response field "intent" should be "<intent>"',
         "    Examples:",
         *table_lines([("line", "intent"), *dict.fromkeys(pairs)]),
     ]

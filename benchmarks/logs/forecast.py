@@ -46,7 +46,9 @@ def over_splits(title, taught, real, suite, repeat, splits):
     for pair in real:
         by_intent[pair[1]] += passes([pair])
     truth = mean(passes(real))
-    print(f"{title}: the bot passes {truth:.1%} of real messages, {mean(passes(suite)):.1%} of lines")
+    print(
+        f"{title}: the bot passes {truth:.1%} of real messages, {mean(passes(suite)):.1%} of lines"
+    )
     for way in (by_drafts, by_real_users):
         rows = []
         for seed in range(splits):

@@ -35,7 +35,10 @@ def mattress_set_up(data, dice):
 
 def bank_set_up(data, dice):
     logged = dice.sample(intents_in(data.bank_test), dice.choice([20, 40, 77]))
-    intents, most = logged[: int(len(logged) * dice.uniform(0.25, 0.85))], dice.choice([1, 2, 5, 12, 12])
+    intents, most = (
+        logged[: int(len(logged) * dice.uniform(0.25, 0.85))],
+        dice.choice([1, 2, 5, 12, 12]),
+    )
     log = dice.sample([p for p in data.bank_test if p[1] in logged], dice.choice([300, 800]))
     few = lines_for(data.bank_train, intents_in(data.bank_train), 12, Random(0))
     return lines_for(few, intents, most, dice), log, most
@@ -61,7 +64,10 @@ def report(title, cases, weights):
     for terms, truth, _ in cases:
         odds, count = terms @ weights, len(truth)
         errors.append(100 * ((odds > 0).mean() - truth.mean()))
-        low, high = wilson((odds > DOUBT).sum(), count).low, wilson((odds > -DOUBT).sum(), count).high
+        low, high = (
+            wilson((odds > DOUBT).sum(), count).low,
+            wilson((odds > -DOUBT).sum(), count).high,
+        )
         held.append(float(low <= truth.mean() <= high))
         aucs.append(roc_auc_score(truth, odds))
     print(

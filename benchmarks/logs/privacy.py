@@ -16,7 +16,14 @@ NAME_SLOTS = ("receiver", "recipient_account_name", "recipient_name", "dentist_n
 
 
 def planted_values(fake):
-    ids = ("ACC-######", "??#######", "cus_??#?##??#", "##########", "#??#??#?", "###-#######-#######")
+    ids = (
+        "ACC-######",
+        "??#######",
+        "cus_??#?##??#",
+        "##########",
+        "#??#??#?",
+        "###-#######-#######",
+    )
     yield "email", fake.free_email()
     yield "phone", fake.phone_number()
     number = fake.credit_card_number()
@@ -34,7 +41,9 @@ def leaks(data):
     for _, value in planted:
         text, intent = dice.choice(data.real_users)
         message = dice.choice(FRAMES).format(text=text, value=value)
-        rows.append({"message": message, "reply": f"I have noted {value} for you.", "intent": intent})
+        rows.append(
+            {"message": message, "reply": f"I have noted {value} for you.", "intent": intent}
+        )
     with empty_project():
         Path("log.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
         shown = anek("coverage", "log.jsonl", "-v", "--html", "page.html")
@@ -55,7 +64,7 @@ def names_in_sgd(row):
 
 
 def names_in_tau(row):
-    """The set marks no names, so these are the ones after "name is", and those in ids and emails."""
+    """The set marks no names. These are the ones after "name is", and in ids and emails."""
     stated = re.findall(r"name is ([A-Z]\w+ [A-Z]\w+)", row["text"])
     return stated + re.findall(r"\b([a-z]+[._][a-z]+)_?\d{4}", row["text"])
 
@@ -74,4 +83,6 @@ def measure(data):
     texts = [text for text, _ in data.bank_test]
     scrubber = LogScrubber(texts)
     changed = sum(scrubber.scrub(text) != text for text in texts)
-    print(f"banking77, which holds no personal data: {changed} of {len(texts)} messages are changed")
+    print(
+        f"banking77, which holds no personal data: {changed} of {len(texts)} messages are changed"
+    )

@@ -45,4 +45,6 @@ def write_log(project):
 @pytest.fixture
 def labelled_log(write_log):
     """Half of it is about passwords, a third about invoices and a sixth about crashes."""
-    return write_log({"text": t, "intent": intent} for intent, texts in ASKED.items() for t in texts)
+    return write_log(
+        {"text": t, "intent": intent} for intent, texts in ASKED.items() for t in texts
+    )

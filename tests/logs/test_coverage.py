@@ -73,7 +73,9 @@ def test_answers_are_no_requests_and_unchecked_tools_are_listed(project, write_l
     assert found["unchecked_tools"] == [{"name": "search", "calls": 2}]
 
 
-@pytest.mark.parametrize("text", ["Yes please!", "A-1093", "My email is a@example.com", "👍", "はい"])
+@pytest.mark.parametrize(
+    "text", ["Yes please!", "A-1093", "My email is a@example.com", "👍", "はい"]
+)
 def test_these_ask_nothing(text):
     assert not asks_something(text)
 

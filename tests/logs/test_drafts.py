@@ -81,7 +81,9 @@ def test_a_message_stays_text(project, write_log, bot, monkeypatch):
         "odd\x1b[31m marks\u2028 here\x0b too\x85 yes",
         "read notes.md",
     ]
-    rows = [{"text": text, "reply": f"We <b>read</b> it all {text}", "intent": text} for text in texts]
+    rows = [
+        {"text": text, "reply": f"We <b>read</b> it all {text}", "intent": text} for text in texts
+    ]
     assert project.anek("draft", write_log(rows), "--intent-field", "intent").code == 0
     agent = bot(lambda message: "Fine")
     ran = project.anek("run", "anek-drafts", "--agent", agent.chat, "--personas-dir", "anek-drafts")
@@ -91,7 +93,12 @@ def test_a_message_stays_text(project, write_log, bot, monkeypatch):
 def test_a_model_names_topics_and_turns_chats_into_goals(project, sample_log, closing):
     def answer(call):
         knows = [turn["user"] for turn in json.loads(call.prompt).get("chat", [])[1:]]
-        return {"name": "A <b> @name", "criterion": 'Helps "fast"', "goal": "Get in", "knows": knows}
+        return {
+            "name": "A <b> @name",
+            "criterion": 'Helps "fast"',
+            "goal": "Get in",
+            "knows": knows,
+        }
 
     model = closing(ModelServer(answer))
     assert project.anek("draft", sample_log, *model.flags).code == 0
@@ -112,7 +119,9 @@ def test_a_page_gives_questions_tied_to_their_passage(project, closing):
     invented = GOLDEN | {"question": "Is it free?", "passage": "Returns are free."}
     known = GOLDEN | {"question": "How long do refunds take?", "passage": "Refunds take five"}
     model = closing(ModelServer(lambda call: {"tests": [GOLDEN, invented, known]}))
-    project.scenario('When I say "How long does a refund take?"', "Then the agent should not refuse")
+    project.scenario(
+        'When I say "How long does a refund take?"', "Then the agent should not refuse"
+    )
     assert project.anek("draft", project.write("help.md", PAGE), *model.flags).code == 0
     [draft] = drafts().values()
     assert draft.count("Scenario:") == 1

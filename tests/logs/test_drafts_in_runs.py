@@ -20,7 +20,9 @@ def agent(bot):
     return ["--agent", bot(lambda line: Response({}, 500) if line == "crash" else line).chat]
 
 
-@pytest.mark.parametrize("flags", [[], ["--fail-fast", "--concurrency", 1], ["--min-pass-rate", 90]])
+@pytest.mark.parametrize(
+    "flags", [[], ["--fail-fast", "--concurrency", 1], ["--min-pass-rate", 90]]
+)
 def test_a_failing_draft_is_counted_apart_and_fails_nothing(project, agent, flags):
     feature(project, "a_draft", "@anek:draft", "bad", "crash", "ok")
     feature(project, "real", "", "ok", "ok too")
@@ -50,7 +52,9 @@ def test_a_draft_is_no_regression(project, agent, bot):
 def test_under_pytest_a_draft_fails_nothing_and_drafts_alone_do_not_pass(project, agent):
     def code():
         command = ["pytest", "-q", "-p", "no:cacheprovider", f"--anek-args={' '.join(agent)}"]
-        return subprocess.run([sys.executable, "-m", *command, "features"], capture_output=True).returncode
+        return subprocess.run(
+            [sys.executable, "-m", *command, "features"], capture_output=True
+        ).returncode
 
     feature(project, "draft", "@anek:draft", "ok", "bad")
     assert code() == 1

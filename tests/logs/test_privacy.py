@@ -79,12 +79,16 @@ def test_nothing_planted_reaches_a_file_the_screen_or_a_model(project, write_log
             "chat_id": value,
             "messages": [
                 {"role": "user", "content": f"My parcel is late, {sentence.format(value)}"},
-                {"role": "agent", "content": f"Is it {value}?", "tool_calls": [{"name": "find", "arguments": value}]},
+                {
+                    "role": "agent",
+                    "content": f"Is it {value}?",
+                    "tool_calls": [{"name": "find", "arguments": value}],
+                },
                 {"role": "user", "content": value},
             ],
         }
         for sentence, value in PLANTED
-    ]  # fmt: skip
+    ]
     log = write_log([*rows, {"messages": [{"role": PLANTED[0][1], "content": "hello"}]}])
     named = {"name": "Late", "criterion": "", "goal": "", "knows": []}
     model = closing(ModelServer(lambda call: named))
@@ -104,4 +108,6 @@ def test_nothing_planted_reaches_a_file_the_screen_or_a_model(project, write_log
         ]
     )
     assert "My parcel is late" in everything
-    assert [value for _, value in PLANTED if re.search(rf"\b{re.escape(value)}\b", everything)] == []
+    assert [
+        value for _, value in PLANTED if re.search(rf"\b{re.escape(value)}\b", everything)
+    ] == []

@@ -156,8 +156,10 @@ KEYS = "role content text messages type attributes traceId input output run_type
 KEYS += "events event data parts tool_calls reply intent tools chat_id timestamp id observations"
 JSON = st.recursive(
     st.sampled_from([None, 1, True, "", "user", "bot", "tool", "hello", '{"a": 1}']),
-    lambda inner: st.lists(inner, max_size=3)
-    | st.dictionaries(st.sampled_from(KEYS.split()), inner, max_size=4),
+    lambda inner: (
+        st.lists(inner, max_size=3)
+        | st.dictionaries(st.sampled_from(KEYS.split()), inner, max_size=4)
+    ),
     max_leaves=14,
 )
 

@@ -109,7 +109,11 @@ def test_a_match_has_the_lines_own_facts(project, adopt, agent, write_log):
     texts = ["wheres order B-77120", "where is my order", "order of 3 March, where is it"]
     log = write_log(({"text": text, "intent": "track"} for text in texts), "orders.jsonl")
     steps = 'When I say "Where is order A-1093?"\nThen the response should contain "x"'
-    adopt("--trust-labels", log=log, suite=f"@persona:real_users\nFeature: F\nScenario: Track\n{steps}")
+    adopt(
+        "--trust-labels",
+        log=log,
+        suite=f"@persona:real_users\nFeature: F\nScenario: Track\n{steps}",
+    )
     project.anek("run", "--agent", agent.chat, "--offline", "--repeat", 3)
     assert set(agent.heard) == {"wheres order A-1093"}
 
@@ -124,6 +128,8 @@ def test_it_stays_out_of_all_personas_and_leaves_the_others_in(project, adopt, a
 def test_under_pytest_an_unmatched_scenario_is_skipped(project, adopt, agent):
     adopt("--trust-labels")
     flags = f"--anek-args=--agent {agent.chat} --offline"
-    done = subprocess.run([sys.executable, "-m", "pytest", "-rs", flags, "features"], capture_output=True)
+    done = subprocess.run(
+        [sys.executable, "-m", "pytest", "-rs", flags, "features"], capture_output=True
+    )
     assert b"1 skipped" in done.stdout
     assert b"no real message matches" in done.stdout

@@ -34,7 +34,12 @@ def test_every_import_is_a_declared_dependency():
     for file, module in imports():
         hosts = HOSTS if "pytest_plugin" in file.parts else ()
         if module not in {*OWN, *sys.stdlib_module_names, *hosts}:
-            extra = project["optional-dependencies"].get(ONLY_WITH_EXTRA.get(file.name), [])
+            name = (
+                "logs"
+                if file.is_relative_to(ROOT / "anek/logs")
+                else ONLY_WITH_EXTRA.get(file.name)
+            )
+            extra = project["optional-dependencies"].get(name, [])
             if not names(providers[module]) & names(project["dependencies"] + extra):
                 undeclared.add((file.name, module))
     assert undeclared == set()

@@ -8,6 +8,7 @@ from anek.analysis.comparing.comparison import Comparison, HeadToHead, Side
 from anek.analysis.comparing.gates import comparison_gates, without_rival
 from anek.analysis.comparing.head_to_head import head_to_head
 from anek.analysis.comparing.pairing import Entrant
+from anek.analysis.drafts import accepted
 from anek.analysis.figures import Gate
 from anek.analysis.gates import in_shard
 from anek.analysis.score_table import ScoreTable
@@ -20,7 +21,7 @@ from anek.records import Gates, Run
 
 def entrants_of(run: Run, trials: Sequence[TrialFacts] | None = None) -> list[Entrant]:
     """The run's agents that have trials, each labelled with its name. They do not hold the run."""
-    trials = read_facts(run) if trials is None else trials
+    trials = accepted(read_facts(run)) if trials is None else trials
     by_agent, scores = grouped(trials, lambda trial: trial.agent), ScoreTable(trials)
     plan = run.header.plan.model_copy(update={"scenarios": [], "trials": []})
     header = run.header.model_copy(update={"plan": plan})

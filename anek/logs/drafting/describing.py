@@ -25,6 +25,7 @@ policy, since you do not know them. If the messages have no request in common, g
 - "knows": each detail that this user gave when asked, as in "my order number is 1234", copied \
 exactly. With no chat, [].
 """
+_KEYS = ["name", "criterion", "goal", "knows"]
 _TEXT = {"type": "string"}
 _SCHEMA = {
     "type": "object",
@@ -34,7 +35,7 @@ _SCHEMA = {
         "goal": _TEXT,
         "knows": {"type": "array", "items": _TEXT},
     },
-    "required": ["name", "criterion", "goal", "knows"],
+    "required": _KEYS,
     "additionalProperties": False,
 }
 
@@ -63,7 +64,7 @@ async def describe_topic(model: Model, draft: TopicDraft) -> None:
 
 
 def _read(answer: dict[str, Any]) -> tuple[str, str, str, list[str]]:
-    name, criterion, goal, knows = (answer.get(key) for key in _SCHEMA["required"])
+    name, criterion, goal, knows = (answer.get(key) for key in _KEYS)
     if not (isinstance(name, str) and isinstance(criterion, str) and isinstance(goal, str)):
         raise ValueError('"name", "criterion" and "goal" should each be a text')
     if not re.search(r"\w", name) or len(name) > 80:

@@ -47,7 +47,9 @@ class LoggedExpectations:
 
     def _tools(self, group: RequestGroup) -> Iterable[Expectation]:
         turns = [request.turn for request in group.requests]
-        called = Counter(name for turn in turns for name in dict.fromkeys(c.name for c in turn.calls))
+        called = Counter(
+            name for turn in turns for name in dict.fromkeys(c.name for c in turn.calls)
+        )
         for name, count in called.most_common(3):
             if count > _USUAL * len(turns):
                 origin = f"From the log: called for {count} of {counted(len(turns), 'request')}."

@@ -11,7 +11,9 @@ from anek.logs.drafting.expectations import NOTHING_KNOWN, Expectation
 from anek.logs.survey import RequestGroup
 from anek.records import DRAFT_TAG, TRAFFIC_TAG
 
-_HOW_TO_ACCEPT = f"# To accept it: check each Then, delete {DRAFT_TAG}, and move it to your features."
+_HOW_TO_ACCEPT = (
+    f"# To accept it: check each Then, delete {DRAFT_TAG}, and move it to your features."
+)
 
 
 @dataclass(frozen=True)

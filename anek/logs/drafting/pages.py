@@ -64,7 +64,9 @@ async def golden_questions(model: Model, section: PageSection) -> list[GoldenQue
             raise ValueError('"tests" should be a list')
         found = [each for test in tests if (each := _supported(test, section))]
         if len(found) < len(tests) / 2:
-            raise ValueError('each test needs a question, an answer, and a "passage" copied exactly')
+            raise ValueError(
+                'each test needs a question, an answer, and a "passage" copied exactly'
+            )
         return found
 
     said = ModelMessage("user", json.dumps({"section": section.text}, ensure_ascii=False))

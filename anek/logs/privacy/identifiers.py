@@ -27,7 +27,8 @@ _STREETS = (
 _NO_STREET = r"(?!(?i:a|an|the|my|your|to|of|in|on|for|and|or|is|days?|hours?|min\w*|[GT]B)\b)"
 _ADDRESS = (
     rf"{_EDGE}\d{{1,5}}[A-Za-z]?,? (?:{_NO_STREET}[\w.'-]{{1,20}} ){{1,3}}(?i:{_STREETS})\b"
-    r"|(?i:\b(?:rue|calle|avenida|rua))(?: (?:de|du|la|des|del))*(?: [A-ZÀ-Ý][\w'-]+){1,3},?(?: \d+)?"
+    r"|(?i:\b(?:rue|calle|avenida|rua))(?: (?:de|du|la|des|del))*"
+    r"(?: [A-ZÀ-Ý][\w'-]+){1,3},?(?: \d+)?"
     r"|\b[A-ZÄÖÜ][\w-]{1,30}(?:stra(?:ß|ss)e|str\.|weg|platz|gasse|straat) \d{1,4}[a-z]?\b"
 )
 _UNIT = r"(?i)\b(?:apt|apartment|flat|suite|house|p\.? ?o\.? box)\.? ?(?:no\.? ?|#)?(\d\w{0,5})\b"
@@ -72,7 +73,9 @@ def find_identifiers(text: str) -> Iterator[Private]:
         for match in pattern.finditer(text):
             yield Private(kind, *match.span(match.lastindex or 0))
     for match in re.finditer(_SPACED, text):
-        if not _is_business_data(text, match) and not re.match("[A-Za-z_]", text[match.end() :][:1]):
+        if not _is_business_data(text, match) and not re.match(
+            "[A-Za-z_]", text[match.end() :][:1]
+        ):
             yield Private("number", *match.span())
     for match in re.finditer(_CUED, text):
         # After "account", even a round number is an id.

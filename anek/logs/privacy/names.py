@@ -11,7 +11,9 @@ from typing import Any
 from anek.logs.privacy.identifiers import Private
 
 _ENGLISH = ("en_US", "en_GB", "en_IN")
-_OTHERS = "en_IE en_KE en_NG en_PK es_ES es_MX fr_FR de_DE it_IT pt_BR nl_NL pl_PL tr_TR sv_SE id_ID"
+_OTHERS = (
+    "en_IE en_KE en_NG en_PK es_ES es_MX fr_FR de_DE it_IT pt_BR nl_NL pl_PL tr_TR sv_SE id_ID"
+)
 _WORD = re.compile(r"(?<![\w@])[^\W\d_]+(?:[-'’](?!s\b)[^\W\d_]{2,})*(?![\w@])")
 _NAMED = re.compile(
     r"(?i)(?:\b(?:my|his|her|first|last|full|sur)[ ]?name(?: is|['’]s|:)?|\bname ?:|\bmyself"
@@ -28,7 +30,8 @@ _PLACE = re.compile(r"(?i)\b(?:in|at|near|the|a|an|san|santa|st\.?|los|las|new|f
 _CHAT_WORDS = (
     "am an are is was has had did does im hi hello hey thanks please ok okay sir madam mam dear "
     "unable locked wrong spelled spelt misspelled incorrect changed missing sorry bot team visa "
-    "pro plus premium max mini support there again been not can cannot my europe asia africa america"
+    "pro plus premium max mini support there again been not can cannot my "
+    "europe asia africa america"
 )
 
 
@@ -107,7 +110,12 @@ class NameFinder:
         if lower not in self._given or _PLACE.search(near):
             return False
         following = _WORD.match(after[1:]) if after[:1] == " " else None
-        if capital and following and following[0].istitle() and following[0].lower() in self._family:
+        if (
+            capital
+            and following
+            and following[0].istitle()
+            and following[0].lower() in self._family
+        ):
             return not (ordinary and self._is_ordinary(following[0]))
         if ordinary:
             return False

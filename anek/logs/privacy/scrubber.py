@@ -89,7 +89,9 @@ class LogScrubber:
             return f"{self._random.randint(10, 999)} {faker.last_name()} Street"
         if kind == "birth":
             made = re.sub(r"\d{4}", str(self._random.randint(1950, 1999)), value)
-            return re.sub(r"\b\d\d?(?!\d)(st|nd|rd|th)?", lambda _: f"0{faker.random_int(1, 9)}", made)
+            return re.sub(
+                r"\b\d\d?(?!\d)(st|nd|rd|th)?", lambda _: f"0{faker.random_int(1, 9)}", made
+            )
         number = self._random.choices(digits[1:]) + self._random.choices(digits, k=count)
         if kind == "phone":
             # Numbers from 555-0100 to 555-0199 are kept for fiction.

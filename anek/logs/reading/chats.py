@@ -162,7 +162,9 @@ def _add(turn: LoggedTurn, said: Said) -> None:
         turn.calls += [ToolCall(name=name, arguments=arguments) for name, arguments in said.calls]
         turn.intent = turn.intent or said.intent
         return
-    waiting = (call for call in turn.calls if call.result is None and said.tool in (None, call.name))
+    waiting = (
+        call for call in turn.calls if call.result is None and said.tool in (None, call.name)
+    )
     if call := next(waiting, None):
         call.result = said.text
     else:

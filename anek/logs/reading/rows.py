@@ -12,7 +12,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, TextIO, cast
 
-from anek.datasets.spreadsheet import _find_header as find_header
+from anek.datasets.spreadsheet import find_header
 from anek.errors import Problem, Refused
 from anek.inputs.json_rows import json_rows
 from anek.inputs.text import MEGABYTE, shown
@@ -134,7 +134,9 @@ def _csv_rows(file: TextIO, head: str, names: Collection[str]) -> Rows:
     if not (header := find_header(head, wanted)):
         return
     widths = {len(cells) for cells in csv.reader(head.split("\n")[:50]) if cells}
-    alone = len(header.cells) == 1 or (not header.wanted and 1 in widths and header.separator == ",")
+    alone = len(header.cells) == 1 or (
+        not header.wanted and 1 in widths and header.separator == ","
+    )
     # In a file of one column, a comma is part of the text.
     separator = "\x1f" if alone else header.separator
     skipped = header.line if header.wanted or not alone else 0

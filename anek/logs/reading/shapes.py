@@ -24,9 +24,10 @@ from anek.logs.reading.traces import read_span
 
 # The lists and objects in which exports wrap their rows.
 _WRAPPERS = frozenset(
-    "data trace traces observations runs childruns conversations sessions chats trackers items "
-    "results logs records rows resourcespans scopespans spans resourcelogs scopelogs "
-    "logrecords".split()
+    """data trace traces observations runs childruns conversations sessions chats
+    trackers items results logs records rows resourcespans scopespans spans resourcelogs
+    scopelogs logrecords
+    """.split()  # noqa: SIM905
 )
 _OWN = {"text", "message", "content", "question", "messages", "turns", "events"}
 _SPEAKER_LINE = re.compile(rf"(?im)^(?:\[[^\]\n]{{0,40}}\] ?)?({'|'.join(SPEAKERS)}) ?: ?")

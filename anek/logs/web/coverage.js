@@ -32,7 +32,9 @@ function boxes(topics, [left, top, width, height]) {
 
 function tile(kind, topics) {
   return ({ topic, ...box }) => {
-    const style = Object.fromEntries(Object.entries(box).map(([side, at]) => [side, `${at * 100}%`]));
+    const style = Object.fromEntries(
+      Object.entries(box).map(([side, at]) => [side, `${at * 100}%`]),
+    );
     const title = `${topic.name}: ${counted(topic.requests, "request")}\n${topic.examples[0]}`;
     const label = el("span", el("strong", topic.name), " ", percent(topic.share));
     return el(`a.tile.${kind}`, { style, title, href: `#${kind}-${topics.indexOf(topic)}` }, label);
@@ -67,7 +69,10 @@ function topicRow(kind) {
       { id: `${kind}-${place}` },
       el("strong.share", percent(topic.share)),
       el("", el("h3", topic.name), el(".muted", counted(topic.requests, "request"))),
-      el("", topic.examples.slice(0, 3).map((text) => el("q", text))),
+      el(
+        "",
+        topic.examples.slice(0, 3).map((text) => el("q", text)),
+      ),
     );
 }
 
