@@ -24,7 +24,8 @@ _SMALL_TALK = frozenset(
     ah lol got sounds go ahead confirm done sir mam madam bot and for your again
     have day absolutely of course hola gracias si sí vale adiós buenas buenos días
     oui non merci bonjour salut ja nein danke hallo bitte sim não obrigado obrigada
-    olá ciao grazie haan nahi namaste はい いいえ ありがとう こんにちは 是 好 好的 谢谢 你好 да нет спасибо
+    olá ciao grazie haan nahi namaste はい いいえ ありがとう こんにちは 是 好 好的 谢谢 你好
+    да нет спасибо
     привет نعم لا شكرا
     """.split()  # noqa: SIM905
 )
