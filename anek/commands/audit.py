@@ -1,5 +1,6 @@
 """What `anek audit` does: a run like any other, against bad agents, that is never saved."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from anek.analysis.audit import Audit, audit_of
@@ -21,7 +22,7 @@ from anek.engine.task import Task, planned_tasks
 from anek.errors import counted
 from anek.inputs.text import shown
 from anek.llm.protocol import Role
-from anek.records import Run
+from anek.records import Transcript
 from anek.store import find_run, list_runs, load_run
 
 
@@ -59,7 +60,7 @@ class Auditing:
 
         def against_its_bad_agent(task: Task) -> Task:
             agent, trial = agents[task.trial.agent], borrowed.get(task.scenario.id, "")
-            turns = lent_turns(lender, trial) if lender and agent == BORROWER else []
+            turns = lent_turns(lender, trial) if agent == BORROWER else []
             return replace(task, driver=BadAgent(agent, turns))
 
         stage = project.stage({}, ())
@@ -86,15 +87,15 @@ class Auditing:
         problem = models.unavailable(model)
         return f"{problem.message} (or pass --model)" if problem else None
 
-    def _borrow(self, reference: str | None) -> tuple[Run | None, dict[str, str]]:
-        """The run that lends replies, and which of its trials each scenario borrows."""
+    def _borrow(self, reference: str | None) -> tuple[Mapping[str, Transcript], dict[str, str]]:
+        """The saved conversations, and which of them each scenario borrows."""
         folder = self._project.settings.results_dir
         if not reference and not list_runs(folder):
             self._notes.append(
                 f"The borrower was not tried: {shown(folder)} has no saved reply to borrow. "
                 "Run `anek run` first."
             )
-            return None, {}
+            return {}, {}
         saved = load_run(find_run(folder, reference))
         borrowed = borrow_replies(self._scenarios, saved)
         if without := len(self._scenarios) - len(borrowed):
@@ -102,4 +103,4 @@ class Auditing:
                 f"The borrower was not tried on {counted(without, 'scenario')}: run "
                 f"{saved.header.id} has no saved reply to borrow that answers something else."
             )
-        return saved, borrowed
+        return saved.transcripts, borrowed

@@ -148,7 +148,8 @@ def _as_edited(saved: Sequence[Scenario], paths: list[str], project: Project) ->
             problems.append(Problem(message, _RUN_AGAIN, old.path, matches[0].line))
         else:
             # The trials keep their ids, so that the two runs can be compared.
-            scenarios.append(replace(matches[0], id=old.id))
+            edited = replace(matches[0], id=old.id)
+            scenarios.append(old if edited == old else edited)  # A large plan is held once.
     problems.refuse_if_any()
     return scenarios
 

@@ -6,7 +6,7 @@ from itertools import cycle, islice
 from typing import Any, NamedTuple
 
 from anek.drivers.protocol import Ability, Session, Speaker
-from anek.records import Agent, ChoicePart, Reply, Run, Scenario, Turn
+from anek.records import Agent, ChoicePart, Reply, Run, Scenario, Transcript, Turn
 
 PARROT = Agent(name="parrot", type="bad", target="repeats the user's line")
 APOLOGISER = Agent(name="apologiser", type="bad", target="always apologises")
@@ -74,7 +74,7 @@ def borrow_replies(scenarios: Sequence[Scenario], saved: Run) -> dict[str, str]:
     for trial in sorted(
         saved.header.plan.trials, key=lambda t: saved.statuses.get(t.id) != "passed"
     ):
-        if replies := [hash(turn.reply) for turn in lent_turns(saved, trial.id)]:
+        if replies := [hash(turn.reply) for turn in lent_turns(saved.transcripts, trial.id)]:
             last_replies.setdefault(trial.scenario_id, set()).add(replies[-1])
             if trial.scenario_id not in by_id:
                 by_id[trial.scenario_id] = _Lender(
@@ -100,8 +100,8 @@ def borrow_replies(scenarios: Sequence[Scenario], saved: Run) -> dict[str, str]:
     return borrowed
 
 
-def lent_turns(saved: Run, trial: str) -> list[Turn]:
-    transcript = saved.transcripts.get(trial)
+def lent_turns(saved: Mapping[str, Transcript], trial: str) -> list[Turn]:
+    transcript = saved.get(trial)
     return [turn for turn in transcript.turns if turn.complete] if transcript else []
 
 

@@ -78,6 +78,7 @@ class Scheduler:
                 self.halt_on(Unmeasured("setup", describe_crash(error)))
                 raise error from error.__cause__
         finally:
+            del self._source  # It may hold a whole earlier run, and the reports need the room.
             self._end(perf_counter() - started)
 
     def interrupt(self) -> None:
