@@ -1,6 +1,6 @@
 """Finds and explains the persona failures of a real classifier bot.
 
-    python benchmarks/banking77.py DATA_FOLDER
+    python -m benchmarks.banking77 DATA_FOLDER
 
 The folder holds banking77_train.jsonl and banking77_test.jsonl, with `text` and `intent` in each
 row (PolyAI's BANKING77, CC BY 4.0). Needs the `benchmarks` extra.
@@ -23,7 +23,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
-from anek.commands.demo import serving
+from tests.support.asgi import serving
 
 FEATURE = """\
 Feature: Routing of banking questions

@@ -1,9 +1,6 @@
 Feature: Password reset
   Everyone who is locked out gets back in, however they put it.
 
-  Background:
-    Given the agent is available at "/health"
-
   @all_personas @smoke
   Scenario: A customer who forgot their password gets a reset link
     When the user says "I forgot my password"

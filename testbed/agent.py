@@ -27,6 +27,24 @@ class Message(BaseModel):
     session_id: str | None = None
 
 
+class SupportBot:
+    """One conversation with no server in between, as `anek demo` holds it."""
+
+    def __init__(self) -> None:
+        server = configured_server()
+        self._client = httpx.AsyncClient(timeout=60) if server else None
+        self._bot = ModelBot(server, self._client) if server and self._client else KeywordBot()
+
+    async def reply(self, message: str) -> str:
+        if isinstance(self._bot, KeywordBot):
+            return self._bot.reply(message)
+        return await self._bot.reply(message)
+
+    async def aclose(self) -> None:
+        if self._client:
+            await self._client.aclose()
+
+
 def create_app(server: ModelServer | None = None) -> FastAPI:
     """With no model server, the keyword bot answers."""
     client = httpx.AsyncClient(timeout=60) if server else None

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from anek.commands.demo import serving
 from anek.config.loading import load_settings
 from testbed.agent import create_app
+from tests.support.asgi import serving
 
 ROOT = Path(__file__).parents[2]
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("examples/**/*.md")]

@@ -1,5 +1,6 @@
 """The testbed, the bundled features and `anek demo`."""
 
+import shlex
 import subprocess
 import sys
 import time
@@ -57,6 +58,16 @@ def test_the_demo_needs_no_key_and_explains_real_persona_failures(project):
     assert sorted(path.name for path in project.root.iterdir()) == [
         "anek-results",
         "anek.config.yaml",
+    ]
+
+
+def test_the_demos_rerun_command_reruns_that_trial(project):
+    command = next(line for line in project.anek("demo").output.splitlines() if "anek run " in line)
+    failed = {t["id"]: t["turns"] for t in project.results["trials"] if t["status"] == "failed"}
+    assert project.anek(*shlex.split(command.partition("anek ")[2])).code == 1
+    [trial] = project.results["trials"]
+    assert [turn["reply"] for turn in trial["turns"]] == [
+        turn["reply"] for turn in failed[trial["id"]]
     ]
 
 
