@@ -1,10 +1,13 @@
 """Has a model word a scenario for all its personas, and keeps only what passes the checks."""
 
 import asyncio
+import json
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from hashlib import sha256
 
 from anek.errors import Unmeasured, shorten
+from anek.llm.cache import Cache
 from anek.llm.protocol import Model
 from anek.llm.sharing import SharedCalls
 from anek.personas import Persona
@@ -37,8 +40,13 @@ class ModelVoice:
         model: Model,
         check: MeaningCheck,
         keep: Callable[[Mapping[LockKey, str]], Awaitable[None]],
+        unchecked: Cache | None = None,
     ) -> None:
-        """`keep` is given each round's good wordings, before anyone can send them."""
+        """`keep` is given each round's good wordings, before anyone can send them.
+
+        `unchecked` holds a wording until its verdict, so that a run that stops does not pay twice.
+        """
+        self._unchecked = unchecked
         self.worded: dict[LockKey, str] = {}
         self._model = model
         self._check = check
@@ -103,12 +111,12 @@ class ModelVoice:
         if good:
             await self._keep(good)
             self.worded |= good
+        self._hold(dict.fromkeys(owners))
 
     async def _draft(self, order: WordingOrder, batch: _Batch) -> dict[LockKey, Rewording]:
         """The wordings that pass the guards. One persona's bad call does not cost the others."""
         try:
-            lines = list(order.lines.values())
-            wordings = await reword(self._model, order.persona, lines, order.repetition)
+            wordings = await self._reword(order)
         except Unmeasured as fault:
             batch.faults |= dict.fromkeys(order.lines, fault)
             order.lines = {}
@@ -123,6 +131,24 @@ class ModelVoice:
             else:
                 passed[key] = Rewording(each.line, wording, each.earlier)
         return passed
+
+    async def _reword(self, order: WordingOrder) -> list[str]:
+        if self._unchecked:
+            held = [self._unchecked.get(self._cache_key(key)) for key in order.lines]
+            if all(held):
+                return list(map(str, held))
+        lines = list(order.lines.values())
+        wordings = await reword(self._model, order.persona, lines, order.repetition)
+        self._hold(dict(zip(order.lines, wordings, strict=True)))
+        return wordings
+
+    def _hold(self, wordings: Mapping[LockKey, str | None]) -> None:
+        if self._unchecked:
+            for key, wording in wordings.items():
+                self._unchecked.put(self._cache_key(key), wording)
+
+    def _cache_key(self, key: LockKey) -> str:
+        return sha256(json.dumps([self._model.identity, key]).encode()).hexdigest()
 
     def _gave_up(self, each: LineToWord) -> Unmeasured:
         wording, why = each.refused[-1]

@@ -19,6 +19,9 @@ part of the test: reword it, and keep its aim.
 - Write as a real person would, with respect. A habit is a tendency, and most messages show only \
 one. Never spell out an accent.
 
+A terse texter would turn "I would like to change my seat" into "wanna switch my seat pls".
+A formal writer would turn "Where is my parcel?" into "Might I ask where my parcel has got to?"
+
 Answer in JSON, with one key for each message. Its value is only what the customer types."""
 
 VARIATIONS = (

@@ -55,7 +55,7 @@ def rewording_request(persona: Persona, lines: Sequence[LineToWord], repetition:
     parts.append("What the customer has to say, in plain words:")
     for name, each in zip(names, lines, strict=True):
         parts += ["", *_notes(each), f"{name}: {quoted(each.line)}"]
-    parts += ["", "Now say the same in this customer's own way, and add nothing."]
+    parts += ["", "Do not copy that. Say it again in other words, in this customer's own style."]
     schema = {
         "type": "object",
         "properties": {name: {"type": "string"} for name in names},

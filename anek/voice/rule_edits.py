@@ -44,6 +44,10 @@ class RuleEdit:
             return f"{self.kind}: {self.typed}"
         return f'the {self.kind} "{self.typed}"'
 
+    @property
+    def new_courtesies(self) -> set[int]:
+        return courtesies(self.typed) - courtesies(self.plain)
+
 
 def compatible(pieces: Sequence[Piece], edits: Iterable[RuleEdit]) -> list[RuleEdit]:
     """Less each edit that overlaps an earlier one, or says "please" or "thanks" a second time."""
@@ -51,7 +55,7 @@ def compatible(pieces: Sequence[Piece], edits: Iterable[RuleEdit]) -> list[RuleE
     taken: set[int | str] = set()
     for edit in edits:
         claims: set[int | str] = {*edit.places} or {edit.kind}
-        added = courtesies(edit.typed) - courtesies(edit.plain)
+        added = edit.new_courtesies
         if not (claims & taken or added & said):
             kept.append(edit)
             taken |= claims

@@ -12,7 +12,7 @@ from anek.personas import Persona, Rules
 from anek.voice.english import is_english
 from anek.voice.facts import invented_facts, listed
 from anek.voice.ordinary import Piece, split_ordinary
-from anek.voice.padding import ends_to_pad, is_said
+from anek.voice.padding import courtesies, ends_to_pad, is_said
 from anek.voice.phrases import PhraseBook, read_phrase
 from anek.voice.rule_edits import EditKind, RuleEdit, compatible, edited
 from anek.voice.tokens import folded
@@ -67,7 +67,7 @@ class RuleVoice:
         replaced = " ".join([*rules.swaps, *rules.abbreviations, *rules.drop])
         language = folded(persona.language or "")
         self._for_english = "english" in language if language else is_english(replaced)
-        self._line = lru_cache(maxsize=128)(self._study)
+        self._line = lru_cache(maxsize=32)(self._study)
 
     def speaks(self, line: str) -> bool:
         """Rules for English leave a line in another language alone."""
@@ -85,7 +85,13 @@ class RuleVoice:
         """Every edit that this persona might make, and that alone would change the line."""
         studied = self._line(line)
         every = (edit for chance in (*studied.inside, *studied.padding) for edit in chance.edits)
-        return [edit for edit in dict.fromkeys(every) if self.apply(line, [edit]) != line]
+        said = courtesies(line)
+        return [
+            edit
+            for edit in dict.fromkeys(every)
+            if not (edit.new_courtesies & said or folded(edit.typed) == edit.plain)
+            and (edit.kind not in ("casing", "punctuation") or self.apply(line, [edit]) != line)
+        ]
 
     def apply(self, line: str, edits: Iterable[RuleEdit]) -> str:
         """Takes any persona's edits of this line. Of two that clash, the first is made."""

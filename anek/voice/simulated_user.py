@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from anek.config.settings import Settings
+from anek.config.settings import Prompts
 from anek.errors import shorten
 from anek.inputs.validation import fold_name
 from anek.llm.answers import ask
@@ -15,7 +15,7 @@ from anek.llm.protocol import Model, ModelMessage, Request
 from anek.llm.sharing import SharedCalls
 from anek.personas import Persona
 from anek.records import Turn
-from anek.secrets import encodable
+from anek.secrets import Secrets, encodable
 from anek.voice.closing import awaits_an_answer
 from anek.voice.facts import invented_facts, listed
 from anek.voice.prompts import BEHAVIOURS, USER_FORMAT, user_instructions, variation
@@ -52,8 +52,9 @@ class Move:
 class SimulatedUser:
     """One for a run. The same conversation so far gets the same move, with any agent."""
 
-    def __init__(self, settings: Settings, model: Model) -> None:
-        self._settings = settings
+    def __init__(self, model: Model, secrets: Secrets, prompts: Prompts) -> None:
+        self._secrets = secrets
+        self._instructions = user_instructions(prompts)
         self._model = model
         self._moves: dict[str, Move] = {}
         self._calls = SharedCalls[Move]()
@@ -69,7 +70,7 @@ class SimulatedUser:
         max_turns: int,
         repetition: int,
     ) -> Move:
-        mask = SecretMask(self._settings.secrets)
+        mask = SecretMask(self._secrets)
         guard = _Guard(
             persona,
             mask.hide(goal),
@@ -99,7 +100,7 @@ class SimulatedUser:
         }
         if repetition > 1:
             task["variation"] = variation(repetition)
-        system = f"{user_instructions(self._settings.prompts)}\n\n{USER_FORMAT}"
+        system = f"{self._instructions}\n\n{USER_FORMAT}"
         prompt = ModelMessage("user", json.dumps(task, ensure_ascii=False))
         return Request(system, [prompt], 2500, _SCHEMA)
 

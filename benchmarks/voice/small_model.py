@@ -10,7 +10,6 @@ import argparse
 import asyncio
 import random
 from collections import Counter
-from itertools import cycle
 from pathlib import Path
 
 from anek.config.loading import load_settings
@@ -26,9 +25,9 @@ from benchmarks.voice.recording import Recording, ReplayedModel, rows
 
 async def measure(folder, spec, judge):
     personas = [p for p in read_personas([bundled("personas")]) if p.rules and p.in_all_personas]
-    lines = random.Random(1).sample([r["text"] for r in rows(folder / "banking77_test.jsonl")], 20)
+    lines = random.Random(2).sample([r["text"] for r in rows(folder / "banking77_test.jsonl")], 20)
     models, outcomes, drafts = Models(load_settings()), Counter(), []
-    for line, persona in zip(lines, cycle(personas)):
+    for line, persona in zip(lines, (p for p in personas for _ in range(5)), strict=True):
         try:
             [wording] = await reword(models.model("voice", spec), persona, [LineToWord(line)], 1)
         except Unmeasured as error:

@@ -160,3 +160,15 @@ def test_the_config_replaces_the_prompt_and_prompts_prints_what_is_sent(project,
     assert {"voice", "user", "judge"} <= prompts.keys()
     assert all(text.splitlines()[0] in printed for text in prompts.values())
     assert 'Did you mean "voice"?' in project.anek("prompts", "vioce").output
+
+
+@pytest.mark.parametrize(
+    ("check", "code"), [('contain "Refunded"', 0), ('contain "welcome"', 1), ('not contain "welcome"', 1)]
+)
+def test_the_response_is_the_reply_before_the_goodbyes(project, bot, closing, check, code):
+    moves = iter([OPENING, user_move("Thanks!"), user_move("Bye", "done")])
+    model = closing(ModelServer(lambda call: next(moves)))
+    replies = iter(["Refunded.", "You're welcome.", "Goodbye."])
+    project.scenario(f'When the user tries to "{GOAL}"', f"Then the response should {check}")
+    agent = bot(lambda message: next(replies))
+    assert project.anek("run", "--agent", agent.chat, *model.flags).code == code

@@ -5,7 +5,7 @@ import json
 import pytest
 import yaml
 
-from tests.support.model_server import ModelServer
+from tests.support.model_server import ModelServer, failure
 from tests.support.voices import lines_of, meaning_verdicts, pairs_of, reword
 
 CANCEL = "Cancel my subscription"
@@ -159,3 +159,12 @@ def test_audit_with_no_model_does_not_pass_as_if_it_had_checked(project, run):
     run()
     result = project.anek("personas", "audit")
     assert (result.code, "--offline" in result.output) == (2, True)
+
+
+def test_a_wording_that_was_paid_for_waits_for_its_check_in_the_next_run(project, run, model):
+    model.check = lambda call: failure(401)
+    assert (run().code, len(model.calls), (project.root / "anek.lock").exists()) == (3, 2, False)
+    model.check = meaning_verdicts
+    assert (run().code, model.calls, len(model.checks)) == (0, [], 1)
+    (project.root / "anek.lock").unlink()
+    assert (run().code, len(model.calls)) == (0, 2)
