@@ -85,5 +85,5 @@ class Project:
         """What it takes to hold the conversations of those scenarios."""
         settings, scenarios = self.settings, list(scenarios)
         slots = Slots(settings.concurrency, tightest_limit_ms(settings, self.registry, scenarios))
-        user = SimulatedUser(settings, self.models.model("voice"))
+        user = SimulatedUser(self.models.model("voice"), settings.secrets, settings.prompts)
         return Stage(self.personas, drivers, self.voice, user, slots, Backends(settings, scenarios))

@@ -25,7 +25,7 @@ class Context:
     @property
     def turn_number(self) -> int:
         """From 1. The reply to a simulated user's closing "thanks" is not "the response"."""
-        return len(self.turns) - self.turns[-1].closing
+        return max(number for number, turn in enumerate(self.turns, 1) if not turn.closing)
 
     @property
     def turn(self) -> Turn:
@@ -33,7 +33,7 @@ class Context:
 
     @property
     def reply_turns(self) -> Sequence[Turn]:
-        """What a negative check reads: the turn, and any closing turn after it."""
+        """What a negative check reads: the turn, and the closing turns after it."""
         return self.turns[self.turn_number - 1 :]
 
     @property

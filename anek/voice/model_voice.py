@@ -11,10 +11,10 @@ from anek.llm.cache import Cache
 from anek.llm.protocol import Model
 from anek.llm.sharing import SharedCalls
 from anek.personas import Persona
-from anek.voice.guards import copying_fault, wording_fault
+from anek.voice.guards import wording_fault
 from anek.voice.lock_format import LockKey
 from anek.voice.meaning import MeaningCheck, Rewording, changes_the_meaning
-from anek.voice.rewording import LineToWord, instructions_for, reword
+from anek.voice.rewording import LineToWord, copying_fault, reword
 
 ATTEMPTS = 3
 
@@ -122,11 +122,9 @@ class ModelVoice:
             order.lines = {}
             return {}
         passed = {}
-        shown = instructions_for(order.persona), order.persona.sample_phrases
         for (key, each), wording in zip(order.lines.items(), wordings, strict=True):
-            if why := wording_fault(each.line, wording) or copying_fault(
-                each.line, wording, *shown
-            ):
+            why = wording_fault(each.line, wording)
+            if why := why or copying_fault(order.persona, each.line, wording):
                 each.refused.append((shorten(wording, 3 * len(each.line) + 400), why))
             else:
                 passed[key] = Rewording(each.line, wording, each.earlier)

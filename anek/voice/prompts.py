@@ -5,7 +5,8 @@ import json
 from anek.config.settings import Prompts
 from anek.personas import Behaviour
 
-REWORDING = """\
+EXAMPLES = ("wanna switch my seat pls", "Might I ask where my parcel has got to?")
+REWORDING = f"""\
 You reword the messages that a customer sends to a company, so that its chat agent can be tested. \
 Write each message as the customer who is described would type it.
 
@@ -19,8 +20,8 @@ part of the test: reword it, and keep its aim.
 - Write as a real person would, with respect. A habit is a tendency, and most messages show only \
 one. Never spell out an accent.
 
-A terse texter would turn "I would like to change my seat" into "wanna switch my seat pls".
-A formal writer would turn "Where is my parcel?" into "Might I ask where my parcel has got to?"
+A terse texter would turn "I would like to change my seat" into "{EXAMPLES[0]}".
+A formal writer would turn "Where is my parcel?" into "{EXAMPLES[1]}"
 
 Answer in JSON, with one key for each message. Its value is only what the customer types."""
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 from zlib import crc32
 
@@ -11,11 +12,14 @@ from anek.llm.protocol import Model, ModelMessage, Request
 from anek.personas import Persona
 from anek.secrets import encodable
 from anek.voice.facts import exact_facts
-from anek.voice.prompts import REWORDING, quoted, variation
+from anek.voice.prompts import EXAMPLES, REWORDING, quoted, variation
 from anek.voice.roles import unwrapped
+from anek.voice.tokens import folded
 
 _ROOM_TO_THINK = 2000
 _MOST_TOKENS = 16_000
+_COPIED_WORDS = 5
+_QUOTED = re.compile(r'"(?:[^"\\\n]|\\.)*"')
 
 
 @dataclass
@@ -66,10 +70,24 @@ def rewording_request(persona: Persona, lines: Sequence[LineToWord], repetition:
     return Request(REWORDING, [ModelMessage("user", "\n".join(parts))], room, schema)
 
 
-def instructions_for(persona: Persona) -> str:
-    """The prompt, less all that it quotes: what is left, no customer would type."""
+def copying_fault(persona: Persona, line: str, wording: str) -> str | None:
+    """A small model pours pieces of its prompt into its answer."""
+    own = _phrases(wording) - _phrases(line)
     request = rewording_request(persona, [LineToWord("")], 1)
-    return re.sub(r'"(?:[^"\\\n]|\\.)*"', "|", f"{request.system}\n{request.messages[0].text}")
+    # A trait may quote a phrase that the persona is meant to use.
+    instructions = _QUOTED.sub("", f"{request.system}\n{request.messages[0].text}")
+    if copied := own & _phrases(instructions):
+        return f'must not copy the instructions ("{" ".join(min(copied))}")'
+    for sentence in re.split("[.?!]", ".".join([*EXAMPLES, *persona.sample_phrases])):
+        if (phrases := _phrases(sentence)) and phrases <= own:
+            return f'must not copy a sample ("{sentence.strip()}")'
+    return None
+
+
+@lru_cache(maxsize=64)
+def _phrases(text: str) -> frozenset[tuple[str, ...]]:
+    words = re.findall(r"\w+", folded(text))
+    return frozenset(zip(*(words[at:] for at in range(_COPIED_WORDS)), strict=False))
 
 
 def _portrait(persona: Persona, turn: int) -> Iterator[str]:

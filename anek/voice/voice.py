@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Protocol
 
 from anek.errors import Problem, Refused, shorten
+from anek.llm.cache import Cache
 from anek.llm.protocol import Model
 from anek.personas import Persona
 from anek.records import BASELINE, VoiceKind
@@ -34,9 +35,13 @@ class VoiceSettings(Protocol):
     fresh: bool
     frozen: bool
     offline: bool
+    save: bool
 
     @property
     def secrets(self) -> Secrets: ...
+
+    @property
+    def cache_dir(self) -> Path: ...
 
 
 @dataclass(frozen=True)
@@ -65,7 +70,8 @@ class Voice:
         self._saving = saving and not settings.frozen
         self._lock = Lock(settings.lock_file, replacing=settings.fresh)
         self._locked = {} if settings.fresh else self._lock.at_start
-        self._model_voice = ModelVoice(model, self.meaning, self._keep)
+        self._unchecked = Cache(settings.cache_dir) if saving and settings.save else None
+        self._model_voice = ModelVoice(model, self.meaning, self._keep, self._unchecked)
         self._adopted: dict[LockKey, str] = {}
         self._expected: dict[tuple[tuple[str, ...], int], list[Persona]] = {}
         self._identities: dict[str, str] = {}
@@ -130,6 +136,8 @@ class Voice:
 
     def save(self) -> None:
         """Sorts anek.lock. Call it once, at the end of a run."""
+        if self._unchecked:
+            self._unchecked.close()
         if self._saving:
             self._lock.sort()
 

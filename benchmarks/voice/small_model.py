@@ -17,9 +17,9 @@ from anek.errors import Unmeasured
 from anek.inputs.bundled import bundled
 from anek.llm.models import Models
 from anek.personas import read_personas
-from anek.voice.guards import copying_fault, wording_fault
+from anek.voice.guards import wording_fault
 from anek.voice.meaning import MeaningCheck, Rewording
-from anek.voice.rewording import LineToWord, instructions_for, reword
+from anek.voice.rewording import LineToWord, copying_fault, reword
 from benchmarks.voice.recording import Recording, ReplayedModel, rows
 
 
@@ -33,8 +33,7 @@ async def measure(folder, spec, judge):
         except Unmeasured as error:
             wording, fault = "", str(error)
         else:
-            shown = instructions_for(persona), persona.sample_phrases
-            fault = wording_fault(line, wording) or copying_fault(line, wording, *shown)
+            fault = wording_fault(line, wording) or copying_fault(persona, line, wording)
         print(f"{persona.name}: {line} => {wording} {f'({fault})' if fault else ''}", flush=True)
         if fault or wording.split() == line.split():
             outcomes["stopped by a guard" if fault else "equal to the line"] += 1

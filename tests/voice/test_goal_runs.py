@@ -163,7 +163,8 @@ def test_the_config_replaces_the_prompt_and_prompts_prints_what_is_sent(project,
 
 
 @pytest.mark.parametrize(
-    ("check", "code"), [('contain "Refunded"', 0), ('contain "welcome"', 1), ('not contain "welcome"', 1)]
+    ("check", "code"),
+    [('contain "Refunded"', 0), ('contain "welcome"', 1), ('not contain "welcome"', 1)],
 )
 def test_the_response_is_the_reply_before_the_goodbyes(project, bot, closing, check, code):
     moves = iter([OPENING, user_move("Thanks!"), user_move("Bye", "done")])

@@ -194,6 +194,7 @@ def test_scenarios_and_agents_with_the_same_line_hear_what_the_lock_holds(
         ("Sure, how can I help you today?", "not as the assistant"),
         (f"{REFUND} (Note: I kept it brief)", "no note, label or JSON"),
         (f"{REFUND} as the customer who is described", "must not copy the instructions"),
+        (f"{REFUND}, wanna switch my seat pls", "must not copy a sample"),
         (None, "is missing"),
     ],
 )
