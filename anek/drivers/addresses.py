@@ -37,6 +37,12 @@ def under(url: str, path: str) -> str:
     return f"{address.rstrip('/')}/{more.lstrip('/')}{'?' if joined else ''}{joined}"
 
 
+def api_url(url: str, route: str) -> str:
+    """The route under the base of an API like OpenAI's. A bare host has the usual /v1."""
+    path = urlsplit(url).path.rstrip("/")
+    return url if path.endswith(route) else under(url, route if path else f"v1{route}")
+
+
 def same_origin(first: str, second: str) -> bool:
     return _origin(first) == _origin(second)
 

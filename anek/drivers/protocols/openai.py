@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from anek.config.agents import RemoteAgent
+from anek.drivers.addresses import api_url
 from anek.drivers.conversation import Conversation
 from anek.drivers.endpoint import Endpoint
 from anek.drivers.entry import AgentEntry
@@ -24,7 +25,6 @@ from anek.llm.protocol import ModelMessage, ToolRequest
 from anek.records import ErrorPart, Part, TextPart, ToolCall, total_usage
 
 MAX_TOOL_ROUNDS = 10
-COMPLETIONS = "/chat/completions"
 _DELTA, _MESSAGE = Place(ReplyPath("choices.0.delta")), Place(ReplyPath("choices.0.message"))
 _CHOICE, _USAGE = ReplyPath("choices.0"), ReplyPath("usage")
 
@@ -57,22 +57,13 @@ class OpenAIAgent(ReplyKeys, RemoteAgent):
         if not self.request_fields.get("stream"):
             lacks["first_token"] = 'Add "stream: true" to the agent in the config.'
         endpoint = Endpoint(entry, self, {*lacks, "first_token", "history"}, lacks)
-        endpoint.url = completions_url(endpoint.url)
+        endpoint.url = api_url(endpoint.url, "/chat/completions")
         entry.check_template(endpoint.url, endpoint.placeholders, "url")
         if self.api_key:
             bearer = {"Authorization": f"Bearer {self.api_key}"}
             entry.check_headers(bearer, endpoint.placeholders, "api_key")
             endpoint.headers = merge_headers(bearer, endpoint.headers)
         return RemoteDriver(endpoint, partial(OpenAIConversation, layout))
-
-
-def completions_url(url: str) -> str:
-    """The full path for a base. A bare host has the usual /v1."""
-    address, mark, query = url.partition("?")
-    base = address.rstrip("/")
-    if base.endswith(COMPLETIONS):
-        return url
-    return f"{base}{'/v1' if base.count('/') == 2 else ''}{COMPLETIONS}{mark}{query}"
 
 
 class OpenAIConversation(Conversation[OpenAIAgent]):
