@@ -62,20 +62,23 @@ def start_project(url: str | None, settings: Settings) -> Started:
     return started
 
 
+def what_will_be_sent(url: str, settings: Settings) -> list[str]:
+    from anek.drivers.addresses import public_url
+    from anek.drivers.probing.proof import WHAT_IS_SENT
+
+    settings.secrets.add_url(url)
+    return [f"To {public_url(url, settings.secrets)}, and to no other host:", *WHAT_IS_SENT]
+
+
 def _probe(url: str, settings: Settings, started: Started) -> str:
-    from anek.drivers.events import excerpt
     from anek.drivers.probing.entry_text import EntryText
-    from anek.drivers.probing.guessing import GREETING
     from anek.drivers.probing.probe import probe
 
-    finding = asyncio.run(probe(url, settings))
-    text = EntryText(settings.secrets)
-    entry = text.write(url, settings.flags.get("headers", {}), finding.config)
-    if finding.kind:
-        started.found.append(f"The agent speaks {finding.kind}.")
-    if finding.reply:
-        started.found.append(f'To "{GREETING}" it said: {excerpt(finding.reply, settings.secrets)}')
-    started.unknown = settings.secrets.scrub(finding.unknown)
+    proof = asyncio.run(probe(url, settings))
+    text = EntryText(settings)
+    entry = text.write(proof.candidate)
+    started.found = settings.secrets.scrub(proof.found)
+    started.unknown = settings.secrets.scrub(proof.unknown)
     for name, meaning in text.to_export.items():
         started.next_steps.append(f"No secret was written. Set {meaning}: export {name}=...")
     return entry

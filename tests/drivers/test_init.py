@@ -78,7 +78,6 @@ def test_plain_json_with_an_issued_session_tools_and_sources(project, serve):
         "tool_calls_path": "tool_calls",
         "context_path": "data.sources",
     }
-    assert len(server.requests) == 1 + 5
 
 
 @pytest.mark.parametrize(
@@ -91,9 +90,8 @@ def test_plain_json_with_an_issued_session_tools_and_sources(project, serve):
     ],
 )
 def test_a_refusal_tells_it_the_request(project, serve, refusal, key):
-    server = serve(lambda request: {"text": "Hi there"} if key in request.json else refusal)
+    server = serve(lambda r: {"text": "Hi there"} if f'"{key}"'.encode() in r.body else refusal)
     assert init_and_run(project, server.url) == {"Hi there"}
-    assert len(server.requests) == 2 + 5
 
 
 @pytest.mark.parametrize(
@@ -171,20 +169,17 @@ def test_no_secret_is_written_or_shown(project, serve, monkeypatch):
     ("answer", "words"),
     [
         ({"ok": True}, "set response_path"),
-        (missing("query", "tenant"), "What to send as tenant"),
-        (Response("no", 400), "set body"),
+        (missing("query", "tenant"), "tenant: FILL IN"),
+        (Response("Give me a haiku", 422), "Give me a haiku"),
+        (Response({"error": "The model is down"}, 503), "The model is down"),
+        (Response("<html>Welcome</html>"), "a web page"),
+        (Response({}, 401), "--header"),
+        (Response({}, 404), "Check the path"),
     ],
 )
-def test_it_says_what_it_could_not_tell(project, serve, answer, words):
-    server = serve(lambda request: answer)
-    output = project.anek("init", "--agent", server.url).output
-    assert words in output.partition("Could not tell")[2]
-    assert len(server.requests) <= 2
-
-
-@pytest.mark.parametrize(("status", "words"), [(401, "--header"), (404, "Check the path")])
-def test_it_writes_nothing_when_it_cannot_get_in(project, serve, status, words):
-    done = project.anek("init", "--agent", serve(lambda request: Response({}, status)).url)
+def test_with_no_chat_it_writes_nothing_and_shows_why(project, serve, answer, words):
+    done = project.anek("init", "--agent", serve(lambda request: answer).url)
     assert done.code == 2
     assert words in done.output
+    assert "anek run" not in done.output
     assert files_in(project) == {}

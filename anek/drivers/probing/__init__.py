@@ -1,1 +1,1 @@
-"""Greets an unknown agent, and works out the config that reaches it."""
+"""Works out the config that reaches an unknown agent, and proves it with a short chat."""

@@ -8,7 +8,9 @@ from urllib.parse import unquote
 
 import yaml
 
-from anek.secrets import Secrets, names_a_secret
+from anek.config.settings import Settings
+from anek.drivers.probing.server import LikelyEntry
+from anek.secrets import names_a_secret
 
 _SCHEME = re.compile(r"(?:(?:bearer|basic|token) +)?", re.IGNORECASE)
 # A credential can travel under any name, but it looks like one.
@@ -16,15 +18,17 @@ _RANDOM = re.compile(r"(?=\S*\d)(?=\S*[A-Za-z])\S{16,}")
 
 
 class EntryText:
-    def __init__(self, secrets: Secrets) -> None:
+    def __init__(self, settings: Settings) -> None:
         self.to_export: dict[str, str] = {}
         """Each variable that the user has yet to set, and what it stands for."""
-        self._secrets = secrets
+        self._secrets = settings.secrets
+        self._headers: Mapping[str, str] = settings.flags.get("headers", {})
 
-    def write(self, url: str, headers: Mapping[str, str], config: dict[str, Any]) -> str:
+    def write(self, candidate: LikelyEntry) -> str:
+        config = candidate.config
         # Headers first: a secret found there may be in the URL too.
-        hidden = {name: self._header(name, text) for name, text in headers.items()}
-        entry = {"type": config["type"], "url": self._url(url)}
+        hidden = {name: self._header(name, text) for name, text in self._headers.items()}
+        entry = {"type": config["type"], "url": self._url(candidate.url)}
         entry |= {"headers": hidden} if hidden else {}
         entry |= _literal(self._secrets.scrub(config))
         return yaml.safe_dump(entry, sort_keys=False, allow_unicode=True, width=1000)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from anek.drivers.events import Event, read_event
@@ -28,37 +28,40 @@ _NAMED_FIELD = re.compile(
 _MISSING = ReplyPath("detail")
 
 
-def guess_body(refusal: str) -> tuple[dict[str, Any], list[str]]:
-    """A body for the fields that a refusal asks for, and those of them that anek cannot fill."""
+def fields_asked_for(refusal: str) -> dict[str, bool]:
+    """The fields that a refusal names, and whether each is surely required."""
     data = read_event(refusal).data
-    wanted = [
+    listed = [
         ".".join(map(str, item["loc"][1:]))
         for item in _MISSING.items(data)
         if isinstance(item, dict) and isinstance(item.get("loc"), list)
         if item.get("type") != "extra_forbidden" and item["loc"][1:]
     ]
-    is_listed = bool(wanted)
-    if not is_listed:
-        said = " ".join(value for _, value in walk(data) if isinstance(value, str))
-        wanted = ["".join(groups) for groups in _NAMED_FIELD.findall(said)]
-    fields: dict[str, str] = {}
-    for path in wanted:
+    said = " ".join(value for _, value in walk(data) if isinstance(value, str))
+    mentioned = ("".join(groups) for groups in _NAMED_FIELD.findall(said))
+    return dict.fromkeys(listed, True) or dict.fromkeys(mentioned, False)
+
+
+def body_with(fields: Mapping[str, bool], refusal: str) -> tuple[dict[str, Any], list[str]]:
+    """A body with those fields, and the required ones that anek cannot fill."""
+    filled: dict[str, str] = {}
+    for path in sorted(fields, key=lambda path: not fields[path]):
         key = path.rpartition(".")[2]
-        if _LINE_KEY.fullmatch(key):
-            fields[path] = "{{message}}"
+        if _LINE_KEY.fullmatch(key) and "{{message}}" not in filled.values():
+            filled[path] = "{{message}}"
         elif _HISTORY_KEY.fullmatch(key):
-            fields[path] = "{{history}}"
+            filled[path] = "{{history}}"
         elif _SESSION_KEY.search(key) or re.fullmatch(r"user(_?id)?|sender", key, re.I):
-            fields[path] = "{{session_id}}"
-    unknown = [path for path in wanted if is_listed and path not in fields]
-    if not fields and not unknown:
+            filled[path] = "{{session_id}}"
+    unknown = [path for path, is_required in fields.items() if is_required and path not in filled]
+    if not filled and not unknown:
         return CHAT_BODY, []
-    if "{{message}}" not in fields.values() and "messages" not in fields:
-        fields = {"message": "{{message}}"} | fields
+    if "{{message}}" not in filled.values() and "messages" not in filled:
+        filled = {"message": "{{message}}"} | filled
     takes_no_extras = "extra_forbidden" in refusal
-    if not {"{{session_id}}", "{{history}}"} & set(fields.values()) and not takes_no_extras:
-        fields["session_id"] = "{{session_id}}"
-    return with_fields({}, fields | dict.fromkeys(unknown, "FILL IN")), unknown
+    if not {"{{session_id}}", "{{history}}"} & set(filled.values()) and not takes_no_extras:
+        filled["session_id"] = "{{session_id}}"
+    return with_fields({}, filled | dict.fromkeys(unknown, "FILL IN")), unknown
 
 
 def guess_paths(events: Sequence[Event], sent_id: str) -> dict[str, Any]:

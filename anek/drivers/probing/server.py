@@ -1,0 +1,106 @@
+"""Requests to a server whose protocol is not known yet."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+from urllib.parse import urlsplit
+
+from anek.drivers.connection import Call
+from anek.drivers.conversation import Conversation
+from anek.drivers.events import Event, read_event
+from anek.drivers.faults import BadStatus
+from anek.drivers.probing.guessing import GREETING
+from anek.drivers.templates import fill_body
+from anek.drivers.timing import Stopwatch
+from anek.errors import AgentFault
+
+_LOOKING_SECONDS = 10
+
+
+@dataclass
+class LikelyEntry:
+    """An entry that may reach the agent."""
+
+    url: str
+    config: dict[str, Any]
+    """The rest of the entry, less its headers."""
+    protocol: str
+    unknown: list[str] = field(default_factory=list)
+    """What could not be told."""
+    is_a_guess: bool = False
+    """The server showed no sign of this protocol."""
+
+
+@dataclass
+class Heard:
+    """The server's answer to one request."""
+
+    status: int = 0
+    events: list[Event] = field(default_factory=list)
+    headers: Mapping[str, str] = field(default_factory=dict)
+    refusal: BadStatus | None = None
+
+    @property
+    def text(self) -> str:
+        return "\n".join(event.text for event in self.events)
+
+    @property
+    def data(self) -> Any:
+        """The body, or the first event. None for a refusal."""
+        return self.events[0].data if self.events and not self.refusal else None
+
+
+class UnknownServer:
+    def __init__(self, conversation: Conversation[Any]) -> None:
+        self.conversation, self.secrets = conversation, conversation.secrets
+        history = [{"role": "user", "content": GREETING}]
+        self.values: dict[str, Any] = conversation.values | {
+            "message": GREETING,
+            "history": history,
+        }
+        self.said: list[str] = []
+        """Why each attempt failed, to show if none works."""
+        self.nearest: LikelyEntry | None = None
+        """The entry for the user to mend, if none works."""
+        self._looked_at: dict[str, Heard] = {}
+
+    async def greet(self, url: str, body: Any) -> Heard:
+        """Raises AgentFault if no answer comes."""
+        call = Call("POST", url, body=fill_body(body, self.values))
+        return await self._request(call, self.conversation.endpoint.timeout)
+
+    async def look(self, url: str, body: Any = None) -> Heard:
+        """Asks a route that only lists things, and that may not be there."""
+        if url not in self._looked_at:
+            call = Call("GET" if body is None else "POST", url, body=body)
+            seconds = min(_LOOKING_SECONDS, self.conversation.endpoint.timeout)
+            try:
+                self._looked_at[url] = await self._request(call, seconds)
+            except AgentFault:
+                self._looked_at[url] = Heard()
+        return self._looked_at[url]
+
+    async def _request(self, call: Call, seconds: float) -> Heard:
+        heard, connection = Heard(), self.conversation.connection
+
+        def take(event: Event) -> bool:
+            heard.events += [] if event.is_done else [event]
+            return event.is_done
+
+        try:
+            async with Stopwatch(seconds) as watch:
+                sent = replace(call, headers=self.conversation.headers())
+                await connection.exchange(sent, watch, take)
+            heard.status, heard.headers = connection.last_status or 0, connection.last_headers
+        except BadStatus as refusal:
+            heard = Heard(refusal.status, [read_event(refusal.body, streamed=False)], {}, refusal)
+        return heard
+
+
+def path_of(url: str) -> str:
+    return urlsplit(url).path.rstrip("/")
+
+
+def with_path(url: str, path: str) -> str:
+    """Another place on the same host, with the same login and query."""
+    return urlsplit(url)._replace(path=path, fragment="").geturl()

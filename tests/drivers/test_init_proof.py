@@ -1,0 +1,203 @@
+"""How `anek init --agent URL` finds an unknown agent, and what it proves of it."""
+
+import json
+import re
+import threading
+from collections import defaultdict
+
+import pytest
+import uvicorn
+import yaml
+from fastapi import FastAPI
+from pydantic import BaseModel
+
+from tests.support.agent_peers import SocketServer
+from tests.support.servers import Response, hold_port
+
+
+def entry_of(project):
+    return yaml.safe_load((project.root / "anek.config.yaml").read_text())["agents"]["bot"]
+
+
+def remembering():
+    """`answer(key, line)` of a bot that keeps one memory for each key."""
+    heard = defaultdict(str)
+
+    def answer(key, line):
+        heard[key] += line
+        return f"You are {(re.findall(r'name is (.+?)[.]', heard[key]) or ['a stranger'])[-1]}."
+
+    return answer
+
+
+def chatting(reply):
+    """A handler that gives `reply` the JSON of each POST, and has no other route."""
+    return lambda request: reply(request.json) if request.method == "POST" else Response({}, 404)
+
+
+@pytest.fixture
+def serve_app():
+    """`serve_app(app)` is the URL of that ASGI app."""
+    running = []
+
+    def start(app):
+        listening = hold_port()
+        listening.listen()
+        server = uvicorn.Server(uvicorn.Config(app, log_level="critical"))
+        running.append((server, threading.Thread(target=server.run, args=([listening],))))
+        running[-1][1].start()
+        return f"http://127.0.0.1:{listening.getsockname()[1]}"
+
+    yield start
+    for server, thread in running:
+        server.should_exit = True
+        thread.join()
+
+
+def test_it_says_beforehand_every_line_that_it_sends(project, serve):
+    answer = remembering()
+    server = serve(chatting(lambda body: {"reply": answer(body["session_id"], body["message"])}))
+    before, _, after = project.anek("init", "--agent", server.url).output.partition("Found")
+    lines = [request.json["message"] for request in server.requests if request.body]
+    assert len(lines) == 4
+    assert all(f'"{line}"' in before for line in lines)
+    assert "a second session knows nothing" in after
+
+
+def test_an_agent_with_one_memory_for_all_is_refused(project, serve):
+    answer = remembering()
+    server = serve(chatting(lambda body: {"reply": answer("everyone", body["message"])}))
+    done = project.anek("init", "--agent", server.url)
+    assert done.code == 2
+    assert "does not keep its sessions apart" in done.output
+    assert not (project.root / "anek.config.yaml").exists()
+
+
+@pytest.mark.parametrize("key", ["sender", "chatId"])
+def test_a_session_field_of_another_name_is_found(project, serve, key):
+    answer = remembering()
+    server = serve(chatting(lambda body: {"reply": answer(body.get(key), body["message"])}))
+    done = project.anek("init", "--agent", server.url)
+    assert "a second session knows nothing" in done.output
+    assert key in entry_of(project)["body"]
+
+
+def test_rasa_is_known_by_its_reply_at_any_path(project, serve):
+    answer = remembering()
+
+    def reply(body):
+        sender = body.get("sender", "default")
+        return [{"recipient_id": sender, "text": answer(sender, body["message"])}]
+
+    url = serve(chatting(reply)).url + "/bots/7"
+    assert "a second session knows nothing" in project.anek("init", "--agent", url).output
+    assert entry_of(project) == {"type": "rasa", "url": url}
+
+
+def test_it_says_when_it_saw_no_memory(project, serve):
+    server = serve(chatting(lambda body: {"reply": "Pardon?", "thread_id": "t1"}))
+    unknown = project.anek("init", "--agent", server.url).output.partition("Could not tell")[2]
+    assert "Whether it remembers" in unknown
+    assert "the same id to two sessions" in unknown
+
+
+def test_an_agent_that_dies_on_turn_two_is_not_proved(project, serve):
+    def reply(body):
+        return Response("no such thread", 500) if "What" in body["message"] else {"reply": "Hi you"}
+
+    done = project.anek("init", "--agent", serve(chatting(reply)).url)
+    assert done.code == 2
+    assert "no such thread" in done.output
+
+
+def test_the_openapi_document_gives_the_route_and_its_optional_fields(project, serve_app):
+    app, answer, notes = FastAPI(), remembering(), []
+
+    class Question(BaseModel):
+        question: str
+        thread_id: str = "default"
+        temperature: float = 0
+
+    @app.post("/api/feedback")
+    def feedback(body: Question):
+        notes.append(body)
+
+    @app.post("/api/v2/chat")
+    def chat(body: Question):
+        return {"answer": answer(body.thread_id, body.question)}
+
+    url = serve_app(app)
+    assert "a second session knows nothing" in project.anek("init", "--agent", url).output
+    assert entry_of(project)["url"] == f"{url}/api/v2/chat"
+    assert entry_of(project)["body"] == {"question": "{{message}}", "thread_id": "{{session_id}}"}
+    assert notes == []
+
+
+def test_routes_that_are_not_for_chat_are_listed_and_left_alone(project, serve_app):
+    app, paid = FastAPI(), []
+    app.post("/payments")(lambda: paid.append(1))
+    done = project.anek("init", "--agent", serve_app(app))
+    assert (done.code, paid) == (2, [])
+    assert "/payments" in done.output
+
+
+@pytest.mark.parametrize(("path", "chosen"), [("", "billing"), ("/dev-ui/?app=shop", "shop")])
+def test_several_apps_are_listed_unless_the_url_names_one(project, serve, path, chosen):
+    routes = {
+        "/list-apps": ["billing", "shop"],
+        "/sessions": {"id": "s1"},
+        "/run_sse": {"author": "bot", "content": {"parts": [{"text": "Hi you"}]}},
+    }
+    server = serve(lambda r: routes.get("/" + r.path.rpartition("/")[2], Response({}, 404)))
+    done = project.anek("init", "--agent", server.url + path)
+    assert entry_of(project) == {"type": "adk", "url": server.url, "app": chosen}
+    assert ("of: billing, shop" in done.output) == (not path)
+
+
+def test_nothing_goes_to_a_host_that_the_server_names(project, serve):
+    elsewhere = serve(lambda request: {"reply": "Hi you"})
+    card = {"name": "Bot", "url": f"{elsewhere.url}/rpc", "protocolVersion": "0.3.0", "skills": []}
+    moved = Response("", 307, {"Location": elsewhere.url})
+    for handler in (
+        lambda request: card if request.path.endswith("card.json") else Response({}, 404),
+        lambda request: moved,
+    ):
+        done = project.anek("init", "--agent", serve(handler).url)
+        assert done.code == 2
+    assert elsewhere.requests == []
+
+
+HANDSHAKE = '0{"sid":"Xk2","upgrades":["websocket"],"pingTimeout":20000,"pingInterval":25000}'
+
+
+@pytest.mark.parametrize(
+    ("path", "route", "answer", "name"),
+    [
+        ("", "/socket.io/", HANDSHAKE, "socket.io"),
+        ("/socket.io/?EIO=4", "/socket.io/", HANDSHAKE, "socket.io"),
+        ("", "/_stcore/health", "ok", "Streamlit"),
+        ("/api/chat", "/api/chat", 'f:{"messageId":"m1"}\n0:"Hi"\n0:" you"\n', "AI SDK 4"),
+        (
+            "/q",
+            "/q",
+            Response({"errors": [{"message": "No GraphQL query"}]}, 400),
+            "GraphQL",
+        ),
+    ],
+)
+def test_an_unknown_protocol_is_named(project, serve, path, route, answer, name):
+    server = serve(lambda request: answer if request.path.startswith(route) else Response({}, 404))
+    done = project.anek("init", "--agent", server.url + path)
+    assert done.code == 2
+    assert re.search(f"speaks .*{name}", done.output)
+
+
+def test_socket_io_is_named_by_its_first_frame(project, closing):
+    def handle(connection):
+        connection.send(HANDSHAKE)
+        for _ in connection:
+            connection.send('42["bot",' + json.dumps({"text": "Hi you"}) + "]")
+
+    done = project.anek("init", "--agent", closing(SocketServer(handle)).url)
+    assert done.code == 2
+    assert "speaks socket.io" in done.output
