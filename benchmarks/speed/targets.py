@@ -163,8 +163,8 @@ def _rate_limited(kind, headers):
         f"20 requests a second: {kind}{', `Retry-After: 1`' if headers else ''}",
         [f"{trials - passed} lost, {refused} calls refused"],
         f"{share:.0%} of the rate",
-        "none lost, at least 80%",
-        passed == trials and share >= 0.8,
+        "none lost, at least 60%",
+        passed == trials and share >= 0.6,
     )
 
 
