@@ -115,11 +115,8 @@ def _gather_secrets(value: Any, secrets: Secrets, key: str = "") -> None:
     elif isinstance(value, list | tuple):
         for item in value:
             _gather_secrets(item, secrets, key)
-    elif isinstance(value, str) and "://" in value:
-        secrets.add_url(value)
-    elif isinstance(value, str) and _holds_a_secret(key) and not is_template(value):
-        secrets.add(value)
-
-
-def _holds_a_secret(key: str) -> bool:
-    return names_a_secret(key) and not key.endswith(("_path", "_field", "_file", "tokens"))
+    elif isinstance(value, str | int):
+        text = str(value)
+        secrets.add_url(text if "://" in text else "")
+        if names_a_secret(key, text) and not is_template(text):
+            secrets.add(text)

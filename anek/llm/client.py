@@ -1,5 +1,6 @@
 """A model in one role. It scrubs each request, counts the cost, and words each error."""
 
+import json
 from collections.abc import Callable
 from dataclasses import replace
 from time import perf_counter
@@ -81,8 +82,10 @@ class ModelClient:
             return request
         scrub = self._secrets.scrub
         messages = [replace(message, text=scrub(message.text)) for message in request.messages]
-        system, schema = scrub(request.system), scrub(request.schema)
-        return replace(request, system=system, messages=messages, schema=schema)
+        # As one text, a schema is searched in a fraction of the time.
+        written = json.dumps(request.schema)
+        schema = request.schema if scrub(written) == written else scrub(request.schema)
+        return replace(request, system=scrub(request.system), messages=messages, schema=schema)
 
     def _unmeasured(self, failure: CallFailed, request: Request, caller: Caller) -> Unmeasured:
         route, cause = self.route, failure.cause

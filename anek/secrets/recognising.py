@@ -15,12 +15,14 @@ _SECRET_WORDS = re.compile(
 )
 _BUSINESS_WORDS = re.compile(
     r"\b(key ?word|keyboard|keynote|(mon|don|tur|hoc|joc|whis)key|secretar|tokeniz|authorit)\w*"
-    r"|\b(authors?|authored|authori[sz]ed|(max|min|num|total|input|output)( \w+)? tokens)\b"
+    r"|\b(authors?|authored|authori[sz]ed)\b"
+    r"|\b(max|min|num|total|input|output|budget|thinking)( \w+)? tokens\b"
     r"|\b(sort|partition|idempotency|issue|ticket|cache|lookup|intent|topic|category|template) key"
     r"|\b(boarding|day|season|monthly|annual|ski|bus|rail|guest) pass"
     # A name that ends so describes a credential, and does not hold one.
-    r"|.* (type|scheme|mode|method|path|field|file|count|limit|consent|enabled|required)$"
-    r"|auth (name|user|username|email|team|role)$"
+    r"|.* (type|scheme|mode|method|path|field|file|count|limit|consent|enabled|required"
+    r"|ttl|timeout|seconds|ms|expiry|length|budget)$"
+    r"|auth (name|user|username|email|team|role)$|^(o?auth|token) (url|uri|endpoint)$"
 )
 # Azure Functions and OAuth call a long credential `code`, and shops call a short voucher that.
 _LONG_CODE = re.compile(r"\S{20,}")

@@ -3,10 +3,10 @@
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable
 from dataclasses import fields, is_dataclass, replace
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import Any, Literal, NamedTuple, get_origin
 
 from pydantic import BaseModel
@@ -20,7 +20,6 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _ID_FIELDS = {"id", "trial", "kind", "role", "scenario_id", "goal_endings"}
 # The rows of an outline share their knowledge, so a text this long is searched only once.
 _LONG = 4096
-_KEYS = "keys"
 
 
 class _Place(NamedTuple):
@@ -33,6 +32,9 @@ class _Place(NamedTuple):
     """A number here may become text."""
 
 
+_TOP, _KEY = _Place("", None, is_json=True), _Place("keys", None, is_json=False)
+
+
 def encodable(text: str) -> str:
     """With U+FFFD for each half of a surrogate pair, which UTF-8 cannot hold."""
     return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
@@ -40,6 +42,10 @@ def encodable(text: str) -> str:
 
 def redact(value: Any, finder: SecretFinder) -> Any:
     """The same object where it held nothing to replace."""
+    if isinstance(value, str):
+        text = encodable(value)
+        found = finder.find(text, ()) if finder else None
+        return _blank_out(text, found) if found else text
     texts: list[str] = []
     places: list[_Place] = []
     long_texts: dict[str, int] = {}
@@ -53,37 +59,42 @@ def redact(value: Any, finder: SecretFinder) -> Any:
         order.append(number)
         return text
 
-    top = _Place("", None, is_json=True)
-    _map_texts(value, gather, top)
+    _map_texts(value, gather, _TOP)
     clean = list(map(encodable, texts))
-    found: dict[int, list[Stretch]] = defaultdict(list)
-    for run in _runs(places) if finder else ():
-        for index, stretch in _find_across([clean[number] for number in run], finder):
-            found[run[index]].append(stretch)
-    for number, stretches in found.items():
-        clean[number] = _blank_out(clean[number], stretches)
+    if finder:
+        for number, stretches in _find_across(clean, _reading_orders(places), finder).items():
+            clean[number] = _blank_out(clean[number], stretches)
     if clean == texts:
         return value
     changed = (None if clean[number] == texts[number] else clean[number] for number in order)
-    return _map_texts(value, lambda text, _: next(changed) or text, top)
+    return _map_texts(value, lambda text, _: next(changed) or text, _TOP)
 
 
-def _runs(places: list[_Place]) -> set[tuple[int, ...]]:
-    """Each series of texts that a reader might put together. Every text is in at least one."""
-    runs: dict[Hashable, list[int]] = defaultdict(list)
-    for number, (path, holder, _) in enumerate(places):
-        for key in (_KEYS,) if path == _KEYS else (None, path, (path, holder)):
-            runs[key].append(number)
-    return {tuple(run) for key, run in runs.items() if len(run) > 1 or key in (None, _KEYS)}
+def _reading_orders(places: list[_Place]) -> list[int]:
+    """Each series of texts that a reader might put together, one series after another."""
+    by_place: dict[_Place, list[int]] = defaultdict(list)
+    by_path: dict[str, list[int]] = defaultdict(list)
+    for number, place in enumerate(places):
+        by_place[place].append(number)
+        by_path[place.path].append(number)
+    values = [number for number, place in enumerate(places) if place is not _KEY]
+    series = {tuple(some) for some in (*by_place.values(), *by_path.values()) if len(some) > 1}
+    return list(chain(*sorted({*series, tuple(values), tuple(by_place[_KEY])})))
 
 
-def _find_across(texts: list[str], finder: SecretFinder) -> Iterator[tuple[int, Stretch]]:
-    starts = [0, *accumulate(map(len, texts))]
-    for start, end in finder.find("".join(texts), set(starts)):
-        index = bisect_right(starts, start) - 1
-        while starts[index] < end:
-            yield index, (max(start - starts[index], 0), end - starts[index])
-            index += 1
+def _find_across(
+    texts: list[str], order: list[int], finder: SecretFinder
+) -> dict[int, list[Stretch]]:
+    """The stretches of each text that hold a secret, when the texts are joined in that order."""
+    pieces = [texts[number] for number in order]
+    starts = [0, *accumulate(map(len, pieces))]
+    found: dict[int, list[Stretch]] = defaultdict(list)
+    for start, end in finder.find("".join(pieces), set(starts)):
+        at = bisect_right(starts, start) - 1
+        while starts[at] < end:
+            found[order[at]].append((max(start - starts[at], 0), end - starts[at]))
+            at += 1
+    return found
 
 
 def _blank_out(text: str, stretches: list[Stretch]) -> str:
@@ -111,22 +122,21 @@ def _map_texts(value: Any, change: Callable[[str, _Place], str], place: _Place) 
         kind = value.get("type") or value.get("event")
         holder, pairs = kind if isinstance(kind, str) else place.holder, {}
         for key, item in value.items():
-            new_key = change(key, _Place(_KEYS, None, False)) if isinstance(key, str) else key
+            new_key = change(key, _KEY) if isinstance(key, str) else key
             inner = _Place(f"{place.path}.{key}", holder, place.is_json)
             pairs[new_key] = _map_texts(item, change, inner)
         is_same = all(key in value and item is value[key] for key, item in pairs.items())
         return value if is_same else pairs
-    return _map_fields(value, change, place)
+    return _map_fields(value, change)
 
 
-def _map_fields(value: Any, change: Callable[[str, _Place], str], place: _Place) -> Any:
+def _map_fields(value: Any, change: Callable[[str, _Place], str]) -> Any:
     kind: type = type(value)
     changes = {}
-    for name, is_json in _open_fields(kind):
-        if field := getattr(value, name):
-            inner = _Place(f"{place.path}.{name}", kind, is_json)
-            if (changed := _map_texts(field, change, inner)) is not field:
-                changes[name] = changed
+    for place in _open_fields(kind):
+        field = getattr(value, place.path)
+        if field and (changed := _map_texts(field, change, place)) is not field:
+            changes[place.path] = changed
     if not changes:
         return value
     is_stream = isinstance(value, ReplyContent) and isinstance(value.raw, list)
@@ -140,15 +150,15 @@ def _map_fields(value: Any, change: Callable[[str, _Place], str], place: _Place)
 
 
 @cache
-def _open_fields(kind: type) -> list[tuple[str, bool]]:
-    """The fields of a model or dataclass that may hold a secret, and whether each is free JSON."""
+def _open_fields(kind: type) -> list[_Place]:
+    """The fields of a model or dataclass that may hold a secret."""
     hints: dict[str, Any] = {}
     if issubclass(kind, BaseModel):
         hints = {name: field.annotation for name, field in kind.model_fields.items()}
     elif is_dataclass(kind):
         hints = {field.name: field.type for field in fields(kind)}
     return [
-        (name, hint in (Any, dict[str, Any]))
+        _Place(name, kind, is_json=hint in (Any, dict[str, Any]))
         for name, hint in hints.items()
         if name not in _ID_FIELDS
         and get_origin(hint) is not Literal

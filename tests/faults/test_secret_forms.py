@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 from anek.records import ChoicePart, Message, Reply, TextPart, ThoughtPart
 from anek.secrets import REDACTED, Secrets, names_a_secret
 from tests.support.agent_peers import SSE, sse
+from tests.support.agent_runs import configure
 from tests.support.judges import judge_answer
 from tests.support.model_server import ModelServer
 from tests.support.servers import Response
@@ -114,6 +115,16 @@ def test_pieces_in_events_that_are_not_the_reply_are_hidden(shown):
 def test_a_number_in_a_secret_field_is_hidden(shown):
     given = ['Given the field "card_pin" is 739154']
     assert "739154" not in shown(lambda r: {"reply": "ok", "got": r.json}, given=given)
+
+
+def test_secrets_of_any_type_in_the_config_are_hidden(project, serve):
+    body = {"message": "{{message}}", "password": "a://quiet", "pin": 739154, "token_ttl": 86400}
+    url = serve(lambda request: {"reply": json.dumps(request.json)}).url
+    configure(project, {"type": "http", "url": url, "body": body})
+    project.scenario(ASK, FAILS)
+    output = project.anek("run").output
+    assert "86400" in output
+    assert not re.search("quiet|739154", output + project.everything_saved())
 
 
 def test_business_data_is_left_alone(shown):
