@@ -21,8 +21,9 @@ class Flag:
     typed: str = ""
     """How it is typed, where that is not --name."""
     many: bool = False
-    lasts: Literal["sitting", "run", "fixed"] = "run"
-    """run: a command that goes on from a saved run reuses it. fixed: --resume cannot change it."""
+    lasts: Literal["sitting", "resumed", "run", "fixed"] = "run"
+    """resumed: --resume reuses it. run: so does any command that goes on from a saved run.
+    fixed: and --resume cannot change it."""
     rerun: bool = False
     """The command that reruns one trial repeats it."""
     in_pytest: str = ""
@@ -103,7 +104,7 @@ FLAGS = {
         Flag("model", _MODEL, "The model for both voice and judge.", lasts="fixed", rerun=True),
         Flag("voice_model", _MODEL, "The model that words the lines.", lasts="fixed", rerun=True),
         Flag("judge_model", _MODEL, "The model that judges.", lasts="fixed", rerun=True),
-        Flag("max_cost", "USD", "Stop when model calls have cost this much.", lasts="sitting"),
+        Flag("max_cost", "USD", "Stop when model calls have cost this much.", lasts="resumed"),
         Flag(
             "offline",
             None,
@@ -127,10 +128,19 @@ FLAGS = {
     **_group(
         "gates",
         Flag("min_pass_rate", "PERCENT", "Of each scenario's repetitions and rows. [default: 100]"),
+        Flag("min_overall_rate", "PERCENT", "Of all the trials together."),
         Flag("max_persona_gap", "POINTS", "How far a persona may fall below the baseline."),
         Flag("min_win_rate", "PERCENT", "What each later agent needs against the first."),
         Flag("fail_on_regression", None, "Fail when a later agent does worse than the first."),
         lasts="fixed",
+    ),
+    **_group(
+        "regression",
+        Flag(
+            "reference", "FILE", "Pass if nothing is worse than these known results.", lasts="fixed"
+        ),
+        Flag("update_reference", None, "Record this run in the reference.", lasts="resumed"),
+        Flag("confirm", None, "Repeat failures until they are told from noise."),
     ),
     **_group(
         "project",

@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 from math import fsum
 
-from anek.analysis.allowances import pass_rate_gates
+from anek.analysis.allowances import allowing_gates
 from anek.analysis.causes import causes, label_groups, worst_label_first
 from anek.analysis.comparing.compare import compare_entrants, entrants_of
 from anek.analysis.comparing.gates import without_rival
 from anek.analysis.comparing.pairing import Entrant
 from anek.analysis.drafts import accepted, draft_and_pool_notes, drafts_headline
-from anek.analysis.figures import Gate, Summary
+from anek.analysis.figures import Gate, Standing, Summary
 from anek.analysis.forecast import forecasts
 from anek.analysis.gaps import persona_rows
 from anek.analysis.gates import failure_label_gate, in_shard, persona_gap_gate, threshold_gates
@@ -29,7 +29,10 @@ def analyse(run: Run) -> Results:
     header, ending = run.header, run.endings[-1] if run.endings else None
     trials = read_facts(run)
     planned = {trial.id: trial for trial in header.plan.trials}
-    whole = OnDemand([trial.id for trial in trials], lambda id: run.result(planned[id]))
+    whole = OnDemand(
+        [each.id for trial in trials for each in (trial, *trial.follow_ups)],
+        lambda id: run.result(planned[id]),
+    )
     personas, scores = personas_of(run), ScoreTable(trials)
     deciding, drafts = accepted(trials), [trial for trial in trials if trial.scenario.draft]
     # With drafts alone, the figures describe those, and no gate applies.
@@ -39,12 +42,12 @@ def analyse(run: Run) -> Results:
     labels: list[LabelGroup] = []
     gates: list[Gate] = []
     allowed: list[str] = []
+    standings: list[Standing] = []
     for entrant in entrants:
         own_rows = persona_rows(entrant.trials, list(personas), scores)
         own_labels = sorted(label_groups(entrant.trials, whole.read), key=worst_label_first)
-        rate_gates, own_allowed = pass_rate_gates(
-            entrant.trials, header.gates.min_pass_rate, sharded=bool(header.shard)
-        )
+        rate_gates, own_allowed, own_standings = allowing_gates(entrant.trials, header)
+        standings += own_standings
         rows += own_rows
         labels += own_labels
         gates += rate_gates + _quality_gates(header.gates, entrant, own_rows, own_labels)
@@ -56,7 +59,7 @@ def analyse(run: Run) -> Results:
     if header.shard:
         gates = [in_shard(gate) for gate in gates]
     if not deciding:
-        gates, allowed = [], []
+        gates, allowed, standings = [], [], []
 
     duels = comparison.head_to_heads[: len(entrants) - 1] if comparison else []
     regressed = {change.second_trial for duel in duels for change in duel.newly_failing}
@@ -100,6 +103,7 @@ def analyse(run: Run) -> Results:
         causes=causes(trials, set(allowed), regressed, whole.read),
         failure_labels=sorted(labels, key=worst_label_first),
         allowed_failures=allowed,
+        reference=standings if header.reference else None,
         comparison=comparison,
         rerun_alone=[trial.id for trial in trials if trial.rerun_alone],
         trials=[],

@@ -8,8 +8,17 @@ from pydantic import Field, computed_field
 from anek.records import Agent, Record, Usage
 
 GateKind = Literal[
-    "answered", "pass_rate", "persona_gap", "threshold", "failure_label", "win_rate", "regression"
+    "answered",
+    "pass_rate",
+    "persona_gap",
+    "threshold",
+    "failure_label",
+    "win_rate",
+    "regression",
+    "reference",
+    "overall_rate",
 ]
+StandingKind = Literal["worse", "new", "undecided", "known", "noise", "fixed"]
 GateStatus = Literal["passed", "failed", "error", "deferred"]
 Finding = Literal["better", "worse", "no_difference", "no_data"]
 
@@ -134,3 +143,21 @@ class Gate:
     def passed(self) -> bool:
         """False too if errors leave it open (error), or a shard leaves it to the merge."""
         return self.status == "passed"
+
+
+@dataclass(slots=True, kw_only=True)
+class Standing:
+    """A scenario that failed for a persona, or has been fixed, beside the reference."""
+
+    kind: Annotated[
+        StandingKind,
+        Field(
+            description="worse and new (the reference lacks it) fail the run; undecided exits 3."
+        ),
+    ]
+    scenario_id: str
+    title: str
+    persona: str
+    agent: str
+    message: Annotated[str, Field(description="The kind with its evidence, in a sentence.")]
+    trials: Annotated[list[str], Field(description="Ids of its trials, follow-up tries included.")]

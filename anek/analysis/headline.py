@@ -39,7 +39,12 @@ def run_status(
     stopped = ending and (ending.fault or ending.reason == "stopped")
     # More shards than trials leaves some shards with nothing to do, which is no fault.
     empty = not trials and not run.header.shard
-    if stopped or empty or "error" in statuses or any(trial.incomplete for trial in trials):
+    if (
+        stopped
+        or empty
+        or "error" in statuses
+        or any(t.incomplete for each in trials for t in (each, *each.follow_ups))
+    ):
         return "error"
     return "passed"
 
@@ -51,9 +56,11 @@ def headline(status: RunStatus, summary: Summary, gates: Sequence[Gate], allowed
         return f"Skipped: no trial was fully checked, {summary.skipped:,} skipped."
     parts = [f"{summary.passed:,} of {counted(summary.counted, 'trial')} passed"]
     if summary.failed:
-        deferred = any(gate.kind == "pass_rate" and gate.status == "deferred" for gate in gates)
+        deferred = any(gate.status == "deferred" for gate in gates)
         share = "" if allowed == summary.failed else f"{allowed:,} "
         excuse = "left to the merged run" if deferred else "within the allowance"
+        if not deferred and any(gate.kind == "reference" for gate in gates):
+            excuse = "left to the reference"
         parts.append(f"{summary.failed:,} failed" + (f" ({share}{excuse})" if allowed else ""))
     if summary.errored:
         parts.append(counted(summary.errored, "error"))
@@ -80,6 +87,12 @@ def notes(run: Run, trials: Sequence[TrialFacts]) -> list[str]:
         found.append(f"--fail-fast left {counted(unfinished, 'trial')} unfinished.")
     elif unfinished:
         found.append(f"{counted(unfinished, 'trial')} did not finish. `anek run --resume` goes on.")
+    if tries := [each for trial in trials for each in trial.follow_ups]:
+        failed = sum(each.held is False for each in tries)
+        found.append(
+            f"To tell failures from noise, anek sent {counted(len(tries), 'more trial')} "
+            f"in the same words, and {failed:,} failed. They count in no pass rate."
+        )
     if skipped:
         found.append(f"--skip-judged left judged steps unchecked in {counted(skipped, 'trial')}.")
     if partly:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from anek.errors import Problem, Refused, counted, shorten
-from anek.records import Ending, Header, Plan, Run, Shard, differences
+from anek.records import Ending, Header, Plan, Reference, Run, Shard, differences
 
 _SAME_RUN = "Run every shard from the same commit with the same flags, and name only those runs."
 # An ending that left trials unfinished says what they count as. The strictest comes first.
@@ -23,6 +23,8 @@ def merge_shards(runs: Sequence[Run], *, run_id: str, started_at: str) -> Run:
             "flags": {name: value for name, value in first.flags.items() if name != "shard"},
             "models": {k: v for run in shards for k, v in run.header.models.items()},
             "shard": None,
+            "merged": True,
+            "reference": _whole_reference(shards),
             "derived_from": [run.header.id for run in shards],
             "plan": _whole_plan([run.header for run in shards]),
         }
@@ -56,6 +58,7 @@ def _mixed_plans(placed: Sequence[tuple[Shard, Run]]) -> Iterator[Problem]:
         kinds = {
             "plans": bool(changed) or shard.plan_digest != first_shard.plan_digest,
             "numbers of shards": shard.count != first_shard.count,
+            "references": _reference_digest(run) != _reference_digest(first),
             "gates": run.header.gates != first.header.gates,
             "models": any(models.setdefault(k, v) != v for k, v in run.header.models.items()),
         }
@@ -74,7 +77,7 @@ def _gaps(placed: Sequence[tuple[Shard, Run]]) -> Iterator[Problem]:
         noun, verb = ("shard", "is") if len(missing) == 1 else ("shards", "are")
         message = f"{noun} {shorten(', '.join(missing), 200)} {verb} missing"
         yield Problem(message, "Name every shard, or a folder that holds them: anek report DIR")
-    trial_ids = [trial.id for _, run in placed for trial in run.header.plan.trials]
+    trial_ids = [trial.id for _, run in placed for trial in run.header.plan.trials if not trial.of]
     if len(copies) == len(placed) == count and not len(set(trial_ids)) == len(trial_ids) == total:
         yield Problem(f"these shards do not add up to the plan's {total:,} trials", _SAME_RUN)
     for shard, run in placed:
@@ -107,6 +110,16 @@ def _whole_plan(headers: Sequence[Header]) -> Plan:
         pooled=plans[0].pooled,
         unmatched=plans[0].unmatched,
     )
+
+
+def _reference_digest(run: Run) -> str | None:
+    return run.header.reference.digest if run.header.reference else None
+
+
+def _whole_reference(shards: Sequence[Run]) -> Reference | None:
+    parts = [run.header.reference for run in shards if run.header.reference]
+    results = {(known.key, known.persona): known for part in parts for known in part.results}
+    return Reference(digest=parts[0].digest, results=[*results.values()]) if parts else None
 
 
 def _one_ending(shards: Sequence[Run]) -> Ending:

@@ -7,6 +7,7 @@ dataclasses, a fifth of a model's size.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Annotated, Any, Literal, cast
 
 from pydantic import Field, SerializerFunctionWrapHandler, field_serializer
@@ -19,6 +20,7 @@ from anek.analysis.figures import (
     Rate,
     ScoreRow,
     Spread,
+    Standing,
     Summary,
 )
 from anek.analysis.forecast import Forecast
@@ -193,13 +195,17 @@ class Results(Record):
     )
     failure_labels: list[LabelGroup] = Field(description="The most severe first, then the widest.")
     allowed_failures: list[str] = Field(
-        description="Ids of failed trials that a pass rate allows, or that a shard leaves to the "
+        description="Ids of failed trials that a pass rate or reference allows, or that a shard leaves to the "
         "merged run. They do not fail this run."
     )
     rerun_alone: list[str] = Field([], description="Trials that a run of format 1 tried twice.")
+    reference: list[Standing] | None = Field(
+        None, description="Under --reference, what failed or is fixed."
+    )
     comparison: Comparison | None = Field(description="Null with one agent.")
     trials: Sequence[TrialResult] = Field(
-        description="One for each planned trial, by scenario, persona, agent and repetition."
+        description="One for each planned trial, by scenario, persona, agent and repetition. "
+        "Its follow-up tries come after it, with its id in `of`."
     )
 
     @field_serializer("trials", mode="wrap")
@@ -210,6 +216,13 @@ class Results(Record):
         if isinstance(self.trials, OnDemand):
             return cast(TrialResult, self.trials.read(id))
         return {trial.id: trial for trial in self.trials}[id]
+
+    def standing(self, trial: str) -> Standing | None:
+        return self._standings.get(trial)
+
+    @cached_property
+    def _standings(self) -> dict[str, Standing]:
+        return {trial: each for each in self.reference or () for trial in each.trials}
 
     def __repr__(self) -> str:
         # A notebook prints it, and asyncio.run builds it unseen, so it leaves the trials out.

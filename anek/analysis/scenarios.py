@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from anek.analysis.blame import PersonaTries, blame
 from anek.analysis.rates import repetitions_rate, tally
-from anek.analysis.results import Cell, ScenarioRow
+from anek.analysis.results import Blame, Cell, ScenarioRow
 from anek.analysis.score_table import ScoreTable
 from anek.analysis.trials import TrialFacts, grouped
 
@@ -29,10 +29,14 @@ def _row(trials: Sequence[TrialFacts], scores: ScoreTable, everyone: str) -> Sce
         agent=trials[0].agent,
         status=status,
         cells=[_cell(own, scores) for own in personas.values()],
-        blame=blame(tuple(map(_evidence, personas.values())), everyone)
-        if status == "failed"
-        else None,
+        blame=blame_of(trials, everyone) if status == "failed" else None,
     )
+
+
+def blame_of(trials: Sequence[TrialFacts], everyone: str = "everyone") -> Blame | None:
+    """Of one scenario on one agent. Follow-up tries are evidence too."""
+    personas = grouped(trials, lambda trial: trial.persona)
+    return blame(tuple(map(_evidence, personas.values())), everyone)
 
 
 def _cell(trials: Sequence[TrialFacts], scores: ScoreTable) -> Cell:
@@ -48,7 +52,7 @@ def _cell(trials: Sequence[TrialFacts], scores: ScoreTable) -> Cell:
 
 
 def _evidence(trials: Sequence[TrialFacts]) -> PersonaTries:
-    outcomes = [trial.held for trial in trials]
+    outcomes = [each.held for trial in trials for each in (trial, *trial.follow_ups)]
     return PersonaTries(
         trials[0].persona, outcomes.count(False), len(outcomes) - outcomes.count(None)
     )

@@ -9,7 +9,9 @@ from typing import TypeVar
 from anek.analysis.scores import read_scores
 from anek.analysis.troubles import trouble_of
 from anek.records import (
+    AS_WRITTEN,
     BASELINE,
+    BROKE_DOWN,
     ErrorPart,
     Run,
     Scenario,
@@ -17,6 +19,7 @@ from anek.records import (
     Trial,
     TrialResult,
     content_digest,
+    digest,
     talk_digest,
 )
 
@@ -37,6 +40,10 @@ class TrialFacts:
         self.persona = trial.persona
         self.agent = trial.agent
         self.repetition = trial.repetition
+        self.purpose, self.of = trial.purpose, trial.of
+        self.follow_ups: tuple[TrialFacts, ...] = ()
+        self.words = _words(trial)
+        """Tells this trial's wording from those of the persona's other repetitions."""
         self.status = trial.status
         self.finished = trial.finished
         self.held = _held(trial)
@@ -49,6 +56,13 @@ class TrialFacts:
         self.rerun_alone = trial.under_load is not None
         self.trouble = trouble_of(trial)
         self.failed_steps = sum(step.status == "failed" for step in steps)
+        checks = list(enumerate((step for step in steps if step.phase == "then"), 1))
+        failed = [(place, step) for place, step in checks if step.status == "failed"]
+        broke_down = (BROKE_DOWN,) if trial.fault and trial.fault.source == "agent" else ()
+        self.failed_checks = (*broke_down, *(place for place, _ in failed))
+        """Their places among the Then steps."""
+        self.failed_negatives = tuple(place for place, step in failed if step.negative)
+        self.has_judged_step = any(step.judged for step in steps)
         self.voices = tuple(turn.voice for turn in turns)
         self.times = tuple((t.latency_ms, t.first_token_ms) for t in turns if t.complete)
         usages = (turn.usage for turn in turns if turn.usage)
@@ -62,6 +76,12 @@ class TrialFacts:
         self.scores, self.score_labels = read_scores(trial.scores)
         self.failures = tuple((sys.intern(own.label), own.severity) for own in trial.failures)
         self.labelled_turns = trial.labelled_turns
+
+    def follow_up(self, tried: TrialResult) -> "TrialFacts":
+        """Takes in one more try of this trial, and returns its facts."""
+        facts = TrialFacts(tried, self.scenario, (self.content_digest, self.talk_digest))
+        self.follow_ups += (facts,)
+        return facts
 
     @property
     def unknown(self) -> bool:
@@ -95,12 +115,18 @@ def ordered_trials(run: Run) -> list[Trial]:
 
 
 def read_facts(run: Run) -> list[TrialFacts]:
+    """Of each trial but the follow-up tries, which stand under the trial that they repeat."""
     facts = []
-    for id, trials in groupby(ordered_trials(run), lambda trial: trial.scenario_id):
+    firsts = (trial for trial in ordered_trials(run) if not trial.of)
+    for id, trials in groupby(firsts, lambda trial: trial.scenario_id):
         scenario = run.scenarios[id]
         digests = content_digest(scenario), talk_digest(scenario)
         heading = replace(scenario, steps=[], script=_NO_SCRIPT)
         facts += [TrialFacts(run.result(trial), heading, digests) for trial in trials]
+    follow_ups = grouped((trial for trial in run.header.plan.trials if trial.of), lambda t: t.of)
+    for first in facts:
+        for trial in follow_ups.get(first.id, ()):
+            first.follow_up(run.result(trial))
     return facts
 
 
@@ -118,6 +144,13 @@ def incomplete(trial: TrialResult) -> bool:
     if trial.fault and trial.fault.source != "agent":
         return True
     return any(step.status == "error" for step in trial.steps)
+
+
+def _words(trial: TrialResult) -> str:
+    if all(turn.voice == "simulated" or turn.sent == turn.intent for turn in trial.turns):
+        return AS_WRITTEN
+    # The first line alone: a conversation may break off, or echo what the agent said.
+    return f"{trial.repetition}:{digest(trial.turns[0].sent)[:6]}"
 
 
 def _held(trial: TrialResult) -> bool | None:

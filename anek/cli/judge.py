@@ -13,7 +13,7 @@ from anek.cli.output import format_options, print_text, take_outputs
 @options.judge_alone
 @options.settings("scoring", "rubrics_dir")
 @click.option("--saved-steps", is_flag=True, help="Use the run's own steps, not the files' now.")
-@options.settings("gates", "config", "results_dir")
+@options.settings("gates", "reference", "config", "results_dir")
 @options.value("--run-id", "ID", "The name to save the new run under.")
 @options.settings("save")
 @format_options

@@ -10,7 +10,7 @@ from anek.cli import options, output
 @click.command("report")
 @click.argument("runs", nargs=-1, metavar="[RUN]...")
 @output.format_options
-@options.settings("gates")
+@options.settings("gates", "reference", "update_reference")
 @click.option("-v", "--verbose", is_flag=True, help="Show every trial, passing ones too.")
 @options.settings("results_dir", "config")
 def command(runs: tuple[str, ...], verbose: bool, **flags: Any) -> None:

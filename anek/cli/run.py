@@ -40,6 +40,8 @@ def command(
 
     if resume and (failed or run_id):
         raise click.UsageError("--resume goes with neither --failed nor --run-id.")
+    if failed and flags["update_reference"]:
+        raise click.UsageError("--failed would record only the failures in the reference.")
     outputs = take_outputs(flags)
     check_outputs(outputs)
     # Loaded even for a saved run, so that a refusal is scrubbed of today's secrets.

@@ -31,7 +31,13 @@ class Auditing:
 
     def __init__(self, settings: Settings, borrow_from: str | None = None) -> None:
         # Scores and repeats decide no scenario's verdict, so an audit does not pay for them.
-        unscored = {"metrics": [], "thresholds": Thresholds(), "repeat": 1, "save": False}
+        unscored = {
+            "metrics": [],
+            "thresholds": Thresholds(),
+            "repeat": 1,
+            "save": False,
+            "reference": None,
+        }
         # A bad agent answers at once, so there is no pace to find.
         settings = settings.model_copy(update=unscored | {"concurrency": WIDTHS[-1]})
         self._project = project = Project(settings)

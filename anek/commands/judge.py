@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from anek.commands.prepare import refuse_if_all_skipped
+from anek.commands.reference import reference_for
 from anek.commands.run_header import locate_run, new_header, new_run, reopen
 from anek.config.settings import Settings
 from anek.engine.project import Project
@@ -54,6 +55,8 @@ def rejudge(
         derived_from=[old.header.id],
         shard=old.header.shard and _regraded(old.header.shard, settings, judge),
     )
+    header.confirmed, header.merged = old.header.confirmed, old.header.merged
+    header.reference = reference_for(settings, header.plan)
     edited = {scenario.id: scenario for scenario in scenarios}
 
     def tasks() -> Iterator[Task]:

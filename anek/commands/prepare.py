@@ -2,7 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
+from anek.commands.following_up import FollowUps
+from anek.commands.reference import reference_for, update_reference
 from anek.commands.run_header import new_header, new_run
 from anek.config.settings import Settings
 from anek.drivers.protocol import Driver
@@ -61,16 +64,24 @@ class Job:
             derived_from=derived_from,
             shard=self.shard,
         )
-        header.narrowed = self.narrowed
+        header.narrowed, header.confirmed = self.narrowed, settings.confirm
+        header.reference = reference_for(settings, self.plan)
         writer = new_run(settings, header)
         for spend in self.spent:
             writer.append(Charge(spend=spend))
         return writer
 
     def schedule(self, writer: RunWriter, source: Source | None = None) -> Scheduler:
-        """By default, the source is the plan."""
-        source = source or (lambda scheduler: scheduler.attempt_all(planned_tasks(self.plan)))
+        source = source or self._plan_and_follow_ups
         return Scheduler(self.project, writer, source, models=self.called_models, stage=self.stage)
+
+    async def _plan_and_follow_ups(self, scheduler: Scheduler) -> None:
+        header, confirm = scheduler.run.header, self.project.settings.confirm
+        await scheduler.attempt_all(planned_tasks(self.plan))
+        if header.reference or confirm:
+            await FollowUps(scheduler, self.plan).settle(confirm=confirm)
+        if header.gates.update_reference and header.gates.reference:
+            update_reference(scheduler.run, Path(header.gates.reference))
 
 
 def prepare(
@@ -117,6 +128,8 @@ def prepare(
         raise Refused(*unscored)
     if settings.trial:
         settings.drop_comparing_gates()
+        if "reference" not in settings.flags:
+            settings.reference = None  # The rerun of one trial asks how that trial fares.
     if settings.shard:
         plan, shard = split(plan, settings)
     planned = len(plan.trials)

@@ -12,9 +12,11 @@ from anek.analysis.analyse import analyse
 from anek.analysis.merge import merge_shards
 from anek.analysis.results import Results
 from anek.commands.outputs import RUN_REPORTS, check_outputs, write_reports
+from anek.commands.reference import reference_for, update_reference
 from anek.config.settings import Settings
 from anek.errors import Problem, Refused, Unmeasured
 from anek.files import refusing_unwritable
+from anek.inputs.text import shown
 from anek.records import Gates, Run
 
 
@@ -44,13 +46,29 @@ def _origin(folder: Path) -> tuple[str, bool, set[str]]:
 def _rebuild(settings: Settings, folder: Path, outputs: Mapping[str, Path]) -> Results:
     run = store.load_run(folder)
     own_gates, run.header.gates = run.header.gates, _with_flags(run.header.gates, settings)
+    if settings.flags.keys() & {"reference", "update_reference"}:
+        _apply_reference(settings, run)
     results, labels = analyse(run), store.load_labels(folder)
-    if own_gates == run.header.gates and _is_stale(folder) and not store.is_running(folder):
+    if (
+        own_gates == run.header.gates
+        and "reference" not in settings.flags
+        and _is_stale(folder)
+        and not store.is_running(folder)
+    ):
         # A run in a folder that cannot be written can still be read.
         with suppress(Unmeasured):
             write_reports(results, folder, {}, labels)
     write_reports(results, None, outputs, labels)
     return results
+
+
+def _apply_reference(settings: Settings, run: Run) -> None:
+    """Holds a saved run to a reference, or records it in one. Nothing is followed up."""
+    run.header.reference = reference_for(settings, run.header.plan)
+    run.header.gates.update_reference = settings.update_reference
+    if settings.update_reference and settings.reference:
+        run.header.gates.reference = shown(settings.reference)
+        update_reference(run, settings.reference)
 
 
 def _find_folders(results_dir: Path, references: Sequence[str]) -> list[Path]:
@@ -67,7 +85,8 @@ def _with_flags(gates: Gates, settings: Settings) -> Gates:
 
 
 def _gate_flags(settings: Settings) -> dict[str, Any]:
-    return {name: value for name, value in settings.flags.items() if name in Gates.model_fields}
+    names = Gates.model_fields.keys() - {"reference", "update_reference"}
+    return {name: value for name, value in settings.flags.items() if name in names}
 
 
 def _is_stale(folder: Path) -> bool:

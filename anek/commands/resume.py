@@ -26,14 +26,16 @@ def resume(reference: str, flags: Mapping[str, Any]) -> Scheduler:
         if reference == "latest" and is_complete(run):
             _refuse_if_another_is_meant(folder)
         _refuse_changed_flags(header.flags, flags)
-        # The budget is the whole run's, so it holds unless it is given anew.
-        given = {"max_cost": header.flags.get("max_cost"), "paths": without_lines(header), **flags}
+        kept = {name: header.flags.get(name) for name in FLAGS if FLAGS[name].lasts == "resumed"}
+        given = {**kept, "paths": without_lines(header), **flags}
         settings = reopen(header, given)
         writer.secrets = settings.secrets
 
         def unsettled(plan: Plan) -> Plan:
             _refuse_changes(header, list(_changes(header, plan, settings)))
-            left = {trial.id for trial in header.plan.trials if not run.is_settled(trial.id)}
+            # A settled trial may yet be followed up.
+            follows_up = header.reference or settings.confirm
+            left = {t.id for t in header.plan.trials if follows_up or not run.is_settled(t.id)}
             return narrow(plan, lambda trial: trial.id in left)
 
         job = prepare(Project(settings), revise=unsettled)
@@ -52,7 +54,8 @@ def resume(reference: str, flags: Mapping[str, Any]) -> Scheduler:
 
 
 def is_complete(run: Run) -> bool:
-    return all(run.is_settled(trial.id) for trial in run.header.plan.trials)
+    has_ended = bool(run.endings) and run.endings[-1].reason == "finished"
+    return has_ended and all(run.is_settled(trial.id) for trial in run.header.plan.trials)
 
 
 def _refuse_if_another_is_meant(latest: Path) -> None:

@@ -60,7 +60,10 @@ def without_lines(header: Header) -> list[str] | None:
 
 def reopen(header: Header, flags: Mapping[str, Any], *, without: Sequence[str] = ()) -> Settings:
     """The settings of a saved run, under the flags that are given now."""
-    dropped = {*without, *(flag.name for flag in FLAGS.values() if flag.lasts == "sitting")}
+    dropped = {
+        *without,
+        *(flag.name for flag in FLAGS.values() if flag.lasts in ("sitting", "resumed")),
+    }
     given = {name: value for name, value in flags.items() if value is not None}
     if "model" in given:
         dropped |= {"voice_model", "judge_model"}

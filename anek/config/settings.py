@@ -10,6 +10,7 @@ from anek.config.agents import AgentConfig
 from anek.config.backends import BackendConfig
 from anek.config.providers import ProviderConfig
 from anek.errors import Problem, Refused
+from anek.inputs.text import shown
 from anek.inputs.validation import Input, Seconds, TextList, fold_name
 from anek.inputs.yaml_file import Document, KeyPath
 from anek.records import Gates
@@ -97,6 +98,13 @@ class Config(Input):
     min_pass_rate: Share | None = Field(
         None, description="The share of a scenario's repetitions and rows that must pass."
     )
+    min_overall_rate: Share | None = Field(
+        None, description="The share of all trials that must pass."
+    )
+    reference: Path | None = Field(
+        None, description="The file of known results to be no worse than."
+    )
+    confirm: bool = Field(False, description="Repeat failures until they are told from noise.")
     max_persona_gap: Share | None = Field(
         None, description="How far a persona may fall below the baseline."
     )
@@ -122,6 +130,7 @@ class Settings(Config):
     frozen: bool = False
     skip_judged: bool = False
     fail_fast: bool = False
+    update_reference: bool = False
     save: bool = True
 
     _base: Path = PrivateAttr(default_factory=Path)
@@ -155,6 +164,9 @@ class Settings(Config):
         minimums = self.thresholds.model_extra or {}
         return Gates(
             min_pass_rate=self.min_pass_rate,
+            min_overall_rate=self.min_overall_rate,
+            reference=shown(self.reference) if self.reference else None,
+            update_reference=self.update_reference,
             max_persona_gap=self.max_persona_gap,
             min_win_rate=self.min_win_rate,
             fail_on_regression=self.fail_on_regression,
@@ -168,7 +180,7 @@ class Settings(Config):
 
     def drop_comparing_gates(self) -> None:
         """For a rerun of some trials, which leaves out what they would be compared with."""
-        self.max_persona_gap = self.min_win_rate = None
+        self.max_persona_gap = self.min_win_rate = self.min_overall_rate = None
         self.fail_on_regression = False
 
     def require(self, *at: str) -> None:

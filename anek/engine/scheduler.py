@@ -171,7 +171,14 @@ class Scheduler:
         needed = settings.min_pass_rate if own_rate is None else own_rate
         # A pass rate may yet forgive a failure, so that is no reason to stop.
         is_fatal = status == "error" or (status == "failed" and needed in (None, 1))
-        return settings.fail_fast and is_fatal and not task.scenario.draft
+        may_be_allowed = settings.reference or settings.min_overall_rate is not None
+        return (
+            settings.fail_fast
+            and not task.trial.of
+            and is_fatal
+            and not (may_be_allowed and status == "failed")
+            and not task.scenario.draft
+        )
 
     async def _sample_lag(self) -> None:
         while True:

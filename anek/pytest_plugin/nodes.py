@@ -101,7 +101,7 @@ class TrialTest(pytest.Function):
         if trial.status == "skipped":
             raise pytest.skip.Exception(why, _use_item_location=True)
         if trial.id in self.config.stash[SUITE].allowed_failures:
-            pytest.xfail(f"{allowance(results)} {why}")
+            pytest.xfail(f"{allowance(results, trial.id)} {why}")
         # Under --runxfail, xfail returns.
         if trial.status != "passed":
             _fail(self, _story(results, trial))

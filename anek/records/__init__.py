@@ -18,6 +18,7 @@ from anek.records.plan import (
     Step,
     Trial,
 )
+from anek.records.reference import AS_WRITTEN, BROKE_DOWN, KnownResult, Reference
 from anek.records.reply import (
     CardPart,
     ChoicePart,

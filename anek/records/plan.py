@@ -13,8 +13,8 @@ from anek.records.base import Record
 BASELINE = "neutral_baseline"
 DRAFT_TAG = "@anek:draft"
 TRAFFIC_TAG = "@anek:traffic"
-Purpose = Literal["plan", "explain"]
-"""Why a trial is sent: it was planned, or which source added it."""
+Purpose = Literal["plan", "confirm", "round", "explain"]
+"""Why a trial is sent. confirm repeats one trial, and round the whole plan."""
 
 
 ActionKind = Literal[
@@ -161,6 +161,8 @@ class Trial:
     agent: str
     repetition: int = 1
     purpose: Purpose = "plan"
+    of: str | None = None
+    """The planned trial that this one follows up. Such a try counts in no pass rate."""
 
 
 class Plan(Record):

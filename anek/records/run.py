@@ -8,6 +8,7 @@ from pydantic import Field
 from anek.records.base import Fault, Record, Status, Usage, total_usage
 from anek.records.grading import FailureLabel, Grading, Score, Verdict
 from anek.records.plan import Plan, Purpose, Scenario, Trial
+from anek.records.reference import Reference
 from anek.records.transcript import Transcript, Turn
 
 FORMAT = 2
@@ -17,9 +18,13 @@ class Gates(Record):
     """What a run must reach. Rates and gaps are shares of 1."""
 
     min_pass_rate: float | None = None
+    min_overall_rate: float | None = None
     max_persona_gap: float | None = None
     min_win_rate: float | None = None
     fail_on_regression: bool = False
+    reference: str | None = None
+    """The file's path."""
+    update_reference: bool = False
     thresholds: dict[str, float] = Field(default_factory=dict)
     fail_on: list[str] = Field(default_factory=list)
 
@@ -48,6 +53,11 @@ class Header(Record):
     metrics: list[str] | None = None
     """Those scored on every trial. None in a run of format 1."""
     gates: Gates = Field(default_factory=Gates)
+    reference: Reference | None = None
+    confirmed: bool = False
+    """--confirm: failures were followed up."""
+    merged: bool = False
+    """It was made of shards."""
     narrowed: bool = False
     """The plan holds only some of the trials that its flags select."""
     shard: Shard | None = None
@@ -118,6 +128,8 @@ class TrialResult(Record):
     agent: str
     repetition: int
     purpose: Purpose
+    of: str | None
+    """For a follow-up try, the planned trial that it repeats."""
     status: Status
     finished: bool
     """False when the run ended before this trial was graded."""
@@ -161,7 +173,7 @@ class Run:
         """Of the graded trials, known without reading a record."""
         self.begun: set[str] = set()
         self.endings: list[Ending] = []
-        self._added: set[str] = set()
+        self._added = {trial.id for trial in header.plan.trials if trial.purpose != "plan"}
         self._spend: dict[tuple[str, str], Spend] = {}
 
     @property
@@ -238,6 +250,7 @@ class Run:
             agent=trial.agent,
             repetition=trial.repetition,
             purpose=trial.purpose,
+            of=trial.of,
             status=grading.status,
             finished=trial.id in self.gradings,
             fault=grading.fault,

@@ -18,7 +18,7 @@ def rerun_command(results: Results, trial: TrialResult) -> str:
         words += ["--agent", agent]
     words += results.rerun_flags
     if trial.row is not None or results.repeats > 1:
-        words += ["--trial", trial.id]
+        words += ["--trial", trial.of or trial.id]
     return printable(command_line(words))
 
 

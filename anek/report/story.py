@@ -39,10 +39,14 @@ def name(results: Results, trial: TrialResult) -> str:
     return f"{title(trial)} as {trial.persona}{agent}{repetition}"
 
 
-def allowance(results: Results) -> str:
+def allowance(results: Results, trial: str) -> str:
     """Why one of `results.allowed_failures` does not fail the run."""
     if results.shard:
-        return "The merged run decides whether the pass rate allows this failure."
+        return "The merged run decides whether this failure is allowed."
+    if results.reference is not None and (standing := results.standing(trial)):
+        return standing.message
+    if results.reference is None and any(gate.kind == "reference" for gate in results.gates):
+        return "This failure is for the reference to record."
     return "The pass rate allows this failure."
 
 

@@ -38,8 +38,8 @@ def compare_entrants(entrants: Sequence[Entrant], gates: Gates) -> Comparison:
     duels = [head_to_head(first, second, tests=len(matches)) for first, second in matches]
     held_to = [
         gate
-        for duel in duels[: len(entrants) - 1]
-        for gate in comparison_gates(entrants[0], duel, gates)
+        for later, duel in zip(entrants[1:], duels, strict=False)
+        for gate in comparison_gates(entrants[0], later, duel, gates)
     ]
     if entrants[0].header.shard:
         held_to = [in_shard(gate) for gate in held_to]
@@ -54,8 +54,8 @@ def compare_runs(earlier: Sequence[Entrant], later: Sequence[Entrant], gates: Ga
     duels = [head_to_head(a, b, tests=len(matches)) for a, b in matches]
     held_to = [
         gate
-        for (a, _), duel in zip(matches, duels, strict=True)
-        for gate in comparison_gates(a, duel, gates)
+        for (a, b), duel in zip(matches, duels, strict=True)
+        for gate in comparison_gates(a, b, duel, gates)
     ]
     met = {entrant.label for match in matches for entrant in match}
     if gone := [entrant.label for entrant in earlier if entrant.label not in met]:

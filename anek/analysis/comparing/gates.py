@@ -2,18 +2,20 @@
 
 from anek.analysis.comparing.changes import scenarios_in
 from anek.analysis.comparing.comparison import HeadToHead
-from anek.analysis.comparing.pairing import Entrant
+from anek.analysis.comparing.pairing import Entrant, pair_up
 from anek.analysis.figures import Gate, GateStatus
 from anek.analysis.gates import left_open
-from anek.analysis.statistics.proportions import ALPHA, TOLERANCE, sign_test
-from anek.analysis.wording import beside, listed, span
+from anek.analysis.regression.rival_gate import rival_verdict
+from anek.analysis.statistics.proportions import TOLERANCE, sign_test
+from anek.analysis.wording import beside, span
 from anek.errors import counted
 from anek.records import Gates
 
 _NO_REGRESSION = "No regression"
+_ALPHA_OF_SCORES = 0.01
 
 
-def comparison_gates(first: Entrant, duel: HeadToHead, asked: Gates) -> list[Gate]:
+def comparison_gates(first: Entrant, second: Entrant, duel: HeadToHead, asked: Gates) -> list[Gate]:
     if first.outage:
         why = f"{first.label} is nothing to measure against. {first.outage}"
         return without_rival(duel.second, asked, why)
@@ -23,7 +25,7 @@ def comparison_gates(first: Entrant, duel: HeadToHead, asked: Gates) -> list[Gat
     if asked.min_win_rate is not None:
         gates.append(_win_rate_gate(duel, duel.win_rate, asked.min_win_rate))
     if asked.fail_on_regression:
-        gates.append(_regression_gate(duel))
+        gates.append(_regression_gate(first, second, duel))
     return gates
 
 
@@ -51,28 +53,24 @@ def _win_rate_gate(duel: HeadToHead, win_rate: float, limit: float) -> Gate:
     return Gate("win_rate", _win_rate_name(limit), duel.second, status, message, limit, win_rate)
 
 
-def _regression_gate(duel: HeadToHead) -> Gate:
-    signs = []
-    if failing := duel.newly_failing:
-        which = listed([f'"{change.title}" as {change.persona}' for change in failing], most=3)
-        signs.append(f"Newly failing against {duel.first}: {which}.")
-    if duel.finding == "worse":
-        signs.append(f"Worse overall. {duel.standing}")
-    elif duel.pass_rate.finding == "worse":
-        signs.append(f"Worse overall: pass rate {duel.pass_rate.figure}.")
-    # A few scenarios cannot show that an agent is worse at large, but can that it is on them.
-    elif sign_test(duel.losses, duel.wins) < ALPHA / 2:
-        signs.append(f"Worse on these scenarios: lost {duel.losses:,} pairs, won {duel.wins:,}.")
-    elif {change.after for change in failing} == {"0 of 1"}:
-        signs.append("One try cannot tell that from noise: if the agent varies, use --repeat 3.")
-    status: GateStatus = "failed" if signs else "error" if _is_open(duel) else "passed"
-    message = " ".join(signs) or (
-        f"Nothing newly fails, and it is not detectably worse than {duel.first}."
-    )
+def _regression_gate(first: Entrant, second: Entrant, duel: HeadToHead) -> Gate:
+    status, message = rival_verdict(pair_up(first, second).cells, first.header, second.header)
+    # Scores can fall while every trial passes. A few scenarios cannot show that an agent is worse
+    # at large, but the sign test can show that it is on them.
+    if duel.basis != "pass" and status != "failed":
+        if duel.finding == "worse":
+            status, message = "failed", f"Worse overall. {duel.standing}"
+        elif sign_test(duel.losses, duel.wins) < _ALPHA_OF_SCORES:
+            status = "failed"
+            message = f"Worse on these scenarios: lost {duel.losses:,} pairs, won {duel.wins:,}."
+    if status == "passed" and _is_open(duel):
+        status = "error"
     if duel.newly_flaky:
         message += f" Newly flaky: {scenarios_in(duel.newly_flaky)}."
     message += _left_out(duel)
-    return Gate("regression", _NO_REGRESSION, duel.second, status, message, 0, len(failing))
+    return Gate(
+        "regression", _NO_REGRESSION, duel.second, status, message, 0, len(duel.newly_failing)
+    )
 
 
 def _is_open(duel: HeadToHead) -> bool:

@@ -60,12 +60,12 @@ def render_junit(results: Results) -> Iterator[str]:
 def _trial_suites(results: Results) -> dict[str, list[_Case]]:
     allowed = set(results.allowed_failures)
     suites: dict[str, list[_Case]] = {}
-    for trial in results.trials:
+    for trial in (each for each in results.trials if not each.of):
         element = "skipped" if trial.id in allowed else _ELEMENTS.get(trial.status)
         fault = trial.fault
         kind = fault.source if fault and fault.status == trial.status else "check"
         seconds = sum(turn.latency_ms for turn in trial.turns) / 1000
-        lead = f"{story.allowance(results)} " if trial.id in allowed else ""
+        lead = f"{story.allowance(results, trial.id)} " if trial.id in allowed else ""
         group, name = trial.feature or trial.path, story.name(results, trial)
         case = _Case(group, name, element, kind, lead, seconds, trial.id, trial.line)
         suites.setdefault(trial.path, []).append(case)

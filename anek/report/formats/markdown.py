@@ -63,7 +63,7 @@ def _blocks(results: Results) -> Iterator[str]:
 
 
 def _cause(results: Results, cause: FailureGroup) -> str:
-    allowed = f" {story.allowance(results)}" if cause.allowed else ""
+    allowed = f" {story.allowance(results, cause.trials[0])}" if cause.allowed else ""
     reach = _inline(cause.reach + overview.on(results, cause.agents[0]))
     heading = f"**{MARKS[cause.status]}** {_inline(cause.title)}<br>{reach}.{allowed}"
     if not (example := results.trial(cause.example)).finished:

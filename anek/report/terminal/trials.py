@@ -45,7 +45,7 @@ def _trial(
     yield Line(f"{MARKS[trial.status]} ", name, style, style, f"  {place}")
     yield from (line._replace(lead=f"  {line.lead}") for line in steps)
     if allowed:
-        yield Line("  ", story.allowance(results), style="dim")
+        yield Line("  ", story.allowance(results, trial.id), style="dim")
     if trial.status in ("failed", "error"):
         yield Line("  rerun: ", rerun_command(results, trial), whole=True)
 

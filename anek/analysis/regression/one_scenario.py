@@ -1,0 +1,97 @@
+"""The sequential test of whether one scenario has become worse.
+
+Five passes prove little by themselves, but the rest of the suite shows how steady this agent is. So
+pass rates are taken to follow a beta distribution, whose shape is learnt from all the scenarios.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
+from functools import cache
+from math import exp, fsum, lgamma
+from typing import Literal
+
+from anek.analysis.regression.evidence import Evidence, Passes
+
+MOST_TRIES = 30
+Ruling = Literal["worse", "open", "level"]
+
+# This test's part of the chance of a false alarm in the whole suite.
+_ALPHA = 0.025
+_FEWEST_FAILURES = 3
+_MEANS = (0.05, 0.15, 0.3, 0.45, 0.6, 0.7, 0.8, 0.86, 0.91, 0.95, 0.98, 0.995)
+# From an agent whose scenarios always pass or always fail, to one whose scenarios are all alike.
+_CONCENTRATIONS = (0.0001, 0.001, 0.01, 0.03, 0.1, 0.3, 1, 2, 4, 8, 20, 60)
+_SHAPES = [(mean * size, (1 - mean) * size) for mean in _MEANS for size in _CONCENTRATIONS]
+# A scenario that has become worse passes this share as often as it did.
+_WORSE_BY = (0, 0, 0.15, 0.4)
+
+
+class ScenarioTest:
+    """`suite` is the planned tries of each scenario. The error rate is shared among `tests`."""
+
+    def __init__(self, suite: Iterable[Evidence], tests: int) -> None:
+        samples = Counter(sample for each in suite for sample in _samples_of_steadiness(each))
+        fits = [fsum(n * _log_chance(shape, s) for s, n in samples.items()) for shape in _SHAPES]
+        best = max(fits)
+        self._weights = [exp(fit - best) for fit in fits]
+        self._odds_needed = max(tests, 1) / _ALPHA
+        self._chance = cache(self._chance_of)
+
+    def ruling(self, evidence: Evidence) -> Ruling:
+        """An open scenario needs more tries, or has had MOST_TRIES."""
+        before, now = evidence
+        if not before.passed or now.passed * before.tries >= before.passed * now.tries:
+            return "level"
+        odds = self._odds(before, now)
+        if odds > 1 and now.failed >= _FEWEST_FAILURES:
+            return "worse"
+        if before.failed >= before.passed and not self.would_catch_a_break(before):
+            return "level"  # It was known to fail often, and no number of tries would show more.
+        if now.passed and now.tries >= MOST_TRIES and odds < 0.1:
+            return (
+                "level"  # It is not broken, and such a run of luck is usual in a suite this size.
+            )
+        # The bar sinks as the tries go on, so that a flaky scenario is not tried up to the cap.
+        share = 0.75 - 0.55 * min(now.tries / MOST_TRIES, 1)
+        return "level" if now.passed >= share * _rate(before) * now.tries else "open"
+
+    def would_catch_a_break(self, before: Passes) -> bool:
+        return bool(before.passed) and self._odds(before, Passes(0, MOST_TRIES)) > 1
+
+    def likely_rate(self, before: Passes) -> float:
+        return self._chance(Passes(before.passed + 1, before.tries + 1)) / self._chance(before)
+
+    def _odds(self, before: Passes, now: Passes) -> float:
+        """A likelihood ratio, scaled so that luck seldom takes it past 1 however long we watch."""
+        if_level = self._chance(Passes.total([before, now])) / self._chance(before)
+        rates = [share * _rate(before) for share in _WORSE_BY]
+        if_worse = fsum(r**now.passed * (1 - r) ** now.failed for r in rates) / len(rates)
+        return if_worse / if_level / self._odds_needed
+
+    def _chance_of(self, passes: Passes) -> float:
+        chances = (exp(_log_chance(shape, passes)) for shape in _SHAPES)
+        return fsum(map(float.__mul__, self._weights, chances)) or 1e-300
+
+
+def _samples_of_steadiness(evidence: Evidence) -> list[Passes]:
+    """Tries of one scenario that no regression can have touched."""
+    before, now = evidence
+    if before.tries != 1 or now.tries != 1:
+        return [before]
+    # With no change, fail-then-pass is as likely as pass-then-fail, so it stands for both.
+    both = Passes.total([before, now])
+    return [both] * (1 + now.passed - before.passed)
+
+
+def _rate(before: Passes) -> float:
+    return (before.passed + 1) / (before.tries + 2)
+
+
+def _log_chance(shape: tuple[float, float], passes: Passes) -> float:
+    """Of one sequence with that many passes, if the pass rate is drawn from that beta."""
+    a, b = shape
+    return _log_beta(a + passes.passed, b + passes.failed) - _log_beta(a, b)
+
+
+def _log_beta(a: float, b: float) -> float:
+    return lgamma(a) + lgamma(b) - lgamma(a + b)
