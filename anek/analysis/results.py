@@ -195,8 +195,8 @@ class Results(Record):
     )
     failure_labels: list[LabelGroup] = Field(description="The most severe first, then the widest.")
     allowed_failures: list[str] = Field(
-        description="Ids of failed trials that a pass rate or reference allows, or that a shard leaves to the "
-        "merged run. They do not fail this run."
+        description="Ids of failed trials that a pass rate or reference allows, or that a shard "
+        "leaves to the merged run. They do not fail this run."
     )
     rerun_alone: list[str] = Field([], description="Trials that a run of format 1 tried twice.")
     reference: list[Standing] | None = Field(

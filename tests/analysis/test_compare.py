@@ -115,14 +115,22 @@ def test_three_agents_get_a_matrix_and_gates_against_the_first(project, save, co
     assert "Win rate of each row against each column" in project.anek("compare").output
 
 
-def test_a_newly_failing_scenario_is_a_regression(project, save, compare):
-    save("before", outcome=failing({1, 2}))
-    save("after", outcome=failing({0}))
+@pytest.mark.parametrize(
+    ("repeat", "code", "said"),
+    [
+        (1, 3, 'Newly failing, or noise: "Forgotten password"'),
+        (3, 1, 'Newly failing: "Forgotten password"'),
+    ],
+)
+def test_a_flip_is_a_regression_once_it_is_told_from_noise(
+    project, save, compare, repeat, code, said
+):
+    save("before", repeat=repeat, outcome=failing({1, 2}))
+    save("after", repeat=repeat, outcome=failing({0}))
     assert compare("before", "after")["exit_code"] == 0
     finished = project.anek("compare", "before", "after", "--fail-on-regression")
-    assert finished.code == 1
-    assert 'Newly failing against before: "Forgotten password"' in finished.output
-    assert "One try cannot tell that from noise" in finished.output
+    assert (finished.code, said in finished.output) == (code, True)
+    assert ("--confirm" in finished.output) == (code == 3)
 
 
 def test_one_flake_is_no_regression_but_many_are(save, compare):
@@ -141,7 +149,7 @@ def test_a_small_suite_that_turns_flaky_is_a_regression(save, compare):
     save("flaky", 2, repeat=10, outcome=lambda t, _: "passed" if t.repetition % 3 else "failed")
     data = compare("steady", "flaky", "--fail-on-regression")
     assert data["head_to_heads"][0]["finding"] == "no_difference"
-    assert data["gates"][0]["message"].startswith("Worse on these scenarios: lost 6 pairs, won 0.")
+    assert data["gates"][0]["message"].startswith("Worse overall: 70% of tries pass, against 100%.")
     assert data["exit_code"] == 1
 
 
@@ -257,9 +265,9 @@ def test_hostile_names_stay_text(project, save):
 def test_a_real_run_of_two_agents(project, bot):
     good, bad = bot(lambda *_: "Here is your reset link"), bot(lambda *_: "Sorry")
     project.scenario('When the user says "help"', 'Then the response should contain "reset link"')
-    flags = ["--min-pass-rate", "0", "--fail-on-regression", "--repeat", "2"]
+    flags = ["--min-pass-rate", "0", "--fail-on-regression", "--repeat", "4"]
     assert project.anek("run", "--agent", bad.url, "--agent", good.url, *flags).code == 0
     finished = project.anek("run", "--agent", good.url, "--agent", bad.url, *flags)
     assert finished.code == 1
-    assert "Example as neutral_baseline: 2 of 2 → 0 of 2" in finished.output
+    assert "Example as neutral_baseline: 4 of 4 → 0 of 4" in finished.output
     assert project.anek("compare").code == 1

@@ -107,7 +107,7 @@ def test_renamed_or_moved_scenarios_are_still_compared(project, versions, names)
     suite(project, names, file="features/moved.feature")
     run("b", *WORDS[1:])
     code, duel = compare()
-    assert (code, len(duel["newly_failing"]), duel["only_first"]) == (1, 4, [])
+    assert (code, len(duel["newly_failing"]), duel["only_first"]) == (3, 4, [])
 
 
 @pytest.mark.parametrize("flags", [(), ("features/shop.feature",)])
@@ -142,7 +142,7 @@ def test_one_shard_does_not_stand_for_a_run(project, versions):
     assert compare()[0] == 3
 
 
-@pytest.mark.parametrize(("lost", "code"), [(["pear"], 0), (["pear", "plum"], 1)])
+@pytest.mark.parametrize(("lost", "code"), [(["pear"], 0), (["pear", "plum"], 3)])
 def test_an_inserted_row_moves_no_verdict(project, versions, lost, code):
     run, compare = versions
     project.write(
@@ -187,7 +187,7 @@ def test_a_persona_is_followed_through_a_new_name_and_a_change_is_told(project, 
     as_persona("a", "ana", "Shy")
     as_persona("b", "bea", "Shy", "pear")
     code, duel = compare()
-    assert (code, len(duel["newly_failing"])) == (1, 1)
+    assert (code, len(duel["newly_failing"])) == (3, 1)
     as_persona("c", "ana", "Rude")
     assert "Changed between the runs: ana." in project.anek("compare", "a", "c").output
 

@@ -135,7 +135,7 @@ def test_a_once_scenario_is_undecided_and_not_repeated(project, shop):
 def test_what_a_thin_reference_cannot_decide_exits_3_at_the_cap(project, shop):
     suite(project, lines := [f"line {number}" for number in range(120)])
     shop.record(repeat=1, script={line: ["no bye"] for line in lines[60:]})
-    done = shop.run(*REFERENCE, script={line: ["no bye"] for line in [lines[0], *lines[100:]]})
+    done = shop.run(*REFERENCE, script={line: ["no bye"] for line in [lines[0], *lines[68:]]})
     assert (done.code, shop.extra) == (3, {"line 0": MOST_TRIES - 1})
 
 

@@ -79,8 +79,10 @@ class RegressionCheck:
         again = (sum(t.purpose == "round" for t in w.later) // len(w.planned) for w in self.watched)
         return MOST_ROUNDS if self._final else min(1 + max(again, default=0), MOST_ROUNDS)
 
-    def suite_ruling(self) -> Ruling:
-        return suite_ruling([each.evidence("round") for each in self.watched], self.rounds)
+    def suite_ruling(self, *, only_look: bool = False) -> Ruling:
+        return suite_ruling(
+            [each.evidence("round") for each in self.watched], self.rounds, only_look=only_look
+        )
 
     def overall(self) -> tuple[float, float]:
         """The pass rate before and now, with each planned trial weighing the same."""

@@ -24,7 +24,10 @@ def rival_check(cells: Cells, header: Header) -> RegressionCheck:
 
 def rival_verdict(cells: Cells, first: Header, second: Header) -> tuple[GateStatus, str]:
     check, followed_up = rival_check(cells, second), first is second and second.confirmed
-    by_ruling, suite = grouped(check.watched, check.ruling), check.suite_ruling()
+    by_ruling, suite = (
+        grouped(check.watched, check.ruling),
+        check.suite_ruling(only_look=not followed_up),
+    )
     found = []
     if suite != "level":
         before, now = map(percent, check.overall())

@@ -11,7 +11,7 @@ from anek.analysis.regression.one_scenario import Ruling
 # After each round of the plan, another follows if the chance of the drop by luck is under this.
 _GO_ON = (0.15, 0.1, 0.05, 0.025)
 MOST_ROUNDS = len(_GO_ON) + 1
-# At each round. Over all of them, it comes to this test's part of the chance of a false alarm.
+# At each round. Over all of them it comes to twice that: this test's part of the false alarms.
 _ALPHA = 0.01
 # One failure too many is a matter for the test of that scenario.
 _FEWEST_EXTRA_FAILURES = 2
@@ -19,9 +19,9 @@ _POWER = 0.8
 _NORMAL = NormalDist()
 
 
-def suite_ruling(suite: Sequence[Evidence], rounds: int) -> Ruling:
+def suite_ruling(suite: Sequence[Evidence], rounds: int, *, only_look: bool = False) -> Ruling:
     chance = _chance_by_luck(suite)
-    if chance <= _ALPHA:
+    if chance <= (2 * _ALPHA if only_look else _ALPHA):
         return "worse"
     extra = fsum(now.tries * b.passed / b.tries - now.passed for b, now in suite) / rounds
     goes_on = rounds < MOST_ROUNDS and chance <= _GO_ON[rounds - 1]
