@@ -153,6 +153,7 @@ rules:
     info: information
   keep:
     [
+      charged a fee,
       can I$, what is the weather, exchange rate of, currency exchange rate, my phone number,
       a phone number, my phone bill,
     ]

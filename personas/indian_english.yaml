@@ -126,7 +126,7 @@ rules:
     is wrong$: is incorrect
     was wrong$: was incorrect
     the wrong: the incorrect
-  keep: [can I$, my phone number, I can't believe, I cannot believe]
+  keep: [can I$, charged a fee, my phone number, I can't believe, I cannot believe]
   padding:
     rate: 12%
     before: ["Dear team,", "Hello team,", Good morning., Greetings.]

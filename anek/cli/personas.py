@@ -140,10 +140,10 @@ def audit(prune: bool, as_json: bool, **flags: Any) -> None:
             f"\n  line: {quoted(each.line)}\n  says: {quoted(each.says)}\n"
             for each in (*found.unused, *found.wrong)
         ]
-        checker = f"by {found.checked_by}" if found.checked_by else "by no model"
+        checked = f"checked by {found.checked_by}" if found.checked_by else "not checked"
         lines.append(
             f"{len(found.wrong)} of {counted(found.used, 'wording')} wrong. "
-            f"The meaning was checked {checker}."
+            f"The meaning was {checked}."
         )
         if found.wrong:
             lines.append("Edit `says`, or delete the block to have its line worded again.")

@@ -37,6 +37,9 @@ def audit_wordings(project: Project, *, prune: bool) -> AuditedLock:
     if not lock.at_start:
         hint = "A run with a model writes it. The rule voices need none."
         raise Refused(Problem("holds no wording to audit", hint, lock.name))
+    if settings.offline and not settings.flags.get("offline"):
+        hint = "Name a model with --model, or pass --offline to run only the guards that need none."
+        raise Refused(Problem("the meaning check needs a model, and this project is offline", hint))
     # The lock serves every feature of the project, wherever it is kept.
     scenarios = project.scenarios(paths=settings.paths or [str(settings.base)])
     model = None if settings.offline else checking_model(models)

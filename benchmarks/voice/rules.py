@@ -60,6 +60,6 @@ def measure(folder, seed):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path, help="holds banking77_test.jsonl and goal_*.jsonl")
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=2)
     given = parser.parse_args()
     measure(given.data, given.seed)

@@ -16,20 +16,20 @@ rules:
   drop:
     [
       ^hi, ^hello, ^hey, ^hi there, ^hello there, thanks for your help$, thank you for your help$,
-      please, kindly, just, really, actually, basically, very, currently, the, a, an, my, some, any,
-      is, are, am, was, were, be, been, being, does, did, I, I'm, I've, it's, I am, I was,
-      I have been, I've been, it is, it was, has been, have been, ^I want to, ^I need to,
-      ^I would like to, ^I'd like to, ^I wish to, ^I am trying to, ^I'm trying to, ^I want to know,
+      please, kindly, really, actually, basically, very, currently, the, a, an, my, some, any, is,
+      are, am, was, were, been, being, does, did, I, I'm, I've, it's, I am, I was, I have been,
+      I've been, it is, it was, has been, have been, ^I want to, ^I need to, ^I would like to,
+      ^I'd like to, ^I wish to, ^I am trying to, ^I'm trying to, ^I want to know,
       ^I would like to know, ^I'd like to know, ^I need to know, ^I was wondering, ^I am wondering,
       ^I'm wondering, ^I noticed that, ^I noticed, ^I see that, ^can you, ^could you, ^would you,
       ^will you, ^do you, ^can you tell me, ^could you tell me, ^can you please, ^could you please,
       ^can you please tell me, ^please tell me, ^tell me, ^can you help me$, ^can you help$,
       ^please help$, ^please help me$, ^can you help me with, ^is it possible to,
       ^is it possible for me to, ^is there a way to, ^is there any way to, is there, are there,
-      ^there is, ^there are, ^there's, ^there was, ^can I, ^could I, ^may I, do I, do you, do they,
-      did I, am I, was I, ^am I able to, for me$, it, that, me, you, your, there, of, can, will,
-      would, have, has, had, so, also, still, even, yet, getting, to be, to me, able to, seem to,
-      seems to, seems, ^it seems, ^it looks like,
+      ^there is, ^there are, ^there's, ^there was, ^could I, ^may I, do I, do you, do they, did I,
+      am I, was I, ^am I able to, for me$, it, that, me, you, your, also, still, even, yet, getting,
+      to me, able to, seem to, seems to, seems, ^it seems, ^it looks like, ^I just, ^so, ^I have a,
+      ^I have an, there is, there are, will I, would I, can I, will my, will it, would it,
     ]
   abbreviations:
     ^how do I: how to
@@ -51,8 +51,7 @@ rules:
     wasn't: not
     has not: not
     have not: not
-    hasn't: not
-    haven't: not
+    I haven't: not
     do not have: "no"
     can not: cant
     will not: wont
@@ -61,7 +60,6 @@ rules:
     does not: doesnt
   keep:
     [
-      a few, a lot, a while, not just, not really, not very, I did$, I am$, it is$, it was$, it$,
-      that$, me$, you$, do$, have to, had to, don't have, not getting, not able to, so far, can I$,
-      instead of, out of, by me,
+      a few, a lot, a while, not really, not very, I did$, I am$, it is$, it was$, it$, that$, me$,
+      you$, do$, not getting, not able to, can I$, by me,
     ]

@@ -155,8 +155,10 @@ def test_audit_finds_wrong_wordings_and_prunes_only_what_nothing_uses(project, r
     assert {block["line"] for block in locked(project)} == {CANCEL, "Where is my bill?"}
 
 
-def test_audit_with_no_model_does_not_pass_as_if_it_had_checked(project, run):
+@pytest.mark.parametrize("config", ["repeat: 1", "offline_without_key: true"])
+def test_audit_with_no_model_does_not_pass_as_if_it_had_checked(project, run, config):
     run()
+    project.write("anek.config.yaml", config)
     result = project.anek("personas", "audit")
     assert (result.code, "--offline" in result.output) == (2, True)
 
