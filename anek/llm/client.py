@@ -19,6 +19,8 @@ from anek.secrets import Secrets
 
 # After this many calls fail in a row, the provider is down or refuses every request.
 FAILURES_THAT_STOP_A_RUN = 20
+# A flagged or overlong prompt says little of the next, and nothing once any call was answered.
+_WEIGHT_OF_A_REFUSED_PROMPT = 0.5
 
 
 class ModelClient:
@@ -40,7 +42,7 @@ class ModelClient:
         self._secrets = secrets
         self._budget = budget
         self._connect = connect
-        self._failed_in_a_row = 0
+        self._failed_in_a_row = 0.0
 
     async def complete(self, request: Request) -> Completion:
         try:
@@ -105,9 +107,12 @@ class ModelClient:
         named = [option for option in request.options if option in str(failure)]
         if cause is Trouble.REQUEST and named:
             hint, stops = f'Check the option "{named[0]}" in the config.', True
-        self._failed_in_a_row += cause is not Trouble.CONTENT
+        if cause is not Trouble.CONTENT:
+            self._failed_in_a_row += 1
+        elif not caller.throttle.answers:
+            self._failed_in_a_row += _WEIGHT_OF_A_REFUSED_PROMPT
         if not stops and self._failed_in_a_row >= FAILURES_THAT_STOP_A_RUN:
-            hint, stops = f"{FAILURES_THAT_STOP_A_RUN} calls in a row have failed. {hint}", True
+            hint, stops = f"Call after call has failed, so the run stops. {hint}", True
         said = shorten(" ".join(self._secrets.scrub(str(failure)).split()), 400).rstrip(".")
         message = f"the {self.role} model {self.name} {said}. {hint}".strip()
         return Unmeasured(blame(self.role), message, stops_run=stops)

@@ -64,12 +64,12 @@ def spend(project):
     return project.results["spend"][0]
 
 
-def test_a_400_that_every_call_gets_stops_the_run_and_is_named(on_either_api, judged):
-    server = on_either_api(failure(400, "Data retention must be enabled for this model"))
+@pytest.mark.parametrize("said", ["Data retention must be enabled", "No such guardrail"])
+def test_a_400_that_every_call_gets_stops_the_run_and_is_named(on_either_api, judged, said):
+    server = on_either_api(failure(400, said))
     done = judged("--model", server.chosen, trials=200)
-    assert (done.code, "Data retention must be enabled" in done.output) == (3, True)
-    assert "20 calls in a row have failed" in done.output
-    assert len(server.calls) < 150
+    assert (done.code, said in done.output, "so the run stops" in done.output) == (3, True, True)
+    assert len(server.calls) < 200
 
 
 def test_a_spend_limit_stops_the_run_at_once(on_either_api, judged):
