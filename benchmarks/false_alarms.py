@@ -8,6 +8,7 @@ is missed.
 
 import argparse
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
@@ -68,21 +69,21 @@ def alarm_rate(world: World, runs: int, seed: int = 0) -> float:
     alarms = 0
     for run, trials in _simulate(world, runs, seed):
         if world.agents > 1:
-            findings = [duel.finding for duel in _compare(run, trials).head_to_heads]
+            findings = [duel.finding for duel in _compare(run, trials, Gates()).head_to_heads]
         else:
             findings = [gap.finding for gap in persona_gaps(trials).values()]
         alarms += findings[-1] == "worse" if world.drop else set(findings) != {"no_difference"}
     return alarms / runs
 
 
-def regression_rate(world: World, runs: int, seed: int = 0) -> float:
-    """The share of runs that --fail-on-regression fails."""
-    return sum(not _compare(*drawn).passed for drawn in _simulate(world, runs, seed)) / runs
+def regression_codes(world: World, runs: int, seed: int = 0) -> Counter[int]:
+    """The exit codes of --fail-on-regression."""
+    gates = Gates(fail_on_regression=True)
+    return Counter(_compare(*drawn, gates).exit_code for drawn in _simulate(world, runs, seed))
 
 
-def _compare(run: Run, trials: list[TrialFacts]) -> Comparison:
-    entrants = entrants_of(run, trials)
-    return compare_entrants(entrants, Gates(fail_on_regression=True))
+def _compare(run: Run, trials: list[TrialFacts], gates: Gates) -> Comparison:
+    return compare_entrants(entrants_of(run, trials), gates)
 
 
 def _simulate(world: World, runs: int, seed: int) -> Iterator[tuple[Run, list[TrialFacts]]]:
@@ -173,10 +174,13 @@ def main() -> int:
         met &= min(rates[:2]) >= LEAST_POWER
         print(f"| {test} | {' | '.join(f'{rate:.1%}' for rate in rates)} |", flush=True)
 
-    print("\n--fail-on-regression between equal agents that pass 90%, 40 scenarios (no target)\n")
+    print("\n--fail-on-regression between equal agents that pass 90%, 40 scenarios\n")
     for repeats in (1, 3, 5):
         world = World(40, repeats, agents=2, pass_rate=0.9)
-        print(f"--repeat {repeats}: fails {regression_rate(world, options.runs, options.seed):.1%}")
+        codes = regression_codes(world, options.runs, options.seed)
+        failed, open_ = (codes[code] / options.runs for code in (1, 3))
+        met &= failed <= MOST_FALSE_ALARMS
+        print(f"--repeat {repeats}: exits 1 in {failed:.1%}, and 3 in {open_:.1%}")
 
     print("\nEvery target is met." if met else "\nA target is missed.")
     return 0 if met else 1

@@ -9,29 +9,23 @@ from anek import __version__
 from anek.errors import ExitCode, Refused, Unmeasured, did_you_mean
 
 CRASHED = "anek itself broke. Please report it, with this:"
-# In the order that --help lists them.
-COMMANDS = {
-    "demo": "demo",
-    "init": "init",
-    "chat": "chat",
-    "run": "run",
-    "check": "check",
-    "explain": "explain",
-    "coverage": "coverage",
-    "draft": "draft",
-    "compare": "compare",
-    "report": "report",
-    "ui": "ui",
-    "judge": "judge",
-    "calibrate": "calibrate",
-    "audit": "audit",
-    "steps": "steps",
-    "personas": "personas",
-    "prompts": "prompts",
-    "import": "arksim",
-    "schema": "schema",
-    "completion": "completion",
+# As --help lists them. Each is the `command` of the module with its name.
+_GROUPS = {
+    "Get started": ["demo", "init", "chat"],
+    "Write tests": ["steps", "check", "personas", "audit", "import"],
+    "Start from chat logs": ["coverage", "draft"],
+    "Run them": ["run", "explain"],
+    "Read the results": ["report", "compare", "ui"],
+    "Work on the judge": ["judge", "calibrate", "prompts"],
+    "Editors and shells": ["schema", "completion"],
 }
+COMMANDS = [name for names in _GROUPS.values() for name in names]
+
+
+def _load(name: str) -> click.Command:
+    module = "import_arksim" if name == "import" else name
+    command: click.Command = import_module(f"anek.cli.{module}").command
+    return command
 
 
 class _Commands(click.Group):
@@ -39,12 +33,15 @@ class _Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        command: click.Command = import_module(f"anek.cli.{COMMANDS[cmd_name]}").command
-        # The whole first sentence, wrapped: click would cut it at the edge of the screen.
-        command.short_help = command.get_short_help_str(limit=200)
-        return command
+        return _load(cmd_name) if cmd_name in COMMANDS else None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, COMMANDS))
+        for title, names in _GROUPS.items():
+            with formatter.section(title):
+                formatter.write_dl(
+                    [(n.ljust(width), _load(n).get_short_help_str(200)) for n in names]
+                )
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]

@@ -17,7 +17,7 @@ from anek.secrets import Secrets, is_template, names_a_secret
 CONFIG_NAMES = ("anek.config.yaml", "anek.config.yml")
 # Naming a model asks for it to be called, whatever the file or a saved run says of offline.
 MODEL_FLAGS = {"model", "voice_model", "judge_model"}
-_PATH_KEYS = ("personas_dir", "rubrics_dir", "results_dir", "lock_file")
+_PATH_KEYS = ("personas_dir", "rubrics_dir", "results_dir", "lock_file", "reference")
 # A run may not need these, so an unset variable in one is refused only by Settings.require.
 _ON_DEMAND = {"anthropic_api_key", "agents", "providers", "default_agent_endpoint", "headers"}
 
