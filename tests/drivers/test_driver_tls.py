@@ -45,6 +45,14 @@ def test_a_private_ca_is_trusted_only_when_named(project, secure):
     assert converse(project, agent | {"tls": CA}).code == 0
 
 
+def test_ssl_cert_file_is_trusted(project, secure, monkeypatch):
+    monkeypatch.setenv("SSL_CERT_FILE", str(project.root / "ca.pem"))
+    assert converse(project, secure()).code == 0
+    monkeypatch.setenv("SSL_CERT_FILE", "gone.pem")
+    done = converse(project, secure())
+    assert (done.code, "SSL_CERT_FILE names gone.pem" in done.output) == (2, True)
+
+
 def test_a_client_certificate(project, secure):
     agent = secure(wants_certificate=True)
     assert converse(project, agent | {"tls": CA}).code == 1

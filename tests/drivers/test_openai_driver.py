@@ -100,7 +100,7 @@ def test_a_streamed_call_goes_back_with_its_signature_and_reasoning(project, ser
 @pytest.mark.parametrize("stream", [False, True])
 def test_against_llama_cpp(project, stream):
     local = local_model()
-    options = {"max_tokens": 12, "temperature": 0}
+    options = {"stop": [".", "!", "?", "\n"], "temperature": 0}
     agent = openai(local.url, model=local.name, stream=stream, options=options, timeout=300)
     done = converse(project, agent, *says("Hello", "Name a colour"))
     assert done.code == 0, done.output

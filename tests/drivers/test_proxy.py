@@ -11,6 +11,8 @@ from urllib.parse import urlsplit
 import pytest
 import trustme
 
+from anek.net.proxies import Proxies
+from anek.secrets import Secrets
 from tests.support.agent_peers import SocketServer
 from tests.support.agent_runs import converse, fault_of, replies_of
 
@@ -27,6 +29,9 @@ class _Relay(StreamRequestHandler):
         self.server.asked.append(method)
         if b64encode(LOGIN.encode()) not in head:
             self.wfile.write(b"HTTP/1.1 407 Who are you\r\nContent-Length: 0\r\n\r\n")
+            return
+        if self.server.is_cut_off:
+            self.wfile.write(b"HTTP/1.1 502 Bad Gateway\r\nContent-Length: 0\r\n\r\n")
             return
         port = urlsplit(f"//{target}" if method == "CONNECT" else target).port
         with socket.create_connection(("127.0.0.1", port)) as agent:
@@ -47,6 +52,7 @@ def _pump(source, sink):
 
 class Proxy(ThreadingTCPServer):
     daemon_threads = True
+    is_cut_off = False
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Relay)
@@ -96,10 +102,38 @@ def test_the_line_goes_through_the_proxy(project, agent, proxy, monkeypatch, for
     assert proxy.asked == ["POST" if agent["url"].startswith("http:") else "CONNECT"]
 
 
-def test_no_proxy_exempts_a_host(project, agent, proxy, monkeypatch):
+@pytest.mark.parametrize("exempt", [".test", "*.test"])
+def test_no_proxy_exempts_a_host(project, agent, proxy, monkeypatch, exempt):
     monkeypatch.setenv("ALL_PROXY", f"http://{proxy.address}")
-    monkeypatch.setenv("NO_PROXY", "[::1], fd00::/8, .test")
+    monkeypatch.setenv("NO_PROXY", f"[::1], fd00::/8, {exempt}")
     assert (converse(project, agent).code, proxy.asked) == (0, [])
+
+
+@pytest.mark.parametrize(
+    ("exempt", "url", "is_exempt"),
+    [
+        ("192.0.2.0/24", "http://192.0.2.7:8000/chat", True),
+        ("192.0.2.0/24", "http://198.51.100.7", False),
+        ("2001:db8::/32", "wss://[2001:db8::7]", True),
+        ("a.test *.CORP.example", "https://bot.corp.example", True),
+        ("corp.example", "https://notcorp.example", False),
+        ("bot.test:8000", "http://bot.test:8000", True),
+        ("bot.test:8000", "http://bot.test", False),
+        ("a.test,*", "http://bot.test", True),
+    ],
+)
+def test_the_forms_of_no_proxy(monkeypatch, exempt, url, is_exempt):
+    """Only the choice is made: nothing is sent."""
+    monkeypatch.setenv("ALL_PROXY", "http://proxy.test")
+    monkeypatch.setenv("NO_PROXY", exempt)
+    assert (Proxies(Secrets()).choose(url) is None) == is_exempt
+
+
+def test_a_proxys_own_502_is_not_the_agents(project, agent, proxy, monkeypatch):
+    monkeypatch.setenv("ALL_PROXY", f"http://{LOGIN}@{proxy.address}")
+    proxy.is_cut_off = True
+    assert converse(project, agent).code == 3
+    assert "502" in fault_of(project)
 
 
 def test_loopback_is_never_proxied(project, bot, proxy, monkeypatch):
