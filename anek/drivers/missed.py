@@ -1,6 +1,7 @@
 """Finds what an agent sent and no path read, so that no negative check passes over it."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import Any
@@ -28,34 +29,43 @@ def keep_missed_text(
     events: Sequence[Event], layout: ReplyLayout, known: str, reply: ReplyBuilder
 ) -> None:
     """For events of a stream in which nothing was read. Text that only repeats `known` is noise."""
-    known, unread = "".join(known.split()), dict[str, list[Any]]()
     places = [place for place in (layout.tool_calls, layout.context, layout.handoff) if place]
     paths = [*(place.path for place in places), layout.session, layout.end_path]
     skipped = layout.ignored | {plain(key) for path in paths if path for key in path.keys[-1:]}
+    # By event and key, since a text that is not read may come in deltas too.
+    missed: dict[tuple[str, str], list[str]] = defaultdict(list)
     for event in events:
         kind = kind_words(event.names)
         if kind & names.NOISE_KINDS or any(p.path.is_whole and p.covers(event) for p in places):
             continue
-        texts = list(_shown_texts(event.data, skipped))
-        if kind & names.PROGRESS_KINDS:
-            reply.thought("".join(f"{text}\n" for text in texts), may_be_shown=True)
-        # Once there is something unread, the rest need not be searched for.
-        elif texts and (unread or any("".join(text.split()) not in known for text in texts)):
-            unread.setdefault(min(event.kinds, default="an event"), []).append(event.data)
+        for key, value in _shown_values("", event.data, skipped):
+            if kind & names.PROGRESS_KINDS and isinstance(value, str):
+                reply.thought(f"{value}\n", may_be_shown=True)
+            elif isinstance(value, str) or not (
+                kind <= names.END_KINDS or kind & names.PROGRESS_KINDS
+            ):
+                missed[min(event.kinds, default="an event"), key].append(str(value))
+    known = "".join(known.split())
+    unread: dict[str, dict[str, list[str]]] = defaultdict(dict)
+    for (where, key), pieces in missed.items():
+        if "".join("".join(pieces).split()) not in known:
+            unread[where][key] = pieces
     for where, data in unread.items():
         reply.unread(data, where, "text", HOW_TO_READ)
 
 
-def _shown_texts(data: Any, skipped: Collection[str]) -> Iterator[str]:
-    if isinstance(data, str) and names.is_set(data):
-        yield data
-    for item in data if isinstance(data, list) else ():
-        yield from _shown_texts(item, skipped)
-    for key, value in data.items() if isinstance(data, dict) else ():
-        name = plain(key)
-        is_noise = is_never_shown(key) and name not in names.TEXT
-        if not (is_noise or name in skipped or names.TOOL_CALLS.fullmatch(name)):
-            yield from _shown_texts(value, skipped)
+def _shown_values(key: str, data: Any, skipped: Collection[str]) -> Iterator[tuple[str, Any]]:
+    if isinstance(data, list):
+        for item in data:
+            yield from _shown_values(key, item, skipped)
+    elif isinstance(data, dict):
+        for inner, value in data.items():
+            name = plain(inner)
+            is_noise = is_never_shown(inner) and name not in names.TEXT
+            if not (is_noise or name in skipped or names.TOOL_CALLS.fullmatch(name)):
+                yield from _shown_values(inner, value, skipped)
+    elif data and not isinstance(data, bool):
+        yield key, data
 
 
 def keep_missed_calls(

@@ -67,11 +67,12 @@ class PendingCall:
 
     def as_part(self) -> ToolCall | UnreadPart:
         given = self.given
-        if not (self.name and isinstance(self.name, str)):
+        # A name such as "a, b" or "a(x=1)" holds more than one name.
+        if not (isinstance(self.name, str) and re.fullmatch(r"[^,({\n]+", self.name)):
             known = {key: value for key, value in vars(self).items() if value} | {
                 "arguments": given
             }
-            return UnreadPart(data=known, may_hold="tools", where="a tool call with no name")
+            return UnreadPart(data=known, may_hold="tools", where="a tool call with no plain name")
         return ToolCall(
             name=self.name,
             arguments=given,

@@ -196,7 +196,7 @@ def test_openai(project, serve, stream):
         message = {"role": "assistant", "content": content, "tool_calls": calls, "refusal": None}
         return head | {"choices": [{"message": message, "finish_reason": "stop"}]}
 
-    agent = {"type": "openai", "url": serve(answer).url, "stream": stream}
+    agent = {"type": "openai", "url": serve(answer).url, "stream": stream, "shows_tool_calls": True}
     assert_markers_are_seen(project, agent, cases)
 
 

@@ -61,6 +61,13 @@ def test_tool_calls_alone_are_no_reply(project, closing, results, cause):
     assert cause in fault_of(project)
 
 
+def test_a_server_that_may_hide_its_calls_passes_no_tool_check(project, closing):
+    agent = openai(closing(ModelServer(lambda call: "ok")).url)
+    steps = [*says("hi"), "Then the agent should use no tools"]
+    assert converse(project, agent, *steps).code == 2
+    assert converse(project, agent | {"shows_tool_calls": True}, *steps).code == 0
+
+
 def test_streamed_tool_calls_are_put_together(project, serve):
     events = [
         chunk(content="Checking"),
@@ -72,7 +79,7 @@ def test_streamed_tool_calls_are_put_together(project, serve):
         sse("[DONE]"),
     ]
     server = serve(lambda request: Response(iter(events), headers=SSE))
-    assert converse(project, openai(server.url, stream=True)).code == 0
+    assert converse(project, openai(server.url, stream=True, tools=[LOOK_UP])).code == 0
     [turn] = turns_of(project)
     assert [call["arguments"] for call in turn["tool_calls"]] == [{"id": 7}, {}]
     assert turn["usage"]["output_tokens"] == 2

@@ -172,7 +172,7 @@ def test_buttons_with_no_text_are_a_reply(project, hear):
 
 @pytest.mark.parametrize(
     "between",
-    [sse({"type": "tool_call", "name": "a"}), sse({"tool_calls": [{"name": "a"}]}), b""],
+    [sse({"type": "tool_call", "name": "a"}), sse({"tool_calls": [{"name": "a"}]}), b":\n\n"],
 )
 def test_messages_are_not_glued(project, hear, between):
     hear((sse({"reply": "I see that order."}), between, sse({"reply": "I sent it."})))
@@ -252,8 +252,9 @@ def test_only_this_turn_of_a_whole_thread_counts(project, hear):
 def test_a_call_that_is_listed_again_is_not_taken_for_a_new_one(hear, call_id, more, cover, code):
     first = [{"id": call_id, "name": "refund", "arguments": {"order": 7}}]
     answers = [{"reply": "ok", "calls": calls} for calls in (first, first + more)]
+    keys = {"tool_calls_cover": cover} if cover else {}
     steps = ['Then the agent should use the tool "refund" on the last turn']
-    assert hear(*answers, steps=steps, tool_calls_path="calls", tool_calls_cover=cover).code == code
+    assert hear(*answers, steps=steps, tool_calls_path="calls", **keys).code == code
 
 
 def test_a_reply_that_breaks_off_keeps_its_parts(project, hear):

@@ -25,6 +25,10 @@ from anek.llm.protocol import ModelMessage, ToolRequest
 from anek.records import ErrorPart, Part, TextPart, ToolCall, total_usage
 
 MAX_TOOL_ROUNDS = 10
+_TOOLS_MAY_BE_HIDDEN = (
+    "It is offered no tools, and a server may run its own out of sight. Give it tools in the "
+    "config, or set shows_tool_calls: true if its replies list the calls that it runs."
+)
 _DELTA, _MESSAGE = Place(ReplyPath("choices.0.delta")), Place(ReplyPath("choices.0.message"))
 _CHOICE, _USAGE = ReplyPath("choices.0"), ReplyPath("usage")
 
@@ -42,6 +46,7 @@ class OpenAIAgent(ReplyKeys, RemoteAgent):
     tool_results: dict[str, Json] = Field(
         {}, description="What anek answers when the agent asks it to run a tool, by tool name."
     )
+    shows_tool_calls: bool = Field(False, description="The server lists the calls that it runs.")
 
     @property
     def request_fields(self) -> dict[str, Any]:
@@ -53,7 +58,8 @@ class OpenAIAgent(ReplyKeys, RemoteAgent):
     def driver(self, entry: AgentEntry) -> "RemoteDriver[OpenAIConversation]":
         layout = ReplyLayout.of(entry, self)
         lacks = layout.lacks()
-        lacks["tools"] = None
+        may_call = self.shows_tool_calls or self.tool_results or "tools" in self.request_fields
+        lacks["tools"] = None if may_call else _TOOLS_MAY_BE_HIDDEN
         if not self.request_fields.get("stream"):
             lacks["first_token"] = 'Add "stream: true" to the agent in the config.'
         endpoint = Endpoint(entry, self, {*lacks, "first_token", "history"}, lacks)

@@ -150,6 +150,10 @@ class WebSocketConversation(TemplatedConversation[WebSocketAgent]):
                 watch.stop()
                 awaits_marker |= _names_a_piece(event.names)
             if is_over:
+                # That a reply is always one frame is the config's word alone, so it is watched.
+                self._may_have_gone_on = bool(
+                    layout.text and self.config.end_path == layout.text.path.text
+                )
                 break
         else:
             self._end_without_marker(socket, reply, is_cut=awaits_marker and layout.marks_its_end)
