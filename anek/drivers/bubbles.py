@@ -204,9 +204,9 @@ class BubbleReader:
         rest = {
             key: value
             for key, value in fields.items()
-            if value and value != label and not isinstance(value, bool | int)
+            if value and not isinstance(value, bool | int)
             if plain(key) not in (*_PAYLOADS, "name", "action", "icon", *self._ignored)
-            if not is_never_shown(key) and not (isinstance(value, dict) and _label(value) == label)
+            if not is_never_shown(key) and not _holds_only(label, value)
         }
         for key in [key for key in rest if _is_url(rest[key])]:
             self._reply.add(LinkPart(url=rest.pop(key), text=label))
@@ -223,6 +223,11 @@ def _label(choice: dict[str, Any]) -> str:
         if type(value) in (str, int, float) and value != "":
             return str(value)
     return ""
+
+
+def _holds_only(label: str, value: Any) -> bool:
+    leaves = (leaf for at, leaf in walk(value) if not (at and is_never_shown(at[-1])))
+    return all(leaf == label for leaf in leaves if isinstance(leaf, str | list))
 
 
 def _are_choices(value: Any) -> bool:

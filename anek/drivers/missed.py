@@ -72,7 +72,6 @@ def keep_missed_calls(
     events: Sequence[Event], layout: ReplyLayout, tools: ToolCallReader, reply: ReplyBuilder
 ) -> None:
     """Keeps as unread whatever looks like a tool call, unless it repeats one that was read."""
-    read = {call.name for call in tools.calls if isinstance(call.name, str)}
     missed: dict[str, list[Any]] = {}
     for event in events:
         if tools.has_read(event.data):
@@ -80,14 +79,14 @@ def keep_missed_calls(
         kind = kind_words(event.names) if event.streamed else set()
         if names.is_about_a_tool(kind) and not kind & _NOT_THIS_TURNS:
             is_read = bool(layout.tool_calls and layout.tool_calls.items(event))
-            if not is_read and not (read and tools.adds_nothing(event.data)):
+            if not is_read and not tools.adds_nothing(event.data):
                 missed.setdefault(f'the "{min(event.kinds)}" event', []).append(event.data)
             continue
         for where, value in _calls_in(event.data, "", tools, layout.ignored):
-            if not (value in read if isinstance(value, str) else tools.adds_nothing(value)):
+            if not tools.adds_nothing(value):
                 missed.setdefault(where, []).append(value)
     path = layout.tool_calls.path if layout.tool_calls else None
-    if path and not missed and not read and (near := _list_named_like(path, events)):
+    if path and not missed and not tools.calls and (near := _list_named_like(path, events)):
         missed[near] = []
     how = f'tool_calls_path "{path.text}" (or tool_calls_event) misses it. ' if path else ""
     for where, data in missed.items():

@@ -15,6 +15,8 @@ class StreamText:
     def __init__(self, reply: ReplyBuilder) -> None:
         self._reply = reply
         self._deltas: list[str] = []
+        self._length = 0
+        self._kinds_of_text: set[str] = set()
         self._message_id: object = None
         self._quotes_its_text: bool | None = None
 
@@ -29,7 +31,9 @@ class StreamText:
         self._is_new_id, self._message_id = message_id != self._message_id, message_id
         self._is_progress = not kind.isdisjoint(names.PROGRESS_KINDS)
         self._is_noise = not kind.isdisjoint(("debug", "log", "trace", "ping", "typing"))
-        self._may_repeat = is_last or not kind.isdisjoint(names.END_KINDS)
+        self._kinds = event.kinds
+        is_closing = not kind.isdisjoint(names.END_KINDS) and self._kinds != self._kinds_of_text
+        self._may_repeat = is_last or is_closing
         self._names = (*event.names, place.path.text)
         if "message" in kind and kind & {"start", "begin"}:
             self._reply.end_message()
@@ -40,15 +44,22 @@ class StreamText:
         if self._is_progress:
             self._reply.thought(f"{text}\n", may_be_shown=True)
             return
-        if self._may_repeat and self._deltas:
-            heard = self.heard
-            if text.split() == heard.split() or (" " in text.strip() and heard.endswith(text)):
-                return
-            text = text.removeprefix(heard)
+        if self._may_repeat and not (text := self._less_what_was_heard(text)):
+            return
         if self._deltas and self._starts_a_message(self._deltas[-1], text):
             self._reply.end_message()
         self._deltas.append(text)
+        self._length += len(text)
+        self._kinds_of_text = self._kinds
         self._reply.text(text)
+
+    def _less_what_was_heard(self, text: str) -> str:
+        """A closing event often repeats the whole text, or its last message."""
+        if " " in text.strip() and "".join(self._deltas[-len(text) :]).endswith(text):
+            return ""
+        if 2 * len(text) < self._length:
+            return text
+        return "" if text.split() == self.heard.split() else text.removeprefix(self.heard)
 
     def _starts_a_message(self, before: str, text: str) -> bool:
         """Where nothing marks the break, a sentence that another follows with no space shows it."""

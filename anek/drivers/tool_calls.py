@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
 from typing import Any
 
 from anek.drivers.events import read_event
@@ -55,13 +56,17 @@ class ToolCallReader:
     def has_read(self, item: Any) -> bool:
         return id(item) in self._read
 
+    @cached_property
+    def _mentions(self) -> set[str]:
+        return {repr((call.name, given)) for call in self.calls for given in (call.given, None)}
+
     def adds_nothing(self, item: Any) -> bool:
-        """Whether it is only another mention of a call that was read."""
+        """Whether it is only another mention of a call that was read. Ask once all are read."""
         piece = _piece_of(_flatten(item))
         name, given = piece.get("name"), PendingCall(arguments=piece.get("arguments")).given
         if name is None:
             return bool(self.calls) and not given and bool(piece or not _unknown(_flatten(item)))
-        return any(call.name == name and (not given or given == call.given) for call in self.calls)
+        return repr((name, given or None)) in self._mentions
 
     def take(self, item: Any) -> None:
         if isinstance(item, dict):
