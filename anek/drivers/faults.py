@@ -16,7 +16,7 @@ _CREDENTIALS = (
     'Check the credentials: --header "Authorization: Bearer ...", or headers in the config.'
 )
 _CLIENT_CERTIFICATE = "If the agent wants a client certificate, set tls.cert_file."
-_SHAPE = "If it wants another request, set --message-field, or body in the config."
+_SHAPE = "If it wants another request, change the agent's config, or set --message-field."
 _OUT_OF_SOCKETS = (errno.EMFILE, errno.ENFILE, errno.ENOBUFS)
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
 _HINTS = {

@@ -45,7 +45,7 @@ _UNSEEN = _names(
     "intent intents entities lang language locale format style variant color size width height "
     "layout status state reason fingerprint tier signature obfuscation channel provider session "
     "thread conversation annotations citations sources context schema json question query input "
-    "prompt echo encoding mime cursor token done count"
+    "prompt echo encoding mime cursor token done count number path"
 )
 
 # Words in the names of events and in `type` fields.

@@ -13,7 +13,7 @@ from anek.drivers.field_names import is_never_shown, kind_words, plain, words_of
 from anek.drivers.layout import ReplyLayout
 from anek.drivers.paths import WHOLE, Place, ReplyPath, guess_text_path, is_html, walk
 from anek.drivers.reply_builder import ReplyBuilder
-from anek.drivers.tool_calls import ToolCallReader, looks_like_a_call
+from anek.drivers.tool_calls import ToolCallReader, hides_its_name, looks_like_a_call
 from anek.errors import Unmeasured
 from anek.secrets import Secrets
 
@@ -39,11 +39,10 @@ def keep_missed_text(
         if kind & names.NOISE_KINDS or any(p.path.is_whole and p.covers(event) for p in places):
             continue
         for key, value in _shown_values("", event.data, skipped):
-            if kind & names.PROGRESS_KINDS and isinstance(value, str):
-                reply.thought(f"{value}\n", may_be_shown=True)
-            elif isinstance(value, str) or not (
-                kind <= names.END_KINDS or kind & names.PROGRESS_KINDS
-            ):
+            if kind & names.PROGRESS_KINDS:
+                if plain(key) in names.TEXT | names.CARD_LINES:
+                    reply.thought(f"{value}\n", may_be_shown=True)
+            elif isinstance(value, str) or not kind <= names.END_KINDS:
                 missed[min(event.kinds, default="an event"), key].append(str(value))
     known = "".join(known.split())
     unread: dict[str, dict[str, list[str]]] = defaultdict(dict)
@@ -89,8 +88,12 @@ def keep_missed_calls(
     if path and not missed and not tools.calls and (near := _list_named_like(path, events)):
         missed[near] = []
     how = f'tool_calls_path "{path.text}" (or tool_calls_event) misses it. ' if path else ""
+    for call in tools.calls if any(missed.values()) else ():
+        call.unread = call.unread or missed  # It counts only for a call with no arguments.
     for where, data in missed.items():
-        reply.unread(data, where, "tools", f"{how}If it is no call, list its name under ignore.")
+        # A call that does not show its name could be of any tool.
+        known = None if any(map(hides_its_name, data)) else data
+        reply.unread(known, where, "tools", f"{how}If it is no call, list its name under ignore.")
 
 
 def _calls_in(
@@ -112,7 +115,9 @@ def _calls_in(
                 is_nested = isinstance(value, dict | list)
                 if plain(key) in ignored or _NOT_THIS_TURNS.intersection(words_of(key)):
                     continue
-                if words & {"tools", "calls"} and is_nested and key not in _DEFINITION_KEYS:
+                if plain(key) == "partialjson" and value:
+                    yield f"{where}.{key}", {"arguments": value}
+                elif words & {"tools", "calls"} and is_nested and key not in _DEFINITION_KEYS:
                     yield where, {key: value}  # Calls by their names, as keys.
                 elif is_nested or (isinstance(value, str) and not is_never_shown(key)):
                     yield from _calls_in(value, f"{where}.{key}".lstrip("."), tools, ignored)

@@ -182,7 +182,7 @@ class PathReader:
             self._check(value, is_bubble=True)
             self.bubbles.read(value, where.rstrip(".") or WHOLE)
         elif isinstance(value, dict) and not (is_bubble and self.bubbles.read_if_no_message(value)):
-            if not is_bubble and where and value.get("thought") is True:
+            if not is_bubble and value.get("thought") is True:
                 self.bubbles.think(value)
                 return
             if goes_on:

@@ -69,10 +69,10 @@ class PendingCall:
         given = self.given
         # A name such as "a, b" or "a(x=1)" holds more than one name.
         if not (isinstance(self.name, str) and re.fullmatch(r"[^,({\n]+", self.name)):
-            known = {key: value for key, value in vars(self).items() if value} | {
-                "arguments": given
-            }
-            return UnreadPart(data=known, may_hold="tools", where="a tool call with no plain name")
+            # With neither a name nor an unknown field, it could be a call of any tool.
+            known = [self.name, self.unread, given] if self.name or self.unread else None
+            hint = "Point tool_calls_path, or tool_fields, at the name and the arguments."
+            return UnreadPart(data=known, may_hold="tools", where="a tool call", hint=hint)
         return ToolCall(
             name=self.name,
             arguments=given,

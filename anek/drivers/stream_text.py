@@ -16,6 +16,7 @@ class StreamText:
         self._reply = reply
         self._deltas: list[str] = []
         self._length = 0
+        self._is_partial = False
         self._kinds_of_text: set[str] = set()
         self._message_id: object = None
         self._quotes_its_text: bool | None = None
@@ -33,7 +34,8 @@ class StreamText:
         self._is_noise = not kind.isdisjoint(("debug", "log", "trace", "ping", "typing"))
         self._kinds = event.kinds
         is_closing = not kind.isdisjoint(names.END_KINDS) and self._kinds != self._kinds_of_text
-        self._may_repeat = is_last or is_closing
+        self._may_repeat = is_last or is_closing or (self._is_partial and not fields.get("partial"))
+        self._is_partial = fields.get("partial") is True
         self._names = (*event.names, place.path.text)
         if "message" in kind and kind & {"start", "begin"}:
             self._reply.end_message()

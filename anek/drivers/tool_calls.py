@@ -16,7 +16,18 @@ _KEYS = {
     "name": ("toolname", "toolcallname", "functionname", "name", "tool", "function"),
     "arguments": (
         *("arguments", "args", "input", "toolinput", "toolargs", "toolarguments", "parameters"),
-        *("params", "inputs", "kwargs", "argumentsjson", "argstext", "actioninput"),
+        *(
+            "params",
+            "inputs",
+            "kwargs",
+            "argumentsjson",
+            "argstext",
+            "actioninput",
+            "delta",
+            "partialjson",
+            "inputtextdelta",
+            "argstextdelta",
+        ),
     ),
     "result": (
         "result",
@@ -34,7 +45,7 @@ _KEYS = {
 _KNOWN = {key for keys in _KEYS.values() for key in keys} | {"description", "log"}
 _WRAPPERS = {
     *("function", "functioncall", "functionresponse", "toolcall", "tooluse", "toolinvocation"),
-    *("tool", "custom", "call"),
+    *("tool", "custom", "call", "delta", "contentblock"),
 }
 _BOOKKEEPING = re.compile(
     r"^(type|kind|event|role|index|status|state|time\w*|\w+edat|\w*(run|message)id)$"
@@ -65,6 +76,9 @@ class ToolCallReader:
         piece = _piece_of(_flatten(item))
         name, given = piece.get("name"), PendingCall(arguments=piece.get("arguments")).given
         if name is None:
+            call = self._known.get(("id", str(piece.get("id"))))
+            if call and call.given:
+                return True
             return bool(self.calls) and not given and bool(piece or not _unknown(_flatten(item)))
         return repr((name, given or None)) in self._mentions
 
@@ -126,6 +140,11 @@ def looks_like_a_call(item: Any, *, is_so_named: bool) -> bool:
         "toolname",
     }
     return bool(is_so_named or has_arguments or is_typed)
+
+
+def hides_its_name(item: Any) -> bool:
+    fields = _flatten(item)
+    return "name" not in _piece_of(fields) and not _unknown(fields)
 
 
 def _piece_of(fields: dict[str, Any]) -> dict[str, Any]:

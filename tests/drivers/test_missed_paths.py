@@ -21,7 +21,7 @@ def answering(serve):
     ("fields", "keys", "found"),
     [
         ({"steps": [CALL]}, {"tool_calls_path": "tools"}, "steps"),
-        ({"function_call": {"name": "refund"}}, {"tool_calls_path": "tools"}, "function_call"),
+        ({"a": {"function_call": {"name": "b"}}}, {"tool_calls_path": "tools"}, "a.function_call"),
         ({"actions": []}, {"tool_calls_path": "actoins"}, "actions"),
         ({"data": {"toolCalls": []}}, {"tool_calls_path": "tool_calls"}, "data.toolCalls"),
         ({"sources": [], "t": []}, {"tool_calls_path": "t", "context_path": "source"}, "sources"),
@@ -29,7 +29,7 @@ def answering(serve):
 )
 def test_a_reply_that_shows_the_path_to_be_wrong(project, answering, fields, keys, found):
     assert converse(project, answering(fields, **keys), *NO_TOOLS).code == 3
-    assert f'at "{found}"' in fault_of(project)
+    assert f"at {found}" in fault_of(project).replace('"', "")
 
 
 @pytest.mark.parametrize(

@@ -94,6 +94,7 @@ def test_an_error_beside_the_text_fails(project, hear, fields, said, is_nested):
         (sse({"type": "tool_error", "error": "slow"}), sse({"reply": "ok"})),
         (sse({"role": "user", "reply": "refund"}), sse({"reply": "ok"})),
         (sse({"reply": "o"}), sse({"reply": "k"}), sse({"type": "final", "reply": "ok"})),
+        (*(sse({"reply": one, "partial": True}) for one in "ok"), sse({"reply": "ok"})),
         (sse({"reply": "ok"}), sse({"type": "sources", "documents": ["Our refund policy"]})),
     ],
 )
@@ -212,6 +213,7 @@ def test_arguments_are_read_or_an_error(hear, call, keys, code):
         {"calls": "look_up, refund"},
         {"calls": ["refund(amount=1)"]},
         {"last_tool": "refund"},
+        {"calls": [{"id": "1", "result": "paid"}]},
         {"actions": [{"name": "refund"}]},
         {"intermediate_steps": [[{"tool": "refund", "tool_input": "A-1"}, "done"]]},
     ],
@@ -221,6 +223,16 @@ def test_a_call_in_another_place_or_shape_is_not_passed_over(hear, fields):
         1,
         3,
     )
+
+
+@pytest.mark.parametrize(("path", "code"), [("content_block", 3), ("$", 1)])
+def test_arguments_that_follow_an_empty_object_are_not_missed(hear, path, code):
+    block = {"type": "tool_use", "id": "t1", "name": "refund", "input": {}}
+    events = [sse({"index": 1, "content_block": block}, "block")]
+    events += [sse({"index": 1, "delta": {"partial_json": p}}, "block") for p in ('{"a"', ": 1}")]
+    steps = [f"{NO_REFUND_CALL} with:", "| a | 1 |"]
+    keys = {"tool_calls_path": path, "tool_calls_event": "block"}
+    assert hear((*events, DELTA), steps=steps, **keys).code == code
 
 
 def test_only_this_turn_of_a_whole_thread_counts(project, hear):

@@ -108,5 +108,5 @@ def assert_markers_are_seen(project, agent, cases):
     assert len(trials) == len(expected)
     for trial in trials:
         must_pass, case = expected[trial["scenario"]]
-        assert trial["fault"] is None, (case, trial["fault"], trial["turns"])
+        assert [turn["complete"] for turn in trial["turns"]] == [True], (case, trial["fault"])
         assert (trial["status"] == "passed") == must_pass, (case, trial["steps"], trial["turns"])

@@ -66,18 +66,21 @@ class TaskProgress:
 
     def write_to(self, reply: ReplyBuilder, bubbles: BubbleReader) -> None:
         new = [parts for key, parts in self.artifacts.items() if parts != self.shown.get(key)]
-        is_repeated = self.status_text and self.status_text in map(_text, new)
-        status = [part for part in self.status if not (is_repeated and "text" in part)]
-        answer = list(filter(None, [*new, status]))
+        said = set(map(_text, new))
+        answer = [*new, _less_repeated_text(self.status, said)]
+        said.add(self.status_text)
         # A stream's notes may be the tokens of one message.
         notes = [[part for note in self._notes for part in note]] if self._notes else self._history
-        has_text = any(map(_text, answer))
-        said = {_text(parts) for parts in answer}
         for parts in notes:
-            if parts not in answer and not (_text(parts) and _text(parts) in said):
-                _write(parts, reply, bubbles, is_a_note=has_text)
+            if parts not in (*new, self.status):
+                _write(_less_repeated_text(parts, said), reply, bubbles, is_a_note=any(said))
         for parts in answer:
             _write(parts, reply, bubbles, is_a_note=False)
+
+
+def _less_repeated_text(parts: WireParts, said: set[str]) -> WireParts:
+    is_repeated = _text(parts) in said
+    return [part for part in parts if not (is_repeated and _text([part]))]
 
 
 def _write(
