@@ -50,11 +50,12 @@ class FollowUps:
     async def _settle_check(self, check: RegressionCheck) -> None:
         if check.suite_ruling() == "worse":
             return
-        await asyncio.gather(
-            *(self._settle_one(check, w) for w in check.watched if check.wants_a_try(w))
-        )
-        if any(check.ruling(each) == "worse" for each in check.watched):
-            return
+        wanting = grouped(filter(check.wants_a_try, check.watched), check.could_convict)
+        # Those that can at best be cleared come last: once the gate has failed, they need not be.
+        for group in (wanting.get(True, []), wanting.get(False, [])):
+            await asyncio.gather(*(self._settle_one(check, each) for each in group))
+            if any(check.ruling(each) == "worse" for each in check.watched):
+                return
         while check.suite_ruling() == "open":
             again = [each for each in check.watched if each.same_words and each.can_be_repeated]
             if not again:
@@ -62,9 +63,7 @@ class FollowUps:
             await asyncio.gather(*(self._repeat(w, t, "round") for w in again for t in w.planned))
 
     async def _settle_one(self, check: RegressionCheck, watched: Watched) -> None:
-        failure = next(
-            (trial for trial in watched.planned if trial.held is False), watched.later[0]
-        )
+        failure = next((t for t in watched.planned if t.held is False), watched.later[0])
         while check.wants_a_try(watched):
             await self._repeat(watched, failure, "confirm")
 

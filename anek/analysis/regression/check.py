@@ -11,6 +11,8 @@ from anek.analysis.trials import TrialFacts, grouped
 from anek.errors import counted
 from anek.records import Purpose
 
+_BROKEN = Passes(0, MOST_TRIES)
+
 
 @dataclass(eq=False)
 class Watched:
@@ -73,6 +75,9 @@ class RegressionCheck:
         is_under_cap = watched.own_evidence().now.tries < MOST_TRIES
         return is_under_cap and watched.can_be_repeated and self.ruling(watched) == "open"
 
+    def could_convict(self, watched: Watched) -> bool:
+        return self._test.could_convict(watched.own_evidence().before)
+
     @property
     def rounds(self) -> int:
         """How often the whole plan has been run."""
@@ -94,10 +99,10 @@ class RegressionCheck:
         return before, now
 
     def reach(self) -> str | None:
-        """What it could have caught. None if nothing."""
+        """What would not have passed it. None if anything would."""
         planned = [each.evidence() for each in self.watched]
         breaks = sum(
-            self._is_testable(each) and self._test.would_catch_a_break(before)
+            self._is_testable(each) and self._test.ruling(Evidence(before, _BROKEN)) != "level"
             for each, (before, _) in zip(self.watched, planned, strict=True)
         )
         passing, found = sum(bool(before.passed) for before, _ in planned), []

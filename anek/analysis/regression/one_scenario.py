@@ -1,13 +1,14 @@
 """The sequential test of whether one scenario has become worse.
 
 Five passes prove little by themselves, but the rest of the suite shows how steady this agent is. So
-pass rates are taken to follow a beta distribution, whose shape is learnt from all the scenarios.
+pass rates are taken to be 0 or to follow a beta distribution, in a shape learnt from all scenarios.
 """
 
 from collections import Counter
 from collections.abc import Iterable
-from functools import cache
-from math import exp, fsum, lgamma
+from functools import cache, lru_cache
+from itertools import product
+from math import exp, fsum, lgamma, log
 from typing import Literal
 
 from anek.analysis.regression.evidence import Evidence, Passes
@@ -21,7 +22,12 @@ _FEWEST_FAILURES = 3
 _MEANS = (0.05, 0.15, 0.3, 0.45, 0.6, 0.7, 0.8, 0.86, 0.91, 0.95, 0.98, 0.995)
 # From an agent whose scenarios always pass or always fail, to one whose scenarios are all alike.
 _CONCENTRATIONS = (0.0001, 0.001, 0.01, 0.03, 0.1, 0.3, 1, 2, 4, 8, 20, 60)
-_SHAPES = [(mean * size, (1 - mean) * size) for mean in _MEANS for size in _CONCENTRATIONS]
+# The share of scenarios that never pass, such as a wording that the agent does not know.
+_HOPELESS = (0, 0.1, 0.25, 0.5)
+_SHAPES = [
+    (mean * size, (1 - mean) * size, hopeless)
+    for mean, size, hopeless in product(_MEANS, _CONCENTRATIONS, _HOPELESS)
+]
 # A scenario that has become worse passes this share as often as it did.
 _WORSE_BY = (0, 0, 0.15, 0.4)
 
@@ -45,7 +51,7 @@ class ScenarioTest:
         odds = self._odds(before, now)
         if odds > 1 and now.failed >= _FEWEST_FAILURES:
             return "worse"
-        if before.failed >= before.passed and not self.would_catch_a_break(before):
+        if before.failed >= before.passed and not self.could_convict(before):
             return "level"  # It was known to fail often, and no number of tries would show more.
         if now.passed and now.tries >= MOST_TRIES and odds < 0.1:
             return (
@@ -55,7 +61,7 @@ class ScenarioTest:
         share = 0.75 - 0.55 * min(now.tries / MOST_TRIES, 1)
         return "level" if now.passed >= share * _rate(before) * now.tries else "open"
 
-    def would_catch_a_break(self, before: Passes) -> bool:
+    def could_convict(self, before: Passes) -> bool:
         return bool(before.passed) and self._odds(before, Passes(0, MOST_TRIES)) > 1
 
     def likely_rate(self, before: Passes) -> float:
@@ -87,11 +93,13 @@ def _rate(before: Passes) -> float:
     return (before.passed + 1) / (before.tries + 2)
 
 
-def _log_chance(shape: tuple[float, float], passes: Passes) -> float:
-    """Of one sequence with that many passes, if the pass rate is drawn from that beta."""
-    a, b = shape
-    return _log_beta(a + passes.passed, b + passes.failed) - _log_beta(a, b)
+def _log_chance(shape: tuple[float, float, float], passes: Passes) -> float:
+    """Of one sequence with that many passes, if the pass rate is drawn from that shape."""
+    a, b, hopeless = shape
+    chance = log(1 - hopeless) + _log_beta(a + passes.passed, b + passes.failed) - _log_beta(a, b)
+    return log(hopeless + exp(chance)) if hopeless and not passes.passed else chance
 
 
+@lru_cache(maxsize=50_000)
 def _log_beta(a: float, b: float) -> float:
     return lgamma(a) + lgamma(b) - lgamma(a + b)

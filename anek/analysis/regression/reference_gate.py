@@ -83,7 +83,7 @@ class ReferenceCheck:
 
     def _findings(self, by_kind: dict[str, list[Standing]], suite: str) -> list[str]:
         found = []
-        if suite != "level":
+        if suite == "worse" or (suite == "open" and "worse" not in by_kind):
             before, now = map(percent, self.check.overall())
             lead = "Worse overall" if suite == "worse" else "Perhaps worse overall"
             found.append(f"{lead}: {now} of tries pass, against {before} in the reference.")

@@ -29,7 +29,7 @@ def rival_verdict(cells: Cells, first: Header, second: Header) -> tuple[GateStat
         check.suite_ruling(only_look=not followed_up),
     )
     found = []
-    if suite != "level":
+    if suite == "worse" or (suite == "open" and "worse" not in by_ruling):
         before, now = map(percent, check.overall())
         lead = "Worse overall" if suite == "worse" else "Perhaps worse overall"
         found.append(f"{lead}: {now} of tries pass, against {before}.")
