@@ -1,7 +1,6 @@
 """What `anek coverage` finds, as --json prints it. Shares are of all requests, from 0 to 1."""
 
 import json
-from collections import defaultdict
 from math import exp
 from typing import TYPE_CHECKING
 
@@ -9,6 +8,7 @@ from pydantic import Field
 
 from anek.analysis.figures import Interval
 from anek.analysis.statistics.proportions import TOLERANCE, wilson
+from anek.analysis.trials import grouped
 from anek.records import Record
 
 if TYPE_CHECKING:
@@ -26,6 +26,7 @@ class Topic(Record):
 
 class UnaskedScenario(Record):
     name: str
+    says: str = Field(description="Its first request.")
     path: str
     line: int
 
@@ -116,22 +117,20 @@ def measure_coverage(
 
 def _unasked(survey: "LogSurvey") -> list[UnaskedScenario]:
     """Whole scenarios and outlines first, then the rows of outlines that others ask about."""
-    lines, outlines = set(survey.likeness.lines), defaultdict(list)
-    for scenario in survey.scenarios:
-        if own := lines.intersection(action.text for action in scenario.script.actions):
-            outlines[scenario.path, scenario.line].append(
-                (scenario, bool(own & survey.asked_lines))
-            )
-    whole, rows = [], []
-    for (path, line), members in outlines.items():
-        if not any(asked for _, asked in members):
-            whole.append(UnaskedScenario(name=members[0][0].name, path=path, line=line))
+    lines = set(survey.likeness.lines)
+    whole: list[UnaskedScenario] = []
+    rows: list[UnaskedScenario] = []
+    for (path, line), members in grouped(survey.scenarios, lambda s: (s.path, s.line)).items():
+        said = [(s, [a.text for a in s.script.actions if a.text in lines]) for s in members]
+        unasked = [
+            UnaskedScenario(name=each.title, says=own[0], path=path, line=each.row_line or line)
+            for each, own in said
+            if own and survey.asked_lines.isdisjoint(own)
+        ]
+        if len(unasked) == len(members):
+            whole.append(unasked[0].model_copy(update={"name": members[0].name, "line": line}))
         else:
-            rows += [
-                UnaskedScenario(name=each.title, path=path, line=each.row_line or line)
-                for each, asked in members
-                if not asked
-            ]
+            rows += unasked
     return whole + rows
 
 

@@ -126,7 +126,10 @@ class LogSurvey:
     ) -> RequestGroup:
         places = list(dict.fromkeys(self._place[request.text] for request in requests))
         examples = [self._texts[at] for at in most_typical(self.likeness, places)]
-        return RequestGroup(name, requests, examples, intent)
+        distinct = {text.casefold(): text for text in reversed(examples)}
+        return RequestGroup(
+            name, requests, [t for t in examples if distinct[t.casefold()] == t], intent
+        )
 
     def _follow_intents(self) -> None:
         """A request is then covered exactly when a line is about its intent."""

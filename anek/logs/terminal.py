@@ -42,7 +42,13 @@ def coverage_lines(coverage: Coverage, *, verbose: bool) -> list[Line]:
     lines += _more(coverage.topics, most)
     lines += heading("Scenarios that nobody asks about") if coverage.unasked_scenarios else []
     for each in coverage.unasked_scenarios[:most]:
-        lines.append(Line("  ", one_line(each.name), note=f"  {one_line(each.path)}:{each.line}"))
+        lines.append(
+            Line(
+                "  ",
+                one_line(f'{each.name}: "{each.says}"', 110),
+                note=f"  {one_line(each.path)}:{each.line}",
+            )
+        )
     lines += _more(coverage.unasked_scenarios, most)
     lines += heading("Logged tools that no step checks") if coverage.unchecked_tools else []
     for tool in coverage.unchecked_tools[:most]:

@@ -68,7 +68,10 @@ def name_groups(groups: Sequence[Sequence[str]], is_made_up: Callable[[str], boo
             and not (word in _EMPTY_WORDS or re.search("['’]", word) or is_made_up(word))
         }
         best = sorted(scores, key=lambda word: -scores[word])[:3]
-        names.append(", ".join(best) or " ".join(texts[0].split()[:6]))
+        name = ", ".join(best) or " ".join(texts[0].split()[:6])
+        # Words that few of its messages hold would promise a topic where there is none.
+        is_mixed = len(texts) > 4 and sum(own[word] for word in best) < len(texts) / 4
+        names.append(f"various, such as {name}" if is_mixed else name)
     return names
 
 

@@ -16,6 +16,8 @@ from anek.secrets import Secrets
 
 _LONGEST_MESSAGE = 2000
 _FOLLOW_UPS_KEPT = 8
+# An odd space or an unseen character inside a value would hide it from the scrubber.
+_PLAIN_SPACES = str.maketrans("\u00a0\u2009\u202f", "   ", "\0\u00ad\u200b\u2060\ufeff")
 _SMALL_TALK = frozenset(
     """hi hii hiii hello helo hey heyy yo there good morning afternoon evening night
     bye goodbye yes yeah yep yup ya y no nope nah n ok okay okey k kk sure fine
@@ -109,7 +111,7 @@ def read_traffic(
 
     def cut(text: str) -> str:
         # At a space, so that no half of a value is left, which would not be recognised.
-        hidden = secrets.scrub(text[: 2 * _LONGEST_MESSAGE].strip())
+        hidden = secrets.scrub(text[: 2 * _LONGEST_MESSAGE].translate(_PLAIN_SPACES).strip())
         return hidden if len(hidden) <= _LONGEST_MESSAGE else _cut_at_a_word(hidden)
 
     texts = {text: cut(text) for turn in kept for text in (turn.text, *turn.replies[-3:])}

@@ -73,6 +73,14 @@ def test_no_long_number_survives(digits, cuts, gap, frame):
     assert digits not in re.sub(r"\D", "", scrubbed(frame.format(typed))[0])
 
 
+def test_unseen_characters_hide_nothing(project, write_log):
+    log = write_log([{"text": "late again, my\xa0name\xa0is\xa0wojtek, zq\u200bhar@corp.net"}])
+    [message] = json.loads(project.anek("coverage", log, "--json").stdout)["messages"]
+    assert re.fullmatch(
+        r"late again, my name is (?!wojtek)\w+, [a-z.]+@example.com", message["text"]
+    )
+
+
 def test_nothing_planted_reaches_a_file_the_screen_or_a_model(project, write_log, closing):
     rows = [
         {

@@ -46,7 +46,8 @@ async def describe_topic(model: Model, draft: TopicDraft) -> None:
     spread = examples[:: max(1, len(examples) // _SHOWN)][:_SHOWN]
     shown: dict[str, Any] = {"messages": [text[:500] for text in spread]}
     longer = [request for request in draft.group.requests if request.follow_ups]
-    chat = min(longer, key=lambda request: examples.index(request.text), default=None)
+    rank = {text.casefold(): place for place, text in enumerate(examples)}
+    chat = min(longer, key=lambda request: rank[request.text.casefold()], default=None)
     turns = [chat.turn, *chat.follow_ups] if chat else []
     if turns:
         shown["chat"] = [{"user": t.text[:500], "agent": " ".join(t.replies)[:500]} for t in turns]

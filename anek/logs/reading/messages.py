@@ -4,6 +4,7 @@ import json
 import re
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
+from unicodedata import normalize
 
 from anek.errors import shorten
 
@@ -41,7 +42,7 @@ class Said(NamedTuple):
 @lru_cache(maxsize=4096)
 def field_key(name: str) -> str:
     """`Session ID`, `session_id` and `sessionId` are one field."""
-    return re.sub(r"[\W_]+", "", name.casefold())
+    return re.sub(r"[\W_]+", "", normalize("NFKC", name).casefold())
 
 
 def fields_of(value: Any, what: str) -> Fields:

@@ -56,7 +56,7 @@ def read_rows(path: Path, names: Collection[str], on_bytes: Callable[[int], None
 def _rows(file: TextIO, suffix: str, names: Collection[str], name: str) -> Rows:
     head = file.read(_HEAD_LENGTH)
     file.seek(0)
-    if "\0" in head:
+    if head.count("\0") > len(head) / 20:
         raise Refused(Problem("is not UTF-8 text: it holds NUL bytes", _RESAVE, name))
     if suffix in (".csv", ".tsv"):
         return _csv_rows(file, head, names)

@@ -1,7 +1,7 @@
 // The coverage page: a map of the topics, then the lists.
 
 import { el } from "../../report/web/dom.js";
-import { counted, percent, sum } from "../../report/web/format.js";
+import { counted, percent, spaced, sum } from "../../report/web/format.js";
 
 const page = document.getElementById("page");
 const coverage = JSON.parse(page.dataset.coverage);
@@ -36,7 +36,7 @@ function tile(kind, topics) {
       Object.entries(box).map(([side, at]) => [side, `${at * 100}%`]),
     );
     const title = `${topic.name}: ${counted(topic.requests, "request")}\n${topic.examples[0]}`;
-    const label = el("span", el("strong", topic.name), " ", percent(topic.share));
+    const label = el("span", el("strong", spaced(topic.name)), " ", percent(topic.share));
     return el(`a.tile.${kind}`, { style, title, href: `#${kind}-${topics.indexOf(topic)}` }, label);
   };
 }
@@ -84,7 +84,7 @@ page.append(
     section("Not covered, the largest first", coverage.topics.map(topicRow("error"))),
     section(
       "Scenarios that nobody asks about",
-      coverage.unasked_scenarios.map((each) => plainRow(each.name, `${each.path}:${each.line}`)),
+      coverage.unasked_scenarios.map((each) => plainRow(`${each.name}: “${each.says}”`, `${each.path}:${each.line}`)),
     ),
     section(
       "Logged tools that no step checks",
