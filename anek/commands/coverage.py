@@ -15,6 +15,7 @@ from anek.logs.reading.chats import log_files
 from anek.logs.survey import LogSurvey
 from anek.logs.traffic import read_traffic
 from anek.records import Scenario
+from anek.voice.english import is_english
 
 DRAFTS_FOLDER = "anek-drafts"
 
@@ -61,6 +62,13 @@ def survey_logs(
         on_bytes=lambda count: progress.advance(reading, count),
     )
     progress.update(reading, completed=size)
+    first = traffic.requests[:200]
+    is_foreign = sum(is_english(request.text) for request in first) < len(first) / 2
+    if is_foreign and "embedding_model" not in project.settings.model_fields_set:
+        traffic.notes.append(
+            "Most requests are not in English, so the default model finds only those that are "
+            "worded alike. Name a multilingual embedding_model in the config."
+        )
     accepted = [scenario for scenario in suite if not scenario.draft]
     embedder = embedder_of(project, progress)
     return LogSurvey(traffic, accepted, embedder, trust_intents=options.trust_labels)

@@ -31,6 +31,7 @@ from anek.logs.survey import LogSurvey, lines_of
 from anek.records import Scenario, Spend
 
 _PAGES = (".md", ".markdown", ".mdx", ".rst", ".txt", ".prompt")
+_RANK = re.compile(r"^\d+_")
 _SAME_QUESTION = 0.85
 _ELSEWHERE = "Choose another folder with --output."
 
@@ -177,7 +178,10 @@ class Drafting:
             folder.mkdir(parents=True, exist_ok=True)
             if not self._options.output:
                 _write_new(folder / ".gitignore", "# Drafts quote real users.\n*\n")
+            # A topic's rank changes from one log to the next, and its draft must not be doubled.
+            earlier = {_RANK.sub("", path.name): path.name for path in folder.iterdir()}
             for file in self._drafted.files:
+                file.name = earlier.get(_RANK.sub("", file.name), file.name)
                 file.written = _write_new(folder / file.name, file.text)
 
 

@@ -109,6 +109,12 @@ def test_a_file_that_is_no_log_is_refused(project, text, cause):
     assert (finished.code, cause in finished.output) == (2, True)
 
 
+def test_a_log_in_another_language_is_pointed_to_a_multilingual_model(project, sample_log):
+    log = project.write("log.txt", "quiero cancelar mi suscripción\nパスワードを忘れました\n")
+    assert "multilingual" in project.anek("coverage", log).output
+    assert "multilingual" not in project.anek("coverage", sample_log).output
+
+
 def test_the_page_does_not_replace_the_log(project, sample_log):
     project.write("log.csv", sample_log.read_bytes())
     assert project.anek("coverage", "log.csv", "--html", "log.csv").code == 2

@@ -63,10 +63,10 @@ def test_a_then_comes_from_tools_or_else_the_intent(project, write_log):
 
 def test_only_what_is_not_covered_is_drafted_and_nothing_is_overwritten(project, labelled_log):
     project.scenario('When I say "I forgot my password"', 'Then the response should contain "x"')
-    project.write("anek-drafts/01_invoice.feature", "mine")
+    project.write("anek-drafts/07_invoice.feature", "mine")
     finished = project.anek("draft", labelled_log, "--trust-labels")
-    assert list(drafts()) == ["01_invoice.feature", "02_app_crash.feature"]
-    assert drafts()["01_invoice.feature"] == "mine"
+    assert list(drafts()) == ["02_app_crash.feature", "07_invoice.feature"]
+    assert drafts()["07_invoice.feature"] == "mine"
     assert "left alone" in finished.output
 
 
