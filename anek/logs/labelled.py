@@ -6,7 +6,7 @@ from typing import Literal
 
 from anek.errors import Problem, Problems, Refused
 from anek.inputs.text import MEGABYTE, shown
-from anek.logs.reading import Chat, ColumnFlags, LoggedTurn, read_log
+from anek.logs.reading import ColumnFlags, LoggedChat, LoggedTurn, read_log
 from anek.logs.reading.messages import LISTS, Fields, field_key
 from anek.records import Message, TextPart, Turn
 from anek.store import LABELS_FILE
@@ -54,7 +54,7 @@ def read_labelled(path: Path) -> list[Labelled]:
     return cases
 
 
-def _case(chat: Chat) -> Labelled:
+def _case(chat: LoggedChat) -> Labelled:
     row = {key: value for key, value in chat.fields.items() if value != ""}
     if ("goal" in row) == ("criterion" in row):
         raise ValueError('needs either "goal" or "criterion"')

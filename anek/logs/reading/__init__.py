@@ -1,6 +1,6 @@
 """Reads chat logs of any known shape into conversations. It needs no extra."""
 
-from anek.logs.reading.chats import Chat, Log, LoggedTurn, read_log
+from anek.logs.reading.chats import Log, LoggedChat, LoggedTurn, read_log
 from anek.logs.reading.columns import ColumnFlags
 
-__all__ = ["Chat", "ColumnFlags", "Log", "LoggedTurn", "read_log"]
+__all__ = ["ColumnFlags", "Log", "LoggedChat", "LoggedTurn", "read_log"]

@@ -12,7 +12,7 @@ from anek.errors import Problem, Refused
 from anek.inputs.text import shown
 from anek.logs.reading.columns import HEADER_NAMES, ColumnFlags, Columns
 from anek.logs.reading.messages import Fields, Said
-from anek.logs.reading.pieces import Piece, seconds
+from anek.logs.reading.pieces import RowContent, seconds
 from anek.logs.reading.rows import SUFFIXES, BadRow, read_rows
 from anek.logs.reading.sampling import ChatSample, Placed
 from anek.logs.reading.shapes import MISSHAPEN, is_flat, known_shape, unwrapped
@@ -39,7 +39,7 @@ class LoggedTurn:
 
 
 @dataclass(slots=True)
-class Chat:
+class LoggedChat:
     turns: list[LoggedTurn]
     line: int
     fields: Fields
@@ -48,7 +48,7 @@ class Chat:
 
 @dataclass
 class Log:
-    chats: list[Chat] = field(default_factory=list)
+    chats: list[LoggedChat] = field(default_factory=list)
     rows: int = 0
     sampled_share: float = 1
     bad_rows: int = 0
@@ -94,7 +94,7 @@ def read_log(
     for unit, rows in sorted(kept.units.items(), key=lambda each: each[1][0].order):
         chat = next((row.piece.chat for row in rows if row.piece.chat), None)
         if rows[0].piece.trace:
-            told = Piece(turns_of_trace([row.piece for row in rows]), time=rows[0].piece.time)
+            told = RowContent(turns_of_trace([row.piece for row in rows]), time=rows[0].piece.time)
             rows = [rows[0]._replace(piece=told)]
         chats[str(chat or unit)] += rows
     log.chats = [_chat(rows) for rows in chats.values()]
@@ -103,7 +103,7 @@ def read_log(
 
 def _pieces(
     path: Path, flags: ColumnFlags, log: Log, on_bytes: Callable[[int], None]
-) -> Iterator[tuple[int, Piece]]:
+) -> Iterator[tuple[int, RowContent]]:
     def rows() -> Iterator[tuple[int, Any]]:
         for line, value in read_rows(path, HEADER_NAMES | flags.named, on_bytes):
             try:
@@ -138,7 +138,7 @@ def _pieces(
             yield from ((line, piece) for piece in pieces)
 
 
-def _chat(rows: list[Placed]) -> Chat:
+def _chat(rows: list[Placed]) -> LoggedChat:
     times = [seconds(row.piece.time) for row in rows]
     if None not in times:
         rows = [row for _, row in sorted(zip(times, rows, strict=True))]
@@ -153,7 +153,7 @@ def _chat(rows: list[Placed]) -> Chat:
                 # A trace starts with the agent's line before it, which the last trace has told.
                 if at or turns[-1].replies[-1:] != [said.text]:
                     _add(turns[-1], said)
-    return Chat(turns, rows[0].line, rows[0].piece.fields or {})
+    return LoggedChat(turns, rows[0].line, rows[0].piece.fields or {})
 
 
 def _add(turn: LoggedTurn, said: Said) -> None:

@@ -18,7 +18,7 @@ from anek.logs.reading.messages import (
     read_call,
     unpacked,
 )
-from anek.logs.reading.pieces import CHAT_IDS, Piece
+from anek.logs.reading.pieces import CHAT_IDS, RowContent
 
 # For each column, its usual names. A later group counts only where no earlier one is there.
 _USUAL = {
@@ -92,7 +92,7 @@ class Columns:
             self.text = None
         self._asked = 0
 
-    def read(self, row: Fields) -> Piece:
+    def read(self, row: Fields) -> RowContent:
         row = flattened(row)
         if self.text not in row and self.reply not in row:
             raise ValueError("the row has no message")
@@ -116,7 +116,7 @@ class Columns:
             # With no conversation, the agent's rows answer the user's row above them.
             self._asked += speaker == "user"
             chat = (self._path, self._asked) if self.role else None
-        return Piece(said, chat, row.get(self.time or ""), fields=None if chat else row)
+        return RowContent(said, chat, row.get(self.time or ""), fields=None if chat else row)
 
     def advice(self) -> str:
         """For a file in which no message of a user was found."""

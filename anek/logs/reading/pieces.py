@@ -9,7 +9,7 @@ from anek.logs.reading.messages import Fields, Said
 CHAT_IDS = ("conversationid", "sessionid", "chatid", "threadid", "dialogueid", "dialogid")
 
 
-class Piece(NamedTuple):
+class RowContent(NamedTuple):
     said: list[Said]
     chat: Any = None
     """The conversation's id. Without one, the piece stands alone."""

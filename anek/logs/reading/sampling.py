@@ -6,7 +6,7 @@ from hashlib import blake2b
 from math import inf
 from typing import Any, NamedTuple
 
-from anek.logs.reading.pieces import Piece
+from anek.logs.reading.pieces import RowContent
 
 _ROWS_IN_A_UNIT = 500
 _MESSAGES_TO_A_UNIT = 40
@@ -16,7 +16,7 @@ class Placed(NamedTuple):
     order: int
     path: str
     line: int
-    piece: Piece
+    piece: RowContent
 
 
 class ChatSample:

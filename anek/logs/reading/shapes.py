@@ -19,7 +19,7 @@ from anek.logs.reading.messages import (
     read_message,
     unpacked,
 )
-from anek.logs.reading.pieces import CHAT_IDS, Piece
+from anek.logs.reading.pieces import CHAT_IDS, RowContent
 from anek.logs.reading.traces import read_span
 
 # The lists and objects in which exports wrap their rows.
@@ -63,12 +63,12 @@ def unwrapped(value: Any) -> Iterator[Any]:
         yield from unwrapped(item)
 
 
-def known_shape(row: Any) -> list[Piece] | None:
+def known_shape(row: Any) -> list[RowContent] | None:
     """None for a flat row, whose columns must be found. ValueError says what is wrong."""
     if isinstance(row, str):
-        return [Piece([Said("user", row)])]
+        return [RowContent([Said("user", row)])]
     if isinstance(row, list):
-        return [Piece([said for message in row for said in read_message(message)])]
+        return [RowContent([said for message in row for said in read_message(message)])]
     if not isinstance(row, dict):
         raise ValueError("the row should be a JSON object")
     if (spans := read_span(row)) is not None:
@@ -84,7 +84,7 @@ def known_shape(row: Any) -> list[Piece] | None:
                 first = next((at for at, each in enumerate(said) if each.speaker == "user"), None)
                 if first is not None:
                     said[first] = said[first]._replace(intent=said[first].intent or intent)
-            return [Piece(said, fields=row)]
+            return [RowContent(said, fields=row)]
     return None
 
 
@@ -116,7 +116,7 @@ def _conversation(value: Any) -> list[Said] | None:
     return None
 
 
-def _rasa_row(row: Fields) -> Piece:
+def _rasa_row(row: Fields) -> RowContent:
     """A tracker, one event from a broker, or a row of the SQL store's table of events."""
     events = row.get("events", [unpacked(row["data"]) if "typename" in row else row])
     said = []
@@ -132,4 +132,4 @@ def _rasa_row(row: Fields) -> Piece:
             said.append(Said("agent", text))
         elif kind == "action" and not _RASAS_OWN.fullmatch(name := event.get("name") or "utter_"):
             said.append(Said("agent", "", (LoggedCall(name),)))
-    return Piece(said, row["senderid"], row.get("timestamp"))
+    return RowContent(said, row["senderid"], row.get("timestamp"))

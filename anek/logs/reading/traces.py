@@ -16,7 +16,7 @@ from anek.logs.reading.messages import (
     messages_within,
     unpacked,
 )
-from anek.logs.reading.pieces import CHAT_IDS, Piece, seconds
+from anek.logs.reading.pieces import CHAT_IDS, RowContent, seconds
 
 _SESSION = ("gen_ai.conversation.id", "session.id", "langfuse.session.id")
 _INPUT = ("gen_ai.input.messages", "langfuse.observation.input", "gen_ai.prompt", "input.value")
@@ -31,7 +31,7 @@ _NUMBERED = re.compile(r"gen_ai\.(prompt|completion)\.(\d{1,5})\.(role|content|t
 _EVENT = re.compile(r"gen_ai\.(?:(user|assistant|tool)\.message|choice)")
 
 
-def read_span(row: Fields) -> list[Piece] | None:
+def read_span(row: Fields) -> list[RowContent] | None:
     """None where the row is not from one of the three tools."""
     if "runtype" in row:
         return [_langsmith_run(row)]
@@ -45,9 +45,9 @@ def read_span(row: Fields) -> list[Piece] | None:
     return None
 
 
-def turns_of_trace(pieces: Sequence[Piece]) -> list[Said]:
+def turns_of_trace(pieces: Sequence[RowContent]) -> list[Said]:
     """What the user typed in this trace and what followed, after the agent's line before it."""
-    spans: dict[Any, Piece] = {}
+    spans: dict[Any, RowContent] = {}
     for piece in sorted(pieces, key=lambda each: (each.kind != "root", seconds(each.time) or 0)):
         # OpenTelemetry's events bring one span's messages a row at a time.
         known = spans.setdefault(piece.span or id(piece), piece._replace(said=[]))
@@ -86,17 +86,17 @@ def _without_reply(said: list[Said]) -> list[Said]:
     return said[:-1] if said[-1].speaker == "agent" and not said[-1].calls else said
 
 
-def _piece(name: Any, kind: Any, inner: Any, given: Any, returned: Any, **place: Any) -> Piece:
+def _piece(name: Any, kind: Any, inner: Any, given: Any, returned: Any, **place: Any) -> RowContent:
     if field_key(str(kind)) in ("tool", "executetool"):
-        return Piece([Said("agent", "", (LoggedCall(str(name)),))], kind="tool", **place)
+        return RowContent([Said("agent", "", (LoggedCall(str(name)),))], kind="tool", **place)
     if field_key(str(kind)) in ("retriever", "embedding", "embeddings"):
-        return Piece([], **place)
+        return RowContent([], **place)
     said = [*messages_within(given, "user"), *messages_within(returned, "agent")]
     kept = [each for each in said if each.speaker != "system"]
-    return Piece(kept, kind="inner" if inner else "root", **place)
+    return RowContent(kept, kind="inner" if inner else "root", **place)
 
 
-def _langsmith_run(row: Fields) -> Piece:
+def _langsmith_run(row: Fields) -> RowContent:
     # A run's own session_id names its project. The conversation is in the metadata.
     extra = fields_of(unpacked(row.get("extra") or {}), '"extra"')
     metadata = fields_of(unpacked(extra.get("metadata") or row.get("metadata") or {}), "metadata")
@@ -112,7 +112,7 @@ def _langsmith_run(row: Fields) -> Piece:
     )
 
 
-def _langfuse_row(row: Fields, trace: Any, kind: Any, parent: Any) -> Piece:
+def _langfuse_row(row: Fields, trace: Any, kind: Any, parent: Any) -> RowContent:
     return _piece(
         row.get("name"),
         kind,
@@ -125,7 +125,7 @@ def _langfuse_row(row: Fields, trace: Any, kind: Any, parent: Any) -> Piece:
     )
 
 
-def _otel_span(row: Fields) -> Piece:
+def _otel_span(row: Fields) -> RowContent:
     ids = fields_of(row["context"], '"context"') if "context" in row else row
     attributes = _attributes(row["attributes"])
     time = first_of(row, "starttimeunixnano", "starttime", "timeunixnano", "observedtimeunixnano")
