@@ -39,6 +39,7 @@ class BubbleReader:
         self.say: Callable[[str], None] = reply.message
         """Takes each text. A stream's reader puts its own here, to join the deltas."""
         self._reply, self._take_call, self._ignored, self._hint = reply, take_call, ignored, hint
+        self._choices_read: dict[object, Any] = {}
 
     def read(self, value: Any, where: str) -> None:
         if isinstance(value, list):
@@ -184,7 +185,11 @@ class BubbleReader:
     def read_choices(self, value: Any, where: str) -> None:
         if isinstance(value, list):
             for item in value:
-                self.read_choices(item, where)
+                # Two paths may lead to the same choice.
+                identity = item if isinstance(item, str) else id(item)
+                if identity not in self._choices_read:
+                    self._choices_read[identity] = item
+                    self.read_choices(item, where)
         elif not isinstance(value, dict):
             if type(value) in (str, int, float) and value != "":
                 self._reply.add(ChoicePart(text=str(value)))

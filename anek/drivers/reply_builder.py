@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
 from anek.drivers.events import Event, excerpt, read_event, what_came
+from anek.drivers.inline_thoughts import InlineThoughts
 from anek.drivers.templates import as_text
 from anek.errors import AgentFault, Unmeasured
 from anek.records import (
@@ -18,7 +19,6 @@ from anek.records import (
     Message,
     Part,
     Reply,
-    TextPart,
     ThoughtPart,
     ToolCall,
     UnreadPart,
@@ -26,7 +26,6 @@ from anek.records import (
 )
 from anek.secrets import Secrets
 
-_THINK_TAG = re.compile(r"<(/?)(?:think|thinking|thought|reasoning)>", re.IGNORECASE)
 _LONGEST_ERROR = 1000
 
 
@@ -199,7 +198,7 @@ class ReplyBuilder:
 
     def parts(self) -> Iterator[list[Part]]:
         """The parts of each message."""
-        thinks = _InlineThoughts()
+        thinks = InlineThoughts()
         for pieces in self._messages:
             parts: list[Part] = []
             for piece in pieces:
@@ -252,35 +251,3 @@ class ReplyBuilder:
 
 def _is_text(piece: _Piece) -> bool:
     return isinstance(piece, _Deltas) and not piece.is_thought
-
-
-class _InlineThoughts:
-    """Takes <think> blocks out of a reply's texts. A block may stay open across a tool call."""
-
-    def __init__(self) -> None:
-        self._is_open = False
-        self._has_seen_a_tag = False
-
-    def split(self, text: str) -> list[Part]:
-        said: list[str] = []
-        thoughts: list[str] = []
-        tags = list(_THINK_TAG.finditer(text)) if "<" in text else []
-        last_close = max((tag.start() for tag in tags if tag[1]), default=-1)
-        at = 0
-        for tag in tags:
-            before, closes = text[at : tag.start()], bool(tag[1])
-            # Some chat templates write the opening tag themselves, so only the closing one comes.
-            if closes and (self._is_open or not self._has_seen_a_tag):
-                thoughts.append(before)
-            elif closes or self._is_open or (tag.start() > last_close and before.strip()):
-                self._has_seen_a_tag = True
-                continue  # The text only mentions the tag.
-            else:
-                said.append(before)
-            self._is_open, self._has_seen_a_tag, at = not closes, True, tag.end()
-        (thoughts if self._is_open else said).append(text[at:])
-        shown = "".join(said).strip() if thoughts else text
-        return [
-            *(ThoughtPart(text=one.strip(), inline=True) for one in thoughts if one.strip()),
-            *([TextPart(text=shown)] if shown.strip() else []),
-        ]
