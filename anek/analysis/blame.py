@@ -95,7 +95,7 @@ def _alone(only: PersonaTries) -> Blame:
             personas=[only.persona],
             label="failed its one try (too little evidence)",
             message=f"Failed its one try, as {only.persona}: too little evidence to tell a steady "
-            "failure from a flaky one. Try --repeat 3.",
+            "failure from a flaky one. Try --confirm.",
         )
     message = f"Failed all {only.measured} tries, as {only.persona}"
     if only.persona == BASELINE:
@@ -113,8 +113,7 @@ def _unclear(measured: Sequence[PersonaTries], failing: Sequence[PersonaTries]) 
         kind="unclear",
         personas=_names(failing),
         label=f"failed for {whom} ({each} each)",
-        message=f"Failed only for {whom}, on {each} each: {_TOO_LITTLE}. "
-        f"Try --repeat {max(3, tries + 2)}.",
+        message=f"Failed only for {whom}, on {each} each: {_TOO_LITTLE}. Try --confirm.",
     )
 
 

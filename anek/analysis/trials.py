@@ -12,7 +12,6 @@ from anek.records import (
     AS_WRITTEN,
     BASELINE,
     BROKE_DOWN,
-    ErrorPart,
     Run,
     Scenario,
     Script,
@@ -31,6 +30,15 @@ _TOOL_CHECKS = ("avoids_tool", "uses_no_tools", "uses_tools")
 
 
 class TrialFacts:
+    # Without slots, each of a large run's trials would take a kilobyte more.
+    __slots__ = (
+        "agent", "called_tool", "content_digest", "failed_checks", "failed_negatives",
+        "failed_steps", "failures", "faulted", "finished", "follow_ups", "has_judged_step", "held",
+        "id", "incomplete", "judged", "labelled_turns", "of", "opening", "passed_tool_check",
+        "persona", "purpose", "repetition", "rerun_alone", "scenario", "score_labels", "scores",
+        "status", "talk_digest", "times", "trouble", "unanswered", "usages", "voices", "words",
+    )  # fmt: skip
+
     def __init__(self, trial: TrialResult, scenario: Scenario, digests: tuple[str, str]) -> None:
         turns, steps = trial.turns, trial.steps
         self.id = trial.id
@@ -162,13 +170,9 @@ def _held(trial: TrialResult) -> bool | None:
 
 
 def _unanswered(trial: TrialResult) -> bool:
-    if trial.status != "failed":
-        return False
-    if trial.turns and any(trial.turns[-1].parts(ErrorPart)):
-        return True
-    # `I remember` ends the conversation too, but on a reply that lacks something.
-    forgot = any(step.kind == "remembers" and step.status == "failed" for step in trial.steps)
-    return bool(trial.fault and trial.fault.source == "agent") and not forgot
+    # After a complete turn, a fault is about what the reply lacked, such as a button.
+    broke_off = not trial.turns or not trial.turns[-1].complete
+    return bool(trial.fault and trial.fault.source == "agent") and broke_off
 
 
 def _places(names: Iterable[str]) -> dict[str, int]:

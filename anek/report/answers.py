@@ -16,13 +16,25 @@ _HITS = {
     "everyone": "whoever asks",
     "personas": "only for some personas",
     "flaky": "on some tries and not on others",
-    "unclear": "on one or two tries, too few to pin on a persona (try --repeat 3)",
+    "unclear": "on one or two tries, too few to pin on a persona (try --confirm)",
 }
+
+
+STANDINGS = {
+    "worse": "worse than before",
+    "new": "new or edited, and failing",
+    "undecided": "undecided",
+    "noise": "fine when tried again",
+    "fixed": "fixed",
+    "known": "known to fail",
+}
+"""How a scenario stands beside the reference, in the order that reports list them."""
 
 
 def answers(results: Results) -> dict[str, str]:
     """By section. A section that does not apply to the run has an empty sentence."""
     return {
+        "reference": _reference(results),
         "failures": _failures(results),
         "personas": _for_each_agent(results, _personas),
         "scenarios": _for_each_agent(results, _scenarios),
@@ -39,15 +51,32 @@ def _for_each_agent(results: Results, answer: Callable[[Results, AgentRow], str]
     return " ".join(f"On {agent}: {text}" for agent, text in said.items() if text)
 
 
+def _reference(results: Results) -> str:
+    if not results.reference:
+        return ""
+    by_kind = grouped(results.reference, lambda standing: str(standing.kind))
+    counts = {kind: len({own.scenario_id for own in each}) for kind, each in by_kind.items()}
+    said = [
+        f"{counted(counts[kind], 'scenario')} {'is' if counts[kind] == 1 else 'are'} {words}"
+        for kind, words in STANDINGS.items()
+        if kind in counts
+    ]
+    return f"{listed(said, most=len(STANDINGS))}."
+
+
 def _failures(results: Results) -> str:
-    summary, said = results.summary, []
-    if summary.failed:
-        ways = sum(cause.status == "failed" for cause in results.causes)
-        alike = f", in {counted(ways, 'way')}" if ways < summary.failed else ""
-        said.append(f"{counted(summary.failed, 'trial')} failed{alike}.")
-    if summary.errored:
-        errors = counted(summary.errored, "trial")
-        said.append(f"{errors} could not be measured, which says nothing about the agent.")
+    failures = [cause for cause in results.causes if cause.status == "failed"]
+    failed = sum(len(cause.trials) for cause in failures)
+    errors = sum(len(cause.trials) for cause in results.causes) - failed
+    said = []
+    if failed:
+        alike = f", in {counted(len(failures), 'way')}" if len(failures) < failed else ""
+        said.append(f"{counted(failed, 'trial')} failed{alike}.")
+    if errors:
+        unmeasured = f"{counted(errors, 'trial')} could not be measured"
+        said.append(f"{unmeasured}, which says nothing about the agent.")
+    if harmless := len(results.allowed_failures):
+        said.append(f"The run is not failed by {harmless:,} of them.")
     return " ".join(said)
 
 

@@ -7,7 +7,7 @@ from anek.analysis.results import Results
 from anek.analysis.wording import passes, percent, span
 from anek.errors import counted
 from anek.records import Usage, total_usage
-from anek.report.answers import answers
+from anek.report.answers import STANDINGS, answers
 from anek.report.blocks import ReportSection, Table, listing, table
 from anek.report.text import MARKS, VOICES, dollars, duration, one_line
 
@@ -17,13 +17,28 @@ PERSONA_METHOD = (
     "the range beside it, so a gap is clear only if that range leaves out 0. "
     "Simulated personas do not prove fairness to real speakers."
 )
-_MOST_BLAMED = 5
+_MOST_LISTED = 5
 _GATE_MARKS = MARKS | {"deferred": MARKS["skipped"]}
 
 
 def sections(results: Results) -> Iterator[ReportSection]:
     """Those that apply to the run. Each agent has its own table: a URL would not fit a column."""
     said, agents = answers(results), results.agents
+    if results.reference:
+        ranked = sorted(results.reference, key=lambda standing: [*STANDINGS].index(standing.kind))
+        lines = [(f"{s.title} as {s.persona}{on(results, s.agent)}", s.message) for s in ranked]
+        news = [line for line, own in zip(lines, ranked, strict=True) if own.kind != "known"]
+        blocks = [listing("", news, _MOST_LISTED * 2)]
+        known = [listing("Known", lines[len(news) :])]
+        yield ReportSection("Against the reference", said["reference"], blocks, known)
+    for forecast in results.forecast:
+        hit = [
+            (topic.name, f"fails {percent(topic.users_hit)} of all requests")
+            for topic in forecast.topics
+            if topic.failed
+        ]
+        title = f"Real users{on(results, forecast.agent)}"
+        yield ReportSection(title, forecast.message, [listing("", hit, _MOST_LISTED)])
     compared = len(results.personas) > 1
     yield ReportSection(
         "Personas",
@@ -36,16 +51,8 @@ def sections(results: Results) -> Iterator[ReportSection]:
         clear = [(title, blame.label) for title, blame in blamed if blame.kind != "unclear"]
         evidence = listing("Who it hits", [(title, blame.message) for title, blame in blamed])
         yield ReportSection(
-            "Scenarios", said["scenarios"], [listing("", clear, _MOST_BLAMED)], [evidence]
+            "Scenarios", said["scenarios"], [listing("", clear, _MOST_LISTED)], [evidence]
         )
-    for forecast in results.forecast:
-        hit = [
-            (topic.name, f"fails {percent(topic.users_hit)} of all requests")
-            for topic in forecast.topics
-            if topic.failed
-        ]
-        title = f"Real users{on(results, forecast.agent)}"
-        yield ReportSection(title, forecast.message, [listing("", hit, _MOST_BLAMED)])
     if said["scores"]:
         yield ReportSection("Scores", said["scores"], [_scores(results, agent) for agent in agents])
     if said["labels"]:

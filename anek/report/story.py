@@ -8,7 +8,7 @@ from anek.analysis.results import FailureGroup, Results
 from anek.analysis.troubles import first_trouble
 from anek.analysis.wording import percent, title, whole_step
 from anek.errors import counted
-from anek.records import FailureLabel, Part, Score, ToolCall, TrialResult, Turn, Verdict
+from anek.records import DRAFT_TAG, FailureLabel, Part, Score, ToolCall, TrialResult, Turn, Verdict
 from anek.report.text import MARKS, STYLES, duration, one_line, printable
 
 _LABEL_WIDTH = 6
@@ -36,11 +36,14 @@ def name(results: Results, trial: TrialResult) -> str:
     """The scenario, and what tells this trial from its others."""
     agent = f" on {trial.agent}" if len(results.agents) > 1 else ""
     repetition = f" #{trial.repetition}" if results.repeats > 1 else ""
-    return f"{title(trial)} as {trial.persona}{agent}{repetition}"
+    again = ", tried again" if trial.of else ""
+    return f"{title(trial)} as {trial.persona}{agent}{repetition}{again}"
 
 
 def allowance(results: Results, trial: str) -> str:
     """Why one of `results.allowed_failures` does not fail the run."""
+    if results.drafts and DRAFT_TAG in results.trial(trial).tags:
+        return "A draft decides nothing."
     if results.shard:
         return "The merged run decides whether this failure is allowed."
     if results.reference is not None and (standing := results.standing(trial)):
@@ -127,9 +130,16 @@ def _steps(trial: TrialResult) -> list[Line]:
 def _turns(turns: Sequence[Turn], step_text: str) -> Iterator[Line]:
     for turn in turns:
         reworded = turn.sent != turn.intent
-        if reworded and turn.voice != "simulated" and turn.intent not in step_text:
+        if (
+            reworded
+            and turn.how == "typed"
+            and turn.voice != "simulated"
+            and turn.intent not in step_text
+        ):
             yield _detail("plain", turn.intent)
-        if reworded or turn.sent not in step_text:
+        if turn.how == "clicked":
+            yield _detail("click", turn.sent, "magenta")
+        elif turn.sent and (reworded or turn.sent not in step_text):
             yield _detail("typed", turn.sent, "magenta")
         time = duration(turn.latency_ms / 1000)
         if turn.waited_ms:
@@ -170,6 +180,8 @@ def _findings(step: Verdict) -> Iterator[Line]:
     if step.judged and step.status in ("passed", "failed"):
         sure = "" if step.confidence is None else f"  ({percent(step.confidence)} confident)"
         yield _detail("judge", step.message, style, sure)
+    elif step.message and step.phase == "when" and step.status == "passed":
+        yield _detail("did", step.message, style)
     elif step.message and step.status in ("failed", "error", "skipped"):
         yield _detail("why", step.message, style)
     if step.quote and step.quote_found is False:

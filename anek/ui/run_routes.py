@@ -7,6 +7,7 @@ from urllib.parse import quote
 from fastapi import APIRouter, HTTPException, Path, Response
 from fastapi.responses import HTMLResponse, StreamingResponse
 from pydantic import BaseModel, ConfigDict, Field
+from pydantic_core import to_json
 
 from anek import store
 from anek.analysis.comparing.comparison import Comparison
@@ -37,7 +38,7 @@ def run_routes(project: Workspace, runs: SavedRuns) -> APIRouter:
     @router.get("/runs/{run_id}")
     def show_run(run_id: str) -> Response:
         """`results` is results.json without its trials, and `rows` has a line for each trial."""
-        return Response(b"".join(overview(runs.results(run_id))), media_type="application/json")
+        return StreamingResponse(overview(runs.results(run_id)), media_type="application/json")
 
     @router.get("/runs/{run_id}/batches/{number}")
     def show_trials(run_id: str, number: Annotated[int, Path(ge=0)]) -> Response:
@@ -72,9 +73,9 @@ def run_routes(project: Workspace, runs: SavedRuns) -> APIRouter:
         store.add_label(runs.folder(run_id), label)
         return label
 
-    @router.get("/compare")
-    def compare(first: str, second: str) -> Comparison:
+    @router.get("/compare", response_model=Comparison)
+    def compare(first: str, second: str) -> Response:
         """The second run against the first, as `anek compare FIRST SECOND --json` gives it."""
-        return runs.comparison(first, second)
+        return Response(to_json(runs.comparison(first, second)), media_type="application/json")
 
     return router

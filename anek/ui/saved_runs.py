@@ -1,7 +1,7 @@
 """The runs in the results folder, read once for as long as they do not change."""
 
 import re
-import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -39,7 +39,8 @@ class RunEntry(BaseModel):
 class SavedRuns:
     def __init__(self, results_dir: Path) -> None:
         self._results_dir = results_dir
-        self._analysing = threading.Lock()
+        self._reader = ThreadPoolExecutor(1)
+        """Every run is read on this one thread: memory that a thread frees serves no other."""
         self._open: dict[object, Results] = {}
         """At most one, let go before another run is read: a large plan takes much memory."""
 
@@ -62,18 +63,20 @@ class SavedRuns:
         raise HTTPException(404, "There is no such run.")
 
     def results(self, run_id: str) -> Results:
-        folder = self.folder(run_id)
-        with self._analysing:
-            if (state := (folder, _stamp(folder))) not in self._open:
-                self._open.clear()
-                self._open[state] = analyse(load_run(folder))
-            return self._open[state]
+        return self._reader.submit(self._results, self.folder(run_id)).result()
 
     def comparison(self, first: str, second: str) -> Comparison:
-        with self._analysing:
+        return self._reader.submit(self._compare, self.folder(first), self.folder(second)).result()
+
+    def _results(self, folder: Path) -> Results:
+        if (state := (folder, _stamp(folder))) not in self._open:
             self._open.clear()
-            earlier, later = (entrants_of(load_run(self.folder(id))) for id in (first, second))
-            return compare_runs(earlier, later, Gates())
+            self._open[state] = analyse(load_run(folder))
+        return self._open[state]
+
+    def _compare(self, first: Path, second: Path) -> Comparison:
+        self._open.clear()
+        return compare_runs(entrants_of(load_run(first)), entrants_of(load_run(second)), Gates())
 
     def entries(self) -> list[RunEntry]:
         """The newest first."""

@@ -1,9 +1,11 @@
 import os
+import subprocess
 import threading
 
 import pytest
 
 from anek.analysis.analyse import analyse
+from anek.cli.main import CRASHED
 from anek.report.formats.html import render_html
 from tests.support.browser import (
     NO_CHROMIUM,
@@ -13,6 +15,7 @@ from tests.support.browser import (
     launch,
     launch_firefox,
 )
+from tests.support.project import Finished
 from tests.support.runs import make_run
 from tests.support.ui_server import Ui
 from tests.web.pages import maria_fails_on_passwords
@@ -73,6 +76,19 @@ def show(page, tmp_path):
         page.locator("main > *").first.wait_for(state="attached")
 
     return open_report
+
+
+@pytest.fixture
+def spawning(project, monkeypatch):
+    """Gives `project.anek` a process of its own, as a live run needs while Playwright is up."""
+
+    def anek(*args):
+        process = project.spawn(*args, stderr=subprocess.PIPE)
+        printed, errors = process.communicate()
+        assert CRASHED not in errors, errors
+        return Finished(process.returncode, printed + errors, printed)
+
+    monkeypatch.setattr(project, "anek", anek)
 
 
 @pytest.fixture

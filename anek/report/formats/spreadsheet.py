@@ -15,7 +15,7 @@ from anek.report.text import defuse_ci_commands, printable
 COLUMNS = (
     *("run", "trial", "feature", "scenario", "row", "path", "line", "tags", "persona", "agent"),
     *("repetition", "status", "reason", "turns", "failed_steps", "latency_ms"),
-    *("intent", "sent", "reply", "conversation", "failure_labels"),
+    *("intent", "sent", "reply", "conversation", "failure_labels", "purpose", "of"),
 )
 # Excel holds 32,767 UTF-16 units in a cell, and an emoji takes two.
 _MOST_CHARACTERS = 16_000
@@ -45,6 +45,7 @@ def _cells(trial: TrialResult) -> list[object]:
         *((last.intent, last.sent, last.reply) if last else (None, None, None)),
         "\n".join(line for turn in trial.turns for line in _exchange(turn)),
         " ".join(dict.fromkeys(failure.label for failure in trial.failures)),
+        *(trial.purpose, trial.of),
     ]
 
 

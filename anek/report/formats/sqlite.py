@@ -24,7 +24,8 @@ _TABLES = {
     "trials": """run_id TEXT NOT NULL REFERENCES runs(id), id TEXT NOT NULL, feature TEXT,
         scenario TEXT, scenario_id TEXT, path TEXT, line INTEGER, row INTEGER, tags TEXT,
         persona TEXT, agent TEXT, repetition INTEGER, status TEXT, allowed INTEGER,
-        rerun_alone INTEGER, fault_source TEXT, fault TEXT, PRIMARY KEY (run_id, id)""",
+        rerun_alone INTEGER, fault_source TEXT, fault TEXT, purpose TEXT, follows TEXT,
+        PRIMARY KEY (run_id, id)""",
     "turns": f"""{_TRIAL}, turn INTEGER, intent TEXT, sent TEXT, voice TEXT, reply TEXT,
         complete INTEGER, latency_ms REAL, first_token_ms REAL, waited_ms REAL, {_USAGE},
         session_id TEXT, http_status INTEGER""",
@@ -84,6 +85,8 @@ def _create_tables(database: sqlite3.Connection) -> None:
     if database.execute("PRAGMA user_version").fetchone() == (1,):
         database.execute("ALTER TABLE turns ADD COLUMN session_id TEXT")
         database.execute("ALTER TABLE turns ADD COLUMN http_status INTEGER")
+        database.execute("ALTER TABLE trials ADD COLUMN purpose TEXT DEFAULT 'plan'")
+        database.execute("ALTER TABLE trials ADD COLUMN follows TEXT")
     database.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
     database.execute(f"PRAGMA user_version = {_LAYOUT}")
     for table, columns in _TABLES.items():
@@ -116,7 +119,7 @@ def _rows(results: Results) -> Iterator[tuple[str, Row]]:
         which = (t.id, t.feature, t.scenario, t.scenario_id, t.path, t.line, t.row, _json(t.tags))
         fault = (t.fault.source, t.fault.message) if t.fault else (None, None)
         outcome = (t.status, t.id in allowed, t.under_load is not None, *fault)
-        yield "trials", (*which, t.persona, t.agent, t.repetition, *outcome)
+        yield "trials", (*which, t.persona, t.agent, t.repetition, *outcome, t.purpose, t.of)
         for number, turn in enumerate(t.turns, 1):
             yield from ((table, (t.id, number, *row)) for table, row in _turn_rows(turn))
         for number, v in enumerate(t.steps, 1):

@@ -9,10 +9,10 @@ from pydantic_core import to_json
 from anek.analysis.results import Results
 from anek.analysis.wording import title
 from anek.records import TrialResult
-from anek.report.answers import answers
+from anek.report.answers import STANDINGS, answers
 from anek.report.overview import PERSONA_METHOD
 from anek.report.rerun import rerun_command
-from anek.report.story import reason
+from anek.report.story import allowance, reason
 from anek.report.text import VOICES, one_line
 
 BATCH_SIZE = 200
@@ -40,6 +40,7 @@ def row(trial: TrialResult) -> dict[str, Any]:
         "persona": trial.persona,
         "agent": trial.agent,
         "repetition": trial.repetition,
+        "of": trial.of,
         "status": trial.status,
         "reason": one_line(reason(trial)),
         "slowest_ms": max((round(turn.latency_ms, 1) for turn in trial.turns), default=None),
@@ -49,7 +50,12 @@ def row(trial: TrialResult) -> dict[str, Any]:
 
 def overview(results: Results) -> Iterator[bytes]:
     """In pieces of JSON, because Python objects for a large run would take ten times the memory."""
-    words = {"voices": VOICES, "answers": answers(results), "persona_method": PERSONA_METHOD}
+    words = {
+        "voices": VOICES,
+        "answers": answers(results),
+        "persona_method": PERSONA_METHOD,
+        "standings": STANDINGS,
+    }
     yield to_json({"batch_size": BATCH_SIZE, **words})[:-1] + b',"results":'
     yield to_json(results, exclude=_NOT_IN_RESULTS, inf_nan_mode="null")[:-1] + b',"scenarios":['
     yield from _joined(results.scenarios, lambda own: to_json(own, exclude=_NOT_IN_SCENARIO))
@@ -59,15 +65,26 @@ def overview(results: Results) -> Iterator[bytes]:
 
 
 def _joined(items: Iterable[Any], dump: Callable[[Any], bytes]) -> Iterator[bytes]:
-    return (b"," * bool(place) + dump(item) for place, item in enumerate(items))
+    """In pieces of about a megabyte: a server's cost is for each piece."""
+    piece = bytearray()
+    for place, item in enumerate(items):
+        piece += b"," * bool(place) + dump(item)
+        if len(piece) > 2**20:
+            yield bytes(piece)
+            piece.clear()
+    yield bytes(piece)
 
 
 def batch(results: Results, number: int) -> Iterator[bytes]:
     """Whole trials, in the order of the rows, each with the command that reruns it."""
     trials = results.trials[number * BATCH_SIZE : (number + 1) * BATCH_SIZE]
-    return chain([b"["], _joined(trials, lambda trial: _whole(results, trial)), [b"]"])
+    allowed = set(results.allowed_failures)
+    whole = _joined(trials, lambda trial: _whole(results, trial, trial.id in allowed))
+    return chain([b"["], whole, [b"]"])
 
 
-def _whole(results: Results, trial: TrialResult) -> bytes:
+def _whole(results: Results, trial: TrialResult, is_allowed: bool) -> bytes:
     fields = to_json(trial, exclude=_NOT_IN_TRIAL, inf_nan_mode="null")
-    return b'%b,"rerun":%b}' % (fields[:-1], to_json(rerun_command(results, trial)))
+    excuse = allowance(results, trial.id) if is_allowed else None
+    more = to_json({"rerun": rerun_command(results, trial), "allowance": excuse})
+    return fields[:-1] + b"," + more[1:]

@@ -24,11 +24,17 @@ _CHARACTERS, _VERBOSE_CHARACTERS = 500, 10_000
 def print_trials(console: Console, results: Results, *, verbose: bool) -> None:
     """A small run is told whole, passes first, so that the failures stand next to the verdict."""
     allowed = set(results.allowed_failures)
-    told = ["passed", "skipped", "failed"] if verbose or len(results.trials) <= SMALL_RUN else []
+    planned = results.summary.total + (results.drafts.total if results.drafts else 0)
+    told = ["passed", "skipped", "failed"] if verbose or planned <= SMALL_RUN else []
     told += ["error"] * verbose
     # A run of format 1 may have passed a trial on a second attempt, which is never left unsaid.
     retried = map(results.trial, results.rerun_alone[: 0 if told else MOST_EXAMPLES])
-    whole = (t for status in told for t in results.trials if t.finished and t.status == status)
+    whole = (
+        trial
+        for status in told
+        for trial in results.trials
+        if trial.finished and trial.status == status and (verbose or not trial.of)
+    )
     for trial in chain(retried, whole):
         steps = story.tell(trial, most_characters=_VERBOSE_CHARACTERS if verbose else _CHARACTERS)
         print_lines(console, [*_trial(results, trial, steps, trial.id in allowed)])
@@ -52,18 +58,23 @@ def _trial(
 
 def _groups(results: Results, groups: Sequence[FailureGroup]) -> Iterator[Line]:
     """One example for each of the first groups, and a line for each of the next."""
+    needs_gap = True
     for place, group in enumerate(groups[:MOST_GROUPS]):
         mark, style = f"{MARKS[group.status]} ", STYLES[group.status]
         title = one_line(group.title, 400)
         reach = one_line(group.reach + on(results, group.agents[0]), 400)
-        if place < MOST_EXAMPLES and (trial := results.trial(group.example)).finished:
+        trial = results.trial(group.example)
+        if group.allowed:
+            reach += f". {one_line(story.allowance(results, trial.id), 400).rstrip('.')}"
+        if was_told := place < MOST_EXAMPLES and trial.finished and not group.allowed:
             gist = story.gist(trial, group, most_characters=_CHARACTERS)
             alike = f"  ({reach})" if len(group.trials) > 1 else ""
             steps = [Line(mark, title, style, "bold", alike), *gist]
-            yield from _trial(results, trial, steps, group.allowed)
+            yield from _trial(results, trial, steps, allowed=False)
         else:
-            yield from [Line("", "")] * (place <= MOST_EXAMPLES)
+            yield from [Line("", "")] * needs_gap
             yield Line(mark, title, style, note=f"  ({reach})")
+        needs_gap = was_told
     if rest := groups[MOST_GROUPS:]:
         trials = counted(sum(len(group.trials) for group in rest), "more trial")
         yield Line("  ", f"… and {trials}, in {counted(len(rest), 'other way')}", style="dim")

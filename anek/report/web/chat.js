@@ -38,7 +38,8 @@ export function chatBlocks(run, trial) {
 export function exchange(run, turn, place, failures = []) {
   return el(
     ".exchange",
-    turn.sent && userMessage(run, turn),
+    turn.restarted && el("p.aside.restart", "A new conversation, with the same user"),
+    turn.how === "opened" ? el("p.aside", "The user opened the chat.") : userMessage(run, turn),
     turn.context?.length > 0 &&
       folding(`Retrieved ${counted(turn.context.length, "passage")}`, turn.context),
     agentReply(turn, place),
@@ -48,7 +49,7 @@ export function exchange(run, turn, place, failures = []) {
 
 // What was sent and, if it was reworded, the plain line, with the difference marked in both.
 export function userWords(turn) {
-  const reworded = turn.sent !== turn.intent && turn.voice !== "simulated";
+  const reworded = turn.sent !== turn.intent && turn.voice !== "simulated" && turn.how === "typed";
   const [plain, sent] = reworded ? markDifference(turn.intent, turn.sent) : [null, turn.sent];
   return { plain, sent };
 }
@@ -62,14 +63,14 @@ function userMessage(run, turn) {
       el("p.said", { dir: "auto" }, sent),
       plain && el("p.plain", el("span.tag", "Plain line"), el("bdi", plain)),
     ),
-    el("p.meta", `User · ${run.voices[turn.voice]}`),
+    el("p.meta", `User · ${turn.how === "clicked" ? "clicked" : run.voices[turn.voice]}`),
   );
 }
 
 function check(step, review) {
   const sure = step.confidence !== null && ` · ${percent(step.confidence)} confident`;
   const judged = step.judged && ["passed", "failed"].includes(step.status);
-  const explained = judged || step.status !== "passed";
+  const explained = judged || step.status !== "passed" || step.phase === "when";
   return el(
     `.check.${step.status}`,
     statusIcon(step.status),

@@ -65,7 +65,7 @@ const replyLine = (label, text) =>
   exampleLine(label, text && el(".rich", markdown(shortened(text))));
 
 // The exchange that the first bad step looked at. If the chat went astray before, that one is marked.
-function exampleOf({ example_turn, fork, message, title }, trial) {
+function exampleOf({ allowed, example_turn, fork, message, title }, trial) {
   const turn = trial.turns[example_turn - 1];
   const astray = fork && trial.turns[fork.turn - 1];
   const blameless = { sent: turn?.sent };
@@ -83,6 +83,7 @@ function exampleOf({ example_turn, fork, message, title }, trial) {
     ],
     replyLine("Agent", turn?.reply),
     !repeated && exampleLine("Found", shortened(message)),
+    allowed && exampleLine("Allowed", trial.allowance),
   ];
 }
 

@@ -7,12 +7,17 @@ import { searchText } from "./search.js";
 export class Run {
   #batches = new Map();
   #texts;
+  #everyRow;
 
   // `loadBatch(n)` gives the nth batch of whole trials. `base` starts each address of this run.
   constructor({ results, rows, batch_size, ...words }, loadBatch, base = []) {
-    Object.assign(this, words, { results, rows, loadBatch, base, batchSize: batch_size });
+    Object.assign(this, words, { results, loadBatch, base, batchSize: batch_size });
     rows.forEach((row, index) => (row.index = index));
     this.byId = new Map(rows.map((row) => [row.id, row]));
+    this.#everyRow = rows;
+    // A follow-up try stands under the trial that it repeats, and is in no list or count.
+    this.triesOf = groupBy(rows, (row) => row.of);
+    this.rows = rows = this.triesOf.get(null) ?? [];
     this.byScenario = groupBy(rows, (row) => row.scenario_id);
     this.personas = [...new Set(rows.map((row) => row.persona))];
     this.agents = [...new Set(rows.map((row) => row.agent))];
@@ -35,11 +40,12 @@ export class Run {
   }
 
   // What tells a trial from the others of its scenario.
-  who({ persona, agent, repetition }) {
+  who({ persona, agent, repetition, of }) {
     const parts = [
       persona,
       this.agents.length > 1 && agent,
       this.repeated && `repetition ${repetition}`,
+      of && "tried again",
     ];
     return parts.filter(Boolean).join(" · ");
   }
@@ -55,9 +61,9 @@ export class Run {
 
   async #readTexts() {
     const texts = [];
-    for (let n = 0; n * this.batchSize < this.rows.length; n++) {
+    for (let n = 0; n * this.batchSize < this.#everyRow.length; n++) {
       for (const trial of await this.loadBatch(n)) {
-        texts.push(searchText(this.rows[texts.length], trial));
+        texts.push(searchText(this.#everyRow[texts.length], trial));
       }
     }
     return texts;

@@ -3,9 +3,11 @@
 import { comparisonSection } from "./comparison.js";
 import { el } from "./dom.js";
 import { causesSection, labelsSection } from "./failures.js";
+import { forecastSection } from "./forecast.js";
 import { counted, duration, moment } from "./format.js";
 import { heatmapSection } from "./heatmap.js";
 import { personasSection } from "./personas.js";
+import { referenceSection } from "./reference.js";
 import { scoresSection } from "./scores.js";
 import { speedSection } from "./speed.js";
 import { verdictSection } from "./verdict.js";
@@ -19,6 +21,8 @@ function figureSections(run) {
   const trialLink = (_side, id, _other, beside) => run.link(["trials", id], { beside });
   return [
     comparison && comparisonSection(comparison, trialLink),
+    referenceSection(run),
+    forecastSection(run),
     causesSection(run),
     personasSection(run),
     heatmapSection(run),

@@ -7,14 +7,24 @@ import { BASELINE, decimal, number, sentence, spaced } from "./format.js";
 import { onKeys } from "./keys.js";
 import { go, viewSignal, whenShown } from "./router.js";
 import { waterfallSection } from "./waterfall.js";
-import { copyable, notice, section, select, statusBadge, statusWord, table } from "./widgets.js";
+import {
+  copyable,
+  notice,
+  section,
+  select,
+  statusBadge,
+  statusIcon,
+  statusWord,
+  table,
+} from "./widgets.js";
 
 export async function trialView(run, id, { beside, beside_run, ...query }) {
   const signal = viewSignal();
   const row = run.byId.get(id);
   if (!row) return notice("error", "This run has no such trial.");
   run.lastOpened = row;
-  const siblings = run.byScenario.get(row.scenario_id).filter((other) => other !== row);
+  const tries = run.triesOf.get(row.of ?? row.id) ?? [];
+  const siblings = [...run.byScenario.get(row.scenario_id), ...tries].filter((one) => one !== row);
   const home = (beside_run && (await run.otherRun(beside_run))) || run;
   const partner = beside ? home.byId.get(beside) : usualPartner(row, siblings);
   const [trial, other, matching] = await Promise.all([
@@ -54,7 +64,8 @@ export async function trialView(run, id, { beside, beside_run, ...query }) {
       ),
       options.length > 1 && el("label", "Alongside ", picker),
     ),
-    row.status === "failed" && blameNotice(run, row),
+    standingNotice(run, trial),
+    tries.length > 0 && triesLine(run, row, tries),
     el(other ? ".chats.paired" : ".chats", { style: { "--blocks": steps + 2 } }, columns),
     trial.under_load && firstAttempt(run, trial.under_load),
     section("Run this trial again", null, copyable(trial.rerun)),
@@ -63,18 +74,33 @@ export async function trialView(run, id, { beside, beside_run, ...query }) {
   ];
 }
 
-function blameNotice(run, row) {
-  const allowed = run.results.allowed_failures.includes(row.id);
-  return notice(
-    "info",
-    run.blameOf(row)?.message,
-    allowed && " This failure alone does not fail the run.",
+// Whom this failure hits, and why it does not fail the run, if it does not.
+function standingNotice(run, trial) {
+  const standing = run.results.reference?.find((one) => one.trials.includes(trial.id));
+  const blame = trial.status === "failed" && run.blameOf(trial);
+  const said = [trial.allowance ?? standing?.message, !standing && blame?.message].filter(Boolean);
+  return said.length > 0 && notice("info", said.join(" "));
+}
+
+function triesLine(run, row, tries) {
+  const link = (one, label) =>
+    el(
+      "a.status",
+      { href: run.link(["trials", one.id]), "aria-current": one === row && "page" },
+      statusIcon(one.status),
+      label,
+    );
+  return el(
+    "p.tries",
+    el("span.muted", "Tried again, which counts in no pass rate:"),
+    link(run.byId.get(row.of ?? row.id), "first try"),
+    tries.map((one, index) => link(one, `try ${index + 2}`)),
   );
 }
 
 // An agent that fared otherwise on the same words, else the baseline, else any other agent.
 function usualPartner(row, siblings) {
-  const same = siblings.filter((other) => other.repetition === row.repetition);
+  const same = siblings.filter((other) => other.repetition === row.repetition && !other.of);
   const rivals = same.filter((other) => other.persona === row.persona);
   const baselines = same.filter((other) => other.persona === BASELINE);
   return (

@@ -21,7 +21,7 @@ export const bounds = ({ low, high }) => `${percent(low)} to ${percent(high)}`;
 
 export function verdictSection(run) {
   const { results } = run;
-  const [, word, rest] = results.headline.match(/^([^:]{1,30}): (.*)$/s) ?? [
+  const [, word, rest] = results.headline.match(/^([^:]{1,40}): (.*)$/s) ?? [
     null,
     results.status,
     results.headline,
@@ -33,6 +33,7 @@ export function verdictSection(run) {
     results.repeats > 1 && counted(results.repeats, "repetition"),
     moment(results.started_at),
   ];
+  const counts = results.summary.total ? results.summary : (results.drafts ?? results.summary);
   const status = word === "Skipped" ? "skipped" : runStatus(results.status);
   return el(
     "section.verdict",
@@ -45,8 +46,8 @@ export function verdictSection(run) {
         .map((part) => part.replaceAll(" ", "\u00a0"))
         .join(" · "),
     ),
-    statusBar(results.summary),
-    statusKey(results.summary, (status) => run.link(["trials"], { status })),
+    statusBar(counts),
+    statusKey(counts, (status) => run.link(["trials"], { status })),
     results.notes.map((note) => notice("info", withCode(note))),
     gateList(results.gates, results.agents.length > 1),
   );
