@@ -55,7 +55,7 @@ def test_one_repetition_names_who_failed_and_admits_the_doubt():
     blame = blame_of("+ - + - ?")
     assert blame.personas == [MARIA, "gen_z_user"]
     assert "too little evidence" in blame.message
-    assert "--repeat 3" in blame.message
+    assert "--confirm" in blame.message
     assert blame.message.endswith("Not measured for indian_english.")
 
 
