@@ -86,7 +86,8 @@ def notes(run: Run, trials: Sequence[TrialFacts]) -> list[str]:
     if unfinished and ending and ending.reason == "fail_fast":
         found.append(f"--fail-fast left {counted(unfinished, 'trial')} unfinished.")
     elif unfinished:
-        found.append(f"{counted(unfinished, 'trial')} did not finish. `anek run --resume` goes on.")
+        resume = f"`anek run --resume {run.header.id}` goes on."
+        found.append(f"{counted(unfinished, 'trial')} did not finish. {resume}")
     if tries := [each for trial in trials for each in trial.follow_ups]:
         failed = sum(each.held is False for each in tries)
         found.append(

@@ -19,13 +19,19 @@ export const measuredPasses = ({ passed, failed }) =>
   passed + failed ? `${number(passed)} of ${number(passed + failed)}` : "–";
 export const bounds = ({ low, high }) => `${percent(low)} to ${percent(high)}`;
 
+// A run's headline in its parts: the status to draw, the word for it, and the figures.
+export function verdictOf({ headline, status }) {
+  const [, word, rest] = headline.match(/^([^:]{1,40}): (.*)$/s) ?? [null, status, headline];
+  return {
+    status: word === "Skipped" ? "skipped" : runStatus(status),
+    word: sentence(word),
+    rest: sentence(rest),
+  };
+}
+
 export function verdictSection(run) {
   const { results } = run;
-  const [, word, rest] = results.headline.match(/^([^:]{1,40}): (.*)$/s) ?? [
-    null,
-    results.status,
-    results.headline,
-  ];
+  const { status, word, rest } = verdictOf(results);
   const scope = [
     results.agents.map((agent) => agent.name).join(", "),
     counted(run.byScenario.size, "scenario"),
@@ -34,11 +40,10 @@ export function verdictSection(run) {
     moment(results.started_at),
   ];
   const counts = results.summary.total ? results.summary : (results.drafts ?? results.summary);
-  const status = word === "Skipped" ? "skipped" : runStatus(results.status);
   return el(
     "section.verdict",
-    el(`h1.${status}`, statusBadge(status, sentence(word))),
-    el("p.headline", sentence(rest)),
+    el(`h1.${status}`, statusBadge(status, word)),
+    el("p.headline", rest),
     el(
       "p.muted",
       scope
