@@ -12,8 +12,8 @@ _NOTE = (
     "Letter case, spacing, quote style and units are forgiven, but a step must match whole. For"
     " `the user` you may write `I` or `the customer`; for `the response`, `the reply` or"
     " `the answer`; for `the agent`, `the bot` or `the assistant`. A doc string may stand for a"
-    " step's last quoted text. Checks on text ignore letter case and typography unless they say"
-    " otherwise."
+    " step's last quoted text. Checks on text ignore letter case, typography and Markdown unless"
+    " they say otherwise."
 )
 
 
