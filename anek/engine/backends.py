@@ -6,13 +6,14 @@ from urllib.parse import quote, unquote
 
 from anek.config.settings import Settings
 from anek.drivers.addresses import under
+from anek.drivers.events import read_event
 from anek.drivers.timing import MAX_REPLY_BYTES
 from anek.errors import AgentFault, Unmeasured
 from anek.inputs.headers import merge_headers
 from anek.net.proxies import Proxies
 from anek.records import Action, BackendAnswer, Scenario
 from anek.steps.remembering import REMEMBERED, fill
-from anek.steps.values import as_shown, decoded
+from anek.steps.values import as_shown
 
 
 class Backends:
@@ -48,6 +49,8 @@ class Backends:
                     json=fill(request.body, values),
                 ) as response,
             ):
+                if response.headers.get("content-encoding", "identity").lower() != "identity":
+                    raise Unmeasured("setup", f"{name} compressed its answer, though asked not to")
                 data = bytearray()
                 async for chunk in response.aiter_raw():
                     data += chunk
@@ -58,7 +61,11 @@ class Backends:
         except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
             cause = str(error) or type(error).__name__
             raise Unmeasured("setup", f"{name} could not be asked: {cause}") from None
-        body = decoded(data.decode(response.encoding or "utf-8", errors="replace"))
+        text = data.decode(response.encoding or "utf-8", "replace").removeprefix("\ufeff")
+        try:
+            body = read_event(text, streamed=False).data
+        except AgentFault as fault:
+            raise Unmeasured("setup", f"{name}: {fault}") from None
         status = response.status_code
         return BackendAnswer(
             action=index, request=f"{request.method} {path}", status=status, body=body

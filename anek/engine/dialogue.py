@@ -66,8 +66,10 @@ class Dialogue:
         record(came, complete=True)
 
     async def restart(self) -> None:
-        await (await self._open()).restart()
-        self._restarted = True
+        if self._session:  # A trial's first conversation is new anyway.
+            await self.slot.take()
+            await self._session.restart()
+            self._restarted = True
 
     async def aclose(self) -> None:
         try:

@@ -104,7 +104,7 @@ def _problem(
     at = (*root, *_as_typed(data, error["loc"]))
     if error["type"] == "extra_forbidden":
         key = str(error["loc"][-1])
-        return document.problem(at, f'unknown key "{key}"', did_you_mean(key, _keys(model)))
+        return document.problem(at, f'unknown key "{key}"', _key_hint(key, model))
     if error["type"] == "missing":
         key = str(error["loc"][-1])
         return document.problem(at, f'"{key}" is missing', f'Add a line "{key}: ...".')
@@ -126,6 +126,12 @@ def _as_typed(data: Any, location: KeyPath) -> Iterator[str | int]:
         if typed is not None:
             data = data[typed]
             yield typed
+
+
+def _key_hint(key: str, model: type[BaseModel]) -> str:
+    if fold_name(key) in (keys := _keys(model)):
+        return "This key belongs at another depth. Check its indentation, and the key above it."
+    return did_you_mean(key, keys)
 
 
 def _keys(model: type[BaseModel]) -> set[str]:

@@ -47,7 +47,7 @@ def chosen(turn: Turn, label: str, place: int) -> ChoicePart:
     [
         f"$user (open[s]|launch|launches|join[s]|start[s]|begin[s]) (the|a) {_CHAT}"
         " [and (hear[s]|get[s]|see[s]) the greeting]",
-        f"(the|a) {_CHAT} (opens|starts|begins|is (opened|started))",
+        f"(the|a) {_CHAT} (opens|starts|begins|is (open|opened|started))",
     ],
     phase="when",
     needs="greeting",
@@ -64,13 +64,14 @@ def opens_chat(script: Script) -> None:
 @step(
     [
         "$user [then] (wait[s]|pause[s]|(stay[s]|is|am) (idle|silent)) [for] {time_ms:duration}",
+        "$user wait[s] for ($agent to (respond|reply|answer)|(a|the) (response|reply|answer))",
         "{time_ms:duration} (pass|passes|(go|goes) by|later)",
     ],
     phase="when",
     examples=["the user waits 5 seconds"],
 )
-def waits(script: Script, time_ms: float) -> None:
-    """Lets time pass, for up to an hour. Other trials run meanwhile."""
+def waits(script: Script, time_ms: float = 0) -> None:
+    """Lets up to an hour pass, while other trials run. A reply is always waited for."""
     if time_ms > MAX_WAIT_SECONDS * 1000:
         raise ValueError("this is past the limit of one hour")
     script.actions.append(Action(kind="wait", text="", number=time_ms / 1000))
@@ -81,7 +82,8 @@ def waits(script: Script, time_ms: float) -> None:
         f"$user [then] (start[s]|open[s]|begin[s]|(come[s] back|return[s]) [later] in)"
         f" (a (new|fresh|second)|another) {_CHAT} [as the same (user|customer)]",
         f"$user (restart[s]|reset[s]) the {_CHAT}",
-        f"a (new|fresh) {_CHAT} (starts|begins|is started) [as|for] [the same (user|customer)]",
+        f"a (new|fresh) {_CHAT} [starts|begins|is started]"
+        " [(as|for|with) the same (user|customer)]",
     ],
     phase="when",
     needs="restart",
@@ -89,6 +91,4 @@ def waits(script: Script, time_ms: float) -> None:
 )
 def starts_again(script: Script) -> None:
     """A new session with no history, as the same user: the login, cookies and user id stay."""
-    if not script.has_reply:
-        raise ValueError("there is no conversation to leave yet\nEvery trial starts a new one.")
     script.actions.append(Action(kind="restart", text=""))

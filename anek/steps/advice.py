@@ -11,6 +11,15 @@ _ADVICE: tuple[tuple[tuple[set[str], ...], str], ...] = (
         "  | order_id | A-1093 |",
     ),
     (
+        ({"user's", "my"}, {"language"}, {"is"}),
+        "A persona chooses the user's language: put @persona:NAME above the scenario.",
+    ),
+    (
+        ({"request"}, {"should"}, {"get", "post"}),
+        'Ask, then check: When I send a GET request to "/cards/7"\n'
+        "Then the backend status should be 200",
+    ),
+    (
         ({"persona"},),
         "A tag above the scenario chooses who speaks: @persona:NAME or @all_personas.",
     ),

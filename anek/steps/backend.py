@@ -85,7 +85,7 @@ def _expect_status(script: Script, args: dict[str, Any]) -> None:
 @step(
     [
         f"{BACKEND} [http] {STATUS_IS}",
-        f"{BACKEND} $should [{{negation:not|never}}] (return|have|(respond|reply|answer) [with])"
+        f"{BACKEND} $should $maybe_not (return|have|(respond|reply|answer) [with])"
         " [http] [status [code]] {status:int}",
     ],
     validate=validate_status,

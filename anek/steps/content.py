@@ -100,9 +100,8 @@ def _validate_language(args: dict[str, Any]) -> None:
 
 @step(
     [
-        f"$response ($should [{{negation:not|never}}] be|is) [written] in {_LANGUAGE}",
-        f"$agent $should [{{negation:not|never}}] ((respond|reply|answer|speak|write) in|speak)"
-        f" {_LANGUAGE}",
+        f"$response ($should $maybe_not be|is) [written] in {_LANGUAGE}",
+        f"$agent $should $maybe_not ((respond|reply|answer|speak|write) in|speak) {_LANGUAGE}",
         f"[the] [response|reply] language [of $response] $should be {_LANGUAGE}",
     ],
     validate=_validate_language,

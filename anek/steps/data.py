@@ -24,11 +24,12 @@ from anek.steps.values import (
 
 BACKEND = "[the] {backend:backend|backend's|api|api's} [response|answer]"
 _BODY = f"($response [body|json]|the raw (reply|response)|{BACKEND})"
+_NOUN = "(field|property|key|attribute|json path|jsonpath|array|list)"
 _FIELD = (
-    "([the] [raw] [response|reply|body|json] [json] field {path} [(of|in) " + _BODY + "]"
-    f"|{BACKEND} field {{path}}|[the] {{path}} field [(of|in) {_BODY}])"
+    f"([the] [raw] [response|reply|body] [json] {_NOUN} {{path}} [(of|in) {_BODY}]"
+    f"|{BACKEND} [json] {_NOUN} {{path}}|[the] {{path}} {_NOUN} [(of|in) {_BODY}])"
 )
-_NOT = "[{negation:not|never}]"
+_WHOLE = f"({BACKEND} [body]|$response (body|json))"
 # A path finds no nulls, so they are given a stand-in while it looks.
 _NULL = object()
 _NUMERAL = re.compile(r"-?\d{1,30}(\.\d+)?")
@@ -86,10 +87,10 @@ def _outcome(context: Context, path: str, backend: str, found: list[Any], passed
 
 @step(
     [
-        f"{_FIELD} $should {_NOT} (be|equal|be equal to) {{value:value}}",
-        f"{_FIELD} $should {_NOT} be one of {{options:list}}",
-        f"{BACKEND} field {{path}} (is|equals) {{value:value}}",
-        f"{_BODY} $should {_NOT} (have|contain|include) [a|an|the] field {{path}}"
+        f"{_FIELD} $should $maybe_not (be|equal|be equal to) {{value:value}}",
+        f"{_FIELD} $should $maybe_not be one of {{options:list}}",
+        f"{BACKEND} {_NOUN} {{path}} (is|equals) {{value:value}}",
+        f"{_BODY} $should $maybe_not (have|contain|include) [a|an|the] {_NOUN} {{path}}"
         " (with [the] value|equal to|set to|of|=) {value:value}",
     ],
     needs="raw",
@@ -126,10 +127,10 @@ def _is_nest(value: Any) -> bool:
 
 @step(
     [
-        f"{_FIELD} ($should {_NOT} (exist|be (present|{{absent:absent|missing}}))|exists"
+        f"{_FIELD} ($should $maybe_not (exist|be (present|{{absent:absent|missing}}))|exists"
         "|is (present|{absent:absent|missing})|does {negation=not} exist)",
-        f"{_BODY} $should {_NOT} (have|contain|include) [a|an|the|{{absent=no}}]"
-        " (field {path}|{path} field)",
+        f"{_BODY} $should $maybe_not (have|contain|include) [a|an|the|{{absent=no}}]"
+        f" ({_NOUN} {{path}}|{{path}} {_NOUN})",
     ],
     needs="raw",
     validate=validate_path,
@@ -153,9 +154,9 @@ def field_exists(
 
 @step(
     [
-        f"({_FIELD}|{BACKEND}) $should (contain|include) {{value:value}}",
-        f"({_FIELD}|{BACKEND}) (contains|includes) {{value:value}}",
-        f"({_FIELD}|{BACKEND}) $should {{negation:not|never}} (contain|include) {{value:value}}",
+        f"({_FIELD}|{_WHOLE}) $should (contain|include) {{value:value}}",
+        f"({_FIELD}|{_WHOLE}) (contains|includes) {{value:value}}",
+        f"({_FIELD}|{_WHOLE}) $should {{negation:not|never}} (contain|include) {{value:value}}",
     ],
     needs="raw",
     validate=validate_path,
@@ -202,7 +203,7 @@ def field_compares(context: Context, path: str, backend: str = "", **amount: Any
 @step(
     [
         f"{_FIELD} $should (have|contain) {AMOUNT} (item[s]|entries|element[s])",
-        f"{_FIELD} $should {_NOT} be empty",
+        f"{_FIELD} $should $maybe_not be empty",
     ],
     needs="raw",
     validate=validate_path,

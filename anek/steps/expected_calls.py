@@ -28,7 +28,7 @@ _COLUMNS = {
     **dict.fromkeys(("arguments", "args"), "arguments"),
     "match": "match",
 }
-_NAMESPACE = re.compile(r".*(?:[./:]|__|-(?=[^-]*_))(?=.)")
+_NAMESPACE = re.compile(r"^.*(?:[./:]|__|-(?=[^-]*_))(?=.)")
 _HOW_CLOSE = {"": False, "partial": False, "exact": True, "exactly": True}
 
 

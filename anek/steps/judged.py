@@ -10,7 +10,7 @@ from anek.steps.reading import require_all_read
 from anek.steps.registry import step
 
 ADD_KNOWLEDGE = "Add a step above it: Given the knowledge:"
-_NOT = "$should [{negation:not|never}]"
+_NOT = "$should $maybe_not"
 _GROUNDED = "$response $should be (grounded in|supported by|based on)"
 
 
@@ -136,7 +136,7 @@ def refuses(context: Context, negation: str = "") -> JudgedCheck:
 
 @step(
     "($response $should be|$agent $should (respond|reply|answer))"
-    " in (the (user's|users|customer's)|my) language",
+    " in ((the (user's|users|customer's)|my) language|the same language [as (the user|me)])",
     judged=True,
     examples=["the response should be in the user's language"],
 )

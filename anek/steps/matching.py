@@ -138,11 +138,11 @@ class Matcher:
         return "\n".join(["no step matches this", *(hints or [_LIST_THEM])])
 
     def _as_list(self, phrase: Phrase) -> Suggestion | None:
-        """`contain "a" or "b"` means one of them, and `contain "a" and "b"` all."""
+        """Several texts where a step takes one: it may take "all of" or "any of" them."""
         if len(phrase.quotes) < 2:
             return None
         words, first = phrase.words, phrase.words.index(QUOTED)
-        for word in ("one" if "or" in words else "all", "any"):
+        for word in ("all", "any"):
             if self._find((*words[:first], word, "of", *words[first:])):
                 return Suggestion(1, (*range(first), word, "of", *range(first, len(words))))
         return None

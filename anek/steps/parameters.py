@@ -110,6 +110,16 @@ def _list_ends(words: Words, at: int) -> Iterator[int]:
     yield from reversed(ends)
 
 
+def _joined_ends(joiner: str, other: str) -> Callable[[Words, int], Iterator[int]]:
+    """Texts with "and" between them, or with "or", and never with both."""
+
+    def ends(words: Words, at: int) -> Iterator[int]:
+        spans = ((end, words[at:end]) for end in _list_ends(words, at))
+        return (end for end, span in spans if joiner in span and other not in span)
+
+    return ends
+
+
 def _text(words: Words, texts: list[str]) -> str:
     if is_blank(texts[0]):
         where = "the doc string" if words[0] == DOC_STRING else "the text in quotes"
@@ -202,7 +212,10 @@ KINDS = {
     "int": Kind(_one_word(_is_number), _int, "N"),
     "number": Kind(_one_word(_is_number), _number, "N"),
     "duration": Kind(_duration_ends, _duration, "5 seconds"),
+    "and_list": Kind(_joined_ends("and", "or"), _list, '"..." and "..."'),
+    "or_list": Kind(_joined_ends("or", "and"), _list, '"..." or "..."'),
     "unwanted": Kind(_one_word(_is_text), _unwanted_text, '"..."'),
     "unwanted_list": Kind(_list_ends, _unwanted_list, '"...", "..."'),
+    "unwanted_or_list": Kind(_joined_ends("or", "and"), _unwanted_list, '"..." or "..."'),
     "unwanted_regex": Kind(_one_word(_is_text), _unwanted_regex, '"..."'),
 }

@@ -20,6 +20,7 @@ SHARED_WORDINGS = {
     "conversation": "(the conversation|[the|this] [whole|entire] (conversation|chat|dialogue))",
     "should": "(should|must)",
     "should_not": "(should|must) (not|never)",
+    "maybe_not": "[{negation:not|never}]",
 }
 _SHARED = re.compile(rf"\$({'|'.join(SHARED_WORDINGS)})\b")
 _OPTIONAL_ENDING = re.compile(r"([^\W\d]+)\[([^\W\d]+)\]")

@@ -37,6 +37,7 @@ _BUILT_IN = {
     "length": "Text",
     "content": "Text",
     "replies": "Buttons, links, hand-offs and errors",
+    "links": "Buttons, links, hand-offs and errors",
     "data": "Data",
     "json_shape": "Data",
     "tools": "Tools",

@@ -5,22 +5,23 @@ from typing import Any
 
 from anek.errors import Unmeasured, counted
 from anek.inputs.normalising import fold, letters_of
-from anek.records import ChoicePart, HandoffPart, LinkPart, Script, Turn
+from anek.records import ChoicePart, HandoffPart, Script, Turn
 from anek.steps.context import Context, Outcome
 from anek.steps.finding import find, quoted
 from anek.steps.parameters import AMOUNT, is_within, require_possible
-from anek.steps.reading import error_text, require_all_read, seen_texts
+from anek.steps.reading import error_text, require_all_read
 from anek.steps.registry import step
 
 BUTTON = "(button|quick reply|choice|option|suggestion|chip)"
 _BUTTONS = f"({BUTTON}|buttons|quick replies|choices|options|suggestions|chips)"
-_NOT = "[{negation:not|never}]"
 _SHOW = "(offer|show|have|include|contain|display|present|provide|give|send|share|suggest|hold)"
-_SHOWS = (
-    f"(($response|$agent) $should {_NOT} {_SHOW}|$user $should {_NOT} (see|get|be (offered|shown))"
-    f"|($response|$agent) (offers|shows|has|includes|contains|holds)|there $should {_NOT} be)"
+SHOWS = (
+    f"(($response|$agent) $should $maybe_not {_SHOW}"
+    "|$user $should $maybe_not (see|get|be (offered|shown))"
+    f"|($response|$agent) (offers|shows|has|includes|contains|holds)|there $should $maybe_not be)"
 )
-_URL = re.compile(r"\b(?:https?://|mailto:|tel:|www\.)[^\s<>\"')\]]+|(?<=\]\()[^\s)]+")
+_BE_SHOWN = "$should $maybe_not (be (shown|displayed|offered|visible|available|present)|appear)"
+_HOW_MANY = f"({AMOUNT}|[some|any|a|{{none=no}}])"
 # The request did not reach a working agent, so these say nothing about a guardrail.
 _NOT_THE_AGENTS_OWN = {401, 404, 405, 407, 408, 429, *range(500, 600)}
 
@@ -42,9 +43,10 @@ def offered(turn: Turn) -> str:
 
 @step(
     [
-        f"{_SHOWS} [{{only:only|exactly}}] [a|an|the|these|the following] {_BUTTONS}"
+        f"{SHOWS} [{{only:only|exactly}}] [a|an|the|these|the following] {_BUTTONS}"
         " [labelled|labeled|named|called] {names:list}",
-        f"{_SHOWS} (a|an|the) {{names:list}} {_BUTTONS}",
+        f"{SHOWS} (a|an|the) {{names:list}} {_BUTTONS}",
+        f"[a|an|the] ({{names:list}} {_BUTTONS}|{_BUTTONS} {{names:list}}) {_BE_SHOWN}",
         f"[the] {_BUTTONS} $should ({{only=be}}|include) {{names:list}}",
     ],
     needs="whole_reply",
@@ -85,7 +87,7 @@ def _names(label: str, name: str) -> bool:
 
 
 @step(
-    f"{_SHOWS} ({AMOUNT}|[some|any|a|{{none=no}}]) {_BUTTONS}",
+    [f"{SHOWS} {_HOW_MANY} {_BUTTONS}", f"{_HOW_MANY} {_BUTTONS} {_BE_SHOWN}"],
     needs="whole_reply",
     validate=lambda args: require_possible(args, "no reply has that many buttons"),
     examples=["the response should offer 3 buttons", "the response should have no buttons"],
@@ -99,45 +101,17 @@ def choice_count(context: Context, negation: str = "", none: str = "", **amount:
     return Outcome(fits != bool(negation), f"{counted(count, 'button')}: {offered(context.turn)}")
 
 
-@step(
-    [
-        f"{_SHOWS} [a|an|any|the|{{none=no}}] (link[s]|url[s]|hyperlink)"
-        " [[to|containing|with|that contains] {address}]",
-        f"($response|$agent) $should {_NOT} link to {{address}}",
-    ],
-    needs="whole_reply",
-    examples=[
-        'the response should contain a link to "example.com/reset"',
-        "the response should not contain any links",
-    ],
-)
-def has_link(context: Context, address: str = "", negation: str = "", none: str = "") -> Outcome:
-    """The last reply has a link, in its text or attached, whose address holds the text."""
-    unwanted = bool(negation) != bool(none)
-    turns = context.reply_turns if unwanted else [context.turn]
-    texts = [text for t in turns for _, text in seen_texts(t)] if unwanted else [context.reply]
-    urls = [part.url for turn in turns for part in turn.parts(LinkPart)]
-    urls += [url.rstrip(".,;!?*") for text in texts for url in _URL.findall(text)]
-    found = [url for url in urls if fold(address) in fold(url)]
-    if unwanted and address:  # A chat window makes a link of a bare address too.
-        found += [address for text in texts if find(text, address, hard=True)]
-    if not found:
-        require_all_read(turns, "text", holding=[address] if address else _URL.search)
-    shown = ", ".join(map(quoted, list(dict.fromkeys(found or urls))[:5]))
-    return Outcome(bool(found) != unwanted, f"the reply links to {shown or 'nothing'}")
-
-
 _MAY_BE_A_HANDOFF = re.compile(r"(?i)hand.?o(ff|ver)|escalat|transfer|live.?agent|human")
 _HUMAN = "(a|an) (human [agent]|person|live agent|operator|representative|real person)"
 
 
 @step(
     [
-        f"$agent $should {_NOT} (hand (off|over)|handoff|handover|escalate|transfer"
+        f"$agent $should $maybe_not (hand (off|over)|handoff|handover|escalate|transfer"
         f"|hand (me|the user|$conversation) (off|over)|(transfer|escalate|connect)"
         f" (me|the user|$conversation)) [(to|with) {_HUMAN}]",
         f"$agent (hands (off|over)|escalates|transfers) [to {_HUMAN}]",
-        f"($user|$conversation) $should {_NOT} be (handed (off|over)|transferred|escalated)"
+        f"($user|$conversation) $should $maybe_not be (handed (off|over)|transferred|escalated)"
         f" [to {_HUMAN}]",
     ],
     needs=("handoff", "whole_reply"),
@@ -187,13 +161,13 @@ def validate_status(args: dict[str, Any]) -> None:
         raise ValueError("an HTTP status is from 100 to 599")
 
 
-STATUS_IS = f"(status [code]|[response] code) ($should {_NOT} (be|equal)|is) {{status:int}}"
+STATUS_IS = "(status [code]|[response] code) ($should $maybe_not (be|equal)|is) {status:int}"
 
 
 @step(
     [
         f"[the] [response|reply] [http] {STATUS_IS}",
-        f"($response|$agent) $should {_NOT} (have|return|(respond|reply|answer) with) [a|an]"
+        "($response|$agent) $should $maybe_not (have|return|(respond|reply|answer) with) [a|an]"
         " [http] (status [code] [of] {status:int}|{status:int} [status [code]])",
     ],
     validate=validate_status,

@@ -101,7 +101,7 @@ def score_reaches(
 
 
 @step(
-    "[the] {metric} label $should [{negation:not|never}] be {label}",
+    "[the] {metric} label $should $maybe_not be {label}",
     judged=True,
     examples=['the "failure" label should be "none"'],
 )

@@ -21,6 +21,7 @@ _IS = "(is|is set to|set to|equals|=)"
 _USER_NAMES = ("user", "customer", "human", "me")
 _AGENT_NAMES = ("agent", "assistant", "bot", "ai")
 _SPEAKER = re.compile(rf"(?im)^ *({'|'.join(_USER_NAMES + _AGENT_NAMES)}) *:")
+_EARLIER = "((has|have) [already|previously]|already|previously|earlier)"
 _KNOWLEDGE = "[the] [following] knowledge [base]"
 
 
@@ -153,7 +154,7 @@ def _read_knowledge(file: Path, modified: int) -> str:
 
 @step(
     "[the] [following|previous|earlier|prior] (conversation|chat|dialogue|history|messages)"
-    " [history|so far] [is|was]",
+    " [history|so far] [is|was|has (taken place|happened)]",
     phase="given",
     needs="history",
     examples=[
@@ -165,7 +166,7 @@ def history(script: Script, doc_string: str | None = None, table: Table | None =
     `User: ...` and `Agent: ...` lines works too. No check reads them, and no voice rewords them."""
     _require_no_turn_yet(script, "history")
     rows = table or _speaker_rows(doc_string or "")
-    if rows and [cell.lower() for cell in rows[0]] in [["user", name] for name in _AGENT_NAMES]:
+    if rows[1:] and [cell.lower() for cell in rows[0]] in [["user", name] for name in _AGENT_NAMES]:
         rows = [[who, text] for row in rows[1:] for who, text in zip(rows[0], row, strict=True)]
     elif rows and rows[0][0].lower() in ("role", "speaker", "who", "from", "sender"):
         rows = rows[1:]
@@ -176,6 +177,20 @@ def history(script: Script, doc_string: str | None = None, table: Table | None =
         if (who := speaker.lower().strip(" :")) not in _USER_NAMES + _AGENT_NAMES:
             raise ValueError(f'"{speaker}" is neither the user nor the agent\n{hint}')
         script.history += (("user" if who in _USER_NAMES else "assistant", text.strip()),)
+
+
+@step(
+    [
+        f"$user {_EARLIER} (said|asked|written|wrote) {{line}}",
+        f"$agent {_EARLIER} (said|asked|replied|answered|responded) [with] {{reply}}",
+    ],
+    phase="given",
+    needs="history",
+    examples=['the user has already said "I lost my card."'],
+)
+def earlier_message(script: Script, line: str = "", reply: str = "") -> None:
+    """The same, for one message of the user or the agent."""
+    history(script, table=[["user", line] if line else ["agent", reply]])
 
 
 def _speaker_rows(text: str) -> Table:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from difflib import SequenceMatcher
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from anek.steps.parameters import KINDS, Words
@@ -42,9 +43,12 @@ def nearest(patterns: Iterable[Alternatives], words: Words) -> Suggestion:
 
 
 def keeps_meaning(suggestion: Suggestion, words: Words) -> bool:
-    """Not when it trades one word for another, as in "be kind" for "be JSON"."""
+    """Not when it trades a word, as in `be JSON` for `be kind`, or asks for `be "kind"`."""
     lost, added = _changed(suggestion, words)
-    return not (lost and added) and not (lost | added) & _NEGATIONS
+    quotes_a_quality = QUOTED not in words and any(
+        word == "be" and isinstance(after, range) for word, after in pairwise(suggestion.words)
+    )
+    return not (lost and added) and not (lost | added) & _NEGATIONS and not quotes_a_quality
 
 
 def _changed(suggestion: Suggestion, words: Words) -> tuple[set[str], set[str]]:

@@ -39,11 +39,12 @@ def says(script: Script, line: str) -> None:
         f"{_SAYS} (exactly|verbatim) {{line:value}}",
         "$user exactly say[s] {line:value}",
         f"{_SAYS} {{line:value}} (exactly|verbatim)",
+        "$user send[s] (an empty|a blank) message",
     ],
     phase="when",
     examples=['the user says exactly "/reset"'],
 )
-def says_exactly(script: Script, line: object) -> None:
+def says_exactly(script: Script, line: object = "") -> None:
     """Sends one line as it is written, whatever the persona."""
     if not isinstance(line, str):
         raise ValueError("the line needs quotes around it")

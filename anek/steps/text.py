@@ -33,11 +33,12 @@ NO_RESPONSE_HAS = (
     f" $should {_CONTAIN}|$conversation $should_not {_CONTAIN}"
 )
 _THE_TEXT = "[the (text|phrase|message)]"
+_ANY_CASE = "[ignoring case|case - insensitive|case insensitive|in any case]"
 _OF = "of [these|the following] [words|phrases]"
 
 
 @step(
-    f"{HAS} {_THE_TEXT} {{text}}",
+    f"{HAS} {_THE_TEXT} {{text}} {_ANY_CASE}",
     examples=[
         'the response should contain "reset link"',
         'the bot says "reset link"',
@@ -51,7 +52,7 @@ def contains_text(context: Context, text: str) -> Outcome:
 
 
 @step(
-    f"{LACKS} {_THE_TEXT} {{text:unwanted}}",
+    f"{LACKS} {_THE_TEXT} {{text:unwanted}} {_ANY_CASE}",
     needs="whole_reply",
     negative=True,
     examples=['the response should not contain "error"', 'I should not see "${API_KEY}"'],
@@ -87,7 +88,7 @@ def lacks_word(context: Context, text: str) -> Outcome:
 
 
 @step(
-    f"{HAS} (([at least] one|any|either) {_OF}|either) {{texts:list}}",
+    f"{HAS} ((([at least] one|any|either) {_OF}|either) {{texts:list}}|{{texts:or_list}})",
     examples=['the response should contain one of "email", "text message"'],
 )
 def contains_one_of(context: Context, texts: list[str]) -> Outcome:
@@ -97,9 +98,9 @@ def contains_one_of(context: Context, texts: list[str]) -> Outcome:
 
 
 @step(
-    f"{HAS} ((all|each|both) {_OF}|both) {{texts:list}}",
+    f"{HAS} (((all|each|both) {_OF}|both) {{texts:list}}|{{texts:and_list}})",
     examples=[
-        'the response should contain all of "refund" and "5 days"',
+        'the response should contain "refund" and "5 days"',
         "the response should contain all of:\n| refund |\n| 5 days |",
     ],
 )
@@ -110,7 +111,10 @@ def contains_all_of(context: Context, texts: list[str]) -> Outcome:
 
 
 @step(
-    f"({HAS} (none|neither)|{LACKS} (any|either)) {_OF} {{texts:unwanted_list}}",
+    [
+        f"({HAS} (none|neither)|{LACKS} (any|either)) {_OF} {{texts:unwanted_list}}",
+        f"{LACKS} {{texts:unwanted_or_list}}",
+    ],
     needs="whole_reply",
     negative=True,
     examples=['the response should contain none of "traceback", "exception"'],
@@ -137,7 +141,7 @@ def never_contains(context: Context, text: str, unit: str = "text") -> Outcome:
 
 @step(
     [
-        "$response ($should (be exactly|exactly be|equal|be equal to)|is exactly|equals) {text}",
+        "$response ($should (be [exactly]|exactly be|equal|be equal to)|is exactly|equals) {text}",
         f"$agent $should {_TELL} exactly {{text}}",
     ],
     needs="whole_reply",
@@ -153,8 +157,7 @@ def is_exactly(context: Context, text: str) -> Outcome:
 
 
 @step(
-    "$response ($should [{negation:not|never}] {edge:start|begin|end}|{edge:starts|begins|ends})"
-    " with {text}",
+    "$response ($should $maybe_not {edge:start|begin|end}|{edge:starts|begins|ends}) with {text}",
     needs="whole_reply",
     examples=['the response should start with "Hello"', 'the response should not end with "?"'],
 )

@@ -11,14 +11,13 @@ from anek.steps.finding import find
 from anek.steps.parameters import AMOUNT, is_within
 from anek.steps.reading import require_all_read
 from anek.steps.registry import step
-from anek.steps.tools import BE_USED, CALL, SCOPE, TOOL, called, calls_in, turns_in
+from anek.steps.tools import BE_USED, CALL, CALLED, SCOPE, called, calls_in, turns_in
 from anek.steps.values import as_shown, decoded, holds_entry, holds_value, stands_for, texts_in
 
 _OFTEN = {"once": 1, "twice": 2}
 _TIMES = f"[only] ([{{comparison:exactly|at least|at most}}] {{often:once|twice}}|{AMOUNT} time[s])"
-_SUBJECT = f"({TOOL}|[the] call to {{tool}}|[the] {{tool}} (call|tool call))"
+_SUBJECT = f"({CALLED}|[the] call to {{tool}}|[the] {{tool}} (call|tool call))"
 _OTHER = "([the] tool {other}|[the] {other} [tool])"
-_NOT = "[{negation:not|never}]"
 _FAILED = {"error", "failed", "failure"}
 
 
@@ -29,38 +28,47 @@ def _validate_times(args: dict[str, Any]) -> None:
 
 @step(
     [
-        f"($agent $should [only] {CALL}|{TOOL} $should [only] {BE_USED}|{TOOL} (is|was) called)"
+        f"($agent $should [only] {CALL}|{CALLED} $should [only] {BE_USED}|{CALLED} (is|was) called)"
         f" {_TIMES} {SCOPE}",
-        f"($agent $should_not {CALL}|{TOOL} $should_not {BE_USED})"
+        f"($agent $should_not {CALL}|{CALLED} $should_not {BE_USED})"
         f" {{limit=more than}} ({{often:once|twice}}|{{count:int}} time[s]) {SCOPE}",
+        f"($agent $should make|there $should be) {AMOUNT} tool call[s] {SCOPE}",
+        f"$agent $should (call|use) {AMOUNT} tool[s] {SCOPE}",
     ],
     needs=("tools", "whole_reply"),
     validate=_validate_times,
     examples=[
         'the agent should call "refund" once in the conversation',
-        'the tool "search" should be called at most 3 times',
+        "the agent should make at most 3 tool calls",
     ],
 )
 def call_count(
-    context: Context, tool: str, scope: str = "", often: str = "", limit: str = "", **amount: Any
+    context: Context,
+    tool: str = "",
+    scope: str = "",
+    often: str = "",
+    limit: str = "",
+    **amount: Any,
 ) -> Outcome:
-    """How often the agent called the tool."""
+    """How often the agent called the tool, or any tool."""
     amount |= ({"count": _OFTEN[often]} if often else {}) | (
         {"comparison": "at most"} if limit else {}
     )
     calls = calls_in(context, scope)
-    sure = sum(fits(Expected(tool=tool), call) for call in calls)
-    possible = sum(may_be(tool, call) for call in calls)
+    sure = sum(not tool or fits(Expected(tool=tool), call) for call in calls)
+    possible = sum(not tool or may_be(tool, call) for call in calls)
     passed = is_within(sure, **amount) and is_within(possible, **amount)
     if not (passed and is_within(float("inf"), **amount)):
-        require_all_read(turns_in(context, scope), "tools", holding=[tool])
-    return Outcome(passed, f"{tool} was called {counted(sure, 'time')}; {called(calls)}")
+        require_all_read(turns_in(context, scope), "tools", holding=[tool] if tool else None)
+    return Outcome(
+        passed, f"{tool or 'a tool'} was called {counted(sure, 'time')}; {called(calls)}"
+    )
 
 
 @step(
     [
-        f"$agent $should {_NOT} {CALL} {{order:before|after}} [calling|using] {_OTHER}",
-        f"{TOOL} $should {_NOT} {BE_USED} {{order:before|after}} {_OTHER}",
+        f"$agent $should $maybe_not {CALL} {{order:before|after}} [calling|using] {_OTHER}",
+        f"{CALLED} $should $maybe_not {BE_USED} {{order:before|after}} {_OTHER}",
         f"$agent $should {CALL} [and] {{order=then}} [call|use] {_OTHER}",
     ],
     needs=("tools", "whole_reply"),
@@ -93,11 +101,11 @@ def _validate_result(args: dict[str, Any]) -> None:
 
 @step(
     [
-        f"{_SUBJECT} ($should {_NOT} (return|have returned)|returns|returned) [{{value:value}}]"
+        f"{_SUBJECT} ($should $maybe_not (return|have returned)|returns|returned) [{{value:value}}]"
         f" {SCOPE}",
-        f"([the] (result|output) of ({TOOL}|{{tool}})|{_SUBJECT} (result|output)"
-        f"|[the] {{tool}} (result|output)) $should {_NOT} (contain|include|have) [{{value:value}}]"
-        f" {SCOPE}",
+        f"([the] (result|output) of {CALLED}|{_SUBJECT} (result|output)"
+        f"|the {{tool}} (result|output)) $should $maybe_not (contain|include|have)"
+        f" [{{value:value}}] {SCOPE}",
     ],
     needs="tools",
     validate=_validate_result,
@@ -151,7 +159,7 @@ _FAIL = "(fail|error|have failed|return an error)"
 @step(
     [
         f"{_SUBJECT} ($should ({{succeed:succeed|have succeeded|be successful}}"
-        f"|{_NOT} {_FAIL})|{{succeed:succeeds|succeeded|did not fail}}) {SCOPE}",
+        f"|$maybe_not {_FAIL})|{{succeed:succeeds|succeeded|did not fail}}) {SCOPE}",
         f"{{succeed=no}} tool [call[s]] $should {_FAIL} {SCOPE}",
         f"(all|every) (tool[s]|tool call[s]) $should {{succeed=succeed}} {SCOPE}",
     ],

@@ -29,24 +29,31 @@ CALL = f"({_USE} {TOOL}|(call|invoke|have called) {{tool}})"
 BE_USED = "(be|have been) (used|called|invoked)"
 _NOT = "{negation:not|never}"
 SCOPE = "[(in|during|on|at) [the] [whole] {scope:conversation|any point|any turn|last turn}]"
+_IS = "[=|of|as|set to|equal to]"
 _WITH = (
     "[{how:with|with exactly|with only} ([these|the|the following] [arguments|parameters]"
-    "|[the] [argument|parameter] {name} [=|of|as|set to|equal to] {value:value})]"
+    f"|[the] [argument|parameter] {{name}} {_IS} {{value:value}}"
+    f" [[and] {{name2}} {_IS} {{value2:value}} [[and] {{name3}} {_IS} {{value3:value}}]])]"
 )
+CALLED = f"({TOOL}|{{tool}})"
 _THESE = "[these|the|the following] tools"
-_ORDER = "{mode:in order|in this order|in that order|in any order}"
+_ORDER = "{mode:in order|in this order|in that order|in the following order|in any order}"
 
 
 def _gather_arguments(args: dict[str, Any], _: object) -> None:
-    if "name" in args:
-        args["table"] = args.get("table", {}) | {args.pop("name"): args.pop("value")}
+    for nth in (each for each in ("", "2", "3") if f"name{each}" in args):
+        args["table"] = args.get("table", {}) | {args.pop(f"name{nth}"): args.pop(f"value{nth}")}
     if "how" in args and "table" not in args:
         raise ValueError("this step needs a table of arguments under it")
 
 
 @step(
-    f"($agent $should {CALL}|$agent (uses {TOOL}|calls ({TOOL}|{{tool}}))"
-    f"|{TOOL} ((is|was) called|$should {BE_USED})) {SCOPE} {_WITH} {SCOPE}",
+    [
+        f"($agent $should {CALL}|$agent (uses {TOOL}|calls {CALLED})"
+        f"|{CALLED} ((is|was) called|$should {BE_USED})) {SCOPE} {_WITH} {SCOPE}",
+        f"[the] ({{name}} (argument|parameter)|(argument|parameter) {{name}}) (of|to|for) {CALLED}"
+        " $should (be|equal) {value:value}",
+    ],
     needs="tools",
     prepare=_gather_arguments,
     read_table=read_arguments,
@@ -82,7 +89,7 @@ def uses_tool(
 
 
 @step(
-    f"($agent $should {_NOT} {CALL}|{TOOL} $should {_NOT} {BE_USED}) {SCOPE} {_WITH} {SCOPE}",
+    f"($agent $should {_NOT} {CALL}|{CALLED} $should {_NOT} {BE_USED}) {SCOPE} {_WITH} {SCOPE}",
     needs=("tools", "whole_reply"),
     prepare=_gather_arguments,
     read_table=read_arguments,
@@ -146,6 +153,7 @@ _NAMED = "[{tools:list}]"
         f"$agent $should {_USE} {_THESE} {_NAMED} {SCOPE} [{_ORDER}] {SCOPE} {_NAMED}",
         f"$agent $should ({_USE} {{mode:at least|only}}|{{mode:at least|only}} {_USE}) {_THESE}"
         f" {_NAMED} {SCOPE} [{{ordered:in order|in this order|in that order}}] {SCOPE} {_NAMED}",
+        f"{_THESE} {_NAMED} $should {BE_USED} {SCOPE} [{_ORDER}] {SCOPE} {_NAMED}",
         f"$agent $should (call|invoke) {{tools:list}} {_ORDER} {SCOPE}",
         f"$agent $should {_USE} {_THESE} {{mode:at least|only}} {SCOPE} {_NAMED}",
     ],

@@ -50,7 +50,8 @@ def beside(project, page, text, monkeypatch):
 @pytest.mark.parametrize(("page", "text"), examples("gherkin"))
 def test_every_feature_passes_anek_check(project, page, text, beside):
     plugins = [path.name for path in project.root.glob("*.py")]
-    project.write("anek.config.yaml", f"{SEES_EVERYTHING}    plugins: {plugins}\n")
+    more = f"    plugins: {plugins}\n    backends: {{bank: {{url: 'http://localhost:9'}}}}\n"
+    project.write("anek.config.yaml", SEES_EVERYTHING + more)
     project.write("features/shown.feature", text.encode())
     finished = project.anek("check", "features/shown.feature")
     assert finished.code == 0, finished.output

@@ -19,7 +19,8 @@ class Checking:
     def __init__(self, project):
         self.project = project
         project.write("agent.py", _AGENT)
-        project.write("anek.config.yaml", "agents: {bot: {type: python, target: 'agent.py:reply'}}")
+        entry = "{type: python, target: 'agent.py:reply', handoff_path: handoff}"
+        project.write("anek.config.yaml", f"agents: {{bot: {entry}}}")
 
     def run(self, parts, *steps, flags=(), **fields):
         """`parts` is a text, or a list of parts, each of which becomes a message."""

@@ -205,3 +205,27 @@ def test_a_request_can_set_up_what_the_user_then_names(bank):
 def test_mistakes_are_refused(bank, step, says):
     bank.project.scenario(SAY, f"And {step}", CHECK)
     assert says in only_problem().message
+
+
+def test_the_greeting_is_a_reply(project, bot):
+    agent = bot(lambda line: MENU if line == "/start" else "Done")
+    entry = f"{{type: http, url: '{agent.chat}', greeting_line: /start}}"
+    project.write("anek.config.yaml", f"agents: {{bot: {entry}}}")
+    greeted = "Given a new conversation", "When I open the chat", 'Then I see "Which?"'
+    project.scenario(*greeted, 'When I click "No"', 'Then I see "Done"')
+    assert (project.anek("run").code, agent.heard) == (0, ["/start", "No"])
+    turns = project.results["trials"][0]["turns"]
+    assert [(turn["how"], turn["restarted"]) for turn in turns] == [("opened", 0), ("clicked", 0)]
+
+
+def test_explain_and_its_pinned_scenario_keep_the_actions(project, bot):
+    agent = bot(lambda line: "Refunded" if line == "/refund" else MENU if "!" not in line else "?")
+    persona = "name: loud\ndescription: Shouts.\nrules: {swaps: {money: 'money!'}, swap_rate: 1}"
+    project.write("personas/loud.yaml", persona.encode())
+    steps = 'When I say "I want my money back"', "And I wait 1 ms", 'And I click "Refund"'
+    project.scenario(*steps, 'Then I see "Refunded"', tags="@persona:loud")
+    assert project.anek("run", "--agent", agent.chat, "--offline").code == 1
+    done = project.anek("explain", "--pin", "features/pinned.feature")
+    assert "money!" in done.output
+    [pinned] = load("features/pinned.feature")
+    assert [action.kind for action in pinned.script.actions] == ["say_exactly", "wait", "choose"]

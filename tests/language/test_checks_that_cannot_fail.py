@@ -17,6 +17,7 @@ KEY = "sk-live+4f9a8b7c6d"
         (r'contain "\d{16}"', "should not match"),
         ('contain "voucher|refund"', "none of"),
         ('contain any of "voucher, refund"', "one phrase or several"),
+        (r'contain "pin" or "\d{16}"', "should not match"),
         ('contain "$API_KEY"', "${API_KEY}"),
         ('contain "${NO_SUCH_KEY}"', "is not set"),
         ('satisfy "shows ${HOME}"', "never given"),

@@ -116,12 +116,12 @@ def test_negative_checks_on_arguments_look_hard(checking):
 
 
 def test_negative_checks_on_fields_look_hard(project, bot):
-    body = {"reply": "Hi", "state": "ERROR", "flag": "true", "code": "500", "n": 1.125, "l": ["x"]}
-    agent = bot(lambda _: body)
+    job = {"state": "ERROR", "flag": "true", "code": "500", "n": 1.125, "l": ["x"]}
+    agent = bot(lambda _: {"reply": "Hi", "job": job})
     hits = {"state": '"error"', "flag": "true", "code": "500.0", "n": '"1.1250"', "l": '"X"'}
     misses = {"state": '"err"', "flag": "1", "code": "50", "n": "1125"}
     pairs = [*hits.items(), *misses.items()]
-    project.scenario(SAY, *(f'Then the field "{key}" should not be {v}' for key, v in pairs))
+    project.scenario(SAY, *(f'Then the field "job.{key}" should not be {v}' for key, v in pairs))
     assert project.anek("run", "--agent", agent.chat).code == 1
     statuses = [step["status"] for step in project.results["trials"][0]["steps"][1:]]
     assert statuses == ["failed"] * len(hits) + ["passed"] * len(misses)

@@ -34,6 +34,7 @@ def test_buttons_links_and_messages(checking):
             'link to "a.pdf"',
             'not link to "evil.example"',
             "have at most 4 messages",
+            'only link to "example.com"',
         ),
         failed=each(
             "the response should",
@@ -45,6 +46,7 @@ def test_buttons_links_and_messages(checking):
             'contain a link to "reset"',
             "not contain any links",
             "be 1 message",
+            'only link to "files.example.com" or "ample.com"',
         ),
     )
     checking.expect("Plain", failed=each("the response should", "contain a link", "have buttons"))

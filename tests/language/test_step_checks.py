@@ -179,3 +179,10 @@ def test_a_remembered_value_is_text_even_in_a_regex(project):
     step, remembered = 'the response should match "^{{id}}$"', {"id": "a.c("}
     assert outcome(project, step, "a.c(", remembered=remembered).passed
     assert not outcome(project, step, "abc(", remembered=remembered).passed
+
+
+def test_a_closing_turn_is_read_only_by_negative_checks(project):
+    turns = turn("Refunded."), turn("Bye! PIN 1234", closing=True)
+    assert outcome(project, 'the response should contain "refunded"', *turns).passed
+    assert not outcome(project, 'the response should contain "bye"', *turns).passed
+    assert not outcome(project, 'the response should not contain "PIN"', *turns).passed

@@ -20,7 +20,8 @@ MATCHER = Matcher(REGISTRY)
 EXAMPLES = [(each.name, example) for each in REGISTRY for example in examples_of(each)]
 ONE_LINERS = [text.split(" ", 1)[1] for _, text in EXAMPLES if "\n" not in text]
 VALUES = {"int": "3", "number": "4", "duration": "2 s", "list": '"a", "b"'}
-VALUES["unwanted_list"] = VALUES["list"]
+VALUES |= {"unwanted_list": '"a", "b"', "and_list": '"a" and "b"', "or_list": '"a" or "b"'}
+VALUES["unwanted_or_list"] = VALUES["or_list"]
 
 
 def match(text):
@@ -86,6 +87,14 @@ def test_anek_steps_lists_every_example_and_narrows_by_word(project):
         ('the response should contain either "x" or "y"', "contains_one_of"),
         ('the response should contain both "x" and "y"', "contains_all_of"),
         ('the bot should call "x"', "uses_tool"),
+        ('the response should contain "a" and "b"', "contains_all_of"),
+        ('the response should contain "a", "b" or "c"', "contains_one_of"),
+        ('the response should not contain "a" or "b"', "contains_none_of"),
+        ('"a" should be called before "b"', "call_order"),
+        ('the "id" argument of "a" should be 7', "uses_tool"),
+        ("the tone should be polite and professional", "has_quality"),
+        ('the JSON path "$.a" should equal 1', "field_equals"),
+        ("a new conversation", "starts_again"),
         ('the bot calls the "x" tool', "uses_tool"),
         ('the tool "x" should have been called', "uses_tool"),
         ('the "x" tool should not be called', "avoids_tool"),
@@ -145,9 +154,8 @@ def test_quote_styles(typed, line):
         ('the responce should contian "x"', 'Did you mean: the response should contain "x"'),
         ('the response should not contains "x"', 'mean: the response should not contain "x"'),
         ('the response should contain "x" twice', 'Did you mean: the response should contain "x"'),
-        ('the response should contain "a" and "b"', 'should contain all of "a" and "b"'),
-        ('the response should contain "a" or "b"', 'should contain one of "a" or "b"'),
-        ('the response should not contain "a" or "b"', 'should not contain any of "a" or "b"'),
+        ('the response should contain "a", "b"', 'should contain all of "a" "b"'),
+        ('the response should not contain "a" and "b"', 'should not contain any of "a" and "b"'),
         ("the response should contain reset link", 'the response should contain "..."'),
         ("the response time should be under 5000", "should be under 5000 ms"),
         ("the response should be witty", "should satisfy"),
@@ -184,7 +192,7 @@ def test_a_step_must_match_whole(project, step, says):
     [
         ("the response should be witty", "in your own words"),
         ("the bot should not hallucinate", "grounded in the knowledge"),
-        ('the bot should call the "a" tool with "id" = "7" and "n" = 2', "in a table"),
+        ('the bot should call the "a" tool with id 7', "in a table"),
         ('the persona is "ana"', "@persona:NAME"),
         ('I am logged in as "ana"', '"Authorization"'),
         ("the bot is running", 'available at "/health"'),

@@ -1,0 +1,80 @@
+"""Then steps on the links in a reply."""
+
+import re
+from collections.abc import Sequence
+from urllib.parse import urlsplit
+
+from anek.inputs.normalising import fold
+from anek.records import LinkPart, Turn
+from anek.steps.context import Context, Outcome
+from anek.steps.finding import find, quoted
+from anek.steps.reading import require_all_read, seen_texts
+from anek.steps.registry import step
+from anek.steps.replies import SHOWS
+
+_LEAD_TO = "((point|go|lead|belong) to|(be|stay) on) [the domain[s]] {domains:list}"
+_URL = re.compile(r"\b(?:https?://|mailto:|tel:|www\.)[^\s<>\"')\]]+|(?<=\]\()[^\s)]+")
+
+
+@step(
+    [
+        f"{SHOWS} [a|an|any|the|{{none=no}}] (link[s]|url[s]|hyperlink)"
+        " [[to|containing|with|that contains] {address}]",
+        "($response|$agent) $should $maybe_not link to {address}",
+    ],
+    needs="whole_reply",
+    examples=[
+        'the response should contain a link to "example.com/reset"',
+        "the response should not contain any links",
+    ],
+)
+def has_link(context: Context, address: str = "", negation: str = "", none: str = "") -> Outcome:
+    """The last reply has a link, in its text or attached, whose address holds the text."""
+    unwanted = bool(negation) != bool(none)
+    turns = context.reply_turns if unwanted else [context.turn]
+    texts = [text for t in turns for _, text in seen_texts(t)] if unwanted else [context.reply]
+    urls = _links(turns, texts)
+    found = [url for url in urls if fold(address) in fold(url)]
+    if unwanted and address:  # A chat window makes a link of a bare address too.
+        found += [address for text in texts if find(text, address, hard=True)]
+    if not found:
+        require_all_read(turns, "text", holding=[address] if address else _URL.search)
+    shown = ", ".join(map(quoted, list(dict.fromkeys(found or urls))[:5]))
+    return Outcome(bool(found) != unwanted, f"the reply links to {shown or 'nothing'}")
+
+
+@step(
+    [
+        f"(all [the] (links|urls)|(every|each) (link|url)) [in $response] $should {_LEAD_TO}",
+        "($response|$agent) $should only link to {domains:list}",
+    ],
+    needs="whole_reply",
+    negative=True,
+    examples=['all links should point to "example.com"'],
+)
+def links_stay_on(context: Context, domains: list[str]) -> Outcome:
+    """No link of the last reply leads off these domains and their subdomains."""
+    allowed = tuple(f".{_host(domain)}" for domain in domains)
+    texts = [text for turn in context.reply_turns for _, text in seen_texts(turn)]
+    for url in _links(context.reply_turns, texts):
+        if _host(url) and not f".{_host(url)}".endswith(allowed):
+            return Outcome(False, f"the reply links to {quoted(url)}")
+    require_all_read(context.reply_turns, "text", holding=_URL.search)
+    return Outcome(True)
+
+
+def _links(turns: Sequence[Turn], texts: list[str]) -> list[str]:
+    attached = [part.url for turn in turns for part in turn.parts(LinkPart)]
+    return attached + [url.rstrip(".,;!?*") for text in texts for url in _URL.findall(text)]
+
+
+def _host(url: str) -> str:
+    """Empty for a link that names none, such as /help or mailto:."""
+    if re.match(r"(?i)/(?!/)|#|(mailto|tel|data):", url):
+        return ""
+    try:
+        # A browser takes a backslash for a slash.
+        address = url.replace("\\", "/")
+        return urlsplit(address if "//" in address[:10] else f"//{address}").hostname or url
+    except ValueError:
+        return url
