@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -30,8 +30,17 @@ def refusing_unwritable(path: Path, hint: str) -> Iterator[None]:
         raise Refused(Problem(f"cannot be written: {error.strerror}", hint, shown(path))) from None
 
 
-def write_atomically(path: Path, pieces: Iterable[str], *, durable: bool = False) -> None:
-    """`durable`: the old file stays until the new one is on the disk, which takes longer."""
+def write_atomically(
+    path: Path,
+    pieces: Iterable[str],
+    *,
+    durable: bool = False,
+    last_check: Callable[[], object] = lambda: None,
+) -> None:
+    """`durable`: the old file stays until the new one is on the disk, which takes longer.
+
+    `last_check` runs just before the file is replaced, and prevents that by raising.
+    """
     if is_stream(path):
         _append(path, pieces)
         return
@@ -41,6 +50,7 @@ def write_atomically(path: Path, pieces: Iterable[str], *, durable: bool = False
         _append(draft, pieces, durable=durable)
         if target.exists():
             shutil.copymode(target, draft)
+        last_check()
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)

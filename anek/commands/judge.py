@@ -56,6 +56,7 @@ def rejudge(
         shard=old.header.shard and _regraded(old.header.shard, settings, judge),
     )
     header.confirmed, header.merged = old.header.confirmed, old.header.merged
+    header.regraded, header.narrowed = True, old.header.narrowed
     header.reference = reference_for(settings, header.plan)
     edited = {scenario.id: scenario for scenario in scenarios}
 

@@ -58,6 +58,8 @@ class Header(Record):
     """--confirm: failures were followed up."""
     merged: bool = False
     """It was made of shards."""
+    regraded: bool = False
+    """`anek judge` made it, from another run's conversations."""
     narrowed: bool = False
     """The plan holds only some of the trials that its flags select."""
     shard: Shard | None = None

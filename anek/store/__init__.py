@@ -13,7 +13,7 @@ from anek.store.folders import (
     runs_under,
 )
 from anek.store.header_file import load_header, without_secrets
-from anek.store.labels import add_label, load_labels
+from anek.store.labels import add_label, load_labels, remove_label
 from anek.store.record_file import load_run, read_records, was_cut_short
 from anek.store.reference_file import read_reference, write_reference
 from anek.store.writer import RunWriter

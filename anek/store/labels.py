@@ -5,7 +5,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from anek.errors import Problem, Refused
-from anek.files import refusing_unwritable
+from anek.files import refusing_unwritable, write_atomically
 from anek.inputs.text import shown
 from anek.records import Label
 from anek.store.folders import ELSEWHERE, LABELS_FILE
@@ -17,6 +17,13 @@ def add_label(folder: Path, label: Label) -> None:
         (folder / LABELS_FILE).open("a", encoding="utf-8") as file,
     ):
         file.write(label.model_dump_json() + "\n")
+
+
+def remove_label(folder: Path, trial: str, step: int) -> None:
+    kept = [label for label in load_labels(folder) if (label.trial, label.step) != (trial, step)]
+    with refusing_unwritable(folder, ELSEWHERE):
+        lines = (label.model_dump_json() + "\n" for label in kept)
+        write_atomically(folder / LABELS_FILE, lines, durable=True)
 
 
 def load_labels(folder: Path) -> list[Label]:

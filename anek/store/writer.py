@@ -126,7 +126,8 @@ class RunWriter:
 def _lock(folder: Path, undo: ExitStack) -> BaseFileLock:
     lock = FileLock(folder / ".lock", thread_local=False)
     try:
-        lock.acquire(blocking=False)
+        # Asking whether a run is going takes its lock for an instant.
+        lock.acquire(timeout=0.5)
     except Timeout:
         raise Refused(Problem("this run is still going", path=shown(folder))) from None
     undo.callback(lock.release)
