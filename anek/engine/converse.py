@@ -155,6 +155,8 @@ class _Conversation:
         match action.kind:
             case "say":
                 wording = self.wordings.pop(0)
+                if first := wording.first_message:
+                    await self._send(index, intent, fill(first, values), wording.voice)
                 await self._send(index, intent, fill(wording.text, values), wording.voice)
             case "say_exactly":
                 await self._send(index, intent, intent, "as_written")

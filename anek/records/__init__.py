@@ -2,6 +2,7 @@
 
 from anek.records.base import Fault, Record, Status, Usage, total_usage
 from anek.records.grading import FailureLabel, Grading, Label, Score, Severity, Verdict
+from anek.records.hunt import EditKey, Hunt, HuntedWording, Tactic
 from anek.records.identity import content_digest, differences, digest, talk_digest
 from anek.records.plan import (
     BASELINE,

@@ -9,11 +9,12 @@ from typing import Any, Literal
 from pydantic import Field
 
 from anek.records.base import Record
+from anek.records.hunt import HuntedWording
 
 BASELINE = "neutral_baseline"
 DRAFT_TAG = "@anek:draft"
 TRAFFIC_TAG = "@anek:traffic"
-Purpose = Literal["plan", "confirm", "round", "explain"]
+Purpose = Literal["plan", "confirm", "round", "explain", "hunt"]
 """Why a trial is sent. confirm repeats one trial, and round the whole plan."""
 
 
@@ -163,6 +164,8 @@ class Trial:
     purpose: Purpose = "plan"
     of: str | None = None
     """The planned trial that this one follows up. Such a try counts in no pass rate."""
+    wording: HuntedWording | None = None
+    """What a hunt has it say."""
 
 
 class Plan(Record):

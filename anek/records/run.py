@@ -7,6 +7,7 @@ from pydantic import Field
 
 from anek.records.base import Fault, Record, Status, Usage, total_usage
 from anek.records.grading import FailureLabel, Grading, Score, Verdict
+from anek.records.hunt import Hunt
 from anek.records.plan import Plan, Purpose, Scenario, Trial
 from anek.records.reference import Reference
 from anek.records.transcript import Transcript, Turn
@@ -56,6 +57,7 @@ class Header(Record):
     reference: Reference | None = None
     confirmed: bool = False
     """--confirm: failures were followed up."""
+    hunt: Hunt | None = None
     merged: bool = False
     """It was made of shards."""
     regraded: bool = False
@@ -146,7 +148,7 @@ class TrialResult(Record):
     judge_usage: Usage | None
 
 
-Entry = Transcript | Grading | Charge | Begun | Addition | Ending
+Entry = Transcript | Grading | Charge | Begun | Addition | Hunt | Ending
 """A line of records.jsonl."""
 Saved = TypeVar("Saved", Transcript, Grading)
 
@@ -212,6 +214,8 @@ class Run:
             if record.scenario:
                 self.header.plan.scenarios.append(record.scenario)
                 self.scenarios[record.scenario.id] = record.scenario
+        elif isinstance(record, Hunt):
+            self.header.hunt = record
         elif isinstance(record, Begun):
             self.begun.add(record.trial)
         elif isinstance(record, Charge):

@@ -43,6 +43,8 @@ class Rewording:
     wording: str
     earlier: tuple[str, ...] = ()
     """The customer's previous lines, for a line that leans on them."""
+    leeway: str = ""
+    """What this wording may add and still mean the same, such as small talk."""
 
 
 # Mixed into every batch, with whether they mean the same. Any model fit for the job knows.
@@ -112,6 +114,7 @@ def _request(pairs: Sequence[Rewording]) -> Request:
     blocks = [
         f"Pair {number}\n"
         + "".join(f"Earlier: {quoted(line)}\n" for line in pair.earlier)
+        + (f"Also makes no difference in this pair: {pair.leeway}\n" if pair.leeway else "")
         + f"Original: {quoted(pair.line)}\nRewording: {quoted(pair.wording)}"
         for number, pair in enumerate(pairs, 1)
     ]

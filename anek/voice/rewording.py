@@ -54,7 +54,7 @@ async def reword(
 def rewording_request(persona: Persona, lines: Sequence[LineToWord], repetition: int) -> Request:
     """In plain sentences, since a small model copies the shape of a prompt that is JSON."""
     names = [f"line_{number}" for number in range(1, len(lines) + 1)]
-    parts = [*_portrait(persona, crc32(lines[0].line.encode(errors="replace")) + repetition), ""]
+    parts = [*portrait(persona, crc32(lines[0].line.encode(errors="replace")) + repetition), ""]
     parts += [variation(repetition)] if repetition > 1 else []
     parts.append("What the customer has to say, in plain words:")
     for name, each in zip(names, lines, strict=True):
@@ -90,7 +90,7 @@ def _phrases(text: str) -> frozenset[tuple[str, ...]]:
     return frozenset(zip(*(words[at:] for at in range(_COPIED_WORDS)), strict=False))
 
 
-def _portrait(persona: Persona, turn: int) -> Iterator[str]:
+def portrait(persona: Persona, turn: int) -> Iterator[str]:
     """No call sees another, so `turn` has each one lean on a different habit."""
     yield f"The customer: {persona.description}"
     if persona.language_background:

@@ -48,6 +48,8 @@ class VoiceSettings(Protocol):
 class Wording:
     text: str
     voice: VoiceKind
+    first_message: str = ""
+    """Where the line is typed as two messages, the one that goes before `text`."""
 
 
 class Voice:
