@@ -10,6 +10,7 @@ from anek.analysis.comparing.compare import compare_entrants, entrants_of
 from anek.analysis.comparing.gates import without_rival
 from anek.analysis.comparing.pairing import Entrant
 from anek.analysis.drafts import accepted, draft_and_pool_notes, drafts_headline
+from anek.analysis.explanation import saved_causes
 from anek.analysis.figures import Gate, Standing, Summary
 from anek.analysis.forecast import forecasts
 from anek.analysis.gaps import persona_rows
@@ -101,6 +102,7 @@ def analyse(run: Run) -> Results:
         persona_rows=rows,
         scenarios=scenario_rows(trials, scores),
         causes=causes(trials, set(allowed), regressed, whole.read),
+        explanation=saved_causes(run),
         failure_labels=sorted(labels, key=worst_label_first),
         allowed_failures=allowed,
         reference=standings if header.reference else None,

@@ -13,6 +13,7 @@ from typing import Annotated, Any, Literal, cast
 from pydantic import Field, SerializerFunctionWrapHandler, field_serializer
 
 from anek.analysis.comparing.comparison import Comparison
+from anek.analysis.explanation import ProvenCauses
 from anek.analysis.figures import (
     AgentRow,
     Gate,
@@ -192,6 +193,9 @@ class Results(Record):
     scenarios: list[ScenarioRow] = Field(description="In the plan's order, then by agent.")
     causes: list[FailureGroup] = Field(
         description="Failures, then errors; new and wide ones first."
+    )
+    explanation: ProvenCauses | None = Field(
+        None, description="The words that `anek explain` proved. Null until it has run."
     )
     failure_labels: list[LabelGroup] = Field(description="The most severe first, then the widest.")
     allowed_failures: list[str] = Field(

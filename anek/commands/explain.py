@@ -3,13 +3,16 @@
 import asyncio
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from pydantic_core import to_json
 
-from anek.analysis.explanation import Explanation, Finding, group_causes
+from anek.analysis.analyse import analyse
+from anek.analysis.explanation import Explanation, proven_causes
 from anek.commands.judge import refuse_unknown_steps
+from anek.commands.outputs import write_reports
 from anek.commands.prepare import refuse_redacted
 from anek.commands.run_header import locate_run, new_header, reopen
 from anek.config.settings import Thresholds
@@ -20,9 +23,9 @@ from anek.errors import Problem, Refused, did_you_mean
 from anek.explain.case import FailedCase
 from anek.explain.experiment import Experiment
 from anek.explain.pinning import Cause, Pinned, pin
-from anek.records import BASELINE, Run, Scenario, Trial
+from anek.records import BASELINE, Finding, Run, Scenario, Trial
 from anek.secrets import REDACTED
-from anek.store import TRIES_FOLDER, RunWriter, load_run
+from anek.store import TRIES_FOLDER, RunWriter, load_labels, load_run
 
 
 def find_failures(
@@ -59,7 +62,7 @@ class Inquiry:
         flags: Mapping[str, Any],
         budget: int,
     ) -> None:
-        self._run, self._budget = run, budget
+        self._folder, self._run, self._budget = folder, run, budget
         # Only the failed step is checked again, so the run's scoring is left out.
         settings = reopen(run.header, flags, without=("skip_judged",))
         settings.metrics, settings.thresholds = [], Thresholds()
@@ -109,12 +112,15 @@ class Inquiry:
             raise self.scheduler.stop or KeyboardInterrupt
         scrub = self._project.settings.secrets.scrub
         findings = scrub([self._findings[case.trial.id] for case in self.cases])
+        if self._folder:
+            with closing(RunWriter.reopen(self._folder)) as writer:
+                for finding in findings:
+                    writer.append(finding)
+            write_reports(analyse(writer.run), self._folder, {}, load_labels(self._folder))
         return Explanation(
             run=self._run.header.id,
             budget=self._budget,
-            causes=group_causes(findings),
-            findings=findings,
-            left_out=left_out,
+            **dict(proven_causes(findings, left_out)),
             spend=self.scheduler.run.spend,
         )
 
@@ -126,7 +132,7 @@ class Inquiry:
             Cause(
                 finding,
                 smallest=scrub(case.saying(finding.failing_lines)),
-                readable=scrub(case.saying(finding.phrase_lines)),
+                readable=scrub(case.saying(finding.failing_lines)),
             )
             for case, finding in pairs
             if finding.conclusion == "cause" and finding.same_meaning is not False

@@ -109,7 +109,10 @@ def _merge(settings: Settings, folders: Sequence[Path]) -> Path:
 
 def _merged_id(shards: Sequence[Run], gates: Gates) -> str:
     """The same for the same work, so that merging twice saves one run."""
-    states = sorted((run.header.id, run.header.started_at, len(run.endings)) for run in shards)
+    states = sorted(
+        (run.header.id, run.header.started_at, len(run.endings), repr(run.findings))
+        for run in shards
+    )
     return f"merged-{hashlib.sha256(repr((states, gates)).encode()).hexdigest()[:12]}"
 
 
@@ -119,7 +122,8 @@ def _save(run: Run, folder: Path) -> None:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".merging-", dir=folder.parent) as drafts:
             with closing(store.RunWriter.create(Path(drafts), run.header)) as writer:
-                for records in (run.transcripts.values(), run.gradings.values(), run.endings):
+                by_trial = (run.transcripts.values(), run.gradings.values(), run.findings.values())
+                for records in (*by_trial, run.endings):
                     for record in records:
                         writer.append(record)
             Path(drafts, run.header.id).rename(folder)

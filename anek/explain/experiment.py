@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from anek.analysis.explanation import Change, Conclusion, Finding
 from anek.analysis.wording import whole_step
 from anek.engine.scheduler import Scheduler
 from anek.engine.slots import Halted
@@ -11,6 +10,7 @@ from anek.explain.case import FailedCase
 from anek.explain.edits import Difference
 from anek.explain.search import Search
 from anek.judge.questions import yes_or_no
+from anek.records import Change, Conclusion, Finding
 
 _SAME_MEANING = (
     "Does the reworded text ask for the same thing as the plain text, with the same facts? "
@@ -45,8 +45,6 @@ class Experiment:
         if finding.conclusion == "cause":
             finding.confirmed, finding.smallest = search.confirmed, search.smallest
             finding.failing_lines = difference.apply(search.edits)
-            is_split = difference.splits_a_term(search.edits, search.phrases)
-            finding.phrase_lines = difference.apply(search.phrases if is_split else search.edits)
             finding.reply = self._failing_replies[tuple(finding.failing_lines)]
             for edit in search.edits:
                 plain, worded = difference.sides(edit)

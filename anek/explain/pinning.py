@@ -6,12 +6,11 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
-from anek.analysis.explanation import Finding
 from anek.errors import Problem, Refused, Unmeasured
 from anek.features.writing import step_lines, title
 from anek.files import write_atomically
 from anek.inputs.text import read_text, shown
-from anek.records import Scenario, Step
+from anek.records import Finding, Scenario, Step
 
 _HEADING = "Feature: Wordings that once failed\n  Written by anek explain --pin.\n"
 _ANY_REPLY = '    Then the response should match "."'

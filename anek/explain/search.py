@@ -4,9 +4,9 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from math import comb, log
 
-from anek.analysis.explanation import Conclusion, Tally
 from anek.explain.edits import Difference, Edit, join
 from anek.explain.shrinking import shrink
+from anek.records import Conclusion, Tally
 
 # Three failures in three against none in three is the least evidence that reaches this level.
 _SIGNIFICANCE = 0.05
@@ -61,8 +61,7 @@ class Search:
             return await self._still_fails(tuple(difference.apply(edits)), noisy=noisy)
 
         self.phrases = await shrink(difference.phrases, fails)
-        words = [word for phrase in self.phrases for word in difference.words(phrase)]
-        self.edits = join(await shrink(words, fails))
+        self.edits = join(self.phrases)
         return await self._confirm(difference.apply(self.edits))
 
     async def _still_fails(self, lines: tuple[str, ...], *, noisy: bool) -> bool:

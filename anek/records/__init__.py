@@ -1,6 +1,7 @@
 """Every type that anek saves. Nothing here does I/O."""
 
 from anek.records.base import Fault, Record, Status, Usage, total_usage
+from anek.records.finding import Change, ChangeKind, Conclusion, Finding, Tally
 from anek.records.grading import FailureLabel, Grading, Label, Score, Severity, Verdict
 from anek.records.hunt import EditKey, Hunt, HuntedWording, Tactic
 from anek.records.identity import content_digest, differences, digest, talk_digest

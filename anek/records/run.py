@@ -6,6 +6,7 @@ from typing import Any, Literal, Protocol, TypeVar, cast
 from pydantic import Field
 
 from anek.records.base import Fault, Record, Status, Usage, total_usage
+from anek.records.finding import Finding
 from anek.records.grading import FailureLabel, Grading, Score, Verdict
 from anek.records.hunt import Hunt
 from anek.records.plan import Plan, Purpose, Scenario, Trial
@@ -148,7 +149,7 @@ class TrialResult(Record):
     judge_usage: Usage | None
 
 
-Entry = Transcript | Grading | Charge | Begun | Addition | Hunt | Ending
+Entry = Transcript | Grading | Charge | Begun | Addition | Hunt | Finding | Ending
 """A line of records.jsonl."""
 Saved = TypeVar("Saved", Transcript, Grading)
 
@@ -176,6 +177,8 @@ class Run:
         self.statuses: dict[str, Status] = {}
         """Of the graded trials, known without reading a record."""
         self.begun: set[str] = set()
+        self.findings: dict[str, Finding] = {}
+        """By failed trial, once `anek explain` has looked at it."""
         self.endings: list[Ending] = []
         self._added = {trial.id for trial in header.plan.trials if trial.purpose != "plan"}
         self._spend: dict[tuple[str, str], Spend] = {}
@@ -218,6 +221,9 @@ class Run:
             self.header.hunt = record
         elif isinstance(record, Begun):
             self.begun.add(record.trial)
+        elif isinstance(record, Finding):
+            if record.replaces(self.findings.get(record.trial)):
+                self.findings[record.trial] = record
         elif isinstance(record, Charge):
             self._count(record.spend)
         else:
@@ -238,6 +244,7 @@ class Run:
         self.transcripts.data |= other.transcripts.data
         self.gradings.data |= other.gradings.data
         self.statuses |= other.statuses
+        self.findings |= other.findings
 
     def result(self, trial: Trial) -> TrialResult:
         scenario = self.scenarios[trial.scenario_id]

@@ -1,11 +1,11 @@
 """Reads records.jsonl a record at a time."""
 
-import os
 import weakref
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
+from mmap import ACCESS_READ, mmap
 from pathlib import Path
 from threading import Lock
 from typing import Annotated, BinaryIO
@@ -14,12 +14,10 @@ from pydantic import Field, TypeAdapter, ValidationError
 
 from anek.errors import Problem, Refused
 from anek.inputs.text import shown
-from anek.records import Ending, Entry, Run
+from anek.records import Charge, Ending, Entry, Finding, Run
 from anek.store.folders import RECORDS_FILE
 from anek.store.format1 import upgraded_transcript
 from anek.store.header_file import load_header
-
-_LONGEST_ENDING = 65536
 
 
 class RecordFile:
@@ -75,12 +73,18 @@ def read_records(folder: Path, offset: int = 0) -> Iterator[tuple[Entry, RecordP
 
 
 def was_cut_short(folder: Path) -> bool:
-    """Whether the run was killed, interrupted or stopped. Only its last line is read."""
+    """Whether the run was killed, interrupted or stopped. Only its last lines are read."""
     try:
-        with (folder / RECORDS_FILE).open("rb") as file:
-            file.seek(max(0, file.seek(0, os.SEEK_END) - _LONGEST_ENDING))
-            last = _parse(file.readlines()[-1])
-    except (OSError, IndexError, ValidationError):
+        with (
+            (folder / RECORDS_FILE).open("rb") as file,
+            mmap(file.fileno(), 0, access=ACCESS_READ) as lines,
+        ):
+            last, end = None, len(lines)
+            # `anek explain` adds these after the run's end.
+            while last is None or isinstance(last, Finding | Charge):
+                start = lines.rfind(b"\n", 0, end - 1) + 1
+                last, end = _parse(lines[start:end]), start
+    except (OSError, ValueError):
         return True
     return not isinstance(last, Ending) or last.reason in ("interrupted", "stopped")
 

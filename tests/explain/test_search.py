@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import fisher_exact
 
-from anek.analysis.explanation import Tally
 from anek.explain.edits import Difference
 from anek.explain.search import chance_of_gap
 from anek.explain.shrinking import shrink
+from anek.records import Tally
 
 lines = st.text(alphabet="ab ñ,.!\n😀@", min_size=1, max_size=30).filter(str.strip)
 

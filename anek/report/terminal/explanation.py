@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from rich.console import Console
 
-from anek.analysis.explanation import Explanation, Finding, SharedCause
+from anek.analysis.explanation import Explanation, SharedCause
 from anek.analysis.trials import grouped
 from anek.errors import counted
+from anek.records import Finding
 from anek.report.story import Line
 from anek.report.terminal.drawing import print_lines
 from anek.report.text import dollars, one_line
