@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from anek.logs.embeddings import Matrix
 from anek.logs.likeness import Likeness
-from anek.logs.reading.messages import field_key
+from anek.logs.reading.speakers import field_key
 from anek.records import Scenario
 
 _EQUALITIES = ("field_equals", "is_exactly")

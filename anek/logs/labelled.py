@@ -7,7 +7,8 @@ from typing import Literal
 from anek.errors import Problem, Problems, Refused
 from anek.inputs.text import MEGABYTE, shown
 from anek.logs.reading import ColumnFlags, LoggedChat, LoggedTurn, read_log
-from anek.logs.reading.messages import LISTS, Fields, field_key
+from anek.logs.reading.messages import LISTS, Fields
+from anek.logs.reading.speakers import field_key
 from anek.records import Message, TextPart, Turn
 from anek.store import LABELS_FILE
 

@@ -9,8 +9,9 @@ from anek.logs.covering import DOUBT, cover
 from anek.logs.embeddings import Embedder
 from anek.logs.intents import intents_of_lines
 from anek.logs.likeness import Likeness
+from anek.logs.requests import LoggedRequest, asks_something
 from anek.logs.topics import group_messages, most_typical, name_groups
-from anek.logs.traffic import LoggedRequest, Traffic, asks_something
+from anek.logs.traffic import Traffic
 from anek.records import Scenario
 
 UNLABELLED = "other"

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 
@@ -11,59 +11,23 @@ from anek.errors import Problem, Refused, counted, shorten
 from anek.inputs.text import shown
 from anek.logs.privacy.scrubber import LogScrubber
 from anek.logs.reading import ColumnFlags, Log, LoggedTurn, read_log
+from anek.logs.requests import LoggedRequest, requests_in
 from anek.records import ToolCall
 from anek.secrets import Secrets
 
 _LONGEST_MESSAGE = 2000
-_FOLLOW_UPS_KEPT = 8
 # An odd space or an unseen character inside a value would hide it from the scrubber.
 _PLAIN_SPACES = str.maketrans("\u00a0\u2009\u202f", "   ", "\0\u00ad\u200b\u2060\ufeff")
-_SMALL_TALK = frozenset(
-    """hi hii hiii hello helo hey heyy yo there good morning afternoon evening night
-    bye goodbye yes yeah yep yup ya y no nope nah n ok okay okey k kk sure fine
-    alright right correct exactly great cool nice perfect awesome thanks thank thx
-    ty tq you u very much so a lot please pls plz that thats s it is all hmm hm oh
-    ah lol got sounds go ahead confirm done sir mam madam bot and for your again
-    have day absolutely of course hola gracias si sí vale adiós buenas buenos días
-    oui non merci bonjour salut ja nein danke hallo bitte sim não obrigado obrigada
-    olá ciao grazie haan nahi namaste はい いいえ ありがとう こんにちは 是 好 好的 谢谢 你好
-    да нет спасибо
-    привет نعم لا شكرا
-    """.split()  # noqa: SIM905
+_ROLE_FLAGS = (
+    "Say which roles mean what, with --user-role or --agent-role. "
+    "If every row is a user's, give --role-column none."
 )
-_GIVING_DETAILS = frozenset(
-    """my the its i m am here this order number no id email mail address phone mobile
-    account user code zip name reference booking reservation ticket
-    """.split()  # noqa: SIM905
-)
-_WORD = re.compile(r"[^\W\d_]+")
-_VALUE = re.compile(r"\S*[\d@]\S*")
-_OPEN_QUESTION = re.compile(
-    r"(?i)anything else|(?:how|what) (?:else )?(?:can|may) (?:i|we)|further|other question"
-    r"|help you with|assist you|rephrase"
-)
-_ASKS_THE_USER = re.compile(
-    r"(?i)[?？]|\bplease (?:\w+ )?(?:provide|enter|share|give|send|tell|confirm|type|choose)"
-)
-_ASKS_ANEW = re.compile(
-    r"(?i)[?？¿]|\b(?:also|another|instead|actually|by the way|btw)\b"
-    r"|^\W*(?:what|where|when|why|how|can|could|do you|does|is there|i (?:want|need) to)\b"
-)
+_TEXT_FLAG = "Name the column that holds the messages, with --text-column."
+_SHAPES = "docs/logs.md lists the shapes that anek reads."
 _NO_INTENT = re.compile(
     r"(?i).*(?:fall_?back|out.?of.?scope|no.?nodes|no.?match|not.?understood).*"
     r"|oos|none|null|unknown|other|default|unmatched|n/?a|-"
 )
-
-
-@dataclass(slots=True)
-class LoggedRequest:
-    turn: LoggedTurn
-    follow_ups: list[LoggedTurn] = field(default_factory=list)
-    """The user's answers that carry the same request on."""
-
-    @property
-    def text(self) -> str:
-        return self.turn.text
 
 
 @dataclass
@@ -82,15 +46,6 @@ class Traffic:
     is_sample: bool
 
 
-def asks_something(text: str) -> bool:
-    """False for small talk, and for a value such as an order number, alone or introduced."""
-    bare = _VALUE.sub(" ", text.lower())
-    words = set(_WORD.findall(bare)) - _SMALL_TALK
-    if bare != text.lower() and "?" not in text:
-        words -= _GIVING_DETAILS
-    return bool(words) and not re.match(r"/\w|(?i:my name is)(?: \w+){1,3}\W*$", text)
-
-
 def read_traffic(
     paths: Sequence[Path],
     flags: ColumnFlags,
@@ -103,7 +58,7 @@ def read_traffic(
     log = read_log(paths, flags, sample=sample, seed=seed, on_bytes=on_bytes)
     source = shorten(", ".join(map(shown, paths)), 200)
     turns = [turn for chat in log.chats for turn in chat.turns]
-    found = [request for chat in log.chats for request in _requests_in(chat.turns)]
+    found = [request for chat in log.chats for request in requests_in(chat)]
     chosen = found
     if len(found) > sample:
         chosen = [found[at] for at in sorted(Random(seed).sample(range(len(found)), sample))]
@@ -131,7 +86,8 @@ def read_traffic(
     problems = [replace(each, message=scrubber.scrub(each.message)) for each in log.problems]
     if not found:
         message = "holds no request of a user"
-        raise Refused(*problems[:3], Problem(message, log.advice, source))
+        advice = _ROLE_FLAGS if log.has_unknown_roles else _TEXT_FLAG if log.columns else _SHAPES
+        raise Refused(*problems[:3], Problem(message, advice, source))
     return Traffic(
         source,
         [LoggedRequest(scrubbed(each.turn), [*map(scrubbed, each.follow_ups)]) for each in chosen],
@@ -149,22 +105,6 @@ def _cut_at_a_word(text: str) -> str:
     return re.sub(r"[!-~]{0,200}(?:[\d ().-]{0,40})$", "", text[:_LONGEST_MESSAGE]) + "…"
 
 
-def _requests_in(turns: Sequence[LoggedTurn]) -> list[LoggedRequest]:
-    requests: list[LoggedRequest] = []
-    for turn in turns:
-        is_answer = (
-            requests
-            and _ASKS_THE_USER.search(turn.after)
-            and not _OPEN_QUESTION.search(turn.after[-200:])
-            and not _ASKS_ANEW.search(turn.text)
-        )
-        if not is_answer and asks_something(turn.text[:_LONGEST_MESSAGE].strip()):
-            requests.append(LoggedRequest(turn))
-        elif is_answer and len(requests[-1].follow_ups) < _FOLLOW_UPS_KEPT:
-            requests[-1].follow_ups.append(turn)
-    return requests
-
-
 def _notes(log: Log, problems: Sequence[Problem], kept_share: float, seed: int) -> list[str]:
     notes = []
     if (share := log.sampled_share * kept_share) < 1:
@@ -175,4 +115,6 @@ def _notes(log: Log, problems: Sequence[Problem], kept_share: float, seed: int) 
     if log.bad_rows:
         notes.append(f"{counted(log.bad_rows, 'row')} could not be read, and went uncounted.")
         notes += map(str, problems[:10])
+    if log.has_unknown_roles:
+        notes.append(_ROLE_FLAGS)
     return notes

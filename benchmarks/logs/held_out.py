@@ -16,7 +16,7 @@ from anek.config.settings import Settings
 from anek.logs.covering import DOUBT, WEIGHTS, evidence
 from anek.logs.embeddings import Embedder
 from anek.logs.likeness import Likeness
-from anek.logs.traffic import asks_something
+from anek.logs.requests import asks_something
 from benchmarks.logs.bench import intents_in, lines_for
 
 SET_UPS = 40

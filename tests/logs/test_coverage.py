@@ -4,8 +4,6 @@ import sys
 
 import pytest
 
-from anek.logs.traffic import asks_something
-
 
 def coverage(project, *words):
     finished = project.anek("coverage", *words, "--json")
@@ -71,18 +69,6 @@ def test_answers_are_no_requests_and_unchecked_tools_are_listed(project, write_l
     assert [each["text"] for each in found["messages"]] == [said[at][0] for at in (1, 3, 5)]
     assert found["other_messages"] == 3
     assert found["unchecked_tools"] == [{"name": "search", "calls": 2}]
-
-
-@pytest.mark.parametrize(
-    "text", ["Yes please!", "A-1093", "My email is a@example.com", "👍", "はい"]
-)
-def test_these_ask_nothing(text):
-    assert not asks_something(text)
-
-
-@pytest.mark.parametrize("text", ["refund", "my order", "order A-1093?", "返金してください"])
-def test_these_ask_something(text):
-    assert asks_something(text)
 
 
 def test_vouched_intents_decide(project, labelled_log):

@@ -73,6 +73,28 @@ def test_rasa_gives_intents_and_custom_actions_but_no_payloads(project):
         ("a.json", json.dumps({"data": MESSAGES, "meta": {"page": 1}})),
         ("a.jsonl", json.dumps({"message": {"text": ASK}, "reply": TELL})),
         ("a.jsonl", json.dumps({"messages": MESSAGES[:1], "choices": [{"message": MESSAGES[1]}]})),
+        ("a.csv", f',customer_query,bot_answer\n7,"{ASK}",{TELL}\n'),
+        ("a.csv", f'role,text\nuser,"{ASK}"\nAcme Bot,{TELL}\n'),
+        ("a.txt", f"User: {ASK}\nBot: {TELL}\n"),
+        ("a.jsonl", json.dumps({"id": 1, "history": MESSAGES})),
+        (
+            "a.jsonl",
+            json.dumps(
+                {"turns": [MESSAGES[0], {"role": "assistant", "content": None}, MESSAGES[1]]}
+            ),
+        ),
+        (
+            "a.jsonl",
+            json.dumps(
+                {"turns": [{"from": "human", "value": ASK}, {"from": "gpt", "value": TELL}]}
+            ),
+        ),
+        ("a.jsonl", json.dumps({"turns": [MESSAGES[0], {"speaker": "SYSTEM", "utterance": TELL}]})),
+        (
+            "a.jsonl",
+            json.dumps({"turns": [MESSAGES[0], {"sender": {"type": "bot"}, "text": TELL}]}),
+        ),
+        ("a.jsonl", json.dumps({"history": MESSAGES[::-1], "question": ASK, "answer": TELL})),
     ],
 )
 def test_every_layout_gives_the_same_chat(project, name, text):
@@ -103,6 +125,41 @@ def test_tool_results_in_a_users_message_are_not_the_users_words(project):
     assert told(log) == [[(ASK, [TELL], ["find"])]]
 
 
+def test_gemini_and_rows_of_tools_name_their_calls(project):
+    parts = [{"functionCall": {"name": "find", "args": {}}}, {"text": TELL}]
+    contents = [{"role": "user", "parts": [{"text": ASK}]}, {"role": "model", "parts": parts}]
+    table = f'role,text,tool_name\nuser,"{ASK}",\ntool,found,find\nbot,{TELL},\n'
+    for name, text in (("a.jsonl", json.dumps({"contents": contents})), ("a.csv", table)):
+        assert told(read(project, name, text)) == [[(ASK, [TELL], ["find"])]]
+
+
+def test_conversations_by_their_ids(project):
+    assert told(read(project, "a.json", json.dumps({"c1": MESSAGES, "c2": MESSAGES}))) == PAIR * 2
+
+
+@pytest.mark.parametrize("column", ["conv_id", "user_id"])
+def test_interleaved_rows_find_their_chat(project, column):
+    rows = [json.dumps({column: chat} | message) for message in MESSAGES for chat in "ab"]
+    assert told(read(project, "a.jsonl", "\n".join(rows))) == PAIR * 2
+
+
+def test_with_no_ids_an_answer_stays_with_its_question(project):
+    text = "role,text\nuser,refund\nbot,Which one?\nuser,the blue\nbot,Done.\nuser,invoice\n"
+    assert [len(chat.turns) for chat in read(project, "a.csv", text).chats] == [2, 1]
+
+
+def test_speakers_under_the_logs_own_names_are_not_all_taken_for_users(project):
+    rows = (f'{chat},shopper,"{ASK}"\n{chat},Helpy,{TELL}\n' for chat in "12")
+    text = "session,party,text\n" + "".join(rows)
+    with pytest.raises(Refused, match="--role-column party"):
+        read(project, "a.csv", text)
+    flags = {"role_column": "party", "user_role": ["shopper"]}
+    assert told(read(project, "a.csv", text, **flags)) == PAIR * 2
+    turns = [{"sender": "shopper", "text": ASK}, {"sender": "Helpy", "text": TELL}]
+    listed = json.dumps({"turns": turns})
+    assert told(read(project, "a.jsonl", listed, user_role=["shopper"])) == PAIR
+
+
 def test_a_folder_and_gzip_are_read(project):
     project.write("logs/day/1.jsonl.gz", gzip.compress(json.dumps({"turns": MESSAGES}).encode()))
     assert told(read_log([Path("logs")])) == PAIR
@@ -112,7 +169,7 @@ def test_an_ambiguous_column_asks_for_its_flag(project):
     text = f'text,message,from\n"{ASK}",x,ana\n{TELL},y,Helper\n'
     with pytest.raises(Refused, match="--text-column text"):
         read(project, "a.csv", text)
-    assert "--agent-role" in read(project, "a.csv", text, text_column="Text").advice
+    assert read(project, "a.csv", text, text_column="Text").has_unknown_roles
     assert told(read(project, "a.csv", text, text_column="Text", agent_role=["helper"])) == PAIR
 
 

@@ -11,11 +11,12 @@ from typing import Any
 from anek.errors import Problem, Refused
 from anek.inputs.text import shown
 from anek.logs.reading.columns import HEADER_NAMES, ColumnFlags, Columns
-from anek.logs.reading.messages import Fields, Said
+from anek.logs.reading.messages import Fields, Said, UnknownRole
 from anek.logs.reading.pieces import RowContent, seconds
 from anek.logs.reading.rows import SUFFIXES, BadRow, read_rows
 from anek.logs.reading.sampling import ChatSample, Placed
-from anek.logs.reading.shapes import MISSHAPEN, is_flat, known_shape, unwrapped
+from anek.logs.reading.shapes import MISSHAPEN, SPEAKER_LINE, is_flat, known_shape, unwrapped
+from anek.logs.reading.speakers import field_key
 from anek.logs.reading.traces import turns_of_trace
 from anek.records import ToolCall
 
@@ -44,6 +45,8 @@ class LoggedChat:
     line: int
     fields: Fields
     """The row's other fields, where one row is the whole conversation."""
+    intent: str | None = None
+    """Of the whole conversation."""
 
 
 @dataclass
@@ -56,8 +59,7 @@ class Log:
     """The first of the bad rows."""
     columns: Sequence[str] = ()
     """Of the last file that has flat rows."""
-    advice: str = "docs/logs.md lists the shapes that anek reads."
-    """What to try if no user's message was found."""
+    has_unknown_roles: bool = False
 
 
 def log_files(paths: Sequence[Path]) -> list[Path]:
@@ -114,23 +116,29 @@ def _pieces(
 
     source = rows()
     head = list(islice(source, 200))
-    columns = None
+    columns, speakers = None, flags.speakers
+    intent = field_key(flags.intent_column or "intent")
+    if _is_a_transcript([row for _, row in head]):
+        source = _transcript_rows(chain(head, source))
+        head = list(islice(source, 200))
     for line, row in chain(head, source):
         log.rows += 1
         try:
             if isinstance(row, BadRow):
                 raise ValueError(row.why)
-            pieces = None if flags.text_column and isinstance(row, dict) else known_shape(row)
+            is_named = flags.text_column and isinstance(row, dict)
+            pieces = None if is_named else known_shape(row, speakers, intent)
             if pieces is None:
                 if not columns:
                     flat = [each for _, each in head if is_flat(each)] or [row]
                     columns = Columns(flat, flags, shown(path))
-                    log.columns, log.advice = columns.present, columns.advice()
+                    log.columns = columns.present
                 pieces = [columns.read(row)]
             if any(_NOT_UTF8.search(said.text) for piece in pieces for said in piece.said):
                 raise ValueError("the row is not UTF-8 text")
         except (ValueError, *MISSHAPEN) as error:
             log.bad_rows += 1
+            log.has_unknown_roles |= isinstance(error, UnknownRole)
             if len(log.problems) < _BAD_ROWS_KEPT:
                 why = str(error) if isinstance(error, ValueError) else _UNKNOWN_SHAPE
                 log.problems.append(Problem(why, path=shown(path), line=line))
@@ -138,13 +146,31 @@ def _pieces(
             yield from ((line, piece) for piece in pieces)
 
 
+def _is_a_transcript(head: Sequence[Any]) -> bool:
+    roles = (SPEAKER_LINE.match(row) for row in head if isinstance(row, str))
+    return len({role[1].lower() for role in roles if role}) > 1
+
+
+def _transcript_rows(lines: Iterator[tuple[int, Any]]) -> Iterator[tuple[int, Any]]:
+    """Flat rows from lines such as "User: hello"."""
+    for line, text in lines:
+        if isinstance(text, str) and (role := SPEAKER_LINE.match(text)):
+            yield line, {"role": role[1], "text": text[role.end() :]}
+        else:
+            yield line, text if isinstance(text, BadRow) else BadRow("the line names no speaker")
+
+
 def _chat(rows: list[Placed]) -> LoggedChat:
     times = [seconds(row.piece.time) for row in rows]
     if None not in times:
         rows = [row for _, row in sorted(zip(times, rows, strict=True))]
     turns: list[LoggedTurn] = []
+    has_an_agent = any(said.speaker == "agent" for row in rows for said in row.piece.said)
     for row in rows:
         for at, said in enumerate(row.piece.said):
+            # Some logs call the agent "system".
+            if said.speaker == "system" and turns and not has_an_agent:
+                said = said._replace(speaker="agent")
             if said.speaker == "user":
                 after = turns[-1].replies[-1] if turns and turns[-1].replies else ""
                 turns.append(LoggedTurn(row.path, row.line, said.text, said.intent, after))
@@ -153,7 +179,7 @@ def _chat(rows: list[Placed]) -> LoggedChat:
                 # A trace starts with the agent's line before it, which the last trace has told.
                 if at or turns[-1].replies[-1:] != [said.text]:
                     _add(turns[-1], said)
-    return LoggedChat(turns, rows[0].line, rows[0].piece.fields or {})
+    return LoggedChat(turns, rows[0].line, rows[0].piece.fields or {}, rows[0].piece.intent)
 
 
 def _add(turn: LoggedTurn, said: Said) -> None:

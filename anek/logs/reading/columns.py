@@ -3,34 +3,42 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from itertools import pairwise, product
 from typing import Any
 
 from anek.errors import Problem, Refused, did_you_mean, shorten
 from anek.logs.reading.messages import (
     LISTS,
-    SPEAKERS,
     Fields,
     Said,
-    Speaker,
-    field_key,
+    UnknownRole,
     intent_name,
     messages_within,
     read_call,
     unpacked,
 )
 from anek.logs.reading.pieces import CHAT_IDS, RowContent
+from anek.logs.reading.speakers import SPEAKERS, Speaker, Speakers, field_key
+
+
+def _each_pair(firsts: str, seconds: str) -> str:
+    return " ".join(map("".join, product(firsts.split(), seconds.split())))
+
 
 # For each column, its usual names. A later group counts only where no earlier one is there.
 _USUAL = {
     "text": (
-        "usermessage userinput usertext userquery customermessage question query utterance prompt",
+        _each_pair(
+            "user customer visitor", "message msg input text query question utterance prompt"
+        ),
+        "question query utterance prompt",
         "text message content body sentence msg messagetext messagebody messagecontent messages",
-        "input request",
+        "input request instruction comment",
         "user customer human",
     ),
     "reply": (
-        "reply response answer botresponse botreply botmessage agentresponse agentreply "
-        "agentmessage assistantmessage assistantresponse completion output",
+        _each_pair("bot agent assistant ai model", "response reply message msg answer text output"),
+        "reply response answer completion output",
         "assistant bot agent",
     ),
     "role": (
@@ -39,13 +47,19 @@ _USUAL = {
         "sender author from",
     ),
     "conversation": (" ".join(CHAT_IDS), "conversation session chat thread ticketid senderid"),
-    "intent": ("intent intentname", "label", "topic category"),
+    "intent": (
+        "intent intentname",
+        "label",
+        _each_pair("user detected predicted matched nlu", "intent"),
+        "topic category",
+    ),
     "tools": ("toolcalls tools tool toolname",),
     "time": ("timestamp createdat time datetime sentat ts",),
 }
 _ALL_USUAL = " ".join(group for groups in _USUAL.values() for group in groups).split()
 HEADER_NAMES = {*_ALL_USUAL, *LISTS, "traceid", "runtype", "typename"} - SPEAKERS.keys()
 """What marks a CSV's header. "user" and "bot" do not, since the rows below hold them too."""
+TEXT_COLUMNS = frozenset(" ".join(_USUAL["text"]).split()) - SPEAKERS.keys()
 _NONE = "none"
 
 
@@ -66,12 +80,20 @@ class ColumnFlags:
         names = (getattr(self, each.name) for each in fields(self) if "column" in each.name)
         return {field_key(name) for name in names if name}
 
+    @property
+    def speakers(self) -> Speakers:
+        return Speakers(self.user_role, self.agent_role)
+
 
 def flattened(row: Fields) -> Fields:
     """Adds the fields of each nested object, so that `message.text` is a column."""
     nested = [(key, value) for key, value in row.items() if isinstance(value, dict)]
     inner = {key + field_key(name): item for key, value in nested for name, item in value.items()}
     return inner | row if inner else row
+
+
+def _cell(row: Fields, column: str | None) -> Any:
+    return "" if column is None else row.get(column, "")
 
 
 class Columns:
@@ -81,8 +103,7 @@ class Columns:
         self._flags, self._path = flags, path
         self._head = [flattened(row) for row in head]
         self.present = list(dict.fromkeys(key for row in self._head for key in row))
-        self._roles: dict[str, Speaker] = dict.fromkeys(map(field_key, flags.user_role), "user")
-        self._roles |= dict.fromkeys(map(field_key, flags.agent_role), "agent")
+        self._speakers = flags.speakers
         self.text = self._choose("text") or (self.present[0] if len(self.present) == 1 else None)
         self.role = self._choose("role", self._columns_of_roles())
         self.reply = None if self.role else self._choose("reply")
@@ -90,20 +111,27 @@ class Columns:
         self.tools, self.time = self._choose("tools"), self._choose("time")
         if not flags.text_column and self.text in ("user", "customer") and not self.reply:
             self.text = None
-        self._asked = 0
+        if self.role and not (self.chat or flags.conversation_column):
+            self.chat = next((key for key in ("userid", "customerid") if key in self.present), None)
+        if self.text and not (self.role or self.reply or flags.role_column):
+            self._refuse_turn_taking()
+        self._chats, self._awaits_an_answer = 0, False
 
     def read(self, row: Fields) -> RowContent:
         row = flattened(row)
         if self.text not in row and self.reply not in row:
             raise ValueError("the row has no message")
         speaker = self._speaker(row.get(self.role)) if self.role else "user"
-        text, intent = row.get(self.text or "", ""), intent_name(row.get(self.intent or ""))
+        text, intent = _cell(row, self.text), intent_name(_cell(row, self.intent))
         if isinstance(text, dict | list):
             said = messages_within(text, speaker)[-1:]
         else:
             said = [Said(speaker, str(text))]
         said = [each._replace(intent=intent) for each in said] if intent else said
-        if listed := unpacked(row.get(self.tools or "")):
+        listed = unpacked(_cell(row, self.tools))
+        if speaker == "tool" and isinstance(listed, str):
+            said = [each._replace(tool=listed or None) for each in said]
+        elif listed:
             listed = re.split(r"\s*[,;|]\s*", listed) if isinstance(listed, str) else listed
             calls = map(read_call, listed if isinstance(listed, list) else [listed])
             said.append(Said("agent", "", tuple(calls)))
@@ -111,46 +139,51 @@ class Columns:
             reply = row[self.reply]
             is_text = isinstance(reply, str)
             said += [Said("agent", reply)] if is_text else messages_within(reply, "agent")
-        chat: Any = str(row.get(self.chat or "", ""))
-        if not chat:
-            # With no conversation, the agent's rows answer the user's row above them.
-            self._asked += speaker == "user"
-            chat = (self._path, self._asked) if self.role else None
-        return RowContent(said, chat, row.get(self.time or ""), fields=None if chat else row)
-
-    def advice(self) -> str:
-        """For a file in which no message of a user was found."""
-        if self.text and self.role:
-            return (
-                f'Say which values of "{self.role}" mean what, with --user-role or --agent-role.\n'
-                "If every row is a user's, give --role-column none."
-            )
-        return "Name the column that holds the messages, with --text-column."
+        chat: Any = str(_cell(row, self.chat)) or None
+        if self.role and not chat:
+            # With no ids, a user's row starts a conversation unless the row above asks a question.
+            self._chats += speaker == "user" and not self._awaits_an_answer
+            self._awaits_an_answer = speaker != "user" and "?" in str(text)
+            chat = (self._path, self._chats)
+        return RowContent(said, chat, _cell(row, self.time), fields=None if chat else row)
 
     def _speaker(self, value: Any) -> Speaker:
+        if speaker := self._speakers.of(value):
+            return speaker
         word, role = field_key(str(value)), self.role or ""
-        if speaker := self._roles.get(word):
-            return speaker
-        if self._flags.user_role:
-            return SPEAKERS[word] if SPEAKERS.get(word) in ("tool", "system") else "agent"
-        if speaker := SPEAKERS.get(word):
-            return speaker
-        if self._flags.agent_role:
-            return "user"
         if role in _USUAL["role"][1].split() and word in ("true", "false", "1", "0", "yes", "no"):
             of_the_agent = role.endswith(("bot", "agent"))
             return "agent" if (word in ("true", "1", "yes")) == of_the_agent else "user"
-        raise ValueError(f'"{role}" is not user, agent or tool')
+        raise UnknownRole(f'"{role}" is not user, agent or tool')
+
+    def _refuse_turn_taking(self) -> None:
+        """Values that take turns down a column may be speakers, under names of the log's own."""
+        pairs = [
+            (above, below)
+            for above, below in pairwise(self._head)
+            if _cell(above, self.chat) == _cell(below, self.chat)
+        ]
+        for key in self.present:
+            values = {str(row.get(key)) for row in self._head}
+            changes = sum(above.get(key) != below.get(key) for above, below in pairs)
+            takes_turns = changes >= max(2 if self.chat else 5, 0.75 * len(pairs))
+            is_spare = key not in (self.text, self.intent, self.tools, self.chat, self.time)
+            if takes_turns and is_spare and len(values) == 2:
+                hint = (
+                    f"If so, give --role-column {key}, and the users' value as --user-role.\n"
+                    "If every row is a user's, give --role-column none."
+                )
+                message = f'the column "{key}" may say who wrote each row'
+                raise Refused(Problem(message, hint, self._path))
 
     def _columns_of_roles(self) -> list[str]:
         """Whatever its name, a column that holds both "user" and "bot" tells the speaker."""
-        known = SPEAKERS | self._roles
         return [
             key
             for key in self.present
             if key != self.text
-            and {known.get(field_key(str(row.get(key))[:30])) for row in self._head}
-            >= {"user", "agent"}
+            and not any(isinstance(row.get(key), dict) for row in self._head)
+            and {self._speakers.known(row.get(key)) for row in self._head} >= {"user", "agent"}
         ]
 
     def _choose(self, what: str, evident: Sequence[str] = ()) -> str | None:

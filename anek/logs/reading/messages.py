@@ -1,28 +1,25 @@
 """Reads one chat message, as OpenAI, Anthropic, Gemini, LangChain or OpenTelemetry write it."""
 
 import json
-import re
-from functools import lru_cache
-from typing import Any, Literal, NamedTuple
-from unicodedata import normalize
+from typing import Any, NamedTuple
 
 from anek.errors import shorten
+from anek.logs.reading.speakers import Speaker, Speakers, field_key
 
-Speaker = Literal["user", "agent", "tool", "system"]
 Fields = dict[str, Any]
 
-_ROLES: dict[Speaker, str] = {
-    "user": "user human customer client visitor guest contact enduser caller inbound incoming in",
-    "agent": "agent assistant bot chatbot ai model support operator admin outbound outgoing out",
-    "tool": "tool function functioncalloutput",
-    "system": "system developer reasoning",
-}
-SPEAKERS = {word: speaker for speaker, words in _ROLES.items() for word in words.split()}
 LISTS = ("messages", "turns", "conversation", "conversations", "transcript", "dialogue", "chat")
 _ASKED = ("message", "question", "query", "input", "text", "prompt", "userinput", "usermessage")
 _ANSWERED = ("output", "answer", "response", "reply", "result", "text", "content", "message")
 _CALLS = ("toolcall", "tooluse", "functioncall")
-_RESULTS = ("toolcallresponse", "toolresult")
+_RESULTS = ("toolcallresponse", "toolresult", "functionresponse")
+_AUTHORS = ("role", "speaker", "sender", "author", "from")
+_CONTENTS = ("text", "content", "parts", "message", "value", "utterance", "body", "output")
+USUAL_SPEAKERS = Speakers()
+
+
+class UnknownRole(ValueError):
+    """A flag can mend this, unlike a row's other faults."""
 
 
 class LoggedCall(NamedTuple):
@@ -37,12 +34,6 @@ class Said(NamedTuple):
     tool: str | None = None
     """Whose result a tool's message is."""
     intent: str | None = None
-
-
-@lru_cache(maxsize=4096)
-def field_key(name: str) -> str:
-    """`Session ID`, `session_id` and `sessionId` are one field."""
-    return re.sub(r"[\W_]+", "", normalize("NFKC", name).casefold())
 
 
 def fields_of(value: Any, what: str) -> Fields:
@@ -65,7 +56,12 @@ def unpacked(value: Any) -> Any:
     return value
 
 
-def read_message(value: Any) -> list[Said]:
+def is_message(value: Any) -> bool:
+    keys = set(map(field_key, value)) if isinstance(value, dict) else set()
+    return not (keys.isdisjoint(_AUTHORS) or keys.isdisjoint(_CONTENTS))
+
+
+def read_message(value: Any, speakers: Speakers = USUAL_SPEAKERS) -> list[Said]:
     """Several, where tool results travel inside a user's message. ValueError says what is wrong."""
     if isinstance(value, list) and len(value) == 2 and isinstance(value[0], str):
         value = {"role": value[0], "content": value[1]}
@@ -73,14 +69,14 @@ def read_message(value: Any) -> list[Said]:
     for wrapper in ("kwargs", "data"):
         if isinstance(message.get(wrapper), dict) and "content" in message[wrapper]:
             message |= fields_of(message[wrapper], "each message")
-    role = str(first_of(message, "role", "speaker", "sender", "author", "from", "type"))
-    if field_key(role) in _CALLS:
+    role = first_of(message, *_AUTHORS, "type")
+    if field_key(str(role)) in _CALLS:
         return [Said("agent", "", (read_call(value),))]
-    speaker = SPEAKERS.get(field_key(role).removesuffix("chunk").removesuffix("message"))
-    if not speaker:
-        raise ValueError(f'the role "{shorten(role, 40)}" is not user, agent or tool')
-    keys = ("text", "content", "parts", "message", "value", "utterance", "body", "output")
-    content = next((message[key] for key in keys if key in message), None)
+    if not (speaker := speakers.of(role)):
+        raise UnknownRole(f'the role "{shorten(str(role), 40)}" is not user, agent or tool')
+    content = next((message[key] for key in _CONTENTS if key in message), None)
+    # A null is a message with no words, where a missing key may hide them under another.
+    content = "" if content is None and "content" in value else content
     listed = message.get("toolcalls") or message.get("functioncall") or []
     calls = [*map(read_call, listed if isinstance(listed, list) else [listed])]
     if content is None and not calls and speaker in ("user", "agent"):
@@ -90,7 +86,7 @@ def read_message(value: Any) -> list[Said]:
         return [Said("tool", text, tool=message.get("name"))]
     texts, results = [], []
     for part in content if isinstance(content, list) else [content or ""]:
-        kind = field_key(str(part.get("type", "text"))) if isinstance(part, dict) else "text"
+        kind, part = _kind_of(part)
         if kind in _CALLS:
             calls.append(read_call(part))
         elif kind in _RESULTS:
@@ -100,6 +96,18 @@ def read_message(value: Any) -> list[Said]:
     intent = intent_name(message.get("intent"))
     said = Said(speaker, "\n".join(filter(None, texts)), tuple(calls), intent=intent)
     return results if results and not said.text else [*results, said]
+
+
+def _kind_of(part: Any) -> tuple[str, Any]:
+    """Gemini names a part's kind by its key, and the others by its "type"."""
+    if not isinstance(part, dict):
+        return "text", part
+    if "type" in part:
+        return field_key(str(part["type"])), part
+    for key, inner in fields_of(part, "").items():
+        if key in (*_CALLS, *_RESULTS, "inlinedata", "filedata"):
+            return key, inner
+    return "text", part
 
 
 def read_call(value: Any) -> LoggedCall:
@@ -131,7 +139,7 @@ def messages_within(value: Any, speaker: Speaker) -> list[Said]:
     fields = fields_of(value, "")
     keys = (*LISTS, "choices", "generations", *(_ASKED if speaker == "user" else _ANSWERED))
     inner = [fields["message"]] if isinstance(fields.get("message"), dict) else []
-    inner += [fields[key] for key in (*keys, "kwargs") if key in fields]
+    inner += [fields[key] for key in (*keys, "kwargs", "parts") if key in fields]
     # Of a function's positional arguments, the later ones are ids and options.
     inner += [fields["args"][:1]] if isinstance(fields.get("args"), list) else []
     return next(filter(None, (messages_within(each, speaker) for each in inner)), [])
@@ -141,6 +149,6 @@ def _all_text(value: Any) -> str:
     if isinstance(value, list):
         return "\n".join(map(_all_text, value))
     if isinstance(value, dict):
-        inner = first_of(value, "text", "content", "response", "value")
+        inner = first_of(value, "text", "content", "response", "value", "parts")
         return _all_text(inner) if inner is not None else json.dumps(value, ensure_ascii=False)
     return "" if value is None else str(value)

@@ -6,7 +6,8 @@ from typing import Any, Literal, NamedTuple
 
 from anek.logs.reading.messages import Fields, Said
 
-CHAT_IDS = ("conversationid", "sessionid", "chatid", "threadid", "dialogueid", "dialogid")
+_CHATS = ("conversation", "session", "chat", "thread", "dialogue", "dialog", "conv", "convo")
+CHAT_IDS = tuple(f"{chat}id" for chat in _CHATS)
 
 
 class RowContent(NamedTuple):
@@ -20,6 +21,8 @@ class RowContent(NamedTuple):
     kind: Literal["root", "inner", "tool"] = "inner"
     fields: Fields | None = None
     """The whole row, where it is a whole conversation."""
+    intent: str | None = None
+    """Of the whole conversation."""
 
 
 def seconds(time: Any) -> float | None:

@@ -17,7 +17,7 @@ from anek.errors import Problem, Refused
 from anek.inputs.json_rows import json_rows
 from anek.inputs.text import MEGABYTE, shown
 from anek.logs.extra import needs_extra
-from anek.logs.reading.messages import field_key
+from anek.logs.reading.speakers import field_key
 
 SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".txt", ".log")
 MAX_ROW_LENGTH = 32 * MEGABYTE

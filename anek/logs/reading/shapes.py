@@ -5,21 +5,23 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from anek.logs.reading.columns import TEXT_COLUMNS
 from anek.logs.reading.messages import (
     LISTS,
-    SPEAKERS,
+    USUAL_SPEAKERS,
     Fields,
     LoggedCall,
     Said,
-    field_key,
     fields_of,
     first_of,
     intent_name,
+    is_message,
     messages_within,
     read_message,
     unpacked,
 )
 from anek.logs.reading.pieces import CHAT_IDS, RowContent
+from anek.logs.reading.speakers import SPEAKERS, Speakers, field_key
 from anek.logs.reading.traces import read_span
 
 # The lists and objects in which exports wrap their rows.
@@ -30,7 +32,8 @@ _WRAPPERS = frozenset(
     """.split()  # noqa: SIM905
 )
 _OWN = {"text", "message", "content", "question", "messages", "turns", "events"}
-_SPEAKER_LINE = re.compile(rf"(?im)^(?:\[[^\]\n]{{0,40}}\] ?)?({'|'.join(SPEAKERS)}) ?: ?")
+SPEAKER_LINE = re.compile(rf"(?im)^(?:\[[^\]\n]{{0,40}}\] ?)?({'|'.join(SPEAKERS)}) ?: ?")
+_NO_IDS = {*TEXT_COLUMNS, *LISTS, "inputs"}
 _RASAS_OWN = re.compile(
     "utter_.*|validate_.*|action_(listen|session_start|restart|default_.*|two_stage_fallback"
     "|unlikely_intent|extract_slots|deactivate_loop|back|send_text|run_slot_rejections)"
@@ -45,6 +48,10 @@ def unwrapped(value: Any) -> Iterator[Any]:
         yield value
         return
     row = fields_of(value, "")
+    if len(row) > 1 and not row.keys() & _NO_IDS and all(map(_is_a_chat, row.values())):
+        # Conversations by their ids.
+        yield from (each for chat in row.values() for each in unwrapped(chat))
+        return
     inner = []
     for key in sorted(_WRAPPERS.intersection(row)):
         if key == "trace" and isinstance(row[key], dict):
@@ -63,28 +70,33 @@ def unwrapped(value: Any) -> Iterator[Any]:
         yield from unwrapped(item)
 
 
-def known_shape(row: Any) -> list[RowContent] | None:
-    """None for a flat row, whose columns must be found. ValueError says what is wrong."""
+def known_shape(
+    row: Any, speakers: Speakers = USUAL_SPEAKERS, intent: str = "intent"
+) -> list[RowContent] | None:
+    """None for a flat row, whose columns must be found. ValueError says what is wrong.
+
+    `intent` is the field that holds a whole conversation's intent.
+    """
     if isinstance(row, str):
         return [RowContent([Said("user", row)])]
     if isinstance(row, list):
-        return [RowContent([said for message in row for said in read_message(message)])]
+        return [RowContent([said for message in row for said in read_message(message, speakers)])]
     if not isinstance(row, dict):
         raise ValueError("the row should be a JSON object")
     if (spans := read_span(row)) is not None:
         return spans
     if "senderid" in row and row.keys() & {"events", "event", "typename"}:
         return [_rasa_row(row)]
-    for key in LISTS:
-        if key in row and (said := _conversation(unpacked(row[key]))) is not None:
+    keys = [key for key in LISTS if key in row]
+    # Beside a message of the row's own, another list is only the history before it.
+    if not keys and TEXT_COLUMNS.isdisjoint(row):
+        keys = [key for key, value in row.items() if isinstance(value, list) and _is_a_chat(value)]
+    for key in keys:
+        if (said := _conversation(unpacked(row[key]), speakers)) is not None:
             if "choices" in row or isinstance(row.get("response"), dict):
                 # A logged model call repeats the history, which earlier rows have told.
                 said = said[-1:] + messages_within(first_of(row, "choices", "response"), "agent")
-            if intent := intent_name(row.get("intent")):
-                first = next((at for at, each in enumerate(said) if each.speaker == "user"), None)
-                if first is not None:
-                    said[first] = said[first]._replace(intent=said[first].intent or intent)
-            return [RowContent(said, fields=row)]
+            return [RowContent(said, fields=row, intent=intent_name(row.get(intent)))]
     return None
 
 
@@ -92,6 +104,12 @@ def is_flat(row: Any) -> bool:
     with suppress(ValueError, *MISSHAPEN):
         return known_shape(row) is None
     return False
+
+
+def _is_a_chat(value: Any) -> bool:
+    if isinstance(value, dict):
+        value = first_of(fields_of(value, ""), *LISTS)
+    return isinstance(value, list) and any(map(is_message, value[:3]))
 
 
 def _are_messages(items: list[Any]) -> bool:
@@ -104,13 +122,14 @@ def _are_rows_of_many_chats(items: list[Any]) -> bool:
     return len({str(first_of(row, *CHAT_IDS)) for row in rows}) > 1
 
 
-def _conversation(value: Any) -> list[Said] | None:
+def _conversation(value: Any, speakers: Speakers) -> list[Said] | None:
     if isinstance(value, list):
         if value and all(isinstance(each, str) for each in value):
-            return _conversation("\n".join(value)) or [Said("user", each) for each in value]
-        return [said for message in value for said in read_message(message)]
-    if isinstance(value, str) and _SPEAKER_LINE.match(value):
-        _, *parts = _SPEAKER_LINE.split(value)
+            transcript = _conversation("\n".join(value), speakers)
+            return transcript or [Said("user", each) for each in value]
+        return [said for message in value for said in read_message(message, speakers)]
+    if isinstance(value, str) and SPEAKER_LINE.match(value):
+        _, *parts = SPEAKER_LINE.split(value)
         lines = zip(parts[::2], parts[1::2], strict=True)
         return [Said(SPEAKERS[field_key(role)], text.strip()) for role, text in lines]
     return None

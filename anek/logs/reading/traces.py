@@ -10,13 +10,13 @@ from anek.logs.reading.messages import (
     Fields,
     LoggedCall,
     Said,
-    field_key,
     fields_of,
     first_of,
     messages_within,
     unpacked,
 )
 from anek.logs.reading.pieces import CHAT_IDS, RowContent, seconds
+from anek.logs.reading.speakers import field_key
 
 _SESSION = ("gen_ai.conversation.id", "session.id", "langfuse.session.id")
 _INPUT = ("gen_ai.input.messages", "langfuse.observation.input", "gen_ai.prompt", "input.value")
