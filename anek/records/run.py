@@ -11,7 +11,7 @@ from anek.records.grading import FailureLabel, Grading, Score, Verdict
 from anek.records.hunt import Hunt
 from anek.records.plan import Plan, Purpose, Scenario, Trial
 from anek.records.reference import Reference
-from anek.records.transcript import Transcript, Turn
+from anek.records.transcript import BackendAnswer, Transcript, Turn
 
 FORMAT = 2
 
@@ -140,7 +140,11 @@ class TrialResult(Record):
     """False when the run ended before this trial was graded."""
     fault: Fault | None
     steps: list[Verdict]
+    history: tuple[tuple[Literal["user", "assistant"], str], ...] = ()
+    """Messages that the agent was to take as said already."""
     turns: list[Turn]
+    backend: dict[int, BackendAnswer] = Field(default_factory=dict)
+    """What the backend answered, by the index of the step that asked."""
     under_load: list[Turn] | None
     goal_endings: dict[int, str]
     scores: list[Score]
@@ -268,7 +272,14 @@ class Run:
             finished=trial.id in self.gradings,
             fault=grading.fault,
             steps=grading.steps,
+            history=scenario.script.history,
             turns=transcript.turns,
+            backend={
+                index: answer
+                for answer in transcript.backend
+                for index, step in enumerate(scenario.steps)
+                if step.phase == "when" and step.action == answer.action
+            },
             under_load=transcript.under_load,
             goal_endings=dict(transcript.goal_endings),
             scores=grading.scores,

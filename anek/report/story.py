@@ -8,9 +8,20 @@ from anek.analysis.results import FailureGroup, Results
 from anek.analysis.troubles import first_trouble
 from anek.analysis.wording import percent, title, whole_step
 from anek.errors import counted
-from anek.records import DRAFT_TAG, FailureLabel, Part, Score, ToolCall, TrialResult, Turn, Verdict
+from anek.records import (
+    DRAFT_TAG,
+    BackendAnswer,
+    FailureLabel,
+    Part,
+    Score,
+    ToolCall,
+    TrialResult,
+    Turn,
+    Verdict,
+)
 from anek.report.text import MARKS, STYLES, duration, one_line, printable
 
+SPEAKERS = {"user": "user", "assistant": "agent"}
 _LABEL_WIDTH = 6
 _PART_STYLES = {"tool_call": "", "thought": "dim", "error": "red", "unread": "yellow"}
 _GOAL_ENDINGS = {
@@ -105,12 +116,15 @@ def as_text(lines: Sequence[Line]) -> str:
 def _steps(trial: TrialResult) -> list[Line]:
     lines: list[Line] = []
     told = 0
-    for step in trial.steps:
+    last_given = max((n for n, s in enumerate(trial.steps) if s.kind == "history"), default=None)
+    for index, step in enumerate(trial.steps):
         style = {"failed": "bold", "error": "bold", "not_run": "dim"}.get(step.status, "")
         text = f"{step.keyword.strip()} {step.text}"
         lines.append(Line(f"{MARKS[step.status]} ", text, STYLES[step.status], style))
         if step.attachment:
             lines.append(Line("    ", step.attachment, style="dim"))
+        if index == last_given:
+            lines += (_detail(SPEAKERS[who], text, "dim") for who, text in trial.history)
         if step.phase == "when" and step.status != "not_run":
             # The step that a fault ended also owns the turn that was cut short.
             turns = trial.turns[told : step.turns_seen if step.status == "passed" else None]
@@ -119,6 +133,8 @@ def _steps(trial: TrialResult) -> list[Line]:
             if turns and (ending := trial.goal_endings.get(turns[-1].action)):
                 lines.append(_detail("ended", _GOAL_ENDINGS[ending], "dim"))
         lines += _findings(step)
+        if (answer := trial.backend.get(index)) and answer.body not in (None, ""):
+            lines.append(_detail("body", body_text(answer), "cyan"))
     lines += _turns(trial.turns[told:], "")
     fault = trial.fault
     if fault and not any(fault.message in step.message for step in trial.steps):
@@ -161,8 +177,15 @@ def part_text(part: Part) -> tuple[str, str]:
             return "link", f"{part.text} {part.url}".strip()
         case "unread":
             return "unread", f"{part.where} {json.dumps(part.data, ensure_ascii=False)}".strip()
+        case "handoff":
+            return "handoff", part.text or "to a person"
         case _:
             return "agent" if part.kind == "text" else part.kind, part.text
+
+
+def body_text(answer: BackendAnswer) -> str:
+    body = answer.body
+    return body if isinstance(body, str) else json.dumps(body, ensure_ascii=False)
 
 
 def _part(part: Part) -> Line:

@@ -55,7 +55,7 @@ def test_a_mistyped_command_gets_the_nearest(project, typed, meant):
 
 
 def test_no_command_has_its_help_cut_short(project):
-    commands = project.anek("--help").output.partition("Commands:")[2]
+    commands = project.anek("--help").output.partition("Get started:")[2]
     assert "calibrate" in commands and "..." not in commands
 
 

@@ -7,6 +7,8 @@ from playwright.sync_api import expect
 
 from anek.analysis.wording import percent
 from anek.records import BASELINE, Gates, Reply, Score
+from anek.report.page.document import WEB
+from anek.report.text import dollars, duration
 from tests.support.runs import make_run, save_run
 from tests.web.pages import MARIA, section
 
@@ -152,3 +154,13 @@ def test_the_page_terminal_markdown_and_json_agree(project, page):
     ]
     for shown in (terminal, page.inner_text("main"), (project.root / "out.md").read_text("utf-8")):
         assert [figure for figure in figures if figure not in squeezed(shown)] == []
+
+
+def test_the_page_rounds_as_the_terminal_does(page):
+    source = (WEB / "format.js").read_text("utf-8").replace("export ", "")
+    formats = "(n) => [fixed(n / 200, 2), percent(n / 1000), duration(n * 12.5), dollars(n / 8000)]"
+    drawn = page.evaluate(f"() => {{ {source}; return [...Array(1001).keys()].map({formats}) }}")
+    assert drawn == [
+        [f"{n / 200:.2f}", percent(n / 1000), duration(n * 12.5 / 1000), dollars(n / 8000)]
+        for n in range(1001)
+    ]

@@ -61,7 +61,9 @@ def test_each_part_of_a_reply_is_shown_as_what_it_is(page, show, run):
     expect(reply.locator(".bubble")).to_have_text(
         ["One moment", "Pro planNot nowInvoice (example.com)"]
     )
-    expect(reply.locator("summary")).to_have_text(["Thought", "Tool lookup", "Not read · custom"])
+    expect(reply.locator(".folding")).to_contain_text(
+        ["Thought", "Tool lookup", "Not read · custom"]
+    )
     expect(reply.get_by_text("Upsell")).to_be_hidden()
     for text in ("Handed off to a person", "sent an errorupstream timeout", "HTTP 502"):
         expect(reply).to_contain_text(text)

@@ -20,6 +20,7 @@ _CUT = "_More did not fit here. The HTML report has it all._"
 # A word that no Markdown reader takes for markup, a link, a mention or an emoji code.
 _INERT = re.compile(
     r"""(?:[^\W_]|(?<=[^\W_])[_^](?=[^\W_])|[-+=.,;?%/()'"]|[^\w\x00-\x7f]|!(?!\d)|\$(?=\d))*:?"""
+    r"|<\$?[\d.]+%?"
 )
 
 

@@ -8,7 +8,7 @@ from statistics import fmean
 
 from anek.analysis.results import Results
 from anek.errors import shorten
-from anek.records import Score, TrialResult, Turn
+from anek.records import BackendAnswer, Score, TrialResult, Turn
 from anek.report import story
 from anek.report.text import defuse_ci_commands, printable
 
@@ -43,14 +43,26 @@ def _cells(trial: TrialResult) -> list[object]:
         sum(step.status == "failed" for step in trial.steps),
         round(sum(turn.latency_ms for turn in trial.turns), 1) if last else None,
         *((last.intent, last.sent, last.reply) if last else (None, None, None)),
-        "\n".join(line for turn in trial.turns for line in _exchange(turn)),
+        "\n".join(_conversation(trial)),
         " ".join(dict.fromkeys(failure.label for failure in trial.failures)),
         *(trial.purpose, trial.of),
     ]
 
 
+def _conversation(trial: TrialResult) -> Iterator[str]:
+    yield from (f"{story.SPEAKERS[who]} (given): {text}" for who, text in trial.history)
+    events: list[Turn | BackendAnswer] = [*trial.turns, *trial.backend.values()]
+    for event in sorted(events, key=lambda event: event.action):
+        if isinstance(event, Turn):
+            yield from _exchange(event)
+        else:
+            yield f"backend: {event.request} answered {event.status} {story.body_text(event)}"
+
+
 def _exchange(turn: Turn) -> Iterator[str]:
-    yield f"user: {turn.sent}"
+    if turn.restarted:
+        yield "(a new conversation)"
+    yield {"typed": "user: ", "clicked": "click: ", "opened": "(opened)"}[turn.how] + turn.sent
     yield from (": ".join(story.part_text(p)) for message in turn.messages for p in message.parts)
 
 

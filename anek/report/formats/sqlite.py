@@ -28,7 +28,8 @@ _TABLES = {
         PRIMARY KEY (run_id, id)""",
     "turns": f"""{_TRIAL}, turn INTEGER, intent TEXT, sent TEXT, voice TEXT, reply TEXT,
         complete INTEGER, latency_ms REAL, first_token_ms REAL, waited_ms REAL, {_USAGE},
-        session_id TEXT, http_status INTEGER""",
+        session_id TEXT, http_status INTEGER, how TEXT, restarted INTEGER""",
+    "backend_calls": f"{_TRIAL}, step INTEGER, request TEXT, status INTEGER, body TEXT",
     "parts": f"{_TRIAL}, turn INTEGER, message INTEGER, kind TEXT, text TEXT, detail TEXT",
     "tool_calls": f"""{_TRIAL}, turn INTEGER, name TEXT, arguments TEXT, result TEXT, error TEXT,
         duration_ms REAL""",
@@ -85,6 +86,8 @@ def _create_tables(database: sqlite3.Connection) -> None:
     if database.execute("PRAGMA user_version").fetchone() == (1,):
         database.execute("ALTER TABLE turns ADD COLUMN session_id TEXT")
         database.execute("ALTER TABLE turns ADD COLUMN http_status INTEGER")
+        database.execute("ALTER TABLE turns ADD COLUMN how TEXT DEFAULT 'typed'")
+        database.execute("ALTER TABLE turns ADD COLUMN restarted INTEGER DEFAULT 0")
         database.execute("ALTER TABLE trials ADD COLUMN purpose TEXT DEFAULT 'plan'")
         database.execute("ALTER TABLE trials ADD COLUMN follows TEXT")
     database.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
@@ -125,6 +128,8 @@ def _rows(results: Results) -> Iterator[tuple[str, Row]]:
         for number, v in enumerate(t.steps, 1):
             step = (t.id, number, v.keyword.strip(), v.text, v.line, v.phase, v.status)
             yield "verdicts", (*step, v.message, v.judged, v.confidence, v.quote, v.quote_found)
+        for index, b in t.backend.items():
+            yield "backend_calls", (t.id, index + 1, b.request, b.status, _json(b.body))
         for s in t.scores:
             score = (s.rubric, s.metric, s.value, s.label, s.low, s.high, s.reason)
             yield "scores", (t.id, s.turn, *score)
@@ -135,7 +140,8 @@ def _rows(results: Results) -> Iterator[tuple[str, Row]]:
 def _turn_rows(t: Turn) -> Iterator[tuple[str, Row]]:
     said = (t.intent, t.sent, t.voice, t.reply, t.complete)
     times = (t.latency_ms, t.first_token_ms, t.waited_ms)
-    yield "turns", (*said, *times, *_usage(t.usage), t.session_id, t.http_status)
+    more = (t.session_id, t.http_status, t.how, t.restarted)
+    yield "turns", (*said, *times, *_usage(t.usage), *more)
     for number, message in enumerate(t.messages, 1):
         for part in message.parts:
             detail = part.model_dump(mode="json", exclude_defaults=True)

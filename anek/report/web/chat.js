@@ -3,6 +3,7 @@
 import { el } from "./dom.js";
 import { counted, percent, sentence, spaced } from "./format.js";
 import { agentReply, folding } from "./reply.js";
+import { asText } from "./search.js";
 import { notice, statusIcon } from "./widgets.js";
 import { markDifference } from "./word_diff.js";
 
@@ -17,11 +18,17 @@ export function chatBlocks(run, trial) {
   let told = 0;
   const exchanges = (upTo) =>
     trial.turns.slice(told, upTo).map((turn) => exchange(run, turn, ++told, trial.failures));
+  const lastGiven = trial.steps.findLastIndex((step) => step.kind === "history");
   const blocks = trial.steps.map((step, index) => {
     // The step that a fault ended also owns the turn that was cut short.
     const owns = step.phase === "when" && step.status !== "not_run";
     const said = owns ? exchanges(step.status === "passed" ? step.turns_seen : undefined) : [];
-    if (!said.length) return el(".block", check(step, run.reviewOf(trial, index)));
+    // The next turn says so itself.
+    if (step.kind === "starts_again" && trial.turns[told]?.restarted) return el(".block");
+    if (!said.length) {
+      const shown = index === lastGiven ? givenHistory(trial) : backendBody(trial.backend[index]);
+      return el(".block", check(step, run.reviewOf(trial, index)), shown);
+    }
     const last = trial.turns[told - 1];
     const ending = GOAL_ENDINGS[trial.goal_endings[last.action]];
     return el(
@@ -34,6 +41,19 @@ export function chatBlocks(run, trial) {
   });
   return [...blocks, el(".block", exchanges(), faultNotice(trial))];
 }
+
+function givenHistory({ history }) {
+  const message = ([who, text]) =>
+    el(
+      who === "user" ? ".message.user.given" : ".message.agent.given",
+      el(".bubble", el("p.said", { dir: "auto" }, text)),
+      el("p.meta", who === "user" ? "User" : "Agent", " · given by the scenario"),
+    );
+  return history.map(message);
+}
+
+const backendBody = (answer) =>
+  answer && ![null, ""].includes(answer.body) && folding("Its answer", [asText(answer.body)]);
 
 export function exchange(run, turn, place, failures = []) {
   return el(

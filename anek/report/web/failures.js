@@ -64,6 +64,24 @@ const shortened = (text) =>
 const replyLine = (label, text) =>
   exampleLine(label, text && el(".rich", markdown(shortened(text))));
 
+const userLine = (turn, words = turn?.sent) =>
+  exampleLine(turn?.how === "clicked" ? "Clicked" : "User", words);
+
+// The reply's text, and what else the agent did that a user or a check could see.
+function agentLines(turn) {
+  const parts = turn?.messages.flatMap((message) => message.parts) ?? [];
+  const line = (label, kind, textOf) => {
+    const texts = parts.filter((part) => part.kind === kind).map(textOf);
+    return exampleLine(label, shortened(texts.join(" · ")));
+  };
+  return [
+    line("Tools", "tool_call", (call) => call.name),
+    replyLine("Agent", turn?.reply),
+    line("Offers", "choice", (choice) => choice.text),
+    line("Agent", "handoff", () => "Handed off to a person"),
+  ];
+}
+
 // The exchange that the first bad step looked at. If the chat went astray before, that one is marked.
 function exampleOf({ allowed, example_turn, fork, message, title }, trial) {
   const turn = trial.turns[example_turn - 1];
@@ -74,14 +92,14 @@ function exampleOf({ allowed, example_turn, fork, message, title }, trial) {
   return [
     fork && el("p.turn-note", `At turn ${fork.turn}, it left the path that the plain wording took`),
     exampleLine("Plain line", words.plain),
-    exampleLine("User", words.sent),
+    userLine(astray ?? turn, words.sent),
     fork && [
-      replyLine("Agent", astray.reply),
+      agentLines(astray),
       replyLine("Instead of", fork.baseline_reply),
       el("p.turn-note", `At turn ${example_turn}, it failed`),
-      exampleLine("User", turn.sent),
+      userLine(turn),
     ],
-    replyLine("Agent", turn?.reply),
+    agentLines(turn),
     !repeated && exampleLine("Found", shortened(message)),
     allowed && exampleLine("Allowed", trial.allowance),
   ];

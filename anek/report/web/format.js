@@ -5,13 +5,14 @@ const GROUPED = new Intl.NumberFormat("en");
 export const BASELINE = "neutral_baseline";
 
 export const number = (value) => GROUPED.format(value);
-// Halves round as in Python, or a figure here could differ from the sentence beside it.
+// Rounds as Python does, or a figure here could differ from the sentence beside it: halves go to
+// the even digit, and the exact binary value counts, by which 2.675 is less than a half.
 export const fixed = (value, digits) =>
-  value.toLocaleString("en", {
+  new Intl.NumberFormat("en", {
     minimumFractionDigits: digits,
     maximumFractionDigits: digits,
     roundingMode: "halfEven",
-  });
+  }).format(value.toFixed(60));
 export const decimal = (value) => fixed(value, 2).replace(/\.?0+$/, "");
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 export const spaced = (name) => name.replaceAll("_", " ");
@@ -28,8 +29,8 @@ export function percent(share) {
 
 export function duration(ms) {
   if (ms > 0 && ms < 0.5) return "<1 ms";
-  if (ms < 999.5) return `${Math.round(ms)} ms`;
-  if (ms < 59950) return `${(ms / 1000).toFixed(1)} s`;
+  if (ms < 999.5) return `${fixed(ms, 0)} ms`;
+  if (ms < 59950) return `${fixed(ms / 1000, 1)} s`;
   const seconds = Math.round(ms / 1000);
   const minutes = Math.floor(seconds / 60);
   return minutes < 60

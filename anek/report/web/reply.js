@@ -104,6 +104,7 @@ function toolCall(call) {
 }
 
 export function folding(summary, texts) {
+  if (!texts.length) return el("p.folding", summary);
   return el(
     "details.folding",
     el("summary", summary),

@@ -24,6 +24,8 @@ export function searchText(row, trial) {
     [row.title, row.id, row.feature, row.persona, row.agent, row.tags, row.reason],
     `${trial.path}:${trial.line}`,
     trial.fault?.message,
+    trial.history.map(([, text]) => text),
+    Object.values(trial.backend).map(({ body }) => body !== null && asText(body)),
     turns.map((turn) => [turn.intent, turn.sent, turn.context, turn.session_id]),
     turns.flatMap((turn) => turn.messages).map(({ parts }) => parts.map(partTexts)),
     turns.flatMap((turn) => turn.spans).map((span) => [span.name, span.error]),
