@@ -16,6 +16,7 @@ from anek.analysis.forecast import forecasts
 from anek.analysis.gaps import persona_rows
 from anek.analysis.gates import failure_label_gate, in_shard, persona_gap_gate, threshold_gates
 from anek.analysis.headline import EXIT_CODES, headline, notes, run_status
+from anek.analysis.hunting.verdict import hunt_verdict
 from anek.analysis.on_demand import OnDemand
 from anek.analysis.rates import tally
 from anek.analysis.results import LabelGroup, PersonaRow, Results
@@ -69,6 +70,9 @@ def analyse(run: Run) -> Results:
     status = run_status(run, deciding, gates, summary.failed - len(allowed))
     verdict = headline(status, summary, gates, len(allowed))
     allowed += [trial.id for trial in drafts if trial.status in ("failed", "error")]
+    hunt = hunt_verdict(run, trials) if header.hunt else None
+    if hunt:
+        status, verdict, allowed, gates = hunt.status, hunt.headline, hunt.allowed, []
     lags = [own.loop_lag_ms for own in run.endings if own.loop_lag_ms is not None]
     results = Results(
         anek_version=header.anek_version,
@@ -78,7 +82,7 @@ def analyse(run: Run) -> Results:
         exit_code=EXIT_CODES[status],
         status=status,
         headline=drafts_headline(apart) if apart and not deciding else verdict,
-        notes=notes(run, trials) + draft_and_pool_notes(apart, header.plan),
+        notes=hunt.notes if hunt else notes(run, trials) + draft_and_pool_notes(apart, header.plan),
         summary=summary,
         drafts=apart,
         unmatched=header.plan.unmatched,
@@ -106,6 +110,7 @@ def analyse(run: Run) -> Results:
         failure_labels=sorted(labels, key=worst_label_first),
         allowed_failures=allowed,
         reference=standings if header.reference else None,
+        hunt=hunt.summary if hunt else None,
         comparison=comparison,
         rerun_alone=[trial.id for trial in trials if trial.rerun_alone],
         trials=[],

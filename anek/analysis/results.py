@@ -25,6 +25,7 @@ from anek.analysis.figures import (
     Summary,
 )
 from anek.analysis.forecast import Forecast
+from anek.analysis.hunting.summary import HuntSummary
 from anek.analysis.on_demand import OnDemand
 from anek.errors import FaultSource
 from anek.records import (
@@ -206,6 +207,7 @@ class Results(Record):
     reference: list[Standing] | None = Field(
         None, description="Under --reference, what failed or is fixed."
     )
+    hunt: HuntSummary | None = Field(None, description="What `anek hunt` tried and found.")
     comparison: Comparison | None = Field(description="Null with one agent.")
     trials: Sequence[TrialResult] = Field(
         description="One for each planned trial, by scenario, persona, agent and repetition. "

@@ -14,7 +14,7 @@ _GROUPS = {
     "Get started": ["demo", "init", "chat"],
     "Write tests": ["steps", "check", "personas", "audit", "import"],
     "Start from chat logs": ["coverage", "draft"],
-    "Run them": ["run", "explain"],
+    "Run them": ["run", "hunt", "explain"],
     "Read the results": ["report", "compare", "ui"],
     "Work on the judge": ["judge", "calibrate", "prompts"],
     "Editors and shells": ["schema", "completion"],

@@ -10,6 +10,7 @@ from anek.analysis.results import Results
 from anek.cli.output import console
 from anek.commands.outputs import write_reports
 from anek.engine.scheduler import Scheduler
+from anek.records import Status, Trial
 from anek.report.terminal.progress import Progress
 from anek.report.terminal.results import print_results
 
@@ -30,12 +31,16 @@ def watch(scheduler: Scheduler, *, noun: str = "trials") -> None:
             restore()  # A second signal stops at once.
             loop.call_soon_threadsafe(scheduler.interrupt)
 
+        def advance(trial: Trial, status: Status) -> None:
+            if own := scheduler.own_progress:
+                progress.show(*own)
+            else:
+                progress.advance(status, added=trial.purpose != "plan")
+
         for number in _STOP_SIGNALS:
             signal.signal(number, interrupt)
         try:
-            await scheduler.execute(
-                lambda trial, status: progress.advance(status, added=trial.purpose != "plan")
-            )
+            await scheduler.execute(advance)
         finally:
             restore()
 

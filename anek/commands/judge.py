@@ -57,7 +57,8 @@ def rejudge(
     )
     header.confirmed, header.merged = old.header.confirmed, old.header.merged
     header.regraded, header.narrowed = True, old.header.narrowed
-    header.reference = reference_for(settings, header.plan)
+    header.hunt = old.header.hunt
+    header.reference = None if header.hunt else reference_for(settings, header.plan)
     edited = {scenario.id: scenario for scenario in scenarios}
 
     def tasks() -> Iterator[Task]:

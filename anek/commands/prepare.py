@@ -88,6 +88,7 @@ def prepare(
     project: Project,
     agents: Sequence[object] = (),
     *,
+    planner: Callable[..., Plan] = make_plan,
     revise: Callable[[Plan], Plan] | None = None,
     must_be_ready: bool = True,
 ) -> Job:
@@ -120,7 +121,7 @@ def prepare(
     problems.refuse_if_any()
 
     tested = [driver.agent for driver in drivers.values()] or [_UNNAMED_AGENT]
-    plan, shard = make_plan(settings, scenarios, personas, tested), None
+    plan, shard = planner(settings, scenarios, personas, tested), None
     real_users = RealUsers(project, may_ask=must_be_ready)
     plan = real_users.fit(plan)
     refuse_if_all_skipped(settings, plan.scenarios, registry)

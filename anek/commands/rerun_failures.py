@@ -22,6 +22,9 @@ def rerun_failures(flags: Mapping[str, Any], run_id: str | None) -> Scheduler:
         raise Refused(Problem("this run is still going", "Wait for it to end.", shown(folder)))
     earlier = load_run(folder)
     header = earlier.header
+    if header.hunt:
+        hint = "Keep its findings as scenarios with: anek explain --pin FILE"
+        raise Refused(Problem(f"the latest run, {header.id}, is a hunt", hint))
     # A trial that --fail-fast left out has no status, and has not passed either.
     failed = [
         trial

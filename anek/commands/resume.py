@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from anek.commands.prepare import prepare
+from anek.commands.hunt import prepare_hunt
+from anek.commands.prepare import Job, prepare
 from anek.commands.run_header import locate_run, reopen, without_lines
 from anek.config.settings import Settings
 from anek.engine.plan import narrow
@@ -13,17 +14,25 @@ from anek.engine.scheduler import Scheduler
 from anek.errors import Problem, Refused
 from anek.flags import FLAGS
 from anek.records import Header, Plan, Run, differences
-from anek.store import RunWriter, list_runs, was_cut_short, without_secrets
+from anek.store import RunWriter, list_runs, load_header, was_cut_short, without_secrets
 
 _MOST_CHANGES_NAMED = 10
 
 
-def resume(reference: str, flags: Mapping[str, Any]) -> Scheduler:
+def resume_hunt(reference: str, flags: Mapping[str, Any], budget: int | None) -> Scheduler:
+    if not (header := load_header(locate_run(reference, flags))).hunt:
+        hint = f"Name a hunt's run, or finish this one with: anek run --resume {header.id}"
+        raise Refused(Problem(f"run {header.id} is not a hunt", hint))
+    return resume(reference, flags, budget)
+
+
+def resume(reference: str, flags: Mapping[str, Any], budget: int | None = None) -> Scheduler:
+    """`budget` raises that of a hunt."""
     folder = locate_run(reference, flags)
     writer = RunWriter.reopen(folder)
     try:
         run, header = writer.run, writer.run.header
-        if reference == "latest" and is_complete(run):
+        if reference == "latest" and is_complete(run) and not budget:
             _refuse_if_another_is_meant(folder)
         _refuse_changed_flags(header.flags, flags)
         kept = {name: header.flags.get(name) for name in FLAGS if FLAGS[name].lasts == "resumed"}
@@ -34,11 +43,16 @@ def resume(reference: str, flags: Mapping[str, Any]) -> Scheduler:
         def unsettled(plan: Plan) -> Plan:
             _refuse_changes(header, list(_changes(header, plan, settings)))
             # A settled trial may yet be followed up.
-            follows_up = header.reference or settings.confirm
+            follows_up = header.reference or settings.confirm or header.hunt
             left = {t.id for t in header.plan.trials if follows_up or not run.is_settled(t.id)}
             return narrow(plan, lambda trial: trial.id in left)
 
-        job = prepare(Project(settings), revise=unsettled)
+        project = Project(settings)
+        job: Job = (
+            prepare_hunt(project, budget, earlier=header.hunt, revise=unsettled)
+            if header.hunt
+            else prepare(project, revise=unsettled)
+        )
         _refuse_changes(
             header,
             [

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import AsyncExitStack, suppress
 from time import perf_counter
+from typing import NamedTuple
 
 from anek.engine.attempting import Attempter
 from anek.engine.converse import Stage
@@ -28,6 +29,15 @@ _MOST_AWAITING_JUDGE = 1000
 _HEARTBEAT_SECONDS = 0.05
 
 
+class OwnProgress(NamedTuple):
+    """How far a source has come, where a count of its trials would not say."""
+
+    done: int
+    total: int
+    noun: str
+    remark: str
+
+
 class Scheduler:
     """One sitting of a run: its first, or a resumed one.
 
@@ -46,6 +56,7 @@ class Scheduler:
         self.project, self.run, self.folder = project, writer.run, writer.folder
         self.stop: Unmeasured | None = None
         """The fault that halted the run."""
+        self.own_progress: OwnProgress | None = None
         self._writer, self._source, self._models, self._stage = writer, source, models, stage
         self._attempter = Attempter(project, stage, self.run, self.save)
         ahead = _WORDED_AHEAD * stage.slots.count if stage else 0

@@ -58,7 +58,7 @@ def rewording_request(persona: Persona, lines: Sequence[LineToWord], repetition:
     parts += [variation(repetition)] if repetition > 1 else []
     parts.append("What the customer has to say, in plain words:")
     for name, each in zip(names, lines, strict=True):
-        parts += ["", *_notes(each), f"{name}: {quoted(each.line)}"]
+        parts += ["", *line_notes(each), f"{name}: {quoted(each.line)}"]
     parts += ["", "Do not copy that. Say it again in other words, in this customer's own style."]
     schema = {
         "type": "object",
@@ -111,7 +111,7 @@ def portrait(persona: Persona, turn: int) -> Iterator[str]:
         yield f"On another matter they once wrote: {quoted(samples[turn % len(samples)])}"
 
 
-def _notes(each: LineToWord) -> Iterator[str]:
+def line_notes(each: LineToWord) -> Iterator[str]:
     if each.earlier:
         yield f"Comes after: {', '.join(map(quoted, each.earlier))}"
     if exact := exact_facts(each.line):

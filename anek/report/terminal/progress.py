@@ -22,7 +22,7 @@ class Progress:
 
     def __init__(self, console: Console, *, noun: str = "trials") -> None:
         self._console = console
-        self._noun = noun
+        self._noun, self._remark = noun, ""
         self._counts: Counter[str] = Counter()
         self._total = self._done_before = 0
         self._started = monotonic()
@@ -54,6 +54,13 @@ class Progress:
         is_verdict = self._noun != "trials" and status != "error"
         self._counts["judged" if is_verdict else status] += 1
 
+    def show(self, done: int, total: int, noun: str, remark: str) -> None:
+        """In place of `advance`, for work that keeps its own count."""
+        if noun != self._noun:
+            self._done_before, self._started = done, monotonic()
+        self._counts = Counter(judged=done - self._done_before)
+        self._total, self._noun, self._remark = total, noun, f"  {remark}"
+
     def _log_until(self, stopped: threading.Event) -> None:
         while not stopped.wait(LOG_EVERY_SECONDS):
             self._console.print(self._line(), soft_wrap=True)
@@ -67,7 +74,7 @@ class Progress:
 
     def _line(self) -> Text:
         done, elapsed = self._counts.total(), monotonic() - self._started
-        line = Text(f"{self._done_before + done:,}/{self._total:,} {self._noun}")
+        line = Text(f"{self._done_before + done:,}/{self._total:,} {self._noun}{self._remark}")
         for status, word in (("passed", "passed"), ("failed", "failed"), ("error", "errored")):
             if self._counts[status]:
                 line.append(f"  {self._counts[status]:,} {word}", STYLES[status])

@@ -1,0 +1,1 @@
+"""The search for fair wordings that break passing scenarios."""
