@@ -15,13 +15,18 @@ from anek.cli.output import format_options, take_outputs
     "The most agent calls, counting every try. [default: 10 for each turn, at least 100]",
     type=click.IntRange(1),
 )
-@options.settings("paths", "tags", "name")
-@options.settings(personas="The voices to use. [default: a scenario's tags, else all]")
-@options.settings("connection", "model", "voice_model", "judge_model", "max_cost")
 @options.settings(
-    "skip_judged", agent="The agent to test.", offline="Make no model call: use rule voices alone."
+    "selection",
+    "connection",
+    "models",
+    "skip_judged",
+    "project",
+    "results_dir",
+    "save",
+    personas="The voices to use. [default: a scenario's tags, else all]",
+    agent="The agent to test.",
+    offline="Make no model call: use the rule voices alone.",
 )
-@options.settings("project", "results_dir", "save")
 @options.value(
     "--resume",
     "[RUN]",

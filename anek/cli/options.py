@@ -11,7 +11,18 @@ if TYPE_CHECKING:
     from anek.config.settings import Settings
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
-_NEED_THE_PROJECT = ("run", "hunt", "chat", "check", "audit", "explain", "judge", "ui", "coverage", "draft")
+_NEED_THE_PROJECT = (
+    "run",
+    "hunt",
+    "chat",
+    "check",
+    "audit",
+    "explain",
+    "judge",
+    "ui",
+    "coverage",
+    "draft",
+)
 
 
 def together(*decorators: Decorator) -> Decorator:

@@ -118,8 +118,8 @@ class Hunter:
                 await self._play(retries, proposals)
             elif model_fault or len(search.exhausted) == exhausted:
                 break
-        if fault := model_fault or (self._model and self._model.fault):
-            raise fault
+        if stop := model_fault or (self._model.fault if self._model else None):
+            raise stop
 
     def _retries(self) -> dict[Suspect, Task]:
         """The next try of each open suspect. Sets aside the calls that deciding them may take."""
@@ -127,7 +127,9 @@ class Hunter:
         for suspect, tries in self._suspects.wanting_tries():
             worded = self._wordings[suspect.trial]
             first = self._targets[worded.scenario_id].plain if suspect.plain_is_next else worded
-            trial = replace(first, id=suspect.next_try, purpose="confirm", of=first.id, wording=None)
+            trial = replace(
+                first, id=suspect.next_try, purpose="confirm", of=first.id, wording=None
+            )
             task = self._task(trial, first)
             self._set_aside += tries * self._calls(self._task(worded, worded))
             if self._calls(task) <= left:
@@ -176,7 +178,9 @@ class Hunter:
     def _task(self, trial: Trial, first: Trial) -> Task:
         """In the words of `first`."""
         target = self._targets[trial.scenario_id]
-        return Task(trial, target.scenario, first.wording and target.to_type(first.wording))
+        return Task(
+            trial, target.scenario, target.to_type(first.wording) if first.wording else None
+        )
 
     def _calls(self, task: Task) -> int:
         first_messages = sum(bool(wording.first_message) for wording in task.wordings or ())

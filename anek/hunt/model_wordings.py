@@ -126,13 +126,13 @@ class ModelWordings:
         used = [said for each in target.tried if (said := _as_one(each, place)) != plain]
         line = LineToWord(plain, earlier, used[-_MOST_SHOWN:], stock.refused.pop(place, []))
         request = hunting_request(persona, line, list(self._lessons), stock.calls)
-        said, _ = await ask(self._model, request, lambda answer: _read(answer, plain))
+        texts, _ = await ask(self._model, request, lambda answer: _read(answer, plain))
         drafts = []
         for tactic in missing:
             wording = HuntedWording(tactic=tactic, lines=list(target.lines), edits=[_edit(tactic)])
-            wording.lines[place] = said.get(tactic, said["split_second"])
+            wording.lines[place] = texts["split_second" if tactic == "split" else tactic]
             if tactic == "split":
-                wording.first_messages[place] = said["split_first"]
+                wording.first_messages[place] = texts["split_first"]
             pair = Rewording(plain, _as_one(wording, place), earlier, LEEWAY[tactic])
             draft = _Draft(target, persona, place, wording, pair)
             if why := _fault(draft):

@@ -24,7 +24,9 @@ class HuntTarget:
         self._mask = SecretMask(secrets)
         self.lines = [self._mask.hide(line) for line in spoken_lines(scenario)]
         self.places = [
-            place for place, line in enumerate(self.lines) if 0 < len(line.strip()) <= MAX_LINE_LENGTH
+            place
+            for place, line in enumerate(self.lines)
+            if 0 < len(line.strip()) <= MAX_LINE_LENGTH
         ]
         """Of the lines that can be reworded."""
         self.calls = sum(action.turns for action in scenario.script.actions)

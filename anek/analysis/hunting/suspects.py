@@ -66,7 +66,7 @@ class SuspectLine:
         """Cleared, or still undecided after MOST_TRIES."""
 
     def rule(self, *, on_all: bool = False) -> list[Suspect]:
-        """Rules as far as the evidence goes, or `on_all` with what there is. Returns those ruled on."""
+        """Rules up to the first open suspect, unless `on_all`. Returns those ruled on."""
         ruled = []
         while self.waiting:
             first = self.waiting[0]

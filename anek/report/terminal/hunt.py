@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 
-from anek.analysis.hunting.summary import HuntFinding, HuntSummary
+from anek.analysis.hunting.summary import HuntFinding
+from anek.analysis.results import Results
 from anek.errors import counted
 from anek.records import Tactic
 from anek.report.story import Line
 from anek.report.text import MARKS, STYLES, one_line
 
 _MOST_FINDINGS = 20
+_MOST_FAULTS = 5
 _HOW: dict[Tactic, str] = {
     "rules": "",
     "reword": "",
@@ -18,13 +20,27 @@ _HOW: dict[Tactic, str] = {
 }
 
 
-def finding_lines(hunt: HuntSummary, *, verbose: bool) -> Iterator[Line]:
+def hunt_lines(results: Results, *, verbose: bool) -> Iterator[Line]:
+    hunt = results.hunt
+    assert hunt
     shown = hunt.findings if verbose else hunt.findings[:_MOST_FINDINGS]
     for finding in shown:
         yield from _finding(finding)
     if more := len(hunt.findings) - len(shown):
         yield Line("", "")
         yield Line("", f"… and {counted(more, 'more finding')}: see the report", style="dim")
+    # What kept it from measuring: errors, and an agent that broke down.
+    faults = [
+        cause
+        for cause in results.causes
+        if cause.status == "error" or (cause.source == "agent" and results.status == "error")
+    ]
+    for cause in faults[:_MOST_FAULTS]:
+        mark, style = f"{MARKS[cause.status]} ", STYLES[cause.status]
+        yield Line("", "")
+        yield Line(mark, one_line(cause.title, 400), style, note=f"  ({one_line(cause.reach)})")
+        details = (cause.message if cause.message != cause.title else "", cause.hint)
+        yield from (Line("    ", one_line(text, 600), style="dim") for text in details if text)
 
 
 def _finding(finding: HuntFinding) -> Iterator[Line]:

@@ -13,6 +13,7 @@ from anek.report.comparison import comparison_section
 from anek.report.rerun import command_line
 from anek.report.story import Line
 from anek.report.terminal.drawing import gate_block, note_lines, print_lines, print_section
+from anek.report.terminal.hunt import hunt_lines
 from anek.report.terminal.trials import print_trials
 from anek.report.text import MARKS, STYLES, duration, one_line, printable
 
@@ -20,6 +21,12 @@ from anek.report.text import MARKS, STYLES, duration, one_line, printable
 def print_results(
     console: Console, results: Results, *, verbose: bool = False, folder: Path | None = None
 ) -> None:
+    if results.hunt:
+        if verbose:
+            print_trials(console, results, verbose=True)
+        findings = hunt_lines(results, verbose=verbose)
+        print_lines(console, [*findings, *_facts(results, folder), *_verdict(results)])
+        return
     print_trials(console, results, verbose=verbose)
     compared = [comparison_section(results.comparison)] if results.comparison else []
     for section in [*compared, *overview.sections(results)]:
@@ -37,7 +44,7 @@ def _facts(results: Results, folder: Path | None) -> Iterator[Line]:
     if folder:
         more = "  # every trial and figure, as --verbose prints them"
         yield Line("Report   ", printable(shown(folder / "report.html")), note=more, whole=True)
-        if _has_persona_failures(results):
+        if results.hunt.findings if results.hunt else _has_persona_failures(results):
             why = "  # finds the words at fault"
             yield Line("Next     ", printable(_explain_command(folder)), note=why, whole=True)
 
