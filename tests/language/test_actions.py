@@ -220,7 +220,7 @@ def test_the_greeting_is_a_reply(project, bot):
 
 def test_explain_and_its_pinned_scenario_keep_the_actions(project, bot):
     agent = bot(lambda line: "Refunded" if line == "/refund" else MENU if "!" not in line else "?")
-    persona = "name: loud\ndescription: Shouts.\nrules: {swaps: {money: 'money!'}, swap_rate: 1}"
+    persona = "name: loud\ndescription: Shouts.\nrules: {swaps: {money: 'money!'}, swap_rate: 100%}"
     project.write("personas/loud.yaml", persona.encode())
     steps = 'When I say "I want my money back"', "And I wait 1 ms", 'And I click "Refund"'
     project.scenario(*steps, 'Then I see "Refunded"', tags="@persona:loud")
