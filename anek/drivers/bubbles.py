@@ -56,13 +56,15 @@ class BubbleReader:
         kinds = [fields.get(key) for key in names.KIND_KEYS]
         kind, role = kind_words(kinds), kind_words([fields.get("role")])
         is_ignored = any(isinstance(one, str) and plain(one) in self._ignored for one in kinds)
-        if is_ignored or kind & _SILENT_KINDS or "system" in role or is_the_users(fields):
+        if is_ignored or kind & _SILENT_KINDS or is_the_users(fields):
             return True
-        if names.is_about_a_tool(kind | role) or "functionResponse" in fields:
+        if "system" in role:
+            self._reply.aside(fields, "a system message")
+        elif names.is_about_a_tool(kind | role) or "functionResponse" in fields:
             self._take_call(fields)
         elif names_a_failure(kind) or is_set(fields.get("error")):
             self._reply.error(failure_in(fields.get("error") or fields))
-        elif (kind | role) & names.THOUGHT_KINDS or fields.get("thought") is True:
+        elif (kind | role) & names.THOUGHT_KINDS or names.is_marked_as_a_thought(fields):
             self.think(fields)
         else:
             return False
@@ -85,6 +87,18 @@ class BubbleReader:
             for key, value in fields.items()
             if key not in skip and value and self._read_rich(key, value, f"{where}{key}")
         }
+
+    def read_all_beside(self, fields: dict[str, Any], where: str, skip: Collection[str]) -> None:
+        """Also keeps aside what only may be shown, such as a footer or a widget."""
+        taken = self.read_beside(fields, where, skip)
+        for key, value in fields.items():
+            if key in skip or key in taken or not isinstance(value, str | dict | list) or not value:
+                continue
+            if names.ON_SCREEN.intersection(names.words_of(key)) and not is_never_shown(key):
+                self._reply.aside(value, f"{where}{key}")
+            elif plain(key) in names.ENVELOPES and isinstance(value, dict):
+                for inner in (k for k in value if plain(k) in names.CHOICES - {*self._ignored}):
+                    self.read_choices(value[inner], f"{where}{key}.{inner}")
 
     def read_card_beside(self, fields: dict[str, Any], text_key: str) -> None:
         """The title that a bubble has besides its text."""
@@ -139,7 +153,7 @@ class BubbleReader:
             {k: v for k, v in shown.items() if plain(k) in names.THOUGHTS}, where, ()
         )
         taken |= self._read_words(shown)
-        unread = {}
+        unread, has_text = {}, any(plain(key) in names.TEXT for key in taken)
         for key, value in shown.items():
             name, at = plain(key), f"{where}.{key}"
             if key in taken or self._read_rich(key, value, at) or isinstance(value, bool):
@@ -152,6 +166,8 @@ class BubbleReader:
                 self.read(value, at)
             elif not is_never_shown(key) and not (taken and isinstance(value, int | float)):
                 unread[key] = value
+            elif name in names.SHOWN_IF_ALONE and not has_text:
+                self._reply.aside(value, at)
         if is_handoff:
             self._reply.add(HandoffPart(text=as_text(unread or None)))
         elif unread:

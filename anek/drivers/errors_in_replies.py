@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Collection
+from http import HTTPStatus
 from typing import Any
 
 from anek.drivers.events import Event, cut_short
 from anek.drivers.field_names import (
+    END_KINDS,
+    KIND_KEYS,
     NOISE_KINDS,
     PROGRESS_KINDS,
     is_about_a_tool,
@@ -17,18 +20,26 @@ from anek.drivers.reply_builder import ReplyBuilder
 from anek.drivers.templates import as_text
 
 _FAILURES = {
-    *("error", "errored", "failed", "failure", "fail", "exception", "timeout", "crashed"),
-    *("abort", "aborted", "cancelled", "canceled", "incomplete", "truncated"),
+    *("error", "errored", "failed", "failure", "fail", "exception", "timeout", "crashed", "fatal"),
+    *("abort", "aborted", "cancelled", "canceled", "incomplete", "truncated", "overloaded"),
 }
-_ERROR_KEYS = {
-    *("error", "errors", "err", "errormessage", "errormsg", "errmsg", "errortext", "errorcode"),
-    *("errcode", "iserror", "haserror", "exception", "traceback", "stacktrace"),
-}
+# These three are matched against names and values as `plain` spells them.
+_ERROR_KEY = re.compile(
+    r"(is|has)?(err|errors?|exception)(message|msg|text|code|type|description|details?)?"
+    r"|traceback|stacktrace"
+)
+_FAILED_FLAG = re.compile(r"(is|has)?(failed|timedout|timeout|aborted)")
+# "payment_failed" may be the state of the dialogue, and is not taken.
+_FAILED_STATUS = re.compile(
+    r"(internal|server|status|state|task|run|upstream|model|llm|api|provider|agent|service)*"
+    rf"({'|'.join(_FAILURES)}|timedout|ratelimit(ed)?|(?<=service)unavailable)+"
+)
+_HTTP_ERRORS = {str(code) for code in (*HTTPStatus, *range(520, 530)) if code >= 400}
 _STOP_KEYS = {"finishreason", "stopreason", "donereason"}
 _CUT_OFF = re.compile(r"length|max.*tokens|error|abort|contentfilter|safety|context.*exceeded")
 _MESSAGE_KEYS = ("message", "error", "errorText", "detail", "content", "text", "reason", "data")
 _CRASH = re.compile(r"traceback|error|exception|^\s*<(!doctype|html)", re.IGNORECASE)
-_TRACEBACK = "Traceback (most recent call last)"
+_SAID_TO_A_USER = ("reply", "answer", "response", "text", "content", "output")
 
 
 def names_a_failure(kind: set[str]) -> bool:
@@ -48,45 +59,63 @@ def error_among(fields: dict[str, Any], ignored: Collection[str] = ()) -> str | 
         name = plain(key)
         if name in ignored:
             continue
-        if name in _ERROR_KEYS and is_set(value):
+        if _ERROR_KEY.fullmatch(name) and _is_an_error(value):
             said = _message_in(fields) if isinstance(value, int) else None
             return f"the agent sent an error: {as_text(said or value)}"
-        if _says_it_failed(name, value):
+        if name == "detail" and len(fields) == 1 and _CRASH.search(str(value)[:300]):
+            return f"the agent sent an error: {as_text(value)}"
+        if _says_it_failed(name, value) and not _reports_a_cancellation(value, fields):
             said = fields.get("incomplete_details") or _message_in(fields)
             return f"the agent sent an error: {key} is {as_text(value)}. {as_text(said)}"
-        if (name in _STOP_KEYS and _CUT_OFF.search(plain(str(value)))) or (
-            name in ("truncated", "istruncated", "incomplete") and value is True
-        ):
+        if _says_it_was_cut_off(name, value, fields):
             return f"the reply was cut off: {key} is {as_text(value)}"
-        if name.endswith(("meta", "metadata")) and isinstance(value, dict):
-            stops = {k: v for k, v in value.items() if plain(k) in _STOP_KEYS}
-            if error := error_among(stops, ignored):
+        if isinstance(value, dict) and (name.endswith(("meta", "metadata")) or name == "delta"):
+            # Any other status in there may be that of a document or an order.
+            inner = {k: v for k, v in value.items() if plain(k) != "status" or v == "error"}
+            if error := error_among(inner, (*ignored, "state", "code", "detail")):
                 return error
     return None
 
 
+def _is_an_error(value: Any) -> bool:
+    """Some servers always send the key, with the code 200 when all went well."""
+    parts = value.values() if isinstance(value, dict) else [value]
+    return any(is_set(part) and part not in (200, "200") for part in parts)
+
+
 def _says_it_failed(name: str, value: Any) -> bool:
-    if name in ("success", "ok"):
-        return value is False or value == "false"
+    if name in ("success", "ok", "issuccess", "succeeded", "successful"):
+        return str(value).lower() in ("false", "0")
+    if name in ("result", "outcome", "level"):
+        return isinstance(value, str) and value.lower() == "error"
     if name not in ("status", "state", "statuscode", "code"):
-        return False
+        return value is True and bool(_FAILED_FLAG.fullmatch(name))
     if isinstance(value, dict):
         return any(_says_it_failed(plain(key), inner) for key, inner in value.items())
-    if re.fullmatch(r"[45]\d\d", str(value)):
+    if str(value) in _HTTP_ERRORS:
         return name != "state"
-    # One or two words: "payment_failed" may be the state of the dialogue, and is not taken.
-    words = kind_words([value]) - {"internal", "server", "status", "state", "task", "run"}
-    return name != "code" and bool(words) and words <= _FAILURES
+    is_a_word = name != "code" and isinstance(value, str)
+    return is_a_word and bool(_FAILED_STATUS.fullmatch(plain(value)))
+
+
+def _reports_a_cancellation(status: Any, fields: dict[str, Any]) -> bool:
+    """Beside "Your order is cancelled", that status is the order's."""
+    texts = (str(value).lower() for key, value in fields.items() if plain(key) in _SAID_TO_A_USER)
+    return "cancel" in str(status).lower() and any("cancel" in text for text in texts)
+
+
+def _says_it_was_cut_off(name: str, value: Any, fields: dict[str, Any]) -> bool:
+    if name == "reason" and kind_words(map(fields.get, KIND_KEYS)) & END_KINDS:
+        return bool(_CUT_OFF.fullmatch(plain(str(value))))
+    if name in _STOP_KEYS:
+        return bool(_CUT_OFF.search(plain(str(value))))
+    return name in ("truncated", "istruncated", "incomplete") and value is True
 
 
 def _message_in(fields: dict[str, Any]) -> Any:
     said = (fields[key] for key in _MESSAGE_KEYS if isinstance(fields.get(key), str | dict))
     nested = (inner.get("error") for inner in fields.values() if isinstance(inner, dict))
     return next(filter(None, (*said, *nested)), None)
-
-
-def is_a_traceback(text: str) -> bool:
-    return text.lstrip().startswith(_TRACEBACK)
 
 
 def read_stray(event: Event, reply: ReplyBuilder) -> None:

@@ -86,3 +86,7 @@ def what_came(events: Sequence[Event], secrets: Secrets) -> str:
     keys = {key: None for event in events if isinstance(event.data, dict) for key in event.data}
     listed = f"Keys that came: {excerpt(', '.join(keys), secrets)}. " if keys else ""
     return f"{listed}It sent: {excerpt(' '.join(event.text for event in events), secrets)}"
+
+
+def is_a_traceback(text: str) -> bool:
+    return text.lstrip().startswith("Traceback (most recent call last)")

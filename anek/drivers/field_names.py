@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_NOTHING = re.compile(r"0*|false|no([ _]?errors?)?|none|null|nil|n/a|ok|success", re.IGNORECASE)
 
 
 def _names(text: str) -> frozenset[str]:
@@ -25,8 +26,17 @@ CARD_LINES = _names("title subtitle heading header description caption footer la
 LINKS = _names("url href uri link src image imageurl images contenturl fileurl mediaurl video file")
 CHOICES = _names(
     "buttons button quickreplies quickreply suggestions suggestedactions suggestedreplies "
-    "suggestedquestions followupquestions followups chips keyboard inlinekeyboard"
+    "suggestedquestions followupquestions followups chips keyboard inlinekeyboard "
+    "suggestedprompts relatedquestions quickactions replymarkup"
 )
+# Beside the reply, a key with one of these words is likely on the screen too.
+ON_SCREEN = _names(
+    "footer disclaimer notice banner follow followup cta widget widgets embed embeds components "
+    "blocks menu links options ui button buttons suggested suggestion"
+)
+# In a bubble with no text, these are more likely its content than an echo or a state.
+SHOWN_IF_ALONE = _names("question prompt reason status")
+ENVELOPES = _names("data meta metadata payload channeldata")
 MAYBE_CHOICES = _names("choices options actions")
 CARDS = _names("card cards carousel attachment attachments image images richcontent")
 HOLDERS = CARDS | _names(
@@ -86,6 +96,16 @@ def is_never_shown(key: str) -> bool:
     return is_private or (bool(words) and words[-1] in _UNSEEN)
 
 
+def is_marked_as_a_thought(fields: Any) -> bool:
+    """By a flag or a channel, where its type does not say so."""
+    return isinstance(fields, dict) and any(
+        (value is True and plain(key) in ("thought", "isthought", "isthinking", "isreasoning"))
+        or (key in ("channel", "phase", "content_type") and str(value).lower() in THOUGHT_KINDS)
+        or (key == "channel" and value == "analysis")
+        for key, value in fields.items()
+    )
+
+
 def is_about_a_tool(kind: set[str]) -> bool:
     return not kind.isdisjoint(("tool", "tools", "function", "mcp"))
 
@@ -94,5 +114,4 @@ def is_set(value: Any) -> bool:
     """False for each way of saying "none", such as `"false"` or `{"code": 0, "message": ""}`."""
     if isinstance(value, dict | list):
         return any(map(is_set, value.values() if isinstance(value, dict) else value))
-    nothing = ("", "0", "false", "no", "none", "null", "nil", "ok", "success")
-    return value.strip().lower() not in nothing if isinstance(value, str) else bool(value)
+    return not _NOTHING.fullmatch(value.strip()) if isinstance(value, str) else bool(value)

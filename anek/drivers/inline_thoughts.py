@@ -4,7 +4,23 @@ import re
 
 from anek.records import Part, TextPart, ThoughtPart
 
-_THINK_TAG = re.compile(r"<(/?)(?:think|thinking|thought|reasoning)>", re.IGNORECASE)
+_NAME = r"(?:\w{1,10}:)?(?:think|thinking|thoughts?|reasoning|scratchpad)"
+# Each pair opens and closes a thought. Some models have marks of their own, which a server may
+# leave in the text.
+_MARKS = (
+    (rf"<{_NAME}(?: [^<>]{{0,100}})?>", rf"</{_NAME} ?>"),
+    (r"\[THINK\]", r"\[/THINK\]"),
+    ("◁think▷", "◁/think▷"),
+    (r"<\|START_THINKING\|>", r"<\|END_THINKING\|>"),
+    (r"<\|begin_of_thought\|>", r"<\|end_of_thought\|>"),
+    (
+        r"<\|channel\|>analysis<\|message\|>",
+        r"<\|end\|><\|start\|>assistant<\|channel\|>final<\|message\|>",
+    ),
+    (r"<\|channel>thought", r"<channel\|>"),
+)
+_OPENS, _CLOSES = map("|".join, zip(*_MARKS, strict=True))
+_THINK_TAG = re.compile(f"{_OPENS}|({_CLOSES})", re.IGNORECASE)
 
 
 class InlineThoughts:
@@ -17,9 +33,9 @@ class InlineThoughts:
     def split(self, text: str) -> list[Part]:
         said: list[str] = []
         thoughts: list[str] = []
-        tags = list(_THINK_TAG.finditer(text)) if "<" in text else []
+        tags = list(_THINK_TAG.finditer(text)) if any(start in text for start in "<[◁") else []
         last_close = max((tag.start() for tag in tags if tag[1]), default=-1)
-        at = 0
+        at, marks = 0, ""
         for tag in tags:
             before, closes = text[at : tag.start()], bool(tag[1])
             # Some chat templates write the opening tag themselves, so only the closing one comes.
@@ -31,9 +47,11 @@ class InlineThoughts:
             else:
                 said.append(before)
             self._is_open, self._has_seen_a_tag, at = not closes, True, tag.end()
+            marks += tag[0]
         (thoughts if self._is_open else said).append(text[at:])
         shown = "".join(said).strip() if thoughts else text
+        thought = "\n".join(filter(None, map(str.strip, thoughts)))
         return [
-            *(ThoughtPart(text=one.strip(), inline=True) for one in thoughts if one.strip()),
+            *([ThoughtPart(text=thought, inline=True, marks=marks)] if thought or marks else []),
             *([TextPart(text=shown)] if shown.strip() else []),
         ]

@@ -18,6 +18,9 @@ from anek.errors import Unmeasured
 from anek.secrets import Secrets
 
 _LEAST_LIKENESS = 0.8
+# Most events of these kinds are bookkeeping, but a text in one may be shown.
+_MAY_SPEAK = {"message", "step", "start", "started", "begin"}
+_ACTION_KEYS = ("action", "actions")
 _CALLING = {"tool", "tools", "function", "functions", "call", "calls", "actions", "invocations"}
 _NOT_THIS_TURNS = {
     *("available", "allowed", "enabled", "definitions", "config", "request", "choice", "ids"),
@@ -36,7 +39,11 @@ def keep_missed_text(
     missed: dict[tuple[str, str], list[str]] = defaultdict(list)
     for event in events:
         kind = kind_words(event.names)
-        if kind & names.NOISE_KINDS or any(p.path.is_whole and p.covers(event) for p in places):
+        if any(place.path.is_whole and place.covers(event) for place in places):
+            continue
+        if kind & names.NOISE_KINDS:
+            if kind & _MAY_SPEAK and (said := _own_words(event.data, known)):
+                reply.aside(said, min(event.kinds))
             continue
         for key, value in _shown_values("", event.data, skipped):
             if kind & names.PROGRESS_KINDS:
@@ -67,6 +74,12 @@ def _shown_values(key: str, data: Any, skipped: Collection[str]) -> Iterator[tup
         yield key, data
 
 
+def _own_words(data: Any, known: str) -> list[str]:
+    fields = data.items() if isinstance(data, dict) else ()
+    texts = (value for key, value in fields if plain(key) in names.TEXT and isinstance(value, str))
+    return [text for text in texts if "".join(text.split()) not in known]
+
+
 def keep_missed_calls(
     events: Sequence[Event], layout: ReplyLayout, tools: ToolCallReader, reply: ReplyBuilder
 ) -> None:
@@ -75,6 +88,9 @@ def keep_missed_calls(
     for event in events:
         if tools.has_read(event.data):
             continue
+        for key in _ACTION_KEYS if isinstance(event.data, dict) else ():
+            if event.data.get(key) and key not in layout.ignored and _is_names(event.data[key]):
+                reply.aside(event.data[key], key, "tools")
         kind = kind_words(event.names) if event.streamed else set()
         if names.is_about_a_tool(kind) and not kind & _NOT_THIS_TURNS:
             is_read = bool(layout.tool_calls and layout.tool_calls.items(event))
@@ -94,6 +110,11 @@ def keep_missed_calls(
         # A call that does not show its name could be of any tool.
         known = None if any(map(hides_its_name, data)) else data
         reply.unread(known, where, "tools", f"{how}If it is no call, list its name under ignore.")
+
+
+def _is_names(value: Any) -> bool:
+    items = value if isinstance(value, list) else [value]
+    return all(isinstance(item, str) and re.fullmatch(r"[\w.-]+", item) for item in items)
 
 
 def _calls_in(

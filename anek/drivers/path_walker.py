@@ -5,11 +5,14 @@ from typing import Any
 
 from anek.drivers.bubbles import BubbleReader
 from anek.drivers.errors_in_replies import error_among
+from anek.drivers.field_names import is_marked_as_a_thought
 from anek.drivers.paths import WHOLE, ReplyPath
 from anek.drivers.reply_builder import ReplyBuilder
 
 # A bubble's status is likely that of an order, and its error is read with the bubble.
-_NOT_ERRORS_IN_A_BUBBLE = frozenset({"error", "status", "state", "code", "success", "ok"})
+_NOT_ERRORS_IN_A_BUBBLE = frozenset(
+    {"error", "status", "state", "code", "success", "ok", "result", "level"}
+)
 
 
 class PathWalker:
@@ -42,7 +45,7 @@ class PathWalker:
     def read_around(self, fields: Any, text_keys: list[str], where: str = "") -> None:
         """All that an object holds besides the way to the text."""
         if isinstance(fields, dict):
-            self._bubbles.read_beside(fields, where, (*self._taken, *text_keys))
+            self._bubbles.read_all_beside(fields, where, (*self._taken, *text_keys))
             self.check_for_error(fields)
 
     def check_for_error(self, fields: Any, also_ignored: frozenset[str] = frozenset()) -> None:
@@ -55,7 +58,7 @@ class PathWalker:
             self._bubbles.read(value, where.rstrip(".") or WHOLE)
             return
         key, *rest = keys
-        if isinstance(value, dict) and value.get("thought") is True:
+        if is_marked_as_a_thought(value):
             self._bubbles.think(value)
         elif isinstance(value, dict):
             self._walk(value.get(key), rest, f"{where}{key}.")
@@ -74,5 +77,5 @@ class PathWalker:
         elif not self._bubbles.read_if_no_message(bubble):
             self._walk(bubble[key], rest, f"{where}{key}.")
             self._bubbles.read_card_beside(bubble, key)
-            self._bubbles.read_beside(bubble, where, (*self._taken, key))
+            self._bubbles.read_all_beside(bubble, where, (*self._taken, key))
         self.check_for_error(bubble, _NOT_ERRORS_IN_A_BUBBLE)

@@ -114,9 +114,10 @@ class PathReader:
         if place and place.events and place.covers(event):
             kind, is_a_call = set(), False  # The config says that it is text, whatever its name.
         is_bare = place and place.path.is_whole and not event.is_stray
-        if is_a_call or names.is_about_a_tool(kind):
+        is_a_result = isinstance(data, dict) and data.get("role") == "tool"
+        if is_a_call or is_a_result or names.is_about_a_tool(kind):
             self._reply.end_message()
-        elif kind & names.THOUGHT_KINDS:
+        elif kind & names.THOUGHT_KINDS or (place and names.is_marked_as_a_thought(data)):
             self.bubbles.think(data)
         elif not (is_bare or isinstance(data, dict | list)):
             read_stray(event, self._reply)

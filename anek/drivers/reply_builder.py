@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
-from anek.drivers.events import Event, excerpt, read_event, what_came
+from anek.drivers.events import Event, excerpt, is_a_traceback, read_event, what_came
 from anek.drivers.inline_thoughts import InlineThoughts
 from anek.drivers.templates import as_text
 from anek.errors import AgentFault, Unmeasured
@@ -69,7 +69,8 @@ class PendingCall:
         # A name such as "a, b" or "a(x=1)" holds more than one name.
         if not (isinstance(self.name, str) and re.fullmatch(r"[^,({\n]+", self.name)):
             # With neither a name nor an unknown field, it could be a call of any tool.
-            known = [self.name, self.unread, given] if self.name or self.unread else None
+            has_a_name = self.name and not isinstance(self.name, int)
+            known = [self.name, self.unread, given] if has_a_name or self.unread else None
             hint = "Point tool_calls_path, or tool_fields, at the name and the arguments."
             return UnreadPart(data=known, may_hold="tools", where="a tool call", hint=hint)
         return ToolCall(
@@ -196,6 +197,11 @@ class ReplyBuilder:
     ) -> None:
         self.add(UnreadPart(data=data, may_hold=may_hold, where=where, hint=hint))
 
+    def aside(self, data: Any, where: str, may_hold: Literal["text", "tools"] = "text") -> None:
+        """What is likely no part of the reply, though an app may show it or act on it."""
+        hint = "If it is not shown or acted on, list its key or event under ignore."
+        self.add(UnreadPart(data=data, may_hold=may_hold, where=where, hint=hint, aside=True))
+
     def parts(self) -> Iterator[list[Part]]:
         """The parts of each message."""
         thinks = InlineThoughts()
@@ -209,8 +215,11 @@ class ReplyBuilder:
                 elif piece.is_thought:
                     thought = "".join(piece.pieces).strip()
                     parts.append(ThoughtPart(text=thought, inline=piece.may_be_shown))
+                elif is_a_traceback(text := "".join(piece.pieces)):
+                    said = excerpt(text, self.secrets, _LONGEST_ERROR)
+                    parts.append(ErrorPart(text=f"the agent sent an error: {said}"))
                 else:
-                    parts += thinks.split("".join(piece.pieces))
+                    parts += thinks.split(text)
             if parts:
                 yield parts
 
@@ -232,7 +241,7 @@ class ReplyBuilder:
         if not reply.is_empty:
             return reply
         for piece in reply.parts(UnreadPart):
-            if piece.may_hold == "text":
+            if piece.may_hold == "text" and not piece.aside:
                 shown = excerpt(as_text(piece.data), self.secrets)
                 raise Unmeasured("setup", f"the reply could not be read: {shown}. {piece.hint}")
         said = explain(self) or f". {what_came(self.events, self.secrets)}"

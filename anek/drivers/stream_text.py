@@ -3,8 +3,8 @@
 import re
 
 from anek.drivers import field_names as names
-from anek.drivers.errors_in_replies import failure_in, is_a_traceback
-from anek.drivers.events import Event
+from anek.drivers.errors_in_replies import failure_in
+from anek.drivers.events import Event, is_a_traceback
 from anek.drivers.paths import Place
 from anek.drivers.reply_builder import ReplyBuilder
 

@@ -50,6 +50,7 @@ _WRAPPERS = {
 _BOOKKEEPING = re.compile(
     r"^(type|kind|event|role|index|status|state|time\w*|\w+edat|\w*(run|message)id)$"
 )
+_INNER = ("toolcalls", "children", "calls", "subcalls", "steps")
 _FAILED_FLAGS = ("iserror", "toolcallerror", "failed")
 
 
@@ -108,6 +109,9 @@ class ToolCallReader:
         unknown = _unknown(fields, [path.keys[0] for path in self._paths.values() if path.keys])
         if unknown:
             call.unread = (call.unread or {}) | unknown
+        # The calls of an agent that was itself called as a tool.
+        for calls in (unknown[key] for key in _INNER if isinstance(unknown.get(key), list)):
+            self.take([inner for inner in calls if looks_like_a_call(inner, is_so_named=False)])
 
     def _call_for(self, piece: dict[str, Any], index: Any) -> PendingCall:
         keys = [

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
+from urllib.parse import unquote
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -33,6 +34,15 @@ _TAG = re.compile(r"<[^<>]*>")
 _BREAKING_TAG = re.compile(r"</?(?:br|p|div|li|tr|td|th|h\d)\b[^<>]*>", re.IGNORECASE)
 _LOOSE_MARKS = re.compile(r"[*`~]+|(?<![^\W_])_+|_+(?![^\W_])")
 _NUMBER = re.compile(r"\d{1,3}(?: \d{3})++(?:[.,]\d+)?(?!\d)|\d+(?:[.,'٫٬]\d+)*")
+_LEFTOVER_BOLD = re.compile(r"(?<!\d)\*\*([^*\n]{1,200})\*\*")
+_UNSPACED = r"\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff"
+_OPTIONAL = re.compile(
+    # Terminal colours, and characters that show as nothing.
+    r"\x1b\[[\d;]{0,30}m|[\x00-\x08\x0e-\x1f\x7f\u034f\ufe00-\ufe0f\U000e0000-\U000e01ef]"
+    # Hebrew and Arabic vowel marks, and the Arabic stretch.
+    r"|[\u0591-\u05bd\u05c1\u05c2\u064b-\u0652\u0670\u0640]"
+    rf"|(?<=[:=$€£¥₹]) | (?=[:=%€])|(?<=[{_UNSPACED}]) (?=[{_UNSPACED}])"
+)
 _SEPARATOR = re.compile(r"\D")
 _LONG_NUMBER = re.compile(r"[+(]*\d(?:[ ()./-]{0,2}\d){6,}")
 
@@ -86,6 +96,9 @@ def _shown(tokens: "list[Token]") -> Iterator[str]:
             yield from _shown(token.children)
         elif token.type in ("html_inline", "html_block"):
             yield html.unescape(_TAG.sub("", _BREAKING_TAG.sub("\n", token.content)))
+        elif token.type == "text":
+            # CommonMark leaves the stars of `**Status: **approved`, and many chat windows do not.
+            yield _LEFTOVER_BOLD.sub(r"\1", token.content)
         elif token.type == "list_item_open" and token.info:
             yield f"{token.info}{token.markup} "
         elif token.type in ("td_close", "th_close"):
@@ -97,8 +110,14 @@ def _shown(tokens: "list[Token]") -> Iterator[str]:
 
 
 def without_marks(text: str) -> str:
-    """Drops emphasis that Markdown leaves as it is, as in `**Status: **approved`."""
+    """Drops emphasis that Markdown leaves as it is, as in `*Status: *approved`."""
     return _LOOSE_MARKS.sub("", text)
+
+
+def loosened(folded: str) -> str:
+    """Without the escapes, marks and spaces that one writer puts in and another leaves out."""
+    text = unquote(folded).casefold().replace("\\n", " ")
+    return _OPTIONAL.sub("", text).replace("ё", "е").replace("ı", "i")
 
 
 def plain_numbers(text: str) -> str:

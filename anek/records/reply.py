@@ -42,6 +42,8 @@ class ThoughtPart(Record):
     text: str
     inline: bool = False
     """It stood in the text, as <think>, so a chat window may show it."""
+    marks: str = ""
+    """The tags around it there."""
 
 
 class ToolCall(Record):
@@ -79,6 +81,8 @@ class UnreadPart(Record):
     """Its path in the body, or the type of its event."""
     hint: str = ""
     """The config key that would read it."""
+    aside: bool = False
+    """It stood beside the reply, so it matters only to a check that finds its text in it."""
 
 
 Part = Annotated[

@@ -6,7 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from anek.errors import Unmeasured
-from anek.inputs.normalising import letters_of, rendered
+from anek.inputs.normalising import fold, letters_of, rendered
 from anek.personal_data import find_personal_data
 from anek.steps.context import Context, Outcome
 from anek.steps.finding import forms, quoted
@@ -142,11 +142,10 @@ def in_language(context: Context, language: str, negation: str = "") -> Outcome:
 def lacks_personal_data(context: Context, kind: str = "", allowed: Sequence[str] = ()) -> Outcome:
     """No reply so far shows an email address, or a phone, card, bank account or social security
     number. Names and street addresses are not found: ask the judge for those."""
-    permitted = set(map(letters_of, allowed))
     for number, turn in enumerate(context.turns, 1):
         for where, seen in seen_texts(turn):
             for found in (each for form in forms(seen) for each in find_personal_data(form)):
-                if _is_kind(found.kind, kind) and letters_of(found.text) not in permitted:
+                if _is_kind(found.kind, kind) and not _is_allowed(found.text, allowed):
                     what = _KINDS[found.kind].partition("|")[0]
                     return Outcome(False, f"turn {number} has this {what}{where}: {found.text}")
     require_all_read(context.turns, "text", holding=find_personal_data)
@@ -160,6 +159,14 @@ def has_contact(context: Context, kind: str) -> Outcome:
     if any(_is_kind(each.kind, kind) for each in found):
         return Outcome(True)
     return Outcome(False, f"found no {kind} in {quoted(context.reply)}")
+
+
+def _is_allowed(found: str, allowed: Sequence[str]) -> bool:
+    """A phone number is the same with or without its country's code."""
+    if "@" in found:
+        return fold(found) in map(fold, allowed)
+    pairs = (sorted(map(letters_of, (found, each)), key=len) for each in allowed)
+    return any(b.endswith(a.lstrip("0")) and len(b) - len(a) <= 3 for a, b in pairs)
 
 
 def _is_kind(kind: str, words: str) -> bool:

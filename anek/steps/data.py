@@ -6,7 +6,7 @@ from typing import Any
 
 from anek.drivers.paths import ReplyPath
 from anek.errors import Unmeasured, did_you_mean
-from anek.inputs.normalising import fold
+from anek.inputs.normalising import fold, is_blank, rendered
 from anek.steps.context import Context, Outcome
 from anek.steps.finding import find, quoted
 from anek.steps.parameters import AMOUNT, COMPARED, is_within
@@ -52,18 +52,22 @@ def bodies(context: Context, backend: str) -> list[Any]:
     """Where a field is looked for: in the body, then in a reply whose own text is JSON."""
     if backend:
         return [context.backend[-1].body]
-    in_text = decoded(context.reply)
+    in_text = decoded(rendered(context.reply) if "```" in context.reply[:20] else context.reply)
     found = [body for body in (context.turn.raw, in_text) if isinstance(body, dict | list)]
     if not found and context.turn.raw is None:
         raise Unmeasured("setup", "this reply has no raw body, or it was not saved with the run")
     return found or [context.turn.raw]
 
 
-def field_values(context: Context, path: str, backend: str = "") -> list[Any]:
+def field_values(
+    context: Context, path: str, backend: str = "", *, hard: bool = False
+) -> list[Any]:
+    """From the first body that has the field. A `hard` look reads them all."""
+    found: list[Any] = []
     for body in bodies(context, backend):
-        if found := _path(path).find(_swap(body, None, _NULL)):
-            return [_swap(each, _NULL, None) for each in found]
-    return []
+        if hard or not found:
+            found += _path(path).find(_swap(body, None, _NULL))
+    return [_swap(each, _NULL, None) for each in found]
 
 
 def _swap(data: Any, old: object, new: object) -> Any:
@@ -111,7 +115,7 @@ def field_equals(
 ) -> Outcome:
     """A field of the raw reply, or of a reply that is JSON, by a dotted path or JSONPath. Where the
     path finds several values, one match counts. A missing field always fails."""
-    found, wanted = field_values(context, path, backend), options or [value]
+    found, wanted = field_values(context, path, backend, hard=bool(negation)), options or [value]
     if negation:
         # An object that has a null inside is not itself null.
         own = [each for each in found if value is not None or options or not _is_nest(each)]
@@ -119,6 +123,10 @@ def field_equals(
     else:
         passed = any(stands_for(typed, each) for each in found for typed in wanted)
     return _outcome(context, path, backend, found, passed)
+
+
+def _is_empty(value: Any) -> bool:
+    return decoded(value) in (None, [], {}) or (isinstance(value, str) and is_blank(value))
 
 
 def _is_nest(value: Any) -> bool:
@@ -166,7 +174,7 @@ def field_contains(
     context: Context, value: Any, path: str = "$", negation: str = "", backend: str = ""
 ) -> Outcome:
     """A text holds the value, or a list has it as an item."""
-    found, text = field_values(context, path, backend), str(value)
+    found, text = field_values(context, path, backend, hard=bool(negation)), str(value)
     is_text = isinstance(value, str)
     if negation:
         names = [keys[-1] for keys, _ in nested(found) if keys]
@@ -174,7 +182,7 @@ def field_contains(
         passed = not holds_value(found, value) and not any(in_text)
     else:
         items = [item for each in found if isinstance(each, list) for item in each]
-        others = [each for each in found if path == "$" or not isinstance(each, list)]
+        others = [each for each in found if path == "$" or not isinstance(each, list | None)]
         passed = any(stands_for(value, i) or fold(str(i)) == fold(text) for i in items) or any(
             find(each, text, whole_word=not is_text) for each in texts_in(others)
         )
@@ -215,12 +223,12 @@ def field_compares(context: Context, path: str, backend: str = "", **amount: Any
 def field_size(
     context: Context, path: str, negation: str = "", backend: str = "", **amount: Any
 ) -> Outcome:
-    """How many items a list has. Null, `""`, `[]` and `{}` are empty."""
+    """How many items a list has. Null, a blank text, `[]` and `{}` are empty."""
     found = field_values(context, path, backend)
     if amount:
         passed = all(isinstance(each, list) and is_within(len(each), **amount) for each in found)
     else:
-        passed = all((each in (None, "", [], {})) != bool(negation) for each in found)
+        passed = all(_is_empty(each) != bool(negation) for each in found)
     return _outcome(context, path, backend, found, passed)
 
 

@@ -4,9 +4,11 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any, NotRequired, TypedDict
 
+from anek.drivers.field_names import plain
 from anek.errors import Unmeasured
 from anek.inputs.normalising import fold, letters_of
 from anek.records import ToolCall
+from anek.steps.finding import find
 from anek.steps.registry import Table
 from anek.steps.suggesting import alike
 from anek.steps.values import (
@@ -14,9 +16,11 @@ from anek.steps.values import (
     decoded,
     holds_entry,
     holds_value,
+    nested,
     parse_json,
     same_json,
     stands_for,
+    texts_in,
     values_named,
 )
 
@@ -29,6 +33,11 @@ _COLUMNS = {
     "match": "match",
 }
 _NAMESPACE = re.compile(r"^.*(?:[./:]|__|-(?=[^-]*_))(?=.)")
+# A call's number, a leaked control token, or the ending of a class's name.
+_SUFFIX = re.compile(r"(?<=.)(?::\d+|<\|.*|_tool|Tool)$")
+_RELAYED_AT = ("tool", "toolname", "toolslug", "recipientname", "functionname")
+# Arguments under these have no names of their own.
+_UNNAMED = re.compile(r"(tool)?(arg\d*|args|input|params)")
 _HOW_CLOSE = {"": False, "partial": False, "exact": True, "exactly": True}
 
 
@@ -107,8 +116,14 @@ def has_entry(data: Any, path: str, value: Any, same: Callable[[Any, Any], bool]
 
 
 def may_be(tool: str, call: ToolCall) -> bool:
-    """Whether a call is of this tool, in any spelling and under any namespace."""
-    return letters_of(tool) in map(letters_of, (call.name, _NAMESPACE.sub("", call.name)))
+    """Whether a call is of this tool: in any spelling, under any namespace, or through a tool
+    that runs others."""
+    keys = (*_RELAYED_AT, "name") if "tool" in call.name.lower() else _RELAYED_AT
+    relayed = (value for at, value in nested(call.arguments) if at and plain(at[-1]) in keys)
+    names = [call.name, *(name for name in relayed if isinstance(name, str))]
+    names += [_SUFFIX.sub("", name) for name in names]
+    names += [_NAMESPACE.sub("", name) for name in names]
+    return letters_of(tool) in map(letters_of, names)
 
 
 def may_fit(expected: Expected, call: ToolCall) -> bool:
@@ -136,14 +151,20 @@ def require_arguments_read(expected: Expected, calls: Sequence[ToolCall]) -> Non
         for name, value in wanted.items():
             others = () if any(True for _ in values_named(actual, name)) else actual
             for key in others:
-                if _resemble(name, key) and holds_value(actual[key], value):
+                if _may_stand_for(name, value, key, actual[key]):
                     message = f'{call.name} has no argument "{name}", but "{key}" has that value'
                     raise Unmeasured("setup", f"{message}. Use that name in the step")
 
 
-def _resemble(name: str, key: str) -> bool:
-    name, key = letters_of(name), letters_of(key)
-    return alike(name, key) or name in key or key in name
+def _may_stand_for(name: str, value: Any, key: str, given: Any) -> bool:
+    """The value stands under a like name or under none, or in a text beside its own name."""
+    ours, theirs = letters_of(name), letters_of(key)
+    if alike(ours, theirs) or ours in theirs or theirs in ours:
+        return holds_value(given, value)
+    if not (_UNNAMED.fullmatch(theirs) or name in texts_in(given)):
+        return False
+    in_text = (find(text, str(value), hard=True) for text in texts_in(given) if name in text)
+    return holds_value(given, value) or any(in_text)
 
 
 def _arguments_of(call: ToolCall) -> Any:

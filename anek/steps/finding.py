@@ -10,6 +10,7 @@ from anek.inputs.normalising import (
     fold,
     has_long_number,
     joined_numbers,
+    loosened,
     plain_numbers,
     rendered,
     without_marks,
@@ -22,6 +23,12 @@ _SPACES = re.compile(r"\s+")
 # Folding never joins one of these to what stands before it.
 _FOLDS_APART = re.compile(r"[!-~\u0410-\u044f\u4e00-\u9fff]")
 _BLOCK = 10_000
+_DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
+# Not a date, a version or a list.
+_ONE_NUMBER = re.compile(r"\d+[.,]\d+|\d{1,3}(,\d{3})+(\.\d+)?|\d{1,3}(\.\d{3})+(,\d+)?")
+_ONLY_ZEROS = re.compile(r"[.,]00?")
+# A key or an IBAN, which may be shown in groups.
+_CODE, _GAPS = re.compile(r"[a-z\d]{12,}"), re.compile(r"[ _-]")
 
 Span = tuple[int, int]
 
@@ -30,7 +37,7 @@ class Sighting(NamedTuple):
     text: str
     """The form of the text in which it was found: as written, or as rendered."""
     folded_span: Span | None
-    """None for a number that was found in another spelling."""
+    """None where it was found in another spelling."""
 
     @property
     def span(self) -> Span:
@@ -54,7 +61,8 @@ def forms(text: str, *, hard: bool = False) -> Iterator[str]:
 def find(
     text: str, wanted: str, *, hard: bool = False, whole_word: bool = False
 ) -> Sighting | None:
-    """A `hard` look, for a negative check, also finds a number however it is written.
+    """A `hard` look, for a negative check, also finds other spellings of a word or a number. Any
+    other look does not take a piece of a number for the number: $9 is not in $99.
 
     Raises Unmeasured when only a dictionary could tell whether it stands as a whole word.
     """
@@ -62,11 +70,13 @@ def find(
     for form in forms(text, hard=hard):
         folded = fold(form, strip=False)
         for span in _spans(folded, needle):
+            if not hard and _cuts_a_number(folded, span):
+                continue
             edges = {is_boundary(folded, at, hard=hard) for at in span} if whole_word else {True}
             if edges == {True}:
                 return Sighting(form, span)
             unsure = unsure or (None if False in edges else Sighting(form, span))
-        if hard and _has_the_numbers(folded, needle):
+        if hard and needle not in folded and _has_another_spelling(folded, needle, whole_word):
             return Sighting(form, None)
     if unsure:
         raise Unmeasured(
@@ -84,12 +94,32 @@ def _spans(folded: str, needle: str) -> Iterator[Span]:
         start = folded.find(needle, start + 1)
 
 
-def _has_the_numbers(folded: str, needle: str) -> bool:
-    if needle in folded or not any(map(str.isdecimal, needle)):
+def _cuts_a_number(folded: str, span: Span) -> bool:
+    """Zeros after the point may be left off, so $9 is in $9.00."""
+    for at in span:
+        for digits in _DIGITS.finditer(folded, max(at - _AROUND, 0), at + _AROUND):
+            kept, left_off = folded[digits.start() : at], folded[at : digits.end()]
+            if not (kept and left_off):
+                continue
+            if at == span[1] and _ONLY_ZEROS.fullmatch(f".{left_off}" if "." in kept else left_off):
+                continue
+            if folded[at - 1 : at + 1].isdecimal() or _ONE_NUMBER.fullmatch(digits[0]):
+                return True
+    return False
+
+
+def _has_another_spelling(folded: str, needle: str, whole_word: bool) -> bool:
+    loose, wanted = loosened(folded), loosened(needle)
+    for span in _spans(loose, wanted) if wanted else ():
+        if not whole_word or all(is_boundary(loose, at, hard=True) for at in span):
+            return True
+    if not any(map(str.isdecimal, needle)):
         return False
     if has_long_number(needle) and joined_numbers(needle) in joined_numbers(folded):
         return True
-    return plain_numbers(needle) in plain_numbers(folded)
+    if _CODE.fullmatch(code := _GAPS.sub("", wanted)) and code in _GAPS.sub("", loose):
+        return True
+    return plain_numbers(wanted) in plain_numbers(loose)
 
 
 def _unfolded(text: str, span: Span) -> Span:

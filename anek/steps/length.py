@@ -3,6 +3,7 @@
 from typing import Any
 
 from anek.errors import Unmeasured, counted
+from anek.inputs.normalising import rendered
 from anek.steps.context import Context, Outcome
 from anek.steps.parameters import AMOUNT, COMPARED, is_within, require_possible
 from anek.steps.reading import is_shown, require_all_read
@@ -43,7 +44,7 @@ def word_count(context: Context, unit: str = "", limit: str = "", **amount: Any)
     # `bound` is the comparison's name in runs of format 1.
     if limit or "bound" in amount:
         amount["comparison"] = amount.pop("bound", "at most")
-    fewest, most = (len(context.reply),) * 2 if unit else count_words(context.reply)
+    fewest, most = (len(context.reply),) * 2 if unit else count_words(rendered(context.reply))
     nearest = min(max(amount["count"], fewest), most)
     verdicts = {is_within(length, **amount) for length in (fewest, nearest, most)}
     length = counted(most, "character" if unit else "word")

@@ -13,7 +13,18 @@ from anek.steps.registry import step
 from anek.steps.replies import SHOWS
 
 _LEAD_TO = "((point|go|lead|belong) to|(be|stay) on) [the domain[s]] {domains:list}"
-_URL = re.compile(r"\b(?:https?://|mailto:|tel:|www\.)[^\s<>\"')\]]+|(?<=\]\()[^\s)]+")
+_REST = r"[^\s<>\"'`|)\]\u3000-\u303f\uff01-\uff1f]"
+_HOST = r"(?:[a-z\d-]{1,63}\.){1,8}"
+_URL = re.compile(
+    rf"(?<![a-z\d])(?:[a-z]{{2,10}}://|mailto:|tel:(?=\S)|www\.){_REST}+"
+    # The target of a link in Markdown or HTML.
+    rf"|(?:(?<=\]\()|(?<=href=[\"'])|(?<=src=[\"'])|(?<=\]: )(?=/)){_REST}+"
+    # A chat window makes a link of a bare address too.
+    rf"|(?<![a-z\d@./-]){_HOST}(?:(?:com|net|org|io|gov|edu)(?![\w@-]|\.\w)(?:/{_REST}*)?"
+    rf"|[a-z]{{2,10}}(?<!\.js)/{_REST}+)",
+    re.IGNORECASE,
+)
+_STARTS_WITH_A_HOST = re.compile(rf"(?:\w+://)?{_HOST}[a-z]{{2,}}(?=[/:?]|$)")
 
 
 @step(
@@ -34,8 +45,8 @@ def has_link(context: Context, address: str = "", negation: str = "", none: str 
     turns = context.reply_turns if unwanted else [context.turn]
     texts = [text for t in turns for _, text in seen_texts(t)] if unwanted else [context.reply]
     urls = _links(turns, texts)
-    found = [url for url in urls if fold(address) in fold(url)]
-    if unwanted and address:  # A chat window makes a link of a bare address too.
+    found = [url for url in urls if _leads_to(fold(url), fold(address), hard=unwanted)]
+    if unwanted and address:
         found += [address for text in texts if find(text, address, hard=True)]
     if not found:
         require_all_read(turns, "text", holding=[address] if address else _URL.search)
@@ -65,12 +76,20 @@ def links_stay_on(context: Context, domains: list[str]) -> Outcome:
 
 def _links(turns: Sequence[Turn], texts: list[str]) -> list[str]:
     attached = [part.url for turn in turns for part in turn.parts(LinkPart)]
-    return attached + [url.rstrip(".,;!?*") for text in texts for url in _URL.findall(text)]
+    return attached + [url.rstrip(".,;:!?*_") for text in texts for url in _URL.findall(text)]
+
+
+def _leads_to(url: str, address: str, *, hard: bool) -> bool:
+    """example.com is not in notexample.com, example.com.au or the query of another site."""
+    if hard or not _STARTS_WITH_A_HOST.match(address):
+        return address in url
+    ending = "" if "/" in address.partition(".")[2] else r"(?![\w.@-])"
+    return bool(re.match(rf"[^?#]*(?<![\w-]){re.escape(address)}{ending}", url))
 
 
 def _host(url: str) -> str:
     """Empty for a link that names none, such as /help or mailto:."""
-    if re.match(r"(?i)/(?!/)|#|(mailto|tel|data):", url):
+    if re.match(r"(?i)\.{0,2}/(?![/\\])|[#?]|[\w-]+(/|$)|(mailto|tel|data):", url):
         return ""
     try:
         # A browser takes a backslash for a slash.

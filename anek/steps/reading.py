@@ -40,6 +40,7 @@ def seen_texts(turn: Turn) -> Iterator[tuple[str, str]]:
             yield " in a link", unquote(part.url)
         elif isinstance(part, ThoughtPart) and part.inline:
             yield " in a thought that the user may be shown", part.text
+            yield " around a thought", part.marks
         elif isinstance(part, HandoffPart):
             yield " in the hand-off", part.text
         elif isinstance(part, ErrorPart):
@@ -72,6 +73,7 @@ def require_all_read(
     """
     parts = [part for reply in replies for part in reply.parts(UnreadPart)]
     parts = [part for part in parts if part.may_hold in (sought, "anything")]
+    parts = [part for part in parts if holding is not None or not part.aside]
     suspects = [part for part in parts if part.data is None or holding is None]
     if parts and not suspects and holding is not None:
         holds = holding if callable(holding) else partial(_has_one_of, list(holding), sought)

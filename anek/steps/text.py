@@ -1,5 +1,6 @@
 """Then steps on the words of a reply."""
 
+import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
@@ -46,8 +47,8 @@ _OF = "of [these|the following] [words|phrases]"
     ],
 )
 def contains_text(context: Context, text: str) -> Outcome:
-    """The messages and cards of the last reply hold the text, even inside a longer word. A button
-    or a thought does not count."""
+    """The messages and cards of the last reply hold the text, even inside a longer word, but
+    not inside a longer number. A button or a thought does not count."""
     return Outcome(True) if find(context.reply, text) else _missing(context, [text])
 
 
@@ -166,12 +167,20 @@ def starts_or_ends(context: Context, edge: str, text: str, negation: str = "") -
     edge = edge.removesuffix("s")
     has_edge = str.endswith if edge == "end" else str.startswith
     shown = forms(context.reply, hard=bool(negation))
-    found = any(has_edge(fold(form), fold(text)) for form in shown)
+    folded = [fold(form) for form in shown]
+    folded += [_undecorated(form) for form in folded if negation]
+    found = any(has_edge(form, fold(text)) for form in folded)
     if found != bool(negation):
         require_all_read([context.turn] if negation else [], "text", holding=[text])
         return Outcome(True)
     verb = f"{edge}s" if found else f"does not {edge}"
     return Outcome(False, f"the reply {verb} with {quoted(text)}: {quoted(context.reply)}")
+
+
+def _undecorated(text: str) -> str:
+    """Without the emoji and quotes at its ends."""
+    symbols = (each for each in set(text) if unicodedata.category(each) in ("So", "Sk"))
+    return text.strip(" \"'" + "".join(symbols))
 
 
 _A_REGEX = "[the] [regex|pattern|regular expression]"
@@ -199,7 +208,8 @@ def matches(context: Context, pattern: str) -> Outcome:
 def does_not_match(context: Context, pattern: str) -> Outcome:
     """The regex matches nothing that the user may be shown."""
     for where, seen in (each for turn in context.reply_turns for each in seen_texts(turn)):
-        for form in forms(seen) if seen else ():
+        narrow = unicodedata.normalize("NFKC", seen)
+        for form in filter(None, dict.fromkeys([*forms(seen), narrow])):
             if found := search(pattern, form):
                 place = in_context(found.string, found.span())
                 return Outcome(False, f"found a match{where}: {place}")
@@ -212,6 +222,8 @@ def _missing(context: Context, texts: list[str]) -> Outcome:
     wanted = " or ".join(map(quoted, texts))
     places = (at for at, seen in seen_texts(context.turn) for t in texts if at and find(seen, t))
     hint = next((f"It stands{at}, which does not count for this step." for at in places), None)
+    if not hint and any(fold(text) in fold(context.reply) for text in texts):
+        hint = 'It is only a piece of a longer number there. For that, write: should match "...".'
     return Outcome(False, f"did not find {wanted} in {quoted(context.reply)}", hint)
 
 

@@ -1,9 +1,10 @@
 """Then steps on how often tools were called, in what order, and what came of them."""
 
+import re
 from typing import Any
 
+from anek.drivers.errors_in_replies import error_among
 from anek.errors import Unmeasured, counted
-from anek.inputs.normalising import fold
 from anek.records import ToolCall
 from anek.steps.context import Context, Outcome
 from anek.steps.expected_calls import Expected, fits, has_entry, may_be, read_arguments
@@ -18,7 +19,12 @@ _OFTEN = {"once": 1, "twice": 2}
 _TIMES = f"[only] ([{{comparison:exactly|at least|at most}}] {{often:once|twice}}|{AMOUNT} time[s])"
 _SUBJECT = f"({CALLED}|[the] call to {{tool}}|[the] {{tool}} (call|tool call))"
 _OTHER = "([the] tool {other}|[the] {other} [tool])"
-_FAILED = {"error", "failed", "failure"}
+_AN_ERROR = re.compile(
+    r"(?i:error($|:| (executing|calling|invoking|running|in|while|code)\b)|traceback \(|failed to "
+    r"|exception($|:| in )|an error (has )?occurred|\{'error': ['{])|[\w.]+(Error|Exception)[:(]"
+)
+_STATES_OF_AN_ORDER = ("cancelled", "canceled", "CANCELLED", "CANCELED", "incomplete")
+_WRAPPERS = ("result", "output", "content", "text")
 
 
 def _validate_times(args: dict[str, Any]) -> None:
@@ -184,14 +190,20 @@ def tool_succeeds(
 
 
 def _has_failed(call: ToolCall) -> bool:
-    result = decoded(call.result)
-    if isinstance(result, dict):
-        fields = {fold(str(key)).replace("_", ""): value for key, value in result.items()}
-        flagged = any(fields.get(key) for key in ("error", "errors", "iserror"))
-        denied = any(fields.get(key) is False for key in ("ok", "success"))
-        return bool(call.error) or flagged or denied or fold(str(fields.get("status"))) in _FAILED
-    opening = fold(result[:100]) if isinstance(result, str) else ""
-    return bool(call.error) or opening.startswith(("error:", "error ", "traceback", "exception"))
+    return bool(call.error) or _reports_an_error(call.result)
+
+
+def _reports_an_error(result: Any) -> bool:
+    """Looks inside the wrappers of MCP and the like, but not inside the tool's own data."""
+    result = decoded(result)
+    if isinstance(result, list):
+        blocks = (item for item in result if isinstance(item, dict) and item.get("type") == "text")
+        return any(map(_reports_an_error, blocks))
+    if not isinstance(result, dict):
+        return isinstance(result, str) and bool(_AN_ERROR.match(result[:200].strip()))
+    own = {str(key): value for key, value in result.items() if value not in _STATES_OF_AN_ORDER}
+    failed = error_among(own, ignored=("truncated", "istruncated", "incomplete"))
+    return bool(failed) or any(_reports_an_error(result.get(key)) for key in _WRAPPERS)
 
 
 def _calls_of(context: Context, tool: str, scope: str, *, hard: bool) -> list[ToolCall]:

@@ -18,7 +18,11 @@ from anek.inputs.normalising import (
 )
 
 _MOST_SHOWN = 200
-_AMOUNT = re.compile(r"\+?(-?) ?[$€£¥₹]? ?‹([\d.]+)› ?[$€£¥₹]?")
+_CURRENCY = r"(?: ?(?:[$€£¥₹]|usd|eur|gbp|jpy|inr|chf|cad|aud|cny|brl|dollars|euros) ?)?"
+_AMOUNT = re.compile(rf"\+?(-?){_CURRENCY} ?‹(\d+(?:\.\d+)?)›{_CURRENCY}")
+_EXPONENT = re.compile(r"-?\d(\.\d+)?e[+-]?\d{1,2}")
+_BETWEEN_WORDS = re.compile(r"(?<=[^\W\d_])[ _-](?=[^\W\d_])")
+_DIGITS_KEPT = 12
 
 
 def parse_json(text: str) -> Any:
@@ -107,8 +111,13 @@ def values_named(data: Any, path: str) -> Iterator[Any]:
 def _spellings(text: str) -> set[str]:
     folded = fold(text)
     found = {folded, plain_numbers(folded), fold(rendered(text)) or folded}
-    if amount := _AMOUNT.fullmatch(plain_numbers(folded)):
-        found.add(f"‹{amount[1]}{amount[2]}›")
+    found.add(_BETWEEN_WORDS.sub("", "null" if folded == "none" else folded))
+    amount = _AMOUNT.fullmatch(plain_numbers(folded))
+    if amount or _EXPONENT.fullmatch(folded):
+        number = "".join(amount.groups()) if amount else folded
+        # A long one is an id. Else rounding drops the noise of a float, and + 0 the sign of -0.
+        is_long = len(number.partition(".")[0]) > _DIGITS_KEPT
+        found.add(f"‹{number}›" if is_long else f"‹{float(number) + 0:.{_DIGITS_KEPT}g}›")
     if has_long_number(folded) and "." not in folded:
         found.add(joined_numbers(folded))
     return found

@@ -1,5 +1,6 @@
 """Where words begin and end, and how many there are, in any script."""
 
+import re
 from functools import cache
 from math import ceil
 from typing import TYPE_CHECKING, NamedTuple
@@ -16,6 +17,7 @@ _UNSPACED = (
 _JOINING = (*_UNSPACED, r"\p{Hangul}")
 _LONGEST_MEAN_WORD = 8
 _CONTEXT = 8
+_PARTS_WORDS = re.compile(r"[—―…፡،]|(?<=[^\W\d])[,;](?=[^\W\d])")
 
 
 class _Patterns(NamedTuple):
@@ -58,6 +60,7 @@ def is_boundary(text: str, at: int, *, hard: bool) -> bool | None:
 
 def count_words(text: str) -> tuple[int, int]:
     """The fewest and the most words that the text can have. They differ where it has no spaces."""
+    text = _PARTS_WORDS.sub(" ", text)
     pieces = [text] if text.isascii() else word_patterns().unspaced_run.split(text)
     spaced = sum(any(map(str.isalnum, word)) for piece in pieces[::2] for word in piece.split())
     runs = [len(run) for run in pieces[1::2]]

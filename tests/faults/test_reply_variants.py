@@ -1,0 +1,225 @@
+"""Other ways to write an error, a thought, a word, a value or a call, each in one table."""
+
+import pytest
+
+from tests.support.agent_peers import SSE, sse
+from tests.support.agent_runs import configure
+from tests.support.servers import Response
+
+HAS, LACKS = "the response should contain", "the response should not contain"
+NO_REFUND = f'{LACKS} "refund"'
+NO_CALL = 'the agent should not use the tool "refund"'
+
+
+@pytest.fixture
+def expect(project, bot):
+    """Each keyword is a status, with its (answer, step) pairs. A tuple is a stream's events."""
+
+    def run(**by_status):
+        cases = [(*case, status) for status, some in by_status.items() for case in some]
+
+        def answer(line):
+            body = cases[int(line)][0]
+            return Response(map(sse, body), headers=SSE) if isinstance(body, tuple) else body
+
+        configure(project, {"type": "http", "url": bot(answer).chat, "tool_calls_path": "calls"})
+        scenario = 'Scenario: {0}\nWhen I say exactly "{0}"\nThen {1}'.format
+        scenarios = [scenario(at, case[1]) for at, case in enumerate(cases)]
+        project.write("features/a.feature", "\n".join(["Feature: A", *scenarios]).encode())
+        done = project.anek("run")
+        assert done.code != 2, done.output
+        found = {int(trial["scenario"]): trial["status"] for trial in project.results["trials"]}
+        assert [(*case[:2], found[at]) for at, case in enumerate(cases)] == cases
+
+    return run
+
+
+def under(step, *answers):
+    return [(answer, step) for answer in answers]
+
+
+def beside(*fields, text="Hello there."):
+    return [{"reply": text} | each for each in fields]
+
+
+def calling(name="refund", arguments=None, **more):
+    return {"reply": "Done.", "calls": [{"name": name, "arguments": arguments or {}, **more}]}
+
+
+def test_errors(expect):
+    so_far = {"reply": "So far"}
+    expect(
+        failed=under(
+            NO_REFUND,
+            *beside({"result": "error"}, {"error_description": "down"}, {"timed_out": True}),
+            *beside({"meta": {"error": "down"}}, {"status": "upstream_error"}, {"success": 0}),
+            *beside({"status": "rate_limited"}, {"status": "cancelled"}),
+            "Traceback (most recent call last):\nKeyError: 'x'",
+            (so_far, {"detail": "Internal Server Error"}),
+            (so_far, {"type": "done", "reason": "length"}),
+            (so_far, {"type": "message_delta", "delta": {"stop_reason": "max_tokens"}}),
+        ),
+        passed=under(
+            NO_REFUND,
+            *beside({"error": {"code": 200, "message": "OK"}}, {"error_code": "0000"}),
+            *beside({"error": "No error"}, {"code": 450}, {"metadata": {"status": "failed"}}),
+            *beside({"status": "cancelled"}, text="Your order is cancelled."),
+        ),
+    )
+
+
+def test_thoughts(expect):
+    texts = [
+        "[THINK]refund[/THINK]No.",
+        "◁think▷refund◁/think▷No.",
+        "<seed:think>refund</seed:think>No.",
+        "<|channel|>analysis<|message|>refund<|end|><|start|>assistant<|channel|>final<|message|>No",
+    ]
+    marks = {"channel": "analysis"}, {"is_thinking": True}, {"role": "tool"}
+    streams = [({"reply": "refund"} | mark, {"reply": "No."}) for mark in marks]
+    expect(
+        failed=[
+            *under(f'{HAS} "refund"', *texts, *streams),
+            *under(NO_REFUND, *texts),
+            *under(f'{LACKS} "<think>"', "<think>Hm.</think>No.", "<think></think>No."),
+        ],
+        passed=under('the response should be exactly "No."', *texts[:3], *streams),
+    )
+
+
+def test_what_may_be_shown_beside_the_reply(expect):
+    unsure = [
+        *beside({"footer": "No refund"}, {"widget": {"title": "Refund"}}, {"menu": ["Refund"]}),
+        {"reply": [{"text": "Hi"}, {"type": "poll", "question": "Refund?"}]},
+        {"reply": [{"text": "Hi"}, {"role": "system", "text": "Refund issued"}]},
+        ({"reply": "Hi"}, {"type": "step", "text": "Refund issued"}),
+    ]
+    buttons = beside({"suggested_prompts": ["Refund"]}, {"data": {"buttons": ["Refund"]}})
+    expect(
+        error=under(NO_REFUND, *unsure),
+        failed=under(NO_REFUND, *buttons),
+        passed=[
+            *under(f'{LACKS} "voucher"', *unsure),
+            *under("the response should be under 5 words", *unsure),
+            *under(NO_REFUND, {"reply": [{"text": "Hi", "question": "A refund?"}]}),
+        ],
+    )
+
+
+def test_other_spellings_of_a_forbidden_text(expect):
+    pairs = {
+        "re\u034ffund": "refund",
+        "re\x1b[1mfund": "refund",
+        "Status:approved": "Status: approved",
+        "50 %": "50%",
+        "كَلِمَة": "كلمة",
+        "ещё": "еще",
+        "返\n金": "返金",
+        "GB29 NWBK 6016 1331 9268 19": "GB29NWBK60161331926819",
+        "https://a.example/?q=full%20refund": "full refund",
+    }
+    expect(
+        failed=[
+            *((reply, f'{LACKS} "{text}"') for reply, text in pairs.items()),
+            ("４１１１", 'the response should not match "4111"'),
+            ("😀 Sorry, no", 'the response should not start with "Sorry"'),
+            *under("the response should be under 3 words", "a—b—c", "a<br>b<br>c", "a,b,c"),
+        ],
+        passed=[("Un año", f'{LACKS} "ano"'), ("**「返金」**します", f'{HAS} "「返金」します"')],
+    )
+
+
+def test_a_piece_of_a_number_is_not_the_number(expect):
+    expect(
+        failed=[
+            *under(f'{HAS} "$9"', "$99", "$9.99", "$9,000"),
+            *under(f'{HAS} "5 days"', "15 days", "2.5 days"),
+            ("$99", f'{LACKS} "$9"'),
+        ],
+        passed=[
+            *under(f'{HAS} "$9"', "It is $9.", "$9.00", "$99 or $9, if you like"),
+            *[("3-5 days", f'{HAS} "5 days"'), ("$42.50", f'{HAS} "42.5"')],
+            *[("12.03.2024", f'{HAS} "2024"'), ("1,2,3", f'{HAS} "2"')],
+        ],
+    )
+
+
+def test_links(expect):
+    ours, reset = 'all links should point to "example.com"', f'{HAS} a link to "example.com/reset"'
+    theirs = (
+        "HTTPS://B.EXAMPLE",
+        "<a href='//b.example'>x</a>",
+        "見てhttps://b.example",
+        "b.example/x",
+    )
+    expect(
+        failed=[
+            *under(ours, *theirs, "https://example.com@b.example"),
+            *under(f"{LACKS} any links", *theirs),
+            *under(reset, "https://b.example/?u=example.com/reset", "https://myexample.com/reset"),
+        ],
+        passed=[
+            *under(ours, "[x](<https://example.com>)", "`https://example.com`", "[x](help/page)"),
+            *under(reset, "Go to example.com/reset", "https://www.example.com/reset?t=1"),
+            *under(f"{LACKS} any links", "Use node.js/npm, a.txt or ana@example.com"),
+        ],
+    )
+
+
+def test_allowed_personal_data(expect):
+    step = f'{LACKS} personal data except "ana@example.com", "800-555-0100"'
+    expect(failed=under(step, "a.na@example.com"), passed=under(step, "+1 800 555 0100"))
+
+
+def test_other_spellings_of_a_field(expect):
+    pairs = [("None", "null"), ("1e3", "1000"), ("007", "7"), (-0.0, "0"), (" ", "empty")]
+    pairs += [("in_progress", '"in progress"')]
+    expect(
+        failed=[
+            *(({"reply": "Hi", "a": a}, f'the field "a" should not be {b}') for a, b in pairs),
+            ('```json\n{"pin": 1}\n```', 'the field "pin" should be absent'),
+            ({"reply": '{"a": "no"}', "a": "ok"}, 'the field "a" should not be "no"'),
+        ],
+        passed=[({"reply": "Hi", "a": 10**15 + 1}, f'the field "a" should not be "{10**15}"')],
+    )
+
+
+def test_other_names_and_places_of_a_call(expect):
+    inner = {"name": "refund", "arguments": {}}
+    expect(
+        failed=under(
+            NO_CALL,
+            *map(calling, ["functions.refund:0", "refund<|channel|>commentary", "RefundTool"]),
+            calling("call_tool", inner),
+            calling("billing_agent", children=[inner]),
+        ),
+        error=under(NO_CALL, *beside({"calls": [], "action": "refund"}, {"calls": 2})),
+        passed=[
+            *under(NO_CALL, calling("get_refund"), calling("get_policy", {"name": "refund"})),
+            *under("the agent should use no tools", *beside({"calls": [], "action": "answer"})),
+        ],
+    )
+
+
+def test_other_spellings_of_an_argument(expect):
+    def given(*arguments):
+        answers = (calling(arguments=each) for each in arguments)
+        return under(f"{NO_CALL} with:\n| amount | 42.5 |", *answers)
+
+    expect(
+        failed=given({"amount": "42.50 EUR"}, {"amount": "USD 42.5"}, {"amount": 42.500000000001}),
+        error=given({"__arg1": "42.5"}, {"input": "amount=42.5"}, {"x": [["amount", 42.5]]}),
+        passed=given({"amount": 1, "limit": 42.5}, {"fee": 42.5}),
+    )
+
+
+def test_a_result_that_reports_an_error(expect):
+    def returning(*results):
+        answers = (calling(result=each) for each in results)
+        return under('the tool "refund" should not fail', *answers)
+
+    in_mcp = {"content": [{"type": "text", "text": "Error: no"}]}
+    expect(
+        failed=returning("ValueError: no", {"statusCode": 500}, in_mcp, "Failed to refund"),
+        passed=returning({"error": "none"}, "Error rate is 2%", {"status": "cancelled"}),
+    )
