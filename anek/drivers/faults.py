@@ -16,15 +16,16 @@ _CREDENTIALS = (
     'Check the credentials: --header "Authorization: Bearer ...", or headers in the config.'
 )
 _CLIENT_CERTIFICATE = "If the agent wants a client certificate, set tls.cert_file."
-_SHAPE = "If it wants another request, change the agent's config, or set --message-field."
+INIT_HINT = " `anek init --agent URL` works out what a server wants."
+_SHAPE = f"If it wants another request, change the agent's config.{INIT_HINT}"
 _OUT_OF_SOCKETS = (errno.EMFILE, errno.ENFILE, errno.ENOBUFS)
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
 _HINTS = {
     400: _SHAPE,
     401: _CREDENTIALS,
     403: _CREDENTIALS,
-    404: "Check the path of the URL.",
-    405: "Check the path of the URL, and method in the config.",
+    404: f"Check the path of the URL.{INIT_HINT}",
+    405: f"Check the path of the URL, and method in the config.{INIT_HINT}",
     415: _SHAPE,
     422: _SHAPE,
 }

@@ -169,7 +169,7 @@ def test_no_secret_is_written_or_shown(project, serve, monkeypatch):
     ("answer", "words"),
     [
         ({"ok": True}, "set response_path"),
-        (missing("query", "tenant"), "tenant: FILL IN"),
+        (missing("query", "tenant"), "tenant: FILL_IN"),
         (Response("Give me a haiku", 422), "Give me a haiku"),
         (Response({"error": "The model is down"}, 503), "The model is down"),
         (Response("<html>Welcome</html>"), "a web page"),

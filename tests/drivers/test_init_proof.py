@@ -4,11 +4,12 @@ import json
 import re
 import threading
 from collections import defaultdict
+from typing import Annotated
 
 import pytest
 import uvicorn
 import yaml
-from fastapi import FastAPI
+from fastapi import FastAPI, Form, Header, HTTPException
 from pydantic import BaseModel
 
 from tests.support.agent_peers import SocketServer
@@ -133,6 +134,71 @@ def test_the_openapi_document_gives_the_route_and_its_optional_fields(project, s
     assert notes == []
 
 
+class Line(BaseModel):
+    message: str
+    session_id: str | None = None
+
+
+def app_with_many_shapes():
+    app, answer, issued = FastAPI(), remembering(), []
+
+    @app.post("/form/chat")
+    def form(text: Annotated[str, Form()], chat_id: Annotated[str, Form()]):
+        return {"answer": answer(chat_id, text)}
+
+    @app.post("/query/chat")
+    def query(q: str, session_id: str, lang: str):
+        return {"answer": answer(session_id, q)}
+
+    @app.post("/issued/chat")
+    def only_its_own_ids(line: Line):
+        if line.session_id is None:
+            issued.append(f"s{len(issued)}")
+        elif line.session_id not in issued:
+            raise HTTPException(404, "Session not found")
+        session = line.session_id or issued[-1]
+        return {"answer": answer(session, line.message), "session_id": session}
+
+    @app.post("/keyed/chat")
+    def keyed(line: Line, x_api_key: Annotated[str, Header()]):
+        return {"answer": "Hi you"}
+
+    return app
+
+
+@pytest.mark.parametrize(
+    ("path", "key", "value"),
+    [
+        ("/form/chat", "form", {"text": "{{message}}", "chat_id": "{{session_id}}"}),
+        ("/query/chat?lang=en", "url", "?lang=en&q={{message}}&session_id={{session_id}}"),
+        ("/issued/chat", "session_path", "session_id"),
+    ],
+)
+def test_a_form_a_query_and_an_issued_id_are_worked_out(project, serve_app, path, key, value):
+    done = project.anek("init", "--agent", serve_app(app_with_many_shapes()) + path)
+    assert "a second session knows nothing" in done.output
+    assert str(entry_of(project)[key]).endswith(str(value))
+    assert project.anek("run", "--personas", "neutral_baseline").code == 0
+
+
+def test_a_session_in_the_path_is_filled_in(project, serve_app):
+    app, answer = FastAPI(), remembering()
+
+    @app.post("/sessions/{thread_id}/chat")
+    def chat(thread_id: str, line: Line):
+        return {"answer": answer(thread_id, line.message)}
+
+    done = project.anek("init", "--agent", serve_app(app))
+    assert "a second session knows nothing" in done.output
+    assert entry_of(project)["url"].endswith("/sessions/{{session_id}}/chat")
+
+
+def test_a_missing_header_is_asked_for(project, serve_app):
+    done = project.anek("init", "--agent", serve_app(app_with_many_shapes()) + "/keyed/chat")
+    assert done.code == 2
+    assert 'Add --header "x-api-key: ..."' in done.output
+
+
 def test_routes_that_are_not_for_chat_are_listed_and_left_alone(project, serve_app):
     app, paid = FastAPI(), []
     app.post("/payments")(lambda: paid.append(1))
@@ -152,6 +218,28 @@ def test_several_apps_are_listed_unless_the_url_names_one(project, serve, path, 
     done = project.anek("init", "--agent", server.url + path)
     assert entry_of(project) == {"type": "adk", "url": server.url, "app": chosen}
     assert ("of: billing, shop" in done.output) == (not path)
+
+
+@pytest.mark.parametrize(
+    ("path", "words"),
+    [("", "For another of billing, shop, give {}/apps/NAME"), ("/apps/shpo", 'has no app "shpo"')],
+)
+def test_a_broken_or_mistyped_app_is_not_swapped_for_another(project, serve, path, words):
+    server = serve(lambda r: ["billing", "shop"] if r.path == "/list-apps" else Response({}, 404))
+    done = project.anek("init", "--agent", server.url + path)
+    assert done.code == 2
+    assert words.format(server.url) in done.output
+
+
+def test_a_graph_that_takes_no_messages_is_not_started(project, serve):
+    routes = {
+        "/info": {"flags": {"assistants": True}},
+        "/assistants/search": [{"graph_id": "indexer", "assistant_id": "a1"}],
+        "/assistants/a1/schemas": {"state_schema": {"properties": {"docs": {}}}},
+    }
+    server = serve(lambda request: routes.get(request.path, Response({}, 404)))
+    assert 'no graph that takes "messages"' in project.anek("init", "--agent", server.url).output
+    assert not any("/runs" in request.path for request in server.requests)
 
 
 def test_nothing_goes_to_a_host_that_the_server_names(project, serve):
@@ -190,6 +278,13 @@ def test_an_unknown_protocol_is_named(project, serve, path, route, answer, name)
     done = project.anek("init", "--agent", server.url + path)
     assert done.code == 2
     assert re.search(f"speaks .*{name}", done.output)
+
+
+@pytest.mark.parametrize(("path", "words"), [("/chat", "Give me a haiku"), ("/caht", "404")])
+def test_socket_io_beside_a_route_does_not_hide_what_that_said(project, serve, path, words):
+    routes = {"/socket.io/": HANDSHAKE, "/chat": Response("Give me a haiku", 422)}
+    server = serve(lambda r: routes.get(r.path.partition("?")[0], Response({}, 404)))
+    assert words in project.anek("init", "--agent", server.url + path).output
 
 
 def test_socket_io_is_named_by_its_first_frame(project, closing):

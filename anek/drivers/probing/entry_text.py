@@ -10,6 +10,7 @@ import yaml
 
 from anek.config.settings import Settings
 from anek.drivers.probing.server import LikelyEntry
+from anek.drivers.templates import placeholders
 from anek.secrets import names_a_secret
 
 _SCHEME = re.compile(r"(?:(?:bearer|basic|token) +)?", re.IGNORECASE)
@@ -40,7 +41,8 @@ class EntryText:
         def query_field(found: re.Match[str]) -> str:
             name, value = found.groups()
             is_known = self._secrets.scrub(value) != value
-            if not (is_known or names_a_secret(unquote(name)) or _RANDOM.fullmatch(value)):
+            is_secret = is_known or names_a_secret(unquote(name)) or _RANDOM.fullmatch(value)
+            if not is_secret or placeholders(value):
                 return found[0]
             return f"{name}={self._variable(name, value, f'the {name} of the URL')}"
 

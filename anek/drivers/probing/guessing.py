@@ -1,67 +1,20 @@
-"""Infers a request's fields from a refusal, and a reply's paths from an answer."""
+"""Infers a reply's paths from an answer."""
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-from anek.drivers.events import Event, read_event
+from anek.drivers.events import Event
 from anek.drivers.field_names import TOOL_CALLS, plain
-from anek.drivers.paths import WHOLE, ReplyPath, guess_text_path, is_html, walk
+from anek.drivers.paths import WHOLE, guess_text_path, is_html, walk
+from anek.drivers.probing.request_shape import SESSION_KEY
 from anek.drivers.reading import USUAL_ENDS
-from anek.drivers.templates import with_fields
 
 GREETING = "Hello"
-DEFAULT_BODY = {"message": "{{message}}", "session_id": "{{session_id}}"}
-CHAT_BODY = {"messages": "{{history}}"}
-_LINE_KEY = re.compile(
-    r"(user|chat)?_?(query|question|prompt|input|text|content|message|msg|q)", re.I
-)
-_HISTORY_KEY = re.compile(r"messages|(chat_?)?history", re.I)
-_SESSION_KEY = re.compile(r"(session|conversation|thread|chat|context)[_.]?id$|^session$", re.I)
 _CONTEXT_KEY = re.compile(
     r"sources|contexts?|citations|(source_)?documents|passages|retrieved", re.I
 )
-_NAMED_FIELD = re.compile(
-    r"""["'`](\w+)["'`]|(\w+) (?:field )?is (?:required|missing)|missing (\w+)""", re.I
-)
-_MISSING = ReplyPath("detail")
-
-
-def fields_asked_for(refusal: str) -> dict[str, bool]:
-    """The fields that a refusal names, and whether each is surely required."""
-    data = read_event(refusal).data
-    listed = [
-        ".".join(map(str, item["loc"][1:]))
-        for item in _MISSING.items(data)
-        if isinstance(item, dict) and isinstance(item.get("loc"), list)
-        if item.get("type") != "extra_forbidden" and item["loc"][1:]
-    ]
-    said = " ".join(value for _, value in walk(data) if isinstance(value, str))
-    mentioned = ("".join(groups) for groups in _NAMED_FIELD.findall(said))
-    return dict.fromkeys(listed, True) or dict.fromkeys(mentioned, False)
-
-
-def body_with(fields: Mapping[str, bool], refusal: str) -> tuple[dict[str, Any], list[str]]:
-    """A body with those fields, and the required ones that anek cannot fill."""
-    filled: dict[str, str] = {}
-    for path in sorted(fields, key=lambda path: not fields[path]):
-        key = path.rpartition(".")[2]
-        if _LINE_KEY.fullmatch(key) and "{{message}}" not in filled.values():
-            filled[path] = "{{message}}"
-        elif _HISTORY_KEY.fullmatch(key):
-            filled[path] = "{{history}}"
-        elif _SESSION_KEY.search(key) or re.fullmatch(r"user(_?id)?|sender", key, re.I):
-            filled[path] = "{{session_id}}"
-    unknown = [path for path, is_required in fields.items() if is_required and path not in filled]
-    if not filled and not unknown:
-        return CHAT_BODY, []
-    if "{{message}}" not in filled.values() and "messages" not in filled:
-        filled = {"message": "{{message}}"} | filled
-    takes_no_extras = "extra_forbidden" in refusal
-    if not {"{{session_id}}", "{{history}}"} & set(filled.values()) and not takes_no_extras:
-        filled["session_id"] = "{{session_id}}"
-    return with_fields({}, filled | dict.fromkeys(unknown, "FILL IN")), unknown
 
 
 def guess_paths(events: Sequence[Event], sent_id: str) -> dict[str, Any]:
@@ -71,7 +24,7 @@ def guess_paths(events: Sequence[Event], sent_id: str) -> dict[str, Any]:
         kind = min(event.kinds, default="")
         for at, value in walk(event.data):
             path = ".".join(at)
-            if _SESSION_KEY.search(path) and type(value) in (str, int) and value != sent_id:
+            if SESSION_KEY.search(path) and type(value) in (str, int) and value != sent_id:
                 found.setdefault("session_path", path)
             elif at and isinstance(value, list) and TOOL_CALLS.fullmatch(plain(at[-1])):
                 found.setdefault("tool_calls_path", path)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import AsyncIterator, Sequence
 from typing import Any
-from urllib.parse import parse_qs, unquote, urlsplit
+from urllib.parse import parse_qs, quote, unquote, urlsplit
 
 from anek.drivers.addresses import public_url, same_origin, under
 from anek.drivers.events import excerpt
@@ -13,14 +13,25 @@ from anek.drivers.protocols.a2a import card_urls
 from anek.drivers.protocols.a2a_wire import choose_interface, is_card
 from anek.drivers.protocols.gradio import find_chats
 from anek.drivers.protocols.rasa import WEBHOOK
-from anek.errors import AgentFault
+from anek.errors import AgentFault, Problem, Refused
 
 # The routes of these servers that a user may give in place of the base. A group is an id.
 _OWN_ROUTE = re.compile(
     r"/(?:run|run_sse|list-apps|dev-ui|docs|apps/([^/]+)(?:/users/.*)?"
     r"|(?:agents|teams)(?:/([^/]+)(?:/runs)?)?"
-    r"|threads(?:/.*)?|runs(?:/stream|/wait)?|assistants(?:/search)?"
+    r"|threads(?:/.*)?|runs(?:/stream|/wait)?|assistants(?:/search|/([^/]+))?"
     r"|(?:gradio_api/)?(?:call/(?:v2/)?([^/]+)|queue/join)|gradio_api)$"
+)
+# Each protocol's name, and the route that takes an id, where that is not the plural of its key.
+_LISTERS = {
+    "adk": ("Google ADK", ""),
+    "agno": ("Agno AgentOS", ""),
+    "gradio": ("Gradio", "call"),
+    "langgraph": ("LangGraph", ""),
+}
+_GRADIO_LOGIN = (
+    'Give an entry of "type: gradio" a setup request to its /login, '
+    "with username and password under form."
 )
 _OPENAI_ROUTE = re.compile(r"/(?:responses|chat/completions)$")
 _NO_CHAT_MODEL = re.compile("embed|rerank|whisper|tts|moderation|dall-e", re.IGNORECASE)
@@ -50,42 +61,75 @@ async def by_route(server: UnknownServer, url: str) -> AsyncIterator[LikelyEntry
 
 
 async def by_listing(server: UnknownServer, base: str, named: str = "") -> LikelyEntry | None:
-    def choosing(kind: str, protocol: str, key: str, names: Sequence[str]) -> LikelyEntry:
-        chosen = [named] if named in names else names
-        unknown = _which(key, chosen, server)
-        return LikelyEntry(base, {"type": kind, key: chosen[0]}, protocol, unknown)
+    """Refused if the server is of a known kind, and has no such chat."""
 
-    config = (await server.look(under(base, "config"))).data
-    if chats := list(find_chats(config)):
+    def refuse(why: str, hint: str = "") -> Refused:
+        return Refused(Problem(server.secrets.scrub(why), f"Nothing was written. {hint}".strip()))
+
+    def choosing(kind: str, key: str, names: Sequence[str]) -> LikelyEntry:
+        protocol, route = _LISTERS[kind]
+        listed = excerpt(", ".join(names), server.secrets, 2000)
+        if named and named not in names:
+            raise refuse(f'the {protocol} server has no {key} "{named}"', f"Choose from: {listed}")
+        chosen = [named] if named else names
+        entry = LikelyEntry(base, {"type": kind, key: chosen[0]}, protocol)
+        entry.unknown = _which(key, chosen, server)
+        if len(names) > 1:
+            url = public_url(under(base, f"{route or f'{key}s'}/NAME"), server.secrets)
+            entry.how_to_choose = f"That was {chosen[0]}. For another of {listed}, give {url}"
+        return entry
+
+    page = await server.look(under(base, "config"))
+    if chats := list(find_chats(page.data)):
         if len(chats) > 1:
-            return choosing("gradio", "Gradio", "api_name", chats)
+            return choosing("gradio", "api_name", chats)
         return LikelyEntry(base, {"type": "gradio"}, "Gradio")
-    match config:
+    if page.status == 401 and "auth_message" in page.text:
+        raise refuse("the Gradio app wants a login", _GRADIO_LOGIN)
+    match page.data:
         case {"components": _, "dependencies": _}:
-            server.said.append("It is a Gradio app, but has no ChatInterface.")
+            hint = 'Call it with gradio_client from an agent of "type: python".'
+            raise refuse("the Gradio app has no ChatInterface", hint)
         case {"os_id": _}:
-            agents, teams = (_texts(f"{key}.id", config) for key in ("agents", "teams"))
+            agents, teams = (_texts(f"{key}.id", page.data) for key in ("agents", "teams"))
             if agents and named not in teams:
-                candidate = choosing("agno", "Agno AgentOS", "agent", agents)
+                candidate = choosing("agno", "agent", agents)
                 if teams and not named:
                     listed = excerpt(", ".join(teams), server.secrets)
                     candidate.unknown.append(f"Whether to test a team (team, not agent): {listed}")
                 return candidate
             if teams:
-                return choosing("agno", "Agno AgentOS", "team", teams)
-            server.said.append("It is an Agno AgentOS, but lists no agent and no team.")
+                return choosing("agno", "team", teams)
+            raise refuse("the Agno AgentOS lists no agent and no team")
     match (await server.look(under(base, "list-apps"))).data:
         case [str(), *_] as apps:
-            return choosing("adk", "Google ADK", "app", [str(app) for app in apps])
+            return choosing("adk", "app", [str(app) for app in apps])
     match (await server.look(under(base, "info"))).data:
         case {"flags": {"assistants": _}}:
-            assistants = (await server.look(under(base, "assistants/search"), {"limit": 100})).data
-            if graphs := sorted(set(_texts("graph_id", assistants))):
-                return choosing("langgraph", "LangGraph", "assistant", graphs)
-            server.said.append("It is a LangGraph server, but lists no assistant to this login.")
+            if graphs := await _chat_graphs(server, base, named):
+                return choosing("langgraph", "assistant", graphs)
+            raise refuse('the LangGraph server lists to this login no graph that takes "messages"')
     if (await server.look(base)).text.startswith("Hello from Rasa"):
         return rasa(under(base, WEBHOOK))
     return await by_card(server, base)
+
+
+async def _chat_graphs(server: UnknownServer, base: str, named: str) -> list[str]:
+    """A graph that takes no messages, such as an indexer, should not be started by a greeting."""
+    assistants = (await server.look(under(base, "assistants/search"), {"limit": 100})).data
+    ids = _texts("assistant_id", assistants)
+    if named in ids:
+        return [named]
+    graphs = []
+    for graph, own_id in dict(zip(_texts("graph_id", assistants), ids, strict=False)).items():
+        schemas = await server.look(under(base, f"assistants/{quote(own_id, safe='')}/schemas"))
+        match schemas.data:
+            case {"input_schema": {"properties": dict(keys)}} | {
+                "state_schema": {"properties": dict(keys)}
+            } if "messages" not in keys:
+                continue
+        graphs.append(graph)
+    return sorted(graphs)
 
 
 async def by_card(server: UnknownServer, url: str) -> LikelyEntry | None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from anek.drivers.paths import ReplyPath
+from anek.drivers.probing.request_shape import SESSION_KEY, Fields
 from anek.drivers.probing.server import UnknownServer, path_of, with_path
 
 # Any other route may do something that a greeting should not start.
@@ -14,17 +15,19 @@ _CHAT_ROUTE = re.compile(
     re.IGNORECASE,
 )
 _MOST_NESTING = 2
+_PARAMETER = re.compile(r"\{([^{}]*)\}")
+_BODIES = {"body": "application/json", "form": "application/x-www-form-urlencoded"}
+_SCHEMA, _PARAMETERS = ReplyPath("schema"), ReplyPath("parameters")
 
 
 @dataclass
 class PostRoute:
     url: str
-    fields: dict[str, bool]
-    """Each dotted path of its JSON body, and whether it is required."""
+    fields: Fields
 
     @property
     def is_for_chat(self) -> bool:
-        return bool(_CHAT_ROUTE.search(path_of(self.url)))
+        return bool(_CHAT_ROUTE.search(path_of(self.url).removesuffix("/{{session_id}}")))
 
 
 async def post_routes(server: UnknownServer, url: str) -> list[PostRoute]:
@@ -34,10 +37,10 @@ async def post_routes(server: UnknownServer, url: str) -> list[PostRoute]:
         match document := (await server.look(with_path(url, f"{prefix}/openapi.json"))).data:
             case {"paths": dict(paths)}:
                 return [
-                    PostRoute(with_path(url, _joined(prefix, name)), _fields(schema, document))
-                    for name, route in paths.items()
-                    if isinstance(route, dict) and "post" in route and "{" not in name
-                    for schema in [_body_schema(route["post"])]
+                    PostRoute(with_path(url, _joined(prefix, name)), _wants(post, document))
+                    for template, route in paths.items()
+                    if isinstance(route, dict) and isinstance(post := route.get("post"), dict)
+                    if (name := _with_session(template)) is not None
                 ]
     return []
 
@@ -47,11 +50,25 @@ def _joined(prefix: str, name: str) -> str:
     return name if name.startswith(f"{prefix}/") else prefix + name
 
 
-def _body_schema(operation: Any) -> Any:
-    match operation:
-        case {"requestBody": {"content": {"application/json": {"schema": schema}}}}:
-            return schema
+def _with_session(template: str) -> str | None:
+    """None if the path needs some other value."""
+    if all(map(SESSION_KEY.search, _PARAMETER.findall(template))):
+        return _PARAMETER.sub("{{session_id}}", template)
     return None
+
+
+def _wants(operation: dict[str, Any], document: Any) -> Fields:
+    wanted: dict[str, bool] = {}
+    for place, media_type in _BODIES.items():
+        match operation:
+            case {"requestBody": {"content": dict(content)}} if not wanted:
+                for schema in _SCHEMA.find(content.get(media_type)):
+                    wanted = {f"{place}.{k}": must for k, must in _fields(schema, document).items()}
+    for parameter in _PARAMETERS.items(operation):
+        match parameter:
+            case {"in": "query", "name": str(name)}:
+                wanted[f"query.{name}"] = parameter.get("required") is True
+    return wanted
 
 
 def _fields(schema: Any, document: Any, depth: int = 0) -> dict[str, bool]:

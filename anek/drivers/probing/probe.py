@@ -10,12 +10,13 @@ from anek.config.settings import Settings
 from anek.drivers.addresses import public_url, under
 from anek.drivers.entry import AgentEntry
 from anek.drivers.events import excerpt
+from anek.drivers.faults import INIT_HINT
 from anek.drivers.probing import listings, unsupported
 from anek.drivers.probing.endpoints import at_endpoint, at_socket, is_wrong_place
 from anek.drivers.probing.entry_text import EntryText
-from anek.drivers.probing.guessing import DEFAULT_BODY
 from anek.drivers.probing.openapi import post_routes
 from anek.drivers.probing.proof import Proof, prove
+from anek.drivers.probing.request_shape import RequestShape
 from anek.drivers.probing.server import LikelyEntry, UnknownServer, path_of
 from anek.drivers.protocols.http import HttpAgent
 from anek.drivers.protocols.websocket import WebSocketAgent
@@ -46,7 +47,7 @@ async def probe(url: str, settings: Settings) -> Proof:
                 return proof
         except AgentFault as fault:
             server.said.append(str(fault))
-        if not server.nearest:
+        if not (server.nearest or server.has_a_route):
             await unsupported.refuse_by_route(server, url)
     raise _refusal("no chat with the agent worked", server, settings)
 
@@ -91,16 +92,17 @@ async def _candidates(server: UnknownServer, url: str) -> AsyncGenerator[LikelyE
         yield candidate
     if server.nearest and not path_of(url).endswith(("/v1", "/responses")):
         return
-    heard = await server.greet(url, DEFAULT_BODY)
+    heard = await server.greet(RequestShape(url))
     if not is_wrong_place(heard):
         async for candidate in at_endpoint(server, url, heard):
             yield candidate
     elif listed := await listings.by_listing(server, url):
         yield listed
     elif not server.nearest:
-        server.said.append(str(heard.refusal or "it answered with a web page."))
         async for candidate in _under_base(server, url):
             yield candidate
+        if not (server.has_a_route or server.nearest):
+            server.said.insert(0, str(heard.refusal or "it answered with a web page."))
 
 
 async def _under_base(server: UnknownServer, base: str) -> AsyncGenerator[LikelyEntry, None]:
@@ -115,13 +117,15 @@ async def _under_base(server: UnknownServer, base: str) -> AsyncGenerator[Likely
     for url in urls[:_MOST_ROUTES]:
         others = ", ".join(path_of(other) or "/" for other in urls if other != url)
         note = f"Which route to test. It also has: {excerpt(others, server.secrets)}"
-        heard = await server.greet(url, DEFAULT_BODY)
-        if not is_wrong_place(heard):
+        heard = await server.greet(RequestShape(url))
+        if is_wrong_place(heard):
+            server.said.append(f"At {path_of(url) or '/'}, {heard.refusal or 'it has a web page.'}")
+        else:
             async for candidate in at_endpoint(server, url, heard):
                 candidate.unknown += [note] if others else []
                 yield candidate
     if routes and not urls:
-        listed = excerpt(", ".join(path_of(route.url) for route in routes), server.secrets)
+        listed = excerpt(", ".join(dict.fromkeys(path_of(r.url) for r in routes)), server.secrets)
         server.said.append(f"Give the URL of its chat route. Its OpenAPI document lists: {listed}")
     elif not urls:
         for route in ("directline", "v3/directline"):
@@ -131,7 +135,8 @@ async def _under_base(server: UnknownServer, base: str) -> AsyncGenerator[Likely
 def _refusal(why: str, server: UnknownServer, settings: Settings) -> Refused:
     hint = "Nothing was written. Mend that, and run this again."
     if server.nearest:
+        hint += f"\n{server.nearest.how_to_choose}".rstrip()
         entry = indent(EntryText(settings).write(server.nearest), "    ")
         hint += f"\nOr start from this entry, under agents: in anek.config.yaml\n  bot:\n{entry}"
-    said = "".join(f"\n  {line}" for line in dict.fromkeys(server.said))
+    said = "".join(f"\n  {line}" for line in dict.fromkeys(server.said)).replace(INIT_HINT, "")
     return Refused(Problem(settings.secrets.scrub(f"{why}.{said}"), hint))

@@ -1,5 +1,6 @@
 """Requests to a server whose protocol is not known yet."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -10,11 +11,17 @@ from anek.drivers.conversation import Conversation
 from anek.drivers.events import Event, read_event
 from anek.drivers.faults import BadStatus
 from anek.drivers.probing.guessing import GREETING
-from anek.drivers.templates import fill_body
+from anek.drivers.probing.request_shape import RequestShape
+from anek.drivers.templates import fill_body, fill_url
 from anek.drivers.timing import Stopwatch
 from anek.errors import AgentFault
 
 _LOOKING_SECONDS = 10
+_UNKNOWN_SESSION = re.compile(
+    r"(session|conversation|thread)[^.]{0,60}(not found|not exist|unknown|expired)"
+    r"|(no such|unknown|invalid) (session|conversation|thread)",
+    re.IGNORECASE,
+)
 
 
 @dataclass
@@ -27,6 +34,8 @@ class LikelyEntry:
     protocol: str
     unknown: list[str] = field(default_factory=list)
     """What could not be told."""
+    how_to_choose: str = ""
+    """How to have init try another of the server's apps, if it has several."""
     is_a_guess: bool = False
     """The server showed no sign of this protocol."""
 
@@ -62,12 +71,24 @@ class UnknownServer:
         """Why each attempt failed, to show if none works."""
         self.nearest: LikelyEntry | None = None
         """The entry for the user to mend, if none works."""
+        self.has_a_route = False
+        """Some route took a greeting, if only to refuse it."""
         self._looked_at: dict[str, Heard] = {}
 
-    async def greet(self, url: str, body: Any) -> Heard:
+    async def greet(self, shape: RequestShape) -> Heard:
         """Raises AgentFault if no answer comes."""
-        call = Call("POST", url, body=fill_body(body, self.values))
-        return await self._request(call, self.conversation.endpoint.timeout)
+
+        async def send(values: dict[str, Any]) -> Heard:
+            url, body = fill_url(shape.url, values), fill_body(shape.body, values)
+            call = Call("POST", url, body=body, as_form=shape.as_form)
+            return await self._request(call, self.conversation.endpoint.timeout)
+
+        heard = await send(self.values)
+        if heard.refusal and _UNKNOWN_SESSION.search(heard.text):
+            # It may take only the ids that it issued.
+            without_id = await send(self.values | {"session_id": None})
+            return heard if without_id.refusal else without_id
+        return heard
 
     async def look(self, url: str, body: Any = None) -> Heard:
         """Asks a route that only lists things, and that may not be there."""
@@ -89,7 +110,9 @@ class UnknownServer:
 
         try:
             async with Stopwatch(seconds) as watch:
-                sent = replace(call, headers=self.conversation.headers())
+                # After a crash, uvicorn drops the connection under the next request.
+                headers = self.conversation.headers() | {"Connection": "close"}
+                sent = replace(call, headers=headers)
                 await connection.exchange(sent, watch, take)
             heard.status, heard.headers = connection.last_status or 0, connection.last_headers
         except BadStatus as refusal:

@@ -2,6 +2,7 @@
 
 import re
 
+from anek.drivers.faults import INIT_HINT
 from anek.drivers.probing.server import UnknownServer, path_of, with_path
 from anek.errors import Problem, Refused
 
@@ -29,18 +30,21 @@ def refuse_by_path(url: str) -> None:
 
 
 async def refuse_by_route(server: UnknownServer, url: str) -> None:
-    """Such a route may stand beside a plain one, so this comes after every other try."""
+    """Such a route may stand beside a plain one, so this is for when no other was found."""
     url = re.sub("^ws", "http", url.partition("?")[0], flags=re.IGNORECASE)
-    handshake = await server.look(f"{with_path(url, '/socket.io/')}?EIO=4&transport=polling")
-    if re.search(_SIGNS["socket.io"], handshake.text[:2000]):
-        raise _unsupported("socket.io")
+    # The path may only be mistyped.
+    said = f"\n  At {path_of(url)}, {server.said[0]}" if path_of(url) and server.said else ""
+    for route in ("/socket.io/", "/ws/socket.io/"):
+        handshake = await server.look(f"{with_path(url, route)}?EIO=4&transport=polling")
+        if re.search(_SIGNS["socket.io"], handshake.text[:2000]):
+            raise _unsupported("socket.io", server.secrets.scrub(said.replace(INIT_HINT, "")))
     if (await server.look(with_path(url, "/_stcore/health"))).data == "ok":
         raise _unsupported("Streamlit's own protocol")
 
 
-def _unsupported(protocol: str) -> Refused:
+def _unsupported(protocol: str, said: str = "") -> Refused:
     hint = (
         "Nothing was written. Give the URL of another of its channels, or call it with its own "
         'client from an agent of "type: python".'
     )
-    return Refused(Problem(f"the server speaks {protocol}, and anek does not", hint))
+    return Refused(Problem(f"the server speaks {protocol}, and anek does not.{said}", hint))
