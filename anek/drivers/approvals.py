@@ -12,6 +12,7 @@ _REJECT = ChoicePart(text="Reject", payload={"approved": False})
 
 
 def ask_for_approval(reply: ReplyBuilder) -> None:
+    reply.pause_calls()
     reply.add(_APPROVE.model_copy())
     reply.add(_REJECT.model_copy())
 

@@ -52,6 +52,7 @@ class PendingCall:
     unread: Any = None
     is_stale: bool = False
     """It was made in an earlier turn, and is left out."""
+    is_paused: bool = False
     id: Any = None
     signature: Any = None
     """What the server wants back with the call."""
@@ -80,6 +81,7 @@ class PendingCall:
             error=as_text(self.error) if self.error else None,
             duration_ms=self.duration_ms if isinstance(self.duration_ms, int | float) else None,
             unread=(None if given else self.unread) if isinstance(given, dict | None) else given,
+            paused=self.is_paused,
         )
 
 
@@ -176,6 +178,11 @@ class ReplyBuilder:
             if value is not None:
                 setattr(call, name, value)
         return call
+
+    def pause_calls(self) -> None:
+        """The run waits for the user, and so does each call that has no outcome yet."""
+        for call in self._calls.values():
+            call.is_paused = call.result is None and not call.error
 
     def add(self, part: Part) -> None:
         """A finished part, such as a choice, a card, a link or a hand-off."""

@@ -1,6 +1,7 @@
 """Then steps on the tools that the agent called."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import Any
 
 from anek.errors import Unmeasured
@@ -215,7 +216,16 @@ def calls_in(context: Context, scope: str) -> list[ToolCall]:
     if not all(turn.sees_tools for turn in turns):
         require_all_read(turns, "tools")
         raise Unmeasured("setup", "the agent's reply does not show its tool calls")
-    return [call for turn in turns for call in turn.parts(ToolCall)]
+    calls: list[ToolCall] = []
+    for turn, following in zip_longest(turns, turns[1:]):
+        again = [(c.name, c.arguments) for c in following.parts(ToolCall)] if following else []
+        for call in turn.parts(ToolCall):
+            # A call that waited for the user counts once, where it has its outcome.
+            if call.paused and (call.name, call.arguments) in again:
+                again.remove((call.name, call.arguments))
+            else:
+                calls.append(call)
+    return calls
 
 
 def called(calls: Sequence[ToolCall]) -> str:

@@ -101,7 +101,8 @@ class CallingTools:
 
 class Approving:
     def test_an_approved_call_runs(self, chat):
-        chat.passes(*says("Close"), 'When the user clicks "Approve"', *says("Hello"), ANY_REPLY)
+        once = 'Then the agent should call "close_account" once in the conversation'
+        chat.passes(*says("Close"), 'When the user clicks "Approve"', *says("Hello"), once)
         [asked], [run] = chat.parts("tool_call", 0), chat.parts("tool_call", 1)
         assert (asked["name"], asked["result"], asked["error"]) == ("close_account", None, None)
         assert (run["arguments"], run["result"]) == ({"reason": "moving"}, "account-gone")

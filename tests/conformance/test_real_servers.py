@@ -46,7 +46,8 @@ class TestLangGraph(AnAgent, TakingHistory, MarkingACutOff):
 
     def test_the_next_line_answers_an_interrupt(self, chat):
         chat.configure(stream=False)
-        chat.passes(*says("Book", "Friday"), ANY_REPLY)
+        once = 'Then the agent should call "book_pickup" once in the conversation'
+        chat.passes(*says("Book", "Friday"), once)
         assert chat.replies == ["Which day?", "Booked for Friday."]
 
 

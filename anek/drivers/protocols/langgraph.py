@@ -173,6 +173,7 @@ class _GraphRun(StreamReader):
             self._read_message(message)
         self._chat.seen |= {*places, *self._updated} - {"None"}
         for asked in self._chat.interrupts.values():
+            self.reply.pause_calls()
             match asked:
                 case {"question": str(question), **rest}:  # The name that LangGraph's docs use.
                     asked = {"text": question, **rest}
