@@ -92,12 +92,17 @@ def _changes(header: Header, plan: Plan, settings: Settings) -> Iterator[str]:
     # A run of chosen trials never held the others, so they are not new.
     is_whole = not (header.narrowed or header.derived_from or without_lines(header))
     for one, other, word in [(saved, now, "gone"), *([(now, saved, "new")] if is_whole else [])]:
-        trials, scenarios = {t.id for t in other.trials}, {s.id for s in other.scenarios}
-        titles = {s.id: f'"{s.title}" in {s.path}' for s in one.scenarios}
-        for trial in one.trials:
-            if trial.purpose == "plan" and trial.id not in trials:
-                part = f"a trial as {trial.persona} of " if trial.scenario_id in scenarios else ""
-                yield f"{part}{titles[trial.scenario_id]} is {word}"
+        yield from (f"{name} is {word}" for name in _only_in(one, other))
+
+
+def _only_in(one: Plan, other: Plan) -> Iterator[str]:
+    trials, shared = {t.id for t in other.trials}, {s.id for s in other.scenarios}
+    scenarios = {s.id: s for s in one.scenarios}
+    for trial in one.trials:
+        if trial.purpose == "plan" and trial.id not in trials:
+            scenario = scenarios[trial.scenario_id]
+            part = f"a trial as {trial.persona} of " if scenario.id in shared else ""
+            yield f'{part}"{scenario.title}" in {scenario.path}'
 
 
 def _refuse_changes(header: Header, changes: list[str]) -> None:

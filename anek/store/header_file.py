@@ -4,7 +4,7 @@ import json
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,8 @@ from anek.store.folders import HEADER_FILE
 _OF_A_TRIAL = {"id", "scenario_id", "persona", "agent", "repetition"}
 _OF_A_SCENARIO = {"id", "path", "line", "feature", "name", "script", "steps"}
 _REPEATED = {"path", "feature", "name", "keyword", "kind", "id", "scenario_id", "persona", "agent"}
+# A search for secrets holds several copies of all its texts.
+_SCRUBBED_AT_ONCE = 500
 _reader = cache(TypeAdapter)
 
 
@@ -40,11 +42,12 @@ def load_header(folder: Path) -> Header:
 def without_secrets(header: Header, secrets: Secrets) -> Header:
     """A copy with its own lists of trials and scenarios, since a source may add to them."""
     plan = header.plan
-    clean = secrets.scrub(
-        header.model_copy(update={"plan": plan.model_copy(update={"trials": []})})
-    )
+    bare = plan.model_copy(update={"trials": [], "scenarios": []})
+    clean = secrets.scrub(header.model_copy(update={"plan": bare}))
+    for start in range(0, len(plan.scenarios), _SCRUBBED_AT_ONCE):
+        clean.plan.scenarios += secrets.scrub(plan.scenarios[start : start + _SCRUBBED_AT_ONCE])
     # Trials find their agent and persona by name, though `X-Auth-Team: support` hides the word.
-    clean.plan.trials, clean.plan.scenarios = list(plan.trials), list(clean.plan.scenarios)
+    clean.plan.trials = list(plan.trials)
     clean.plan.personas = dict(zip(plan.personas, clean.plan.personas.values(), strict=True))
     for shown_agent, agent in zip(clean.plan.agents, plan.agents, strict=True):
         shown_agent.name = agent.name
@@ -74,12 +77,20 @@ def _compacted(data: dict[str, Any]) -> Any:
             return _reader(Trial).validate_python(data)
         if data.keys() >= _OF_A_SCENARIO:
             bare = data | {"script": data["script"] | {"knowledge": []}}
-            return _reader(Scenario).validate_python(bare), data["script"]["knowledge"]
+            scenario = _reader(Scenario).validate_python(bare)
+            scenario.tags, scenario.personas = _shared(*scenario.tags), _shared(*scenario.personas)
+            return scenario, _shared(*data["script"]["knowledge"])
     return data
+
+
+@lru_cache(maxsize=64)
+def _shared(*items: Any) -> list[Any]:
+    """One list for all the rows of an outline."""
+    return list(items)
 
 
 def _unpack(data: dict[str, Any]) -> Header:
     for scenario, places in data["plan"]["scenarios"]:
-        scenario.script.knowledge = [data["knowledge"][place] for place in places]
+        scenario.script.knowledge = _shared(*(data["knowledge"][place] for place in places))
     data["plan"]["scenarios"] = [scenario for scenario, _ in data["plan"]["scenarios"]]
     return Header.model_validate(data)
