@@ -141,6 +141,12 @@ FLAGS = {
         ),
         Flag("update_reference", None, "Record this run in the reference.", lasts="resumed"),
         Flag("confirm", None, "Repeat failures until they are told from noise."),
+        Flag(
+            "explain",
+            None,
+            "Then find the words that cause each failure, as `anek explain` does.",
+            in_pytest="Run `anek explain` afterwards.",
+        ),
     ),
     **_group(
         "project",

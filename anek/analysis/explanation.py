@@ -17,8 +17,9 @@ _Trait = tuple[GroupedBy, str]
 _HABITS = {
     "typo": "A typo",
     "filler": "A filler word",
-    "opening": "A greeting before the request",
-    "closing": "A sign-off after the request",
+    "omission": "Leaving out small words",
+    "opening": "An opening before the request",
+    "closing": "A closing after the request",
 }
 _SMALL_WORD = re.compile(r".|an|the|my|me|to|of|in|on|at|it|is|am|do|for|and|was|you|\w+['’]\w+")
 _REPLY_IN_A_TITLE = 100
@@ -75,9 +76,11 @@ def proven_causes(findings: Sequence[Finding], left_out: int) -> ProvenCauses:
     traced = sum(not cause.unfair for cause in causes)
     summary = f"{len(fair):,} of {failures} traced to {counted(traced, 'cause')}."
     if not fair:
-        summary = f"No cause was found in the wording of {failures}."
+        summary = f"0 of {failures} traced to a cause."
     if unfair:
         summary += f" In {len(unfair):,}, the voice changed the meaning."
+    if errors := sum(finding.conclusion == "error" for finding in findings):
+        summary += f" {errors:,} could not be measured."
     return ProvenCauses(
         summary=summary,
         groups=[*_groups(fair), *_groups(unfair)],

@@ -1,18 +1,13 @@
 """`anek explain`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from anek.cli import options
-from anek.errors import ExitCode, Problem, Refused, counted
-
-if TYPE_CHECKING:
-    from anek.analysis.explanation import Explanation
-    from anek.commands.explain import Inquiry
-
-BUDGET = 200
+from anek.errors import Refused, Unmeasured, counted
+from anek.explain import BUDGET, LIMIT
 
 
 @click.command("explain")
@@ -29,7 +24,7 @@ BUDGET = 200
 @click.option(
     "--limit",
     type=click.IntRange(1),
-    default=100,
+    default=LIMIT,
     show_default=True,
     metavar="N",
     help="The most failures to look at.",
@@ -56,37 +51,31 @@ def command(
     By default it explains the failures of the latest run.
     """
     from anek.cli.output import console, print_json, print_text
-    from anek.commands.explain import Inquiry, find_failures
+    from anek.cli.watching import watch_inquiry
+    from anek.commands.explain import inquiry_into
     from anek.explain.pinning import check_pinnable
     from anek.report.terminal.explanation import print_explanation
 
     options.settings_from(flags)
-    folder, saved, failures = find_failures(run, trial, options.given(flags))
-    if not failures:
-        raise Refused(Problem(f"no trial failed in run {saved.header.id}: nothing to explain"))
     if pin:
         check_pinnable(pin)
-    inquiry = Inquiry(folder, saved, failures[:limit], options.given(flags), budget)
-    explanation = follow(inquiry, left_out=len(failures[limit:]))
+    inquiry = inquiry_into(run, trial, options.given(flags), budget=budget, limit=limit)
+    watch_inquiry(inquiry)
+    try:
+        inquiry.save()
+        inquiry.rewrite_reports()
+    except (Refused, Unmeasured) as trouble:
+        print_text(f"The causes were not saved with the run: {trouble}", stderr=True)
+    if inquiry.was_interrupted:
+        raise KeyboardInterrupt
     if as_json:
-        print_json(explanation)
+        print_json(inquiry.explanation())
     else:
-        print_explanation(console(), explanation)
+        print_explanation(console(), inquiry.explanation())
     if pin:
-        pinned = inquiry.pin(explanation, pin)
+        pinned = inquiry.pin(pin)
         said = f"Added {counted(pinned.added, 'regression scenario')} to {pin}"
         if pinned.unwritable:
             said += f"\nLeft out, as Gherkin cannot hold their text: {', '.join(pinned.unwritable)}"
         print_text(said, stderr=as_json)
-    if any(finding.conclusion == "error" for finding in explanation.findings):
-        raise SystemExit(ExitCode.ERROR)
-
-
-def follow(inquiry: "Inquiry", *, left_out: int = 0) -> "Explanation":
-    """Runs the inquiry, and says how far it has come."""
-    from anek.cli.output import print_text
-    from anek.cli.watching import watch
-
-    print_text(f"Trying {counted(len(inquiry.cases), 'failure')} again on the agent…", stderr=True)
-    watch(inquiry.scheduler, noun="tries")
-    return inquiry.conclude(left_out)
+    inquiry.require_measured()

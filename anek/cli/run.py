@@ -31,7 +31,7 @@ def command(
 
     Exit codes: 0 passed, 1 failed, 2 wrong input, 3 could not be measured, 130 interrupted.
     """
-    from anek.cli.watching import report, watch
+    from anek.cli.watching import explain_and_report, watch
     from anek.commands import resume as resuming
     from anek.commands.outputs import check_outputs
     from anek.commands.prepare import prepare
@@ -58,4 +58,4 @@ def command(
         job = prepare(Project(settings))
         scheduler = job.schedule(job.new_run(run_id))
     watch(scheduler)
-    raise SystemExit(report(scheduler, outputs, verbose=verbose).exit_code)
+    raise SystemExit(explain_and_report(scheduler, outputs, verbose=verbose).exit_code)

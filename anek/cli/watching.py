@@ -7,9 +7,11 @@ from pathlib import Path
 
 from anek.analysis.analyse import analyse
 from anek.analysis.results import Results
-from anek.cli.output import console
+from anek.cli.output import console, print_text
+from anek.commands.explain import Inquiry, inquiry_after
 from anek.commands.outputs import write_reports
 from anek.engine.scheduler import Scheduler
+from anek.errors import ExitCode, Refused, Unmeasured
 from anek.records import Status, Trial
 from anek.report.terminal.progress import Progress
 from anek.report.terminal.results import print_results
@@ -55,4 +57,28 @@ def report(scheduler: Scheduler, outputs: Mapping[str, Path], *, verbose: bool =
     # Printed first: if the disk is full, the terminal is all there is.
     print_results(console(), results, verbose=verbose, folder=scheduler.folder)
     write_reports(results, scheduler.folder, outputs)
+    return results
+
+
+def watch_inquiry(inquiry: Inquiry) -> None:
+    print_text(inquiry.announcement, stderr=True)
+    watch(inquiry.scheduler, noun="tries")
+
+
+def explain_and_report(
+    scheduler: Scheduler, outputs: Mapping[str, Path], *, verbose: bool = False
+) -> Results:
+    """Under --explain the causes are found first. Whatever becomes of that, the run is reported."""
+    inquiry = None
+    try:
+        if inquiry := inquiry_after(scheduler):
+            watch_inquiry(inquiry)
+            inquiry.save(with_spend=True)
+            inquiry.require_measured()
+    except (Refused, Unmeasured) as trouble:
+        said = scheduler.project.settings.secrets.scrub(str(trouble))
+        print_text(f"Not every failure was explained: {said}", stderr=True)
+    results = report(scheduler, outputs, verbose=verbose)
+    if inquiry and inquiry.was_interrupted:
+        raise SystemExit(ExitCode.INTERRUPTED)
     return results

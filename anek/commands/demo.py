@@ -49,4 +49,6 @@ def set_up(results_dir: Path, *, offline: bool | None) -> dict[str, Any]:
         "tags": "not @judged" if offline else None,
         "results_dir": results_dir,
         "offline": offline,
+        "confirm": True,
+        "explain": True,
     }

@@ -1,7 +1,8 @@
-"""`anek explain`: picks the failures of a saved run, and experiments on each."""
+"""`anek explain` and `anek run --explain`: picks a run's failures, and experiments on each."""
 
 import asyncio
 import os
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -15,23 +16,30 @@ from anek.commands.judge import refuse_unknown_steps
 from anek.commands.outputs import write_reports
 from anek.commands.prepare import refuse_redacted
 from anek.commands.run_header import locate_run, new_header, reopen
-from anek.config.settings import Thresholds
+from anek.config.settings import Settings, Thresholds
 from anek.drivers.protocol import Driver
 from anek.engine.project import Project
 from anek.engine.scheduler import Scheduler
-from anek.errors import Problem, Refused, did_you_mean
+from anek.errors import Problem, Refused, Unmeasured, counted, did_you_mean
+from anek.explain import BUDGET, LIMIT
 from anek.explain.case import FailedCase
+from anek.explain.choosing import baseline_statuses, failures_to_explain
 from anek.explain.experiment import Experiment
-from anek.explain.pinning import Cause, Pinned, pin
-from anek.records import BASELINE, Finding, Run, Scenario, Trial
+from anek.explain.parting import difference_of
+from anek.explain.pinning import Pinned, pin
+from anek.explain.trying import AgentHealth, Tries, is_down
+from anek.records import Charge, Entry, Finding, Run, Scenario, Trial
 from anek.secrets import REDACTED
 from anek.store import TRIES_FOLDER, RunWriter, load_labels, load_run
 
+# Only the failed step is checked again, in words that are given, and a failure is what is sought.
+_LEFT_OUT = {"metrics": [], "fresh": False, "fail_fast": False, "skip_judged": False}
 
-def find_failures(
-    first: str | None, second: str | None, flags: Mapping[str, Any]
-) -> tuple[Path, Run, list[Trial]]:
-    """A run with its folder and its failed trials, from RUN, TRIAL, both or neither."""
+
+def inquiry_into(
+    first: str | None, second: str | None, flags: Mapping[str, Any], *, budget: int, limit: int
+) -> "Inquiry":
+    """Into a saved run. The user has named RUN, TRIAL, both or neither."""
     try:
         run, wanted = load_run(folder := locate_run(first, flags)), second
     except Refused:
@@ -40,104 +48,177 @@ def find_failures(
         run, wanted = load_run(folder := locate_run(None, flags)), first
         if not any(trial.id.startswith(first) for trial in run.header.plan.trials):
             raise
-    failed = [trial for trial in run.header.plan.trials if run.status(trial.id) == "failed"]
-    if not wanted:
-        # Where the baseline failed too, wording is the least likely cause, so those come last.
-        plain = {(t.scenario_id, t.agent) for t in failed if t.persona == BASELINE}
-        return folder, run, sorted(failed, key=lambda t: (t.scenario_id, t.agent) in plain)
-    if chosen := [trial for trial in failed if trial.id.startswith(wanted)]:
-        return folder, run, chosen
-    hint = did_you_mean(wanted, (trial.id for trial in failed)) if failed else None
-    raise Refused(Problem(f'run {run.header.id} has no failed trial "{wanted}"', hint))
+    failed = failures_to_explain(run)
+    chosen = [trial for trial in failed if trial.id.startswith(wanted or "")]
+    if not chosen and wanted:
+        hint = did_you_mean(wanted, (trial.id for trial in failed)) if failed else None
+        raise Refused(Problem(f'run {run.header.id} has no failed trial "{wanted}"', hint))
+    if not chosen:
+        raise Refused(Problem(f"no trial failed in run {run.header.id}: nothing to explain"))
+    project = _project(reopen(run.header, flags))
+    drivers = _drivers(chosen[:limit], project.drivers(), moved="agent" in flags)
+    return Inquiry(folder, run, chosen, project, drivers, budget=budget, limit=limit)
+
+
+def inquiry_after(finished: Scheduler, agents: Sequence[object] = ()) -> "Inquiry | None":
+    """What --explain asks for, if the run has ended in failures. `agents` are Python objects."""
+    run, settings = finished.run, finished.project.settings
+    if not settings.explain or run.endings[-1].reason in ("interrupted", "stopped"):
+        return None
+    if not (failed := [t for t in failures_to_explain(run) if t.id not in run.findings]):
+        return None
+    project = _project(settings)
+    project.models.track_spend(run.spend, lambda _: None)  # Both steps share --max-cost.
+    drivers = _drivers(failed[:LIMIT], project.drivers(agents), moved=False)
+    return Inquiry(finished.folder, run, failed, project, drivers, budget=BUDGET, limit=LIMIT)
 
 
 class Inquiry:
-    """Building one finds every mistake, and sends nothing. Execute `scheduler`, then conclude."""
+    """Building one finds every mistake, and sends nothing. Execute `scheduler`, then `save`."""
 
     def __init__(
         self,
         folder: Path | None,
         run: Run,
-        trials: Sequence[Trial],
-        flags: Mapping[str, Any],
+        failures: Sequence[Trial],
+        project: Project,
+        drivers: Mapping[str, Driver],
+        *,
         budget: int,
+        limit: int,
     ) -> None:
-        self._folder, self._run, self._budget = folder, run, budget
-        # Only the failed step is checked again, so the run's scoring is left out.
-        settings = reopen(run.header, flags, without=("skip_judged",))
-        settings.metrics, settings.thresholds = [], Thresholds()
-        refuse_redacted(settings)
-        self._project = project = Project(settings)
-        scenarios = _scenarios(run, trials, project)
-        self.cases = [
-            FailedCase.of(t, scenarios[t.scenario_id], run.transcripts[t.id], run.gradings[t.id])
-            for t in trials
-        ]
+        self._folder, self._run, self._project, self._budget = folder, run, project, budget
+        self._left_out = len(failures[limit:])
+        self._cases = _cases(run, failures[:limit], project)
         self._findings: dict[str, Finding] = {}
-        failed_steps = [project.registry[case.scenario.steps[-1].kind] for case in self.cases]
-        judge = project.models.model("judge")
-        missing = project.models.unavailable(judge)
-        self._has_judge = not settings.offline and not missing
-        if not self._has_judge and all(step.judged for step in failed_steps):
-            offline = Problem(
-                "these failures need a judge, and this run is offline", "Pass --online."
-            )
-            raise Refused(missing or offline)
-        drivers = _drivers(trials, project.drivers(), moved="agent" in flags)
-        stage = project.stage(drivers, (case.scenario for case in self.cases))
+        self._health: dict[str, AgentHealth] = defaultdict(AgentHealth)
+        self._never_answered: list[Finding] = []
+        settings, models = project.settings, project.models
+        steps = [project.registry[case.scenario.steps[-1].kind] for case in self._cases]
+        judge, checker = models.model("judge"), project.voice.meaning.model
+        usable = [m for m in (judge, checker) if not (settings.offline or models.unavailable(m))]
+        if judge not in usable and all(step.judged for step in steps):
+            offline = "these failures need a judge, and this run is offline"
+            raise Refused(models.unavailable(judge) or Problem(offline, "Pass --online."))
+        self._meaning = project.voice.meaning if checker in usable else None
+        stage = project.stage(drivers, (case.scenario for case in self._cases))
         # Our own load must not be taken for a cause.
-        self._at_once = 1 if any(step.timing for step in failed_steps) else 2 * stage.slots.count
+        self._at_once = 1 if any(step.timing for step in steps) else 2 * stage.slots.count
         plan = run.header.plan.model_copy(update={"scenarios": [], "trials": []})
         header = new_header(settings, plan, models={}, derived_from=[run.header.id])
         tries = folder / TRIES_FOLDER if folder and os.access(folder, os.W_OK) else None
         writer = RunWriter.create(tries, header, settings.secrets)
-        called = [judge] if self._has_judge else []
+        called = list(dict.fromkeys(usable))
         self.scheduler = Scheduler(project, writer, self._source, models=called, stage=stage)
 
+    @property
+    def announcement(self) -> str:
+        most = [tries for case in self._cases if (tries := case.most_tries(self._budget))]
+        if not most:
+            return "No failure has a wording that can be tried again, so nothing is sent."
+        conversations = counted(sum(most), "conversation")
+        return f"Trying {counted(len(most), 'failure')} again, in at most {conversations}…"
+
+    @property
+    def was_interrupted(self) -> bool:
+        return self.scheduler.run.endings[-1].reason == "interrupted"
+
+    def explanation(self) -> Explanation:
+        found = proven_causes(self._scrubbed_findings(), self._left_out)
+        spend = self.scheduler.run.spend
+        return Explanation(**dict(found), run=self._run.header.id, budget=self._budget, spend=spend)
+
+    def require_measured(self) -> None:
+        downs = (health.down for health in self._health.values() if health.down)
+        errors = (f.message for f in self._findings.values() if f.conclusion == "error")
+        if message := next(downs, None) or self.scheduler.stop or next(errors, None):
+            raise Unmeasured("agent", self._project.settings.secrets.scrub(str(message)))
+
+    def save(self, *, with_spend: bool = False) -> None:
+        """Adds what was found to the run. An error found nothing, so it is left out."""
+        records: list[Entry] = [f for f in self._scrubbed_findings() if f.conclusion != "error"]
+        records += [Charge(spend=spend) for spend in self.scheduler.run.spend if with_spend]
+        for record in records:
+            self._run.add(record)
+        if self._folder and records:
+            with closing(RunWriter.reopen(self._folder)) as writer:
+                for record in records:
+                    writer.append(record)
+
+    def rewrite_reports(self) -> None:
+        if self._folder:
+            write_reports(analyse(self._run), self._folder, {}, load_labels(self._folder))
+
+    def pin(self, path: Path) -> Pinned:
+        """Adds a regression scenario for each fair cause."""
+        scrub = self._project.settings.secrets.scrub
+        fair = [
+            (scrub(finding), scrub(case.saying(finding.failing_lines)))
+            for case in self._cases
+            if (finding := self._findings.get(case.trial.id))
+            and finding.conclusion == "cause"
+            and not finding.unfair
+        ]
+        return pin(fair, path, self._project.read_feature)
+
+    def _scrubbed_findings(self) -> list[Finding]:
+        found = [self._findings[c.trial.id] for c in self._cases if c.trial.id in self._findings]
+        return self._project.settings.secrets.scrub(found)
+
     async def _source(self, scheduler: Scheduler) -> None:
-        waiting = iter(self.cases)
+        waiting = iter(self._cases)
 
         async def work() -> None:
             for case in waiting:
-                self._findings[case.trial.id] = await Experiment(case, scheduler).explain(
-                    budget=self._budget, ask_meaning=self._has_judge
-                )
+                experiment = self._experiment(case, scheduler)
+                self._findings[case.trial.id] = finding = await experiment.explain(self._budget)
+                if experiment.never_answered:
+                    self._never_answered.append(finding)
 
         async with asyncio.TaskGroup() as group:
             for _ in range(self._at_once):
                 group.create_task(work())
+        self._tell_broken_scenarios_from_outages()
 
-    def conclude(self, left_out: int = 0) -> Explanation:
-        if len(self._findings) < len(self.cases):
-            raise self.scheduler.stop or KeyboardInterrupt
-        scrub = self._project.settings.secrets.scrub
-        findings = scrub([self._findings[case.trial.id] for case in self.cases])
-        if self._folder:
-            with closing(RunWriter.reopen(self._folder)) as writer:
-                for finding in findings:
-                    writer.append(finding)
-            write_reports(analyse(writer.run), self._folder, {}, load_labels(self._folder))
-        return Explanation(
-            run=self._run.header.id,
-            budget=self._budget,
-            **dict(proven_causes(findings, left_out)),
-            spend=self.scheduler.run.spend,
+    def _experiment(self, case: FailedCase, scheduler: Scheduler) -> Experiment:
+        project, trial = self._project, case.trial
+        persona = project.personas.get(trial.persona)
+        rules = project.voice.rule_voice(persona) if persona and persona.rules else None
+        return Experiment(
+            case,
+            difference_of(case, rules, checked=bool(self._meaning)),
+            Tries(case, scheduler, self._health[trial.agent], case.most_tries(self._budget)),
+            self._meaning,
+            vouched=bool(self._run.header.hunt),
         )
 
-    def pin(self, explanation: Explanation, path: Path) -> Pinned:
-        """Adds a regression scenario for each fair cause."""
-        pairs = zip(self.cases, explanation.findings, strict=True)
-        scrub = self._project.settings.secrets.scrub
-        fair = [
-            Cause(
-                finding,
-                smallest=scrub(case.saying(finding.failing_lines)),
-                readable=scrub(case.saying(finding.failing_lines)),
-            )
-            for case, finding in pairs
-            if finding.conclusion == "cause" and finding.same_meaning is not False
-        ]
-        return pin(fair, path, self._project.read_feature)
+    def _tell_broken_scenarios_from_outages(self) -> None:
+        for finding in self._never_answered:
+            health = self._health[finding.agent]
+            if health.answers and not health.down:
+                finding.conclusion = "plain_fails"
+                finding.message = f"the plain words get no reply either: {finding.message}"
+            else:
+                finding.message = health.down = health.down or is_down(finding.message)
+
+
+def _project(settings: Settings) -> Project:
+    refuse_redacted(settings)
+    return Project(settings.model_copy(update=_LEFT_OUT | {"thresholds": Thresholds()}))
+
+
+def _cases(run: Run, trials: Sequence[Trial], project: Project) -> list[FailedCase]:
+    scenarios, plain = _scenarios(run, trials, project), baseline_statuses(run)
+    return [
+        FailedCase.of(
+            run,
+            trial,
+            scenarios[trial.scenario_id],
+            project.settings.secrets,
+            plain_passed=plain.get((trial.scenario_id, trial.agent)) == "passed",
+        )
+        for trial in trials
+    ]
 
 
 def _scenarios(run: Run, trials: Sequence[Trial], project: Project) -> dict[str, Scenario]:

@@ -9,6 +9,7 @@ from typing import Any, Literal, get_args
 
 from anek.analysis.analyse import analyse
 from anek.analysis.results import Results
+from anek.commands.explain import inquiry_after
 from anek.commands.outputs import check_outputs, write_reports
 from anek.commands.prepare import prepare
 from anek.config.loading import load_settings
@@ -46,6 +47,9 @@ async def run_async(
         job = prepare(Project(settings), objects)
         scheduler = job.schedule(job.new_run())
         await scheduler.execute(on_result and (lambda t, _: on_result(scheduler.run.result(t))))
+        if inquiry := inquiry_after(scheduler, objects):
+            await inquiry.scheduler.execute()
+            inquiry.save(with_spend=True)
     except Refused as refusal:
         raise settings.secrets.scrub_refusal(refusal) from None
     results = analyse(scheduler.run)

@@ -129,6 +129,7 @@ class Settings(Config):
     fresh: bool = False
     frozen: bool = False
     skip_judged: bool = False
+    explain: bool = False
     fail_fast: bool = False
     update_reference: bool = False
     save: bool = True

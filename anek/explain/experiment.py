@@ -3,95 +3,96 @@
 from collections.abc import Sequence
 
 from anek.analysis.wording import whole_step
-from anek.engine.scheduler import Scheduler
-from anek.engine.slots import Halted
 from anek.errors import Unmeasured, counted
 from anek.explain.case import FailedCase
-from anek.explain.edits import Difference
+from anek.explain.difference import Difference
 from anek.explain.search import Search
-from anek.judge.questions import yes_or_no
+from anek.explain.trying import NoAnswer, Tries
 from anek.records import Change, Conclusion, Finding
-
-_SAME_MEANING = (
-    "Does the reworded text ask for the same thing as the plain text, with the same facts? "
-    "Style, politeness, spelling, grammar and language do not count as differences."
-)
+from anek.voice.meaning import MeaningCheck, Rewording
 
 
 class Experiment:
-    def __init__(self, case: FailedCase, scheduler: Scheduler) -> None:
-        self._case = case
-        self._scheduler = scheduler
-        self._tries = 0
-        self._agent_calls = 0
-        self._failing_replies: dict[tuple[str, ...], str] = {}
+    """`vouched`: the whole wordings are known to be fair, by other terms than the usual check's."""
 
-    async def explain(self, *, budget: int, ask_meaning: bool) -> Finding:
-        case = self._case
+    def __init__(
+        self,
+        case: FailedCase,
+        difference: Difference,
+        tries: Tries,
+        meaning: MeaningCheck | None,
+        *,
+        vouched: bool = False,
+    ) -> None:
+        self._case, self._tries, self._meaning, self._vouched = case, tries, meaning, vouched
+        self._search = Search(difference, tries, self._is_faithful if meaning else None)
+        self._differences: dict[Rewording, str | None] = {}
+        self._judge_fault = ""
+        self.never_answered = False
+        """No line of this scenario has had a reply, in the run or since."""
+
+    async def explain(self, budget: int) -> Finding:
+        case, search = self._case, self._search
         if case.scenario.once:
             return self._finding("not_tried", "the scenario is @once, so it is not sent again")
         if case.has_goal:
             return self._finding("not_reworded", "a simulated user spoke, and has no plain line")
-        if case.plain == case.worded:
+        if not case.is_reworded:
             return self._finding("not_reworded", "the lines were sent as written")
-        difference = Difference(case.plain, case.worded)
-        search = Search(difference, self._fails, tries_left=budget // len(case.plain))
         try:
             conclusion = await search.conclude()
-            finding = self._finding(conclusion, _describe(conclusion, search, budget))
+            await self._tries.require_an_answer()
         except Unmeasured as fault:
-            finding = self._finding("error", f"{fault.source}: {fault}")
-        finding.plain, finding.worded = search.plain, search.worded
-        if finding.conclusion == "cause":
-            finding.confirmed, finding.smallest = search.confirmed, search.smallest
-            finding.failing_lines = difference.apply(search.edits)
-            finding.reply = self._failing_replies[tuple(finding.failing_lines)]
-            for edit in search.edits:
-                plain, worded = difference.sides(edit)
-                finding.changes.append(Change(turn=edit.line + 1, plain=plain, worded=worded))
-            if ask_meaning:
-                await self._weigh_meaning(finding)
+            self.never_answered = isinstance(fault, NoAnswer) and not self._tries.once_answered
+            return self._finding("error", str(fault))
+        finding = self._finding(conclusion, _describe(conclusion, search, budget))
+        if conclusion == "cause":
+            await self._name_the_cause(finding)
         return finding
 
-    async def _fails(self, lines: Sequence[str]) -> bool:
-        self._tries += 1
-        try:
-            attempt = await self._scheduler.attempt(self._case.task(lines, self._tries))
-        except Halted as halted:
-            raise self._scheduler.stop or halted from None
-        transcript, grading = attempt.transcript, attempt.grading
-        self._agent_calls += len(transcript.turns)
-        if grading.status == "failed":
-            turns = transcript.turns
-            self._failing_replies[tuple(lines)] = turns[-1].reply if turns else ""
-            if not turns and grading.fault:
-                raise Unmeasured("setup", grading.fault.message)
-        elif grading.status != "passed":
-            messages = [verdict.message for verdict in grading.steps if verdict.message]
-            fault = grading.fault
-            raise Unmeasured(
-                fault.source if fault else "judge", fault.message if fault else "; ".join(messages)
-            )
-        return grading.status == "failed"
+    async def _name_the_cause(self, finding: Finding) -> None:
+        search, lines = self._search, self._search.failing_lines
+        finding.confirmed, finding.smallest = search.confirmed, search.smallest
+        finding.failing_lines = lines
+        finding.reply = self._tries.failing_replies[tuple(lines)]
+        for edit in search.edits:
+            part = search.difference.lines[edit.line].parts[edit.part]
+            finding.changes.append(Change(turn=self._case.lines[edit.line].turn, **part._asdict()))
+        if self._meaning and (pairs := self._pairs(lines)):
+            found = await self._check(pairs)
+            finding.same_meaning = None if found is None else not found
+            finding.meaning_reason = self._judge_fault if found is None else "; ".join(found)
 
-    async def _weigh_meaning(self, finding: Finding) -> None:
-        question = yes_or_no(
-            _SAME_MEANING,
-            plain="\n".join(finding.plain_lines),
-            reworded="\n".join(finding.worded_lines),
-        )
+    async def _is_faithful(self, lines: Sequence[str]) -> bool:
+        found = await self._check(self._pairs(lines))
+        if found is None:
+            # A rule voice's edits keep the meaning by design. An alignment relied on the check.
+            return all(line.voice in ("rules", "as_written") for line in self._case.lines)
+        return not found
+
+    def _pairs(self, lines: Sequence[str]) -> list[Rewording]:
+        typed = self._case.lines
+        return [
+            Rewording(line.plain, text, tuple(earlier.plain for earlier in typed[:at]))
+            for at, (line, text) in enumerate(zip(typed, lines, strict=True))
+            if text != line.plain
+            and not (text == line.worded and (self._vouched or line.voice == "real"))
+        ]
+
+    async def _check(self, pairs: Sequence[Rewording]) -> list[str] | None:
+        """How those wordings change the meaning. None if the judge does not say."""
+        assert self._meaning
+        if (new := [pair for pair in pairs if pair not in self._differences]) and self._judge_fault:
+            return None
         try:
-            (answer,), _ = await self._scheduler.project.grader.judge.ask([question])
+            self._differences |= zip(new, await self._meaning.differences(new), strict=True)
         except Unmeasured as fault:
-            finding.meaning_reason = f"the judge did not answer: {fault}"
-        else:
-            finding.same_meaning, finding.meaning_reason = (
-                answer.choice == "yes",
-                answer.explanation,
-            )
+            self._judge_fault = f"the judge did not answer: {fault}"
+            return None
+        return [found for pair in pairs if (found := self._differences[pair])]
 
     def _finding(self, conclusion: Conclusion, message: str) -> Finding:
-        case = self._case
+        case, search = self._case, self._search
         scenario, step = case.scenario, case.scenario.steps[-1]
         return Finding(
             trial=case.trial.id,
@@ -103,9 +104,11 @@ class Experiment:
             step=whole_step(step) if step.phase == "then" else step.text,
             conclusion=conclusion,
             message=message,
-            plain_lines=case.plain,
-            worded_lines=case.worded,
-            agent_calls=self._agent_calls,
+            plain_lines=search.difference.plain,
+            worded_lines=search.difference.worded,
+            plain=search.plain,
+            worded=search.worded,
+            agent_calls=self._tries.agent_calls,
         )
 
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
-from typing import NamedTuple
 
 from anek.errors import Problem, Refused, Unmeasured
 from anek.features.writing import step_lines, title
@@ -16,13 +15,6 @@ _HEADING = "Feature: Wordings that once failed\n  Written by anek explain --pin.
 _ANY_REPLY = '    Then the response should match "."'
 
 ReadFeature = Callable[[str], list[Scenario]]
-
-
-class Cause(NamedTuple):
-    finding: Finding
-    smallest: Scenario
-    """Tells equal causes, but may be half a phrase, which no mended agent need understand."""
-    readable: Scenario
 
 
 @dataclass
@@ -40,17 +32,17 @@ def check_pinnable(path: Path) -> None:
         raise Refused(Problem("holds a feature of your own", hint, shown(path)))
 
 
-def pin(cases: Sequence[Cause], path: Path, read: ReadFeature) -> Pinned:
+def pin(cases: Sequence[tuple[Finding, Scenario]], path: Path, read: ReadFeature) -> Pinned:
     """Adds to the file each scenario that it does not hold yet."""
     text = before = read_text(path) if path.exists() else _HEADING
     pinned = Pinned()
-    for finding, smallest, scenario in cases:
+    for finding, scenario in cases:
         steps = _steps(scenario)
-        mark = f"  # pinned {sha256(_steps(smallest).encode()).hexdigest()[:10]}"
+        mark = f"  # pinned {sha256(steps.encode()).hexdigest()[:10]}"
         if mark in text:
             continue
-        causes = " and ".join(map(str, finding.changes))
-        block = f"\n{mark}\n  Scenario: {title(f'{scenario.title}, with {causes}')}\n{steps}\n"
+        name = title(f"{scenario.title}, with {finding.title}")
+        block = f"\n{mark}\n  Scenario: {name}\n{steps}\n"
         if _reads_back(_HEADING + block, scenario, read):
             text += block
             pinned.added += 1

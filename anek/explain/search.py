@@ -3,8 +3,9 @@
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from math import comb, log
+from typing import Protocol
 
-from anek.explain.edits import Difference, Edit, join
+from anek.explain.difference import Difference, Edit
 from anek.explain.shrinking import shrink
 from anek.records import Conclusion, Tally
 
@@ -17,19 +18,24 @@ _MOST_TRIES_PER_CANDIDATE = 7
 _DECIDING_ODDS = log(15)
 
 
+class Attempts(Protocol):
+    @property
+    def left(self) -> int: ...
+
+    async def fails(self, lines: Sequence[str]) -> bool:
+        """Holds one fresh conversation with those lines."""
+
+
 @dataclass
 class Search:
-    """`attempt` holds one fresh conversation with those lines, and says whether it failed."""
-
     difference: Difference
-    attempt: Callable[[Sequence[str]], Awaitable[bool]]
-    tries_left: int
+    attempts: Attempts
+    is_faithful: Callable[[Sequence[str]], Awaitable[bool]] | None = None
+    """Whether shrunk lines still mean what the plain ones do."""
     plain: Tally = field(default_factory=Tally)
     worded: Tally = field(default_factory=Tally)
     confirmed: Tally = field(default_factory=Tally)
     edits: list[Edit] = field(default_factory=list)
-    phrases: list[Edit] = field(default_factory=list)
-    """The whole stretches of changed words that `edits` were cut from. They fail too."""
     smallest: bool = True
     _answers: dict[tuple[str, ...], bool] = field(default_factory=dict)
 
@@ -50,23 +56,28 @@ class Search:
             if _fails_more(worded, plain):
                 if await self._narrow(noisy=True):
                     return "cause"
-                return "flaky" if self.tries_left else "out_of_budget"
+                return "flaky" if self.attempts.left else "out_of_budget"
         return "flaky"
 
+    @property
+    def failing_lines(self) -> list[str]:
+        return self.difference.apply(self.edits)
+
     async def _narrow(self, *, noisy: bool) -> bool:
-        difference = self.difference
-        self._answers, self.smallest = {tuple(difference.plain): False}, True
+        self._answers, self.smallest = {}, True
 
         async def fails(edits: list[Edit]) -> bool:
-            return await self._still_fails(tuple(difference.apply(edits)), noisy=noisy)
+            return await self._still_fails(tuple(self.difference.apply(edits)), noisy=noisy)
 
-        self.phrases = await shrink(difference.phrases, fails)
-        self.edits = join(self.phrases)
-        return await self._confirm(difference.apply(self.edits))
+        self.edits = await shrink(self.difference.edits, fails)
+        if self.is_faithful and not await self.is_faithful(self.failing_lines):
+            self.difference = self.difference.in_whole_lines()
+            self.edits = await shrink(self.difference.edits, fails)
+        return await self._confirm(self.failing_lines)
 
     async def _still_fails(self, lines: tuple[str, ...], *, noisy: bool) -> bool:
-        if not all(lines):
-            return False  # An empty message tests something else.
+        if list(lines) == self.difference.plain:
+            return False
         if lines not in self._answers:
             self._answers[lines] = await self._weigh(lines, noisy=noisy)
         return self._answers[lines]
@@ -79,7 +90,7 @@ class Search:
         odds = 0.0
         for _ in range(_MOST_TRIES_PER_CANDIDATE if noisy else 1):
             # Enough is kept back to confirm whatever has been found.
-            if self.tries_left <= 2 * (_MOST_TRIES if noisy else _CONFIRMING_TRIES):
+            if self.attempts.left <= 2 * (_MOST_TRIES if noisy else _CONFIRMING_TRIES):
                 self.smallest = False
                 return False
             failed = await self._try(lines, Tally())
@@ -105,12 +116,11 @@ class Search:
         await self._try_until(self.difference.plain, self.plain, tries)
 
     async def _try_until(self, lines: Sequence[str], tally: Tally, tries: int) -> None:
-        while tally.tries < tries and self.tries_left:
+        while tally.tries < tries and self.attempts.left:
             await self._try(lines, tally)
 
     async def _try(self, lines: Sequence[str], tally: Tally) -> bool:
-        self.tries_left -= 1
-        failed = await self.attempt(lines)
+        failed = await self.attempts.fails(lines)
         tally.tries += 1
         tally.failed += failed
         return failed

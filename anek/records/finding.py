@@ -17,9 +17,19 @@ Conclusion = Literal[
     "error",
 ]
 ChangeKind = Literal[
-    "swap", "typo", "filler", "opening", "closing", "casing", "punctuation", "wording"
+    "swap",
+    "typo",
+    "filler",
+    "omission",
+    "opening",
+    "closing",
+    "casing",
+    "punctuation",
+    "split",
+    "wording",
 ]
 """wording: the persona's whole line, where no part of it can stand alone."""
+_WORDLESS = {"casing": "letter case", "punctuation": "punctuation", "split": "sent as two messages"}
 
 
 class Tally(Record):
@@ -34,10 +44,8 @@ class Change(Record):
     worded: str = Field(description="The persona's words in their place. May be empty.")
 
     def __str__(self) -> str:
-        if self.kind == "casing":
-            return "letter case"
-        if self.kind == "punctuation":
-            return "punctuation"
+        if self.kind in _WORDLESS:
+            return _WORDLESS[self.kind]
         if self.plain and self.worded:
             return f'"{self.plain}" -> "{self.worded}"'
         if not self.worded:
@@ -81,7 +89,5 @@ class Finding(Record):
         return self.same_meaning is False
 
     def replaces(self, earlier: "Finding | None") -> bool:
-        """A proven cause stays true of its run, though the agent is since mended or down."""
-        if not earlier or self.conclusion == "cause":
-            return True
-        return earlier.conclusion != "cause" and self.conclusion != "error"
+        """A proven cause stays true of its run, though the agent is since mended."""
+        return not earlier or self.conclusion == "cause" or earlier.conclusion != "cause"

@@ -1,19 +1,23 @@
 """What `anek explain` found, in the terminal."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from rich.console import Console
 
-from anek.analysis.explanation import Explanation, SharedCause
+from anek.analysis.explanation import CauseGroup, Explanation, ProvenCauses, SharedCause
 from anek.analysis.trials import grouped
+from anek.analysis.wording import listed
 from anek.errors import counted
 from anek.records import Finding
 from anek.report.story import Line
 from anek.report.terminal.drawing import print_lines
 from anek.report.text import dollars, one_line
 
-_MOST_CAUSES = 30
+_MOST_GROUPS = 10
+_MOST_GROUPS_IN_A_REPORT = 5
+_MOST_CAUSES_OF_A_GROUP = 5
 _MOST_EXAMPLES = 3
+_BLANK = Line("", "")
 _NO_CAUSE = {
     "plain_fails": "The plain words fail too",
     "not_reproduced": "Could not be reproduced",
@@ -26,34 +30,59 @@ _NO_CAUSE = {
 
 
 def print_explanation(console: Console, explanation: Explanation) -> None:
-    by_trial = {finding.trial: finding for finding in explanation.findings}
-    lines: list[Line] = []
-    for cause in explanation.causes[:_MOST_CAUSES]:
-        lines += _cause(cause, by_trial[cause.trials[0]])
-    if (more := len(explanation.causes) - _MOST_CAUSES) > 0:
-        lines += [Line("", ""), Line("", f"… and {counted(more, 'more cause')}: see --json")]
-    print_lines(console, [*lines, *_without_cause(explanation.findings), *_totals(explanation)])
+    groups = _groups(explanation, _MOST_GROUPS)
+    print_lines(console, [*groups, *_without_cause(explanation.findings), *_totals(explanation)])
 
 
-def _cause(cause: SharedCause, example: Finding) -> Iterator[Line]:
-    reach = f"  ({counted(cause.count, 'trial')}: {', '.join(cause.personas)})"
-    yield Line("", "")
-    yield Line("✗ ", one_line(cause.title, 400), "red", "bold", reach)
+def cause_lines(proven: ProvenCauses) -> list[Line]:
+    """For a run's report, which itself shows the failures that have no proven cause."""
+    lead = Line("", proven.summary, style="bold")
+    return [_BLANK, lead, *_groups(proven, _MOST_GROUPS_IN_A_REPORT), *_left_out(proven)]
+
+
+def _groups(proven: ProvenCauses, most: int) -> Iterator[Line]:
+    findings = {finding.trial: finding for finding in proven.findings}
+    for group in proven.groups[:most]:
+        yield from _group(group, findings)
+    if rest := proven.groups[most:]:
+        failures = counted(sum(group.count for group in rest), "more failure")
+        yield _BLANK
+        yield Line("", f"… and {failures} in {counted(len(rest), 'group')}: see the report")
+
+
+def _group(group: CauseGroup, findings: Mapping[str, Finding]) -> Iterator[Line]:
+    yield _BLANK
+    yield Line("✗ ", one_line(group.title, 400), "red", "bold", _reach(group))
+    if group.detail:
+        yield Line("    ", one_line(group.detail, 400))
+    if len(group.causes) > 1:
+        for cause in group.causes[:_MOST_CAUSES_OF_A_GROUP]:
+            yield Line("    · ", one_line(cause.title, 400), note=_reach(cause))
+        if (more := len(group.causes) - _MOST_CAUSES_OF_A_GROUP) > 0:
+            yield Line("    ", f"… and {counted(more, 'more cause')}", style="dim")
+    yield from _example(findings[group.causes[0].trials[0]], with_reply=group.by != "reply")
+
+
+def _reach(cause: SharedCause) -> str:
+    return f"  ({counted(cause.count, 'trial')}: {one_line(listed(cause.personas), 200)})"
+
+
+def _example(example: Finding, *, with_reply: bool) -> Iterator[Line]:
     yield _detail("in", _place(example))
     for plain, failing in zip(example.plain_lines, example.failing_lines, strict=True):
         if plain != failing:
             yield _detail("passes", plain, "green")
             yield _detail("fails", failing, "magenta")
-    if example.reply:
+    if example.reply and with_reply:
         yield _detail("agent", example.reply, "cyan")
     yield _detail("check", example.step)
     cut = "" if example.smallest else "; the budget ran out, so a smaller change may do"
     yield _detail("proof", example.message + cut, "dim")
-    if cause.unfair:
+    if example.unfair:
         blame = "The rewording changed the meaning, so this is the voice's fault, not the agent's."
         yield _detail("unfair", f"{blame} {example.meaning_reason}", "yellow")
     elif example.same_meaning:
-        yield _detail("judge", "the rewording means the same", "dim")
+        yield _detail("judge", "the failing line means the same", "dim")
     elif example.meaning_reason:
         yield _detail("judge", example.meaning_reason, "yellow")
 
@@ -62,7 +91,7 @@ def _without_cause(findings: list[Finding]) -> Iterator[Line]:
     groups = grouped(findings, lambda finding: str(finding.conclusion))
     for conclusion, title in _NO_CAUSE.items():
         if group := groups.get(conclusion):
-            yield Line("", "")
+            yield _BLANK
             yield Line("- ", title, "yellow", "bold", f"  ({counted(len(group), 'trial')})")
             for finding in group[:_MOST_EXAMPLES]:
                 yield Line("    ", one_line(f"{_place(finding)} as {finding.persona}", 400))
@@ -70,23 +99,21 @@ def _without_cause(findings: list[Finding]) -> Iterator[Line]:
 
 
 def _totals(explanation: Explanation) -> Iterator[Line]:
-    findings = explanation.findings
-    explained = sum(cause.count for cause in explanation.causes)
-    calls = counted(sum(finding.agent_calls for finding in findings), "agent call")
-    yield Line("", "")
-    yield Line(
-        "",
-        f"{explained:,} of {counted(len(findings), 'failure')} traced to"
-        f" {counted(len(explanation.causes), 'cause')}.",
-        style="bold",
-        note=f"  ({calls}, of at most {explanation.budget:,} for each failure)",
-    )
+    calls = counted(sum(finding.agent_calls for finding in explanation.findings), "agent call")
+    budget = f"  ({calls}, of at most {explanation.budget:,} for each failure)"
+    yield _BLANK
+    yield Line("", explanation.summary, style="bold", note=budget)
     for spend in explanation.spend:
         used = f"{counted(spend.calls, f'{spend.role} call')} to {spend.model}"
         yield Line("", one_line(f"{used}, {dollars(spend.cost_usd)}"), style="dim")
-    if explanation.left_out:
-        more = counted(explanation.left_out, "more failure")
-        yield Line("", f"{more} not looked at. Raise --limit, or name a trial.", style="yellow")
+    yield from _left_out(explanation)
+
+
+def _left_out(proven: ProvenCauses) -> Iterator[Line]:
+    if proven.left_out:
+        more = counted(proven.left_out, "more failure")
+        how = "Give `anek explain` a higher --limit, or a trial."
+        yield Line("", f"{more} not looked at. {how}", style="yellow")
 
 
 def _place(finding: Finding) -> str:
