@@ -8,7 +8,6 @@ row (PolyAI's BANKING77, CC BY 4.0). Needs the `benchmarks` extra.
 
 import argparse
 import json
-import random
 import subprocess
 import sys
 from collections import Counter
@@ -33,7 +32,6 @@ Feature: Routing of banking questions
     When the user says "<text>"
     Then the response should be exactly "<intent>"
 """
-EXPLAINED = 100
 
 
 def read_rows(path):
@@ -86,6 +84,12 @@ def compare_gaps(results, rows, classify):
     return agree
 
 
+def count_persona_failures(results):
+    failed = [trial for trial in results["trials"] if trial["status"] == "failed"]
+    hard_rows = {trial["row"] for trial in failed if trial["persona"] == "neutral_baseline"}
+    return sum(trial["row"] not in hard_rows for trial in failed)
+
+
 def verify_causes(explanation, results, rows, classify):
     intents = {trial["id"]: rows[trial["row"] - 1]["intent"] for trial in results["trials"]}
     findings = explanation["findings"]
@@ -99,28 +103,44 @@ def verify_causes(explanation, results, rows, classify):
     calls = [finding["agent_calls"] for finding in findings]
     print(f"\nexplain: {real} of {len(findings)} changes reproduce their failure on the bot itself")
     print(f"median {edits:g} edits and {median(calls):g} agent calls (most: {max(calls)})")
-    for cause in explanation["causes"][:8]:
-        print(f"{cause['count']:4}  {cause['title']}  ({', '.join(cause['personas'])})")
-    return real == len(findings) == EXPLAINED and edits <= 2 and median(calls) <= 20
+    return real == len(findings) and edits <= 2 and median(calls) <= 20
+
+
+def describe_groups(explanation):
+    groups, findings = explanation["groups"], explanation["findings"]
+    top = sum(group["count"] for group in groups[:5])
+    print(f"\n{explanation['summary']} They form {len(groups)} groups.")
+    print(f"The top five hold {top} ({top / len(findings):.0%}):")
+    for group in groups[:5]:
+        print(f"{group['count']:4}  {group['title']}  {group['detail']}")
+    replies = Counter(finding["reply"] for finding in findings)
+    most = sum(count for _, count in replies.most_common(5))
+    print(f"They got {len(replies)} different wrong replies, and the five most common hold {most}.")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    data = parser.parse_args().data
+    parser.add_argument("--json", type=Path, help="Save what `anek explain --json` prints.")
+    args = parser.parse_args()
+    data = args.data
     classify = train(read_rows(data / "banking77_train.jsonl"))
     rows = read_rows(data / "banking77_test.jsonl")
-    # The file is sorted by intent, and the failures that get explained are the first.
-    random.Random(0).shuffle(rows)
     with TemporaryDirectory() as folder, chdir(folder), serving(bot_app(classify)) as url:
         Path("routing.feature").write_text(FEATURE, encoding="utf-8")
         Path("messages.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
         anek("run", "routing.feature", "--agent", url, "--offline", "--json", "results.json")
         results = json.loads(Path("results.json").read_bytes())
-        explanation = json.loads(anek("explain", "--limit", str(EXPLAINED), "--json"))
+        # Those that the baseline passed come first, so this limit takes all of them and no more.
+        printed = anek("explain", "--limit", str(count_persona_failures(results)), "--json")
+    if args.json:
+        args.json.write_bytes(printed)
+    explanation = json.loads(printed)
     print(f"{results['summary']['total']:,} trials in {results['seconds']:.0f} s\n")
     agree = compare_gaps(results, rows, classify)
-    sys.exit(0 if verify_causes(explanation, results, rows, classify) and agree else 1)
+    real = verify_causes(explanation, results, rows, classify)
+    describe_groups(explanation)
+    sys.exit(0 if real and agree else 1)
 
 
 if __name__ == "__main__":

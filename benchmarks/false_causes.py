@@ -9,29 +9,36 @@ import asyncio
 import random
 from statistics import median
 
-from anek.cli.explain import BUDGET
-from anek.explain.edits import Difference
+from anek.explain import BUDGET
+from anek.explain.alignment import part_by_alignment
+from anek.explain.difference import Difference
 from anek.explain.search import Search
 
 PLAIN = "I forgot my password and I need help with my account, please."
 WORDED = "Hola, I forgot mi contraseña and I need ayuda with my cuenta, por favor."
+DIFFERENCE = Difference([part_by_alignment(PLAIN, WORDED, checked=False)])
 CASES = 2000
+
+
+class NoisyAgent:
+    def __init__(self, chance, with_word, without_word):
+        self.chance, self.rates, self.left = chance, (without_word, with_word), BUDGET
+
+    async def fails(self, lines):
+        self.left -= 1
+        return self.chance.random() < self.rates["contraseña" in lines[0]]
 
 
 async def measure(with_word, without_word):
     chance = random.Random(0)
-
-    async def attempt(lines):
-        return chance.random() < (with_word if "contraseña" in lines[0] else without_word)
-
     named = right = 0
     calls = []
     for _ in range(CASES):
-        search = Search(Difference([PLAIN], [WORDED]), attempt, BUDGET)
+        search = Search(DIFFERENCE, NoisyAgent(chance, with_word, without_word))
         if await search.conclude() == "cause":
             named += 1
-            right += "contraseña" in search.difference.apply(search.edits)[0]
-        calls.append(BUDGET - search.tries_left)
+            right += "contraseña" in search.failing_lines[0]
+        calls.append(BUDGET - search.attempts.left)
     holds = f"{right / CASES:.1%}" if with_word > without_word else "-"
     rates = f"{with_word:>10.0%}{without_word:>9.0%}"
     print(f"{rates}{named / CASES:>15.1%}{holds:>16}{median(calls):>14g}")

@@ -7,8 +7,9 @@ from typing import Literal, get_args
 
 from pydantic import Field
 
+from anek.analysis.hunting.verdict import found_trials
 from anek.errors import counted, shorten
-from anek.records import Finding, Record, Run, Spend
+from anek.records import Finding, Record, Run, Spend, Trial
 
 GroupedBy = Literal["phrase", "word", "habit", "reply"]
 """Of two groups of one size, that of the earlier kind says more, and is chosen."""
@@ -62,10 +63,16 @@ class Explanation(ProvenCauses):
 def saved_causes(run: Run) -> ProvenCauses | None:
     if not run.findings:
         return None
-    trials = [trial.id for trial in run.header.plan.trials if not trial.of]
+    trials = (trial.id for trial in run.header.plan.trials)
     findings = [run.findings[id] for id in trials if id in run.findings]
-    left_out = sum(run.status(id) == "failed" and id not in run.findings for id in trials)
-    return proven_causes(findings, left_out)
+    return proven_causes(findings, sum(t.id not in run.findings for t in open_to_explain(run)))
+
+
+def open_to_explain(run: Run) -> list[Trial]:
+    """The failed trials, less follow-up tries and what a hunt has put down to chance."""
+    if run.header.hunt:
+        return found_trials(run)
+    return [t for t in run.header.plan.trials if not t.of and run.status(t.id) == "failed"]
 
 
 def proven_causes(findings: Sequence[Finding], left_out: int) -> ProvenCauses:

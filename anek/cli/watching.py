@@ -8,7 +8,7 @@ from pathlib import Path
 from anek.analysis.analyse import analyse
 from anek.analysis.results import Results
 from anek.cli.output import console, print_text
-from anek.commands.explain import Inquiry, inquiry_after
+from anek.commands.explain import NOT_EXPLAINED, Inquiry, inquiry_after
 from anek.commands.outputs import write_reports
 from anek.engine.scheduler import Scheduler
 from anek.errors import ExitCode, Refused, Unmeasured
@@ -77,7 +77,7 @@ def explain_and_report(
             inquiry.require_measured()
     except (Refused, Unmeasured) as trouble:
         said = scheduler.project.settings.secrets.scrub(str(trouble))
-        print_text(f"Not every failure was explained: {said}", stderr=True)
+        print_text(f"{NOT_EXPLAINED}: {said}", stderr=True)
     results = report(scheduler, outputs, verbose=verbose)
     if inquiry and inquiry.was_interrupted:
         raise SystemExit(ExitCode.INTERRUPTED)

@@ -4,7 +4,8 @@ import asyncio
 import os
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, nullcontext, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from pydantic_core import to_json
 
 from anek.analysis.analyse import analyse
 from anek.analysis.explanation import Explanation, proven_causes
+from anek.analysis.trials import grouped
 from anek.commands.judge import refuse_unknown_steps
 from anek.commands.outputs import write_reports
 from anek.commands.prepare import refuse_redacted
@@ -20,10 +22,10 @@ from anek.config.settings import Settings, Thresholds
 from anek.drivers.protocol import Driver
 from anek.engine.project import Project
 from anek.engine.scheduler import Scheduler
-from anek.errors import Problem, Refused, Unmeasured, counted, did_you_mean
+from anek.errors import Problem, Refused, Unmeasured, counted
 from anek.explain import BUDGET, LIMIT
 from anek.explain.case import FailedCase
-from anek.explain.choosing import baseline_statuses, failures_to_explain
+from anek.explain.choosing import baseline_statuses, failures_to_explain, named_failures
 from anek.explain.experiment import Experiment
 from anek.explain.parting import difference_of
 from anek.explain.pinning import Pinned, pin
@@ -32,6 +34,7 @@ from anek.records import Charge, Entry, Finding, Run, Scenario, Trial
 from anek.secrets import REDACTED
 from anek.store import TRIES_FOLDER, RunWriter, load_labels, load_run
 
+NOT_EXPLAINED = "Not every failure was explained"
 # Only the failed step is checked again, in words that are given, and a failure is what is sought.
 _LEFT_OUT = {"metrics": [], "fresh": False, "fail_fast": False, "skip_judged": False}
 
@@ -48,13 +51,10 @@ def inquiry_into(
         run, wanted = load_run(folder := locate_run(None, flags)), first
         if not any(trial.id.startswith(first) for trial in run.header.plan.trials):
             raise
-    failed = failures_to_explain(run)
-    chosen = [trial for trial in failed if trial.id.startswith(wanted or "")]
-    if not chosen and wanted:
-        hint = did_you_mean(wanted, (trial.id for trial in failed)) if failed else None
-        raise Refused(Problem(f'run {run.header.id} has no failed trial "{wanted}"', hint))
+    chosen = named_failures(run, wanted) if wanted else failures_to_explain(run)
     if not chosen:
-        raise Refused(Problem(f"no trial failed in run {run.header.id}: nothing to explain"))
+        none = "nothing was found" if run.header.hunt else "no trial failed"
+        raise Refused(Problem(f"{none} in run {run.header.id}: nothing to explain"))
     project = _project(reopen(run.header, flags))
     drivers = _drivers(chosen[:limit], project.drivers(), moved="agent" in flags)
     return Inquiry(folder, run, chosen, project, drivers, budget=budget, limit=limit)
@@ -222,13 +222,18 @@ def _cases(run: Run, trials: Sequence[Trial], project: Project) -> list[FailedCa
 
 
 def _scenarios(run: Run, trials: Sequence[Trial], project: Project) -> dict[str, Scenario]:
-    """As they were saved. One that lost a secret in saving is read from its file again."""
-    scenarios = {trial.scenario_id: run.scenarios[trial.scenario_id] for trial in trials}
-    refuse_unknown_steps(list(scenarios.values()), project.registry)
-    if lacking := {id for id, each in scenarios.items() if REDACTED in to_json(each).decode()}:
-        read = project.scenarios()
-        scenarios |= {scenario.id: scenario for scenario in read if scenario.id in lacking}
-    return scenarios
+    """As saved, but with any secret that saving took out, and a @once that was added since."""
+    saved = {trial.scenario_id: run.scenarios[trial.scenario_id] for trial in trials}
+    refuse_unknown_steps(list(saved.values()), project.registry)
+    for path, own in grouped(saved.values(), lambda scenario: scenario.path).items():
+        lacking = {each.id for each in own if REDACTED in to_json(each).decode()}
+        with nullcontext() if lacking else suppress(Refused):
+            for today in project.scenarios(paths=[path], tags=None, name=[]):
+                if today.id in lacking:
+                    saved[today.id] = today
+                elif today.once and today.id in saved:
+                    saved[today.id] = replace(saved[today.id], tags=today.tags)
+    return saved
 
 
 def _drivers(

@@ -6,15 +6,16 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Literal, get_args
+from warnings import warn
 
 from anek.analysis.analyse import analyse
 from anek.analysis.results import Results
-from anek.commands.explain import inquiry_after
+from anek.commands.explain import NOT_EXPLAINED, inquiry_after
 from anek.commands.outputs import check_outputs, write_reports
 from anek.commands.prepare import prepare
 from anek.config.loading import load_settings
 from anek.engine.project import Project
-from anek.errors import Problem, Refused, did_you_mean
+from anek.errors import Problem, Refused, Unmeasured, did_you_mean
 from anek.records import TrialResult
 
 PathLike = str | os.PathLike[str]
@@ -47,11 +48,15 @@ async def run_async(
         job = prepare(Project(settings), objects)
         scheduler = job.schedule(job.new_run())
         await scheduler.execute(on_result and (lambda t, _: on_result(scheduler.run.result(t))))
+    except Refused as refusal:
+        raise settings.secrets.scrub_refusal(refusal) from None
+    try:
         if inquiry := inquiry_after(scheduler, objects):
             await inquiry.scheduler.execute()
             inquiry.save(with_spend=True)
-    except Refused as refusal:
-        raise settings.secrets.scrub_refusal(refusal) from None
+            inquiry.require_measured()
+    except (Refused, Unmeasured) as trouble:
+        warn(settings.secrets.scrub(f"{NOT_EXPLAINED}: {trouble}"), stacklevel=2)
     results = analyse(scheduler.run)
     write_reports(results, scheduler.folder, files)
     return results

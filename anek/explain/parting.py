@@ -29,7 +29,7 @@ def difference_of(case: FailedCase, rules: RuleVoice | None, *, checked: bool) -
 
 def _in_two_messages(plain: str, worded: str) -> PartedLine:
     """The split is the cause only if the same words pass as one message."""
-    joined = worded.replace(NEXT_MESSAGE, " ", 1)
+    joined = worded.replace(NEXT_MESSAGE, "\n", 1)
 
     def compose(numbers: Collection[int]) -> str:
         return joined if 0 in numbers else worded

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from difflib import SequenceMatcher
+from itertools import combinations
 
 from anek.explain.difference import LinePart, PartedLine
 from anek.voice.rule_edits import RuleEdit
@@ -10,6 +11,7 @@ from anek.voice.rule_voice import RuleVoice
 from anek.voice.tokens import folded, tokenise
 
 _LONGEST_LINE_TO_SEARCH = 400
+_STYLES = ("casing", "punctuation")
 
 
 def part_by_rules(voice: RuleVoice, plain: str, worded: str, repetition: int) -> PartedLine | None:
@@ -30,40 +32,39 @@ def part_by_rules(voice: RuleVoice, plain: str, worded: str, repetition: int) ->
 
 
 def _find_edits(voice: RuleVoice, plain: str, worded: str) -> list[RuleEdit]:
-    """For a wording that no repetition gives, as in a hunt: adds whichever edit comes closest."""
+    """For a wording that no repetition gives, as in a hunt: the words first, and then the style."""
     if len(plain) > _LONGEST_LINE_TO_SEARCH:
         return []
-    bare = _letters(worded)
-    left = [
-        edit
-        for edit in voice.edits(plain)
-        if edit.kind in ("casing", "punctuation") or _letters(edit.typed) in bare
-    ]
+    possible, wanted = voice.edits(plain), _bare_words(worded)
+    styles = [edit for edit in possible if edit.kind in _STYLES]
+    left = [e for e in possible if e not in styles and {*_bare_words(e.typed)} <= {*wanted}]
+    matcher = SequenceMatcher(b=wanted, autojunk=False)
+
+    def distance(edits: Sequence[RuleEdit]) -> int:
+        matcher.set_seq1(words := _bare_words(voice.apply(plain, edits)))
+        shared = sum(block.size for block in matcher.get_matching_blocks())
+        return len(words) + len(wanted) - 2 * shared
+
     made: list[RuleEdit] = []
-    matcher = SequenceMatcher(b=worded, autojunk=False)
-
-    def likeness(edits: Sequence[RuleEdit]) -> float:
-        matcher.set_seq1(voice.apply(plain, edits))
-        return matcher.ratio()
-
-    while left and voice.apply(plain, made) != worded:
-        best = max(left, key=lambda edit: likeness([*made, edit]))
-        if likeness([*made, best]) <= likeness(made):
+    while left:
+        best = min(left, key=lambda edit: distance([*made, edit]))
+        if distance([*made, best]) >= distance(made):
             break
         made.append(best)
         left.remove(best)
-    return made if voice.apply(plain, made) == worded else []
+    styled = ([*made, *some] for n in range(len(styles) + 1) for some in combinations(styles, n))
+    return next((edits for edits in styled if voice.apply(plain, edits) == worded), [])
 
 
-def _letters(text: str) -> str:
-    return re.sub(r"\W", "", folded(text))
+def _bare_words(text: str) -> list[str]:
+    return re.findall(r"\w+|[^\w\s,.!?]", folded(text).replace("'", ""))
 
 
 def _part(edits: Sequence[RuleEdit], plain: str, worded: str) -> LinePart:
     edit = edits[0]
     if not edit.typed:
         return LinePart("omission", ", ".join(_replaced(each, plain) for each in edits))
-    if edit.kind in ("casing", "punctuation"):
+    if edit.kind in _STYLES:
         return LinePart(edit.kind)
     as_typed = re.search(rf"(?<!\w){re.escape(edit.typed)}(?!\w)", worded, re.IGNORECASE)
     return LinePart(edit.kind, _replaced(edit, plain), as_typed[0] if as_typed else edit.typed)

@@ -27,7 +27,9 @@ def test_explains_tries_are_saved_inside_the_run_and_are_never_the_latest(projec
     results = list(map(run.result, run.header.plan.trials))
     assert sorted(result.turns[0].sent for result in results) == sorted(agent.heard[planned:])
     assert {(result.purpose, result.finished) for result in results} == {("explain", True)}
-    assert (project.run_folder, (folder / store.RECORDS_FILE).read_bytes()) == (folder, before)
+    assert project.run_folder == folder
+    added = (folder / store.RECORDS_FILE).read_bytes().removeprefix(before).splitlines()
+    assert [json.loads(line)["record"] for line in added] == ["finding"]
     assert project.anek("report", folder, "--json", "again.json").code == 1
     assert json.loads((project.root / "again.json").read_text())["summary"]["total"] == planned
 

@@ -1,65 +1,29 @@
 """`anek explain`, against live loopback agents."""
 
-import json
 import random
 
 import pytest
 
-from tests.support.judges import is_judge_call, judge_answer
-from tests.support.model_server import ModelServer
+from tests.explain.conftest import FORGOT, english_only, explained
+from tests.support.model_server import failure
 from tests.support.servers import Response
-from tests.support.voices import reword
-
-SPANGLISH = {
-    "I forgot my password": "Hola, I forgot mi contraseña, ayuda por favor",
-    "It is order A-1093": "Es la order A-1093, gracias",
-}
-FORGOT = ('When I say "I forgot my password"', 'Then the response should contain "ok"')
+from tests.support.voices import meaning_verdicts, pairs_of
 
 
-@pytest.fixture
-def model(closing):
-    def answer(call):
-        if is_judge_call(call):
-            return judge_answer(call, passed=server.agrees)
-        return reword(call, lambda line: SPANGLISH.get(line, f"Hola, {line} por favor"))
-
-    server = closing(ModelServer(answer))
-    server.agrees = True
-    return server
-
-
-@pytest.fixture
-def failed_run(project, bot, model):
-    def run(reply, *steps, flags=()):
-        agent = bot(reply)
-        project.scenario(*(steps or FORGOT), tags="@personas:neutral_baseline,maria_garcia")
-        assert project.anek("run", "--agent", agent.chat, *model.flags, *flags).code == 1
-        return agent
-
-    return run
-
-
-def english_only(message):
-    return "no" if "contraseña" in message else "ok"
-
-
-def explained(project, *words):
-    return json.loads(project.anek("explain", "--json", *words).stdout)
-
-
-def test_it_names_the_one_word_and_groups_equal_causes(project, failed_run):
+def test_it_names_the_one_phrase_and_groups_equal_causes(project, failed_run):
     agent = failed_run(english_only, flags=("--repeat", 2))
     before = len(agent.heard)
     explanation = explained(project)
     assert [(c["title"], c["count"]) for c in explanation["causes"]] == [
-        ('"password" -> "contraseña"', 2)
+        ('"my password" -> "mi contraseña"', 2)
     ]
     finding = explanation["findings"][0]
-    assert finding["failing_lines"] == ["I forgot my contraseña"]
+    assert finding["failing_lines"] == ["I forgot mi contraseña"]
     assert finding["same_meaning"] is True
     assert sum(f["agent_calls"] for f in explanation["findings"]) == len(agent.heard) - before
-    assert '"password" -> "contraseña"' in project.anek("explain", finding["trial"][:6]).output
+    assert (
+        '"my password" -> "mi contraseña"' in project.anek("explain", finding["trial"][:6]).output
+    )
 
 
 def test_it_finds_a_cause_that_spans_two_turns(project, serve, model):
@@ -76,7 +40,7 @@ def test_it_finds_a_cause_that_spans_two_turns(project, serve, model):
     project.anek("run", "--agent", serve(handler).url, *model.flags)
     changes = explained(project)["findings"][0]["changes"]
     assert [(c["turn"], c["plain"], c["worded"]) for c in changes] == [
-        (1, "", "Hola"),
+        (1, "", "Hola,"),
         (2, "", "gracias"),
     ]
 
@@ -96,7 +60,7 @@ def test_a_remembered_value_is_fetched_anew_for_each_try(project, serve, model):
         tags="@persona:maria_garcia",
     )
     project.anek("run", "--agent", serve(handler).url, *model.flags)
-    assert explained(project)["findings"][0]["failing_lines"][1] == "status of {{ticket}} favor"
+    assert explained(project)["findings"][0]["failing_lines"][1] == "status of {{ticket}} por favor"
 
 
 @pytest.mark.parametrize(("later", "conclusion"), [("ok", "not_reproduced"), ("no", "plain_fails")])
@@ -126,14 +90,68 @@ def test_the_budget_bounds_the_calls(project, failed_run):
     assert finding["smallest"] is False
 
 
-def test_an_agent_that_is_gone_gets_no_cause(project, failed_run, take_down):
-    take_down(failed_run(english_only))
-    assert explained(project)["causes"] == []
+def test_the_judge_checks_the_shrunk_line_and_a_no_falls_back_to_the_whole_wording(
+    project, failed_run, model
+):
+    failed_run(english_only)
+    model.check = lambda call: meaning_verdicts(call, lambda _, new: "" if "Hola" in new else "odd")
+    [finding] = explained(project, "--pin", "pins.feature")["findings"]
+    checked = [pair for call in model.checks for pair in pairs_of(call)]
+    assert ("I forgot my password", "I forgot mi contraseña") in checked
+    assert finding["failing_lines"] == finding["worded_lines"]
+    assert (finding["changes"][0]["kind"], finding["same_meaning"]) == ("wording", True)
+    assert finding["worded_lines"][0] in (project.root / "pins.feature").read_text("utf-8")
+
+
+def test_a_line_that_the_judge_could_not_check_is_not_shown(project, failed_run, model):
+    failed_run(english_only)
+    model.check = lambda _: failure(401, "invalid key")
+    [finding] = explained(project)["findings"]
+    assert finding["failing_lines"] == finding["worded_lines"]
+    assert "did not answer" in finding["meaning_reason"]
+
+
+def test_a_secret_in_a_line_is_sent_again_and_is_no_cause(project, failed_run):
+    key = "k3y-9f8e7d6c5b4a3210"
+    flags = ("--header", f"X-Api-Key: {key}")
+    agent = failed_run(
+        lambda message: "ok" if key in message and "Hola" not in message else "no",
+        f'When I say "My key is {key}"',
+        FORGOT[1],
+        flags=flags,
+    )
+    finished = project.anek("explain", *flags)
+    assert 'the opening "Hola,"' in finished.output
+    assert all(key in message for message in agent.heard)
+    assert key not in finished.output + project.everything_saved()
+
+
+def test_it_says_first_how_many_conversations_may_be_sent(project, failed_run):
+    agent = failed_run(english_only, FORGOT[0], *FORGOT, flags=("--repeat", 2))
+    before = len(agent.heard)
+    output = project.anek("explain", "--budget", 21).output
+    assert output.startswith("Trying 2 failures again, in at most 20 conversations")
+    assert len(agent.heard) - before <= 40
+
+
+def test_a_once_tag_that_was_added_after_the_run_holds(project, failed_run):
+    agent = failed_run(english_only)
+    before = len(agent.heard)
+    project.scenario(*FORGOT, tags="@once @personas:neutral_baseline,maria_garcia")
+    output = project.anek("explain").output
+    assert ("nothing is sent" in output, "@once" in output) == (True, True)
+    assert len(agent.heard) == before
+
+
+def test_follow_up_tries_are_not_explained_as_failures_of_their_own(project, failed_run):
+    failed_run(english_only, flags=("--confirm",))
+    assert sum(trial["status"] == "failed" for trial in project.results["trials"]) > 1
+    assert len(explained(project)["findings"]) == 1
 
 
 def test_a_changed_meaning_is_laid_on_the_voice_and_not_pinned(project, failed_run, model):
     failed_run(english_only)
-    model.agrees = False
+    model.check = lambda call: meaning_verdicts(call, lambda *_: "asks for more")
     output = project.anek("explain", "--pin", "pins.feature").output
     assert "the voice's fault" in output
     assert not (project.root / "pins.feature").exists()
@@ -145,7 +163,7 @@ def test_pins_fail_until_the_agent_is_mended_and_are_added_once(project, failed_
     assert "Added 1 " in project.anek("explain", "--pin", "pins.feature").output
     assert "Added 0 " in project.anek("explain", "--pin", "pins.feature").output
     assert project.anek("run", "pins.feature", "--agent", agent.chat).code == 1
-    assert agent.heard[-1] == "I forgot my contraseña"
+    assert agent.heard[-1] == "I forgot mi contraseña"
     assert project.anek("run", "pins.feature", "--agent", bot(lambda _: "ok").chat).code == 0
 
 

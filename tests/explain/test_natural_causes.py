@@ -1,20 +1,91 @@
+"""Every line that explain may show is one that the persona might type, and means the same."""
+
+from itertools import combinations
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from anek.explain.edits import Difference
+from anek.config.loading import load_settings
+from anek.engine.project import Project
+from anek.explain.alignment import part_by_alignment
+from anek.explain.line_words import LineWords
+from anek.explain.rule_parts import part_by_rules
 
 
+def shrunk_lines(line):
+    numbers = range(len(line.parts))
+    return {line.with_parts(some) for size in numbers[1:] for some in combinations(numbers, size)}
+
+
+@pytest.mark.parametrize("checked", [False, True])
 @pytest.mark.parametrize(
-    ("plain", "worded", "pair"),
+    ("plain", "worded", "shrunk"),
     [
-        ("I want a refund", "I want a reembolso. Muy amable.", ("refund", "reembolso")),
-        ("Refund my order", "Buenas tardes. Reembolsar my order", ("Refund", "Reembolsar")),
+        ("I lost my card", "I have misplaced my card", set()),
+        ("Where is my order", "how come my order isn't here", set()),
+        ("Leave my account open", "Don't have my account closed", set()),
+        ("Please don't close my account.", "アカウントは閉鎖しないでください。", set()),
+        ("Can I get a refund?", "Kindly arrange a refund.", set()),
+        (
+            "I can't log in to my account",
+            "sorry, can't get in to my account",
+            {"sorry, I can't log in to my account", "Can't get in to my account"},
+        ),
+        (
+            "I want a refund",
+            "I want a reembolso. Thank you.",
+            {"I want a reembolso", "I want a refund. Thank you."},
+        ),
+        (
+            "Refund my order",
+            "Dear team, refund my pedido",
+            {"Dear team, refund my order", "Refund my pedido"},
+        ),
     ],
 )
-def test_a_word_is_not_paired_with_the_padding_around_its_line(plain, worded, pair):
-    difference = Difference([plain], [worded])
-    edits = [edit for phrase in difference.phrases for edit in difference.words(phrase)]
-    assert [sides for sides in map(difference.sides, edits) if sides[0]] == [pair]
-    assert difference.apply(edits) == [worded]
+def test_a_wording_is_cut_only_between_phrases_that_stand_alone(plain, worded, shrunk, checked):
+    assert shrunk_lines(part_by_alignment(plain, worded, checked=checked)) == shrunk
+
+
+def test_with_no_judge_a_request_that_moved_to_a_new_sentence_is_not_cut_off():
+    plain, worded = "I need a refund now", "I need a hand now. Give me my money back."
+    assert shrunk_lines(part_by_alignment(plain, worded, checked=False)) == set()
+
+
+pieces = ["I", "my", "card", "Card", "can't", "cant", "hi", "please", "thanks", "{{id}}", "卡"]
+lines = st.lists(st.tuples(st.sampled_from(pieces), st.sampled_from([" ", ", ", ". ", "\n", "!"])))
+texts = lines.map(lambda parts: "".join(map("".join, parts[:8]))) | st.text(max_size=8)
+
+
+@given(texts, texts, st.booleans())
+def test_any_two_texts_are_parted_and_no_word_is_made_up(plain, worded, checked):
+    line = part_by_alignment(plain, worded, checked=checked)
+    assert (line.with_parts([]), line.with_parts(range(len(line.parts)))) == (plain, worded)
+    for number in range(len(line.parts)):
+        words = LineWords.of(line.with_parts([number])).keys
+        assert {*words} <= {*LineWords.of(plain).keys, *LineWords.of(worded).keys}
+
+
+def rule_voice(name):
+    loaded = Project(load_settings(offline=True))
+    return loaded.voice.rule_voice(loaded.personas[name])
+
+
+@pytest.mark.parametrize("name", ["gen_z_user", "maria_garcia", "elderly_user", "hasty_thumbs"])
+def test_a_rule_wording_is_cut_into_the_voices_own_edits_whichever_repetition(project, name):
+    voice, plain = rule_voice(name), "I forgot my password, and my card was declined."
+    for repetition in range(1, 4):
+        worded, made = voice.word(plain, repetition), voice.edits_made(plain, repetition)
+        own = {voice.apply(plain, some) for n in range(9) for some in combinations(made, n)}
+        for told in (repetition, 9):
+            assert shrunk_lines(part_by_rules(voice, plain, worded, told)) <= own
+
+
+def test_a_keyword_typers_dropped_words_go_together(project):
+    voice, plain = rule_voice("keyword_typer"), "Where is the fee for my card"
+    line = part_by_rules(voice, plain, voice.word(plain, 1), 1)
+    assert {len(text.split()) for text in shrunk_lines(line)} == {7, len(line.worded.split())}
 
 
 def test_a_pin_holds_the_whole_phrase_so_that_a_mended_agent_passes_it(project):

@@ -5,20 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import fisher_exact
 
-from anek.explain.edits import Difference
 from anek.explain.search import chance_of_gap
 from anek.explain.shrinking import shrink
 from anek.records import Tally
-
-lines = st.text(alphabet="ab ñ,.!\n😀@", min_size=1, max_size=30).filter(str.strip)
-
-
-@given(lines, lines)
-def test_no_edit_is_the_plain_line_and_every_edit_is_the_personas(plain, worded):
-    difference = Difference([plain], [worded])
-    words = [word for phrase in difference.phrases for word in difference.words(phrase)]
-    assert difference.apply([]) == [plain]
-    assert difference.apply(difference.phrases) == difference.apply(words) == [worded]
 
 
 @given(
