@@ -2,6 +2,7 @@
 
 from tests.explain.conftest import FORGOT, explained
 from tests.support.model_server import ModelServer
+from tests.support.voices import meaning_verdicts
 
 
 def test_a_hunts_finding_is_cut_to_one_edit_and_pinned(project, bot):
@@ -15,9 +16,10 @@ def test_a_hunts_finding_is_cut_to_one_edit_and_pinned(project, bot):
 
 
 def test_a_split_message_is_its_own_cause_and_is_pinned_as_two_steps(project, bot, closing):
-    whole = {name: f"{name}: I forgot my password" for name in ("reword", "aside", "correction")}
+    whole = {name: "Forgot my password" for name in ("reword", "aside", "correction")}
     split = {"split_first": "I forgot something", "split_second": "my password"}
     model = closing(ModelServer(lambda _: whole | split))
+    model.check = lambda call: meaning_verdicts(call, lambda _, new: "" if "pass" in new else "cut")
     agent = bot(lambda message: "no" if message == "my password" else "ok")
     project.scenario(*FORGOT, tags="@persona:indian_english")
     assert project.anek("hunt", "--agent", agent.chat, *model.flags).code == 1
