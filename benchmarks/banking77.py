@@ -2,11 +2,13 @@
 
     python -m benchmarks.banking77 DATA_FOLDER
 
-The folder holds banking77_train.jsonl and banking77_test.jsonl, with `text` and `intent` in each
-row (PolyAI's BANKING77, CC BY 4.0). Needs the `benchmarks` extra.
+The folder holds PolyAI's BANKING77 (CC BY 4.0): either its own train.csv and test.csv, or
+banking77_train.jsonl and banking77_test.jsonl with `text` and `intent` in each row. Needs the
+`benchmarks` extra.
 """
 
 import argparse
+import csv
 import json
 import subprocess
 import sys
@@ -36,6 +38,13 @@ Feature: Routing of banking questions
 
 def read_rows(path):
     return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+
+
+def read_split(folder, name):
+    if not (published := folder / f"{name}.csv").exists():
+        return read_rows(folder / f"banking77_{name}.jsonl")
+    with published.open(encoding="utf-8", newline="") as file:
+        return [{"text": r["text"], "intent": r["category"]} for r in csv.DictReader(file)]
 
 
 def train(rows):
@@ -124,8 +133,8 @@ def main():
     parser.add_argument("--json", type=Path, help="Save what `anek explain --json` prints.")
     args = parser.parse_args()
     data = args.data
-    classify = train(read_rows(data / "banking77_train.jsonl"))
-    rows = read_rows(data / "banking77_test.jsonl")
+    classify = train(read_split(data, "train"))
+    rows = read_split(data, "test")
     with TemporaryDirectory() as folder, chdir(folder), serving(bot_app(classify)) as url:
         Path("routing.feature").write_text(FEATURE, encoding="utf-8")
         Path("messages.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
