@@ -16,7 +16,7 @@ def test_a_hunts_finding_is_cut_to_one_edit_and_pinned(project, bot):
 
 
 def test_a_split_message_is_its_own_cause_and_is_pinned_as_two_steps(project, bot, closing):
-    whole = {name: "Forgot my password" for name in ("reword", "aside", "correction")}
+    whole = dict.fromkeys(("reword", "aside", "correction"), "Forgot my password")
     split = {"split_first": "I forgot something", "split_second": "my password"}
     model = closing(ModelServer(lambda _: whole | split))
     model.check = lambda call: meaning_verdicts(call, lambda _, new: "" if "pass" in new else "cut")
