@@ -12,7 +12,7 @@ from anek.inputs.headers import merge_headers
 from anek.inputs.validation import describe, fold_name, validate
 from anek.inputs.variables import expand_variables
 from anek.inputs.yaml_file import Document, KeyPath, read_yaml
-from anek.secrets import Secrets, is_template, names_a_secret
+from anek.secrets import Secrets
 
 CONFIG_NAMES = ("anek.config.yaml", "anek.config.yml")
 # Naming a model asks for it to be called, whatever the file or a saved run says of offline.
@@ -111,12 +111,11 @@ def _gather_secrets(value: Any, secrets: Secrets, key: str = "") -> None:
             secrets.add_headers({k: v for k, v in value.items() if isinstance(v, str)})
             return
         for name, item in value.items():
-            _gather_secrets(item, secrets, fold_name(name))
+            _gather_secrets(item, secrets, key if name == "value" else fold_name(name))
     elif isinstance(value, list | tuple):
         for item in value:
             _gather_secrets(item, secrets, key)
     elif isinstance(value, str | int):
         text = str(value)
         secrets.add_url(text if "://" in text else "")
-        if names_a_secret(key, text) and not is_template(text):
-            secrets.add(text)
+        secrets.add_named(key, text)

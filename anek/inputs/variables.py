@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 
 from anek.errors import Problem
-from anek.secrets import Secrets, names_a_secret
+from anek.secrets import Secrets
 
 VARIABLE = re.compile(r"\$(\$)?\{([A-Za-z_]\w*)(?::-([^}]*))?\}")
 
@@ -18,10 +18,10 @@ def expand_variables(text: str, secrets: Secrets, on_unset: Callable[[Problem], 
         if escaped:
             return match[0][1:]
         if found := os.environ.get(name, "").strip():
-            if names_a_secret(name, found):
-                secrets.add(found)
+            secrets.add_variable(name, found)
             return found
         if default is not None:
+            secrets.add_named(name, default)
             return default
         message = f"the environment variable {name} is not set"
         on_unset(Problem(message, f"Set it: export {name}=..."))

@@ -18,7 +18,9 @@ _WORDS_OR_NUMBER = re.compile(r"([A-Z]?[a-z]++[\W_]*+)++|[\d\W]+")
 # A stretch of a token this long is hidden too, if it mixes letters and digits. A URL, a login or a
 # list of cookies is no token: it has stretches that are public.
 _SHORTEST_FRAGMENT = 12
-_TOKEN = re.compile(r"[\w+/.~-]+=*")
+_TOKEN = re.compile(r"[\w+/.~-]+=*|\w+( \w+)+")
+# A stretch of letters alone is hidden if it is this much of the secret.
+_MOST_OF_IT = 0.7
 _BLOCK = 6
 # Where each trial fetches its own token, later ones get fewer anchors, so that memory stays low.
 _MANY_ANCHORS = 20_000
@@ -72,7 +74,10 @@ class SecretFinder:
             return
         self._known.add(secret)
         has_room, is_token = len(self._loose) < _MANY_ANCHORS, bool(_TOKEN.fullmatch(secret))
-        for form in dict.fromkeys([secret, Unescaped(secret).text, quote_plus(secret, "%")]):
+        forms = [secret, Unescaped(secret).text, quote_plus(secret, "%")]
+        if len(Skeleton(secret).text) < min(len(secret), _SHORTEST_LOOSE):
+            forms += _other_spellings(secret)
+        for form in dict.fromkeys(forms):
             if len(form) >= SHORTEST_SECRET:
                 self._exact.add(form, all_along=False)
         least = _SHORTEST_LOOSE_WORDS if _WORDS_OR_NUMBER.fullmatch(secret) else _SHORTEST_LOOSE
@@ -116,13 +121,21 @@ class SecretFinder:
                 start = at - _shared_start(secret[:place][::-1], before)
                 end = at + _shared_start(secret[place:], letters[at:end])
                 fragment = letters[start:end]
-                if len(fragment) < _SHORTEST_FRAGMENT or fragment.isalpha() or fragment.isdigit():
+                is_plain = fragment.isalpha() or fragment.isdigit()
+                if len(fragment) < max(_SHORTEST_FRAGMENT, is_plain * _MOST_OF_IT * len(secret)):
                     continue
             yield skeleton.origins[start], skeleton.origins[end - 1] + 1
 
 
 def _shared_start(first: str, second: str) -> int:
     return sum(takewhile(bool, map(eq, first, second)))
+
+
+def _other_spellings(secret: str) -> list[str]:
+    """In either case, and misread as Latin-1, for one with too few ASCII letters to know it by."""
+    if len(secret) < _SHORTEST_INSIDE_WORDS:
+        return []
+    return [secret.upper(), secret.lower(), secret.encode(errors="replace").decode("latin-1")]
 
 
 def _encodings(secret: str) -> Iterator[str]:

@@ -5,7 +5,14 @@ from typing import TypeVar, cast
 
 from anek.errors import Refused
 from anek.secrets.finding import SHORTEST_SECRET, SecretFinder
-from anek.secrets.recognising import is_template, secrets_in_header, secrets_in_url
+from anek.secrets.recognising import (
+    is_opaque,
+    is_template,
+    names_a_secret,
+    secrets_in_credential,
+    secrets_in_url,
+    secrets_inside,
+)
 from anek.secrets.redacting import redact
 
 # What people give a local server that wants no key. Hiding these would hide ordinary words.
@@ -22,10 +29,21 @@ class Secrets:
         if value and len(value) >= SHORTEST_SECRET and value.lower() not in _PLACEHOLDERS:
             self._finder.add(value)
 
+    def add_named(self, name: str, value: str) -> None:
+        """What is secret in a field or setting, by its name or by the look of its value."""
+        whole = [value] if names_a_secret(name, value) else []
+        for secret in (*whole, *secrets_in_credential(name, value), *secrets_inside(value)):
+            self.add(None if is_template(secret) else secret)
+
     def add_headers(self, headers: Mapping[str, str]) -> None:
         for name, value in headers.items():
-            for secret in secrets_in_header(name, value):
+            whole = [value] if is_opaque(name, value) else []
+            for secret in (*whole, *secrets_in_credential(name, value), *secrets_inside(value)):
                 self.add(None if is_template(secret) else secret)
+
+    def add_variable(self, name: str, value: str) -> None:
+        self.add(value if is_opaque(name, value) else None)
+        self.add_named(name, value)
 
     def add_url(self, url: str) -> None:
         for secret in secrets_in_url(url):

@@ -10,18 +10,20 @@ _WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z0-9])(?=[A-Z])")
 # These two are matched against a name's words, in lower case with a space between them.
 _SECRET_WORDS = re.compile(
     r"key|token|secret|passw|passphrase|passcode|auth|credential|cookie|signature|jwt|bearer"
-    r"|\b(sig|pat|pwd|pass|pin|otp|cvv)$"
+    r"|hmac|bypass|[cx]srf|assertion|kennwort|contrase|senha"
+    r"|\b(sig|pat|pwd?|creds|pass|pin|otp|cvv)$"
     r"|(^|\b(access|security|verification|recovery|mfa|2fa|otp|sms|login|function) )code$"
 )
 _BUSINESS_WORDS = re.compile(
     r"\b(key ?word|keyboard|keynote|(mon|don|tur|hoc|joc|whis)key|secretar|tokeniz|authorit)\w*"
-    r"|\b(authors?|authored|authori[sz]ed)\b"
+    r"|\b(authors?|authored|authori[sz]ed|authenticated|prior authori[sz]ation|key account)\b"
     r"|\b(max|min|num|total|input|output|budget|thinking)( \w+)? tokens\b"
     r"|\b(sort|partition|idempotency|issue|ticket|cache|lookup|intent|topic|category|template) key"
+    r"|\b(order|plan|locale|translation|message) key$"
     r"|\b(boarding|day|season|monthly|annual|ski|bus|rail|guest) pass"
     # A name that ends so describes a credential, and does not hold one.
     r"|.* (type|scheme|mode|method|path|field|file|count|limit|consent|enabled|required"
-    r"|ttl|timeout|seconds|ms|expiry|length|budget)$"
+    r"|ttl|timeout|seconds|ms|expiry|length|budget|status|level|symbol)$"
     r"|auth (name|user|username|email|team|role)$|^(o?auth|token) (url|uri|endpoint)$"
 )
 # Azure Functions and OAuth call a long credential `code`, and shops call a short voucher that.
@@ -31,6 +33,17 @@ _ANY_SCHEME = re.compile(r"\s*[\w-]+\s+")
 _HEADER_PIECE = re.compile(r'(?:([\w.-]+)=(?=[^=\s,;]))?("[^"]*"|[^\s,;"]+)')
 _SESSION_NAME = re.compile(r"sess|sid$", re.IGNORECASE)
 _RANDOM = re.compile(r"(?=.*\d)(?=.*[a-zA-Z])[^@]{8,}|[^@]{16,}")
+# Whatever its name: a JWT, and the keys of OpenAI, Anthropic, GitHub, Slack, AWS, Google, Groq,
+# Hugging Face and Telegram.
+_ISSUED = re.compile(
+    r"(?<![\w-])(?:eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+|(?:sk[-_]|gh[pousr]_|xox[a-z]-|AIza|gsk_|hf_)"
+    r"(?=[\w-]*\d)[\w-]{20,}|AKIA[A-Z\d]{16})|(?<=/bot)\d+:[\w-]{30,}"
+)
+# Its letter case changes too often for a name, or it is hex.
+_OPAQUE = re.compile(r"(?=.*\d)(?=(?:.*?[a-z\d][A-Z]){3})[\w+/=-]{12,500}|[\da-f]{32,}")
+_PUBLIC_NAME = re.compile(r"(?i)(id|version|match|etag|sha|commit|hash|digest)$")
+_PAIR = re.compile(r"""(?<![\w.-])([\w.-]{1,60})["']?\s?[:=]\s?("[^"]*"|'[^']*'|[^\s,;&"'{}]+)""")
+_URL = re.compile(r"""(?<!\w)\w+://[^\s"']+""")
 _URL_FIELD = re.compile(r"[?&;#](?=([^?&;#=]+)=([^&#\s]*))")
 _HOST_AND_PORT = re.compile(r"(\[.*\]|[^:]*)(:\d*)?")
 
@@ -50,7 +63,23 @@ def is_template(value: str) -> bool:
     return "{{" in value or "${" in value
 
 
-def secrets_in_header(name: str, value: str) -> Iterator[str]:
+def is_opaque(name: str, value: str) -> bool:
+    """A random value that its name does not call an id. In a header or variable, it is a key."""
+    return bool(_OPAQUE.fullmatch(value)) and not _PUBLIC_NAME.search(name)
+
+
+def secrets_inside(value: str) -> Iterator[str]:
+    """In a value of any name: a key of a known issuer, a URL's login, or a pair such as token=x."""
+    yield from _ISSUED.findall(value)
+    for url in _URL.findall(value):
+        yield from secrets_in_url(url)
+    # In prose, "key: be brief" is no setting.
+    if value.lstrip().startswith("{") or "=" in value.partition(" ")[0]:
+        pairs = ((name, inner.strip("\"'")) for name, inner in _PAIR.findall(value))
+        yield from (inner for name, inner in pairs if names_a_secret(name, inner))
+
+
+def secrets_in_credential(name: str, value: str) -> Iterator[str]:
     """The whole value after any scheme, and each piece that a server may echo alone."""
     is_authorization = name.lower().endswith("authorization")
     scheme = (_ANY_SCHEME if is_authorization else _SCHEME).match(value)
@@ -71,7 +100,9 @@ def secrets_in_url(url: str) -> Iterator[str]:
     """Each as it was typed and as a server reads it, even in a URL that is unusable."""
     fields = _URL_FIELD.findall(url)
     typed = [value for name, value in fields if names_a_secret(unquote(name), value)]
-    for value in (*typed, *_secrets_in_login(_login_in(url))):
+    # A webhook's address is its password.
+    hooks = [part for part in re.split(r"[/?#]", url.partition("hook")[2]) if is_opaque("", part)]
+    for value in (*typed, *hooks, *_ISSUED.findall(url), *_secrets_in_login(_login_in(url))):
         yield from (value, unquote(value), unquote_plus(value))
 
 

@@ -83,8 +83,9 @@ def body_field(script: Script, path: str, value: Any, secrets: Secrets) -> None:
     or `null` keeps its JSON type. `${VAR}` reads the environment."""
     if isinstance(value, str):
         value = expand(value, secrets)
+    secrets.add_named(path, str(value))
     if names_a_secret(path, str(value)):
-        secrets.add(str(value))
+        secrets.add(str(value))  # A step's field is no template, even with {{ in it.
     _require_no_turn_yet(script, "field")
     if not all(path.split(".")):
         raise ValueError('this is not the path of a field\nWrite it as in "user.plan".')

@@ -127,6 +127,48 @@ def test_secrets_of_any_type_in_the_config_are_hidden(project, serve):
     assert not re.search("quiet|739154", output + project.everything_saved())
 
 
+OPAQUE = "Zx81kQ93mTq7Lw"
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        f'header "X-Gateway" is "{OPAQUE}"',
+        f'header "X-Context" is "user=ana; token={OPAQUE}"',
+        f"""header "X-Context" is '{{"token": "{OPAQUE}"}}'""",
+        f'field "upstream" is "sk-proj-{OPAQUE}abcdefgh"',
+        f'field "user" is "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiJhbmEifQ.{OPAQUE}"',
+        f'field "db" is "postgres://ana:{OPAQUE}@db.example/shop"',
+        f'field "notify" is "https://chat.example/hooks/{OPAQUE}"',
+        f'field "authorization" is "Bearer {OPAQUE}"',
+        f'field "x" is "${{NO_SUCH_KEY:-{OPAQUE}}}"',
+        'field "x" is "${GATEWAY}"',
+    ],
+)
+def test_a_secret_is_known_by_its_look_or_inside_another_value(shown, monkeypatch, step):
+    monkeypatch.setenv("GATEWAY", OPAQUE)
+    assert OPAQUE not in shown(lambda _: {"reply": f"Got {OPAQUE}"}, given=[f"Given the {step}"])
+
+
+def test_ids_and_prose_are_not_taken_for_secrets(shown):
+    given = [f'Given the header "X-Customer-Id" is "{OPAQUE}"']
+    given += [
+        'And the field "note" is "The key: patience"',
+        'And the field "auth_level" is "admin"',
+    ]
+    reply = f"{OPAQUE} has patience, and is an admin"
+    assert shown(lambda _: {"reply": reply}, given=given).count(reply) > 2
+
+
+@pytest.mark.parametrize(
+    ("secret", "echo"),
+    [("correct horse battery staple", "correct horse battery st"), ("секретное", "СЕКРЕТНОЕ")],
+)
+def test_a_password_of_words_is_hidden_cut_short_or_in_capitals(shown, secret, echo):
+    given = [f'Given the field "password" is "{secret}"']
+    assert echo not in shown(lambda _: {"reply": f"Got {echo}..."}, given=given)
+
+
 def test_business_data_is_left_alone(shown):
     given = ['Given the field "promo_code" is "SAVE20"', 'And the header "X-Plan" is "Basic plan"']
     reply = "SAVE20 applied to your Basic plan, in dark mode"
