@@ -115,6 +115,10 @@ def analyse(run: Run) -> Results:
         rerun_alone=[trial.id for trial in trials if trial.rerun_alone],
         trials=[],
     )
+    if hunt:  # It seeks failures out, so its rates say nothing of a persona or of real users.
+        results.persona_rows, results.forecast = [], []
+        for row in results.scenarios:
+            row.blame = None
     results.trials = whole  # Validating them would read them all.
     return results
 

@@ -25,12 +25,13 @@ from anek.analysis.figures import (
     Summary,
 )
 from anek.analysis.forecast import Forecast
-from anek.analysis.hunting.summary import HuntSummary
+from anek.analysis.hunting.summary import HuntFinding, HuntSummary
 from anek.analysis.on_demand import OnDemand
 from anek.errors import FaultSource
 from anek.records import (
     FORMAT,
     Fault,
+    Finding,
     Record,
     Severity,
     Shard,
@@ -229,6 +230,22 @@ class Results(Record):
     @cached_property
     def _standings(self) -> dict[str, Standing]:
         return {trial: each for each in self.reference or () for trial in each.trials}
+
+    def finding(self, trial: str) -> Finding | None:
+        """What `anek explain` made of that trial."""
+        return self._findings.get(trial)
+
+    @cached_property
+    def _findings(self) -> dict[str, Finding]:
+        return {each.trial: each for each in self.explanation.findings} if self.explanation else {}
+
+    def hunted(self, trial: str) -> HuntFinding | None:
+        """The hunt's finding that this trial is, if it is one."""
+        return self._hunted.get(trial)
+
+    @cached_property
+    def _hunted(self) -> dict[str, HuntFinding]:
+        return {each.trial: each for each in self.hunt.findings} if self.hunt else {}
 
     def __repr__(self) -> str:
         # A notebook prints it, and asyncio.run builds it unseen, so it leaves the trials out.

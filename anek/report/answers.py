@@ -35,6 +35,8 @@ def answers(results: Results) -> dict[str, str]:
     """By section. A section that does not apply to the run has an empty sentence."""
     return {
         "reference": _reference(results),
+        "causes": _causes(results),
+        "hunt": _hunt(results),
         "failures": _failures(results),
         "personas": _for_each_agent(results, _personas),
         "scenarios": _for_each_agent(results, _scenarios),
@@ -64,19 +66,41 @@ def _reference(results: Results) -> str:
     return f"{listed(said, most=len(STANDINGS))}."
 
 
+def _causes(results: Results) -> str:
+    if not (explanation := results.explanation):
+        return ""
+    # A hunt's other failures are no findings, so nothing is lost by leaving them.
+    left = 0 if results.hunt else explanation.left_out
+    return (
+        explanation.summary
+        + f" {left:,} more {'was' if left == 1 else 'were'} not looked at." * bool(left)
+    )
+
+
+def _hunt(results: Results) -> str:
+    if not (hunt := results.hunt):
+        return ""
+    if not (count := len(hunt.findings)):
+        return f"No wording was shown to break a scenario, of {hunt.wordings:,} tried."
+    verbs = "passes as written and fails" if count == 1 else "pass as written and fail"
+    return f"{counted(count, 'scenario')} {verbs} in other words."
+
+
 def _failures(results: Results) -> str:
     failures = [cause for cause in results.causes if cause.status == "failed"]
     failed = sum(len(cause.trials) for cause in failures)
     errors = sum(len(cause.trials) for cause in results.causes) - failed
     said = []
     if failed:
-        alike = f", in {counted(len(failures), 'way')}" if len(failures) < failed else ""
+        # Beside a count of proven causes, a second count would seem to contradict it.
+        is_grouped = len(failures) < failed and not results.explanation
+        alike = f", in {counted(len(failures), 'way')}" if is_grouped else ""
         said.append(f"{counted(failed, 'trial')} failed{alike}.")
     if errors:
         unmeasured = f"{counted(errors, 'trial')} could not be measured"
         said.append(f"{unmeasured}, which says nothing about the agent.")
     if harmless := len(results.allowed_failures):
-        said.append(f"The run is not failed by {harmless:,} of them.")
+        said.append(f"{harmless:,} of them {'does' if harmless == 1 else 'do'} not fail the run.")
     return " ".join(said)
 
 

@@ -23,6 +23,8 @@ _GATE_MARKS = MARKS | {"deferred": MARKS["skipped"]}
 
 def sections(results: Results) -> Iterator[ReportSection]:
     """Those that apply to the run. Each agent has its own table: a URL would not fit a column."""
+    if results.hunt:
+        return
     said, agents = answers(results), results.agents
     if results.reference:
         ranked = sorted(results.reference, key=lambda standing: [*STANDINGS].index(standing.kind))

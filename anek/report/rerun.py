@@ -6,18 +6,23 @@ import sys
 from collections.abc import Sequence
 
 from anek.analysis.results import Results
-from anek.records import TrialResult
+from anek.records import BASELINE, TrialResult
 from anek.report.text import printable
 
 
-def rerun_command(results: Results, trial: TrialResult) -> str:
-    """Runs that trial again, and no other."""
+def rerun_command(results: Results, trial: TrialResult) -> str | None:
+    """Runs that trial again, and no other. Only `explain` sends a hunt's wording again."""
+    if results.hunt and trial.persona != BASELINE:
+        first = trial.of or trial.id
+        return (
+            command_line(["anek", "explain", results.id, first]) if results.hunted(first) else None
+        )
     path = f"./{trial.path}" if trial.path.startswith("-") else trial.path
     words = ["anek", "run", f"{path}:{trial.line}", "--personas", trial.persona]
     if agent := results.rerun_agents.get(trial.agent, trial.agent):
         words += ["--agent", agent]
     words += results.rerun_flags
-    if trial.row is not None or results.repeats > 1:
+    if trial.row is not None or (results.repeats > 1 and not results.hunt):
         words += ["--trial", trial.of or trial.id]
     return printable(command_line(words))
 

@@ -19,7 +19,9 @@ from anek.records import (
     Turn,
     Verdict,
 )
+from anek.report.rerun import rerun_command
 from anek.report.text import MARKS, STYLES, duration, one_line, printable
+from anek.report.wordings import cause
 
 SPEAKERS = {"user": "user", "assistant": "agent"}
 _LABEL_WIDTH = 6
@@ -53,6 +55,12 @@ def name(results: Results, trial: TrialResult) -> str:
 
 def allowance(results: Results, trial: str) -> str:
     """Why one of `results.allowed_failures` does not fail the run."""
+    if hunt := results.hunt:
+        if trial in hunt.dismissed:
+            return "No finding: further tries put it down to chance."
+        if trial in hunt.undecided:
+            return "No finding: there were too few tries to tell it from noise."
+        return "No finding: a hunt looks for wordings that fail where the plain words pass."
     if results.drafts and DRAFT_TAG in results.trial(trial).tags:
         return "A draft decides nothing."
     if results.shard:
@@ -87,6 +95,13 @@ def tell(trial: TrialResult, *, most_characters: int) -> list[Line]:
     if trial.scores:
         lines.append(Line("scores: ", _scores(trial.scores)))
     return [line._replace(text=_cut(line.text, most_characters)) for line in lines]
+
+
+def closing(results: Results, trial: TrialResult) -> list[Line]:
+    """What follows the steps of a trial that did not pass: its cause, and what to run next."""
+    found, command = cause(results, trial.id), rerun_command(results, trial)
+    why = [Line("cause: ", one_line(found, 1000))] if found else []
+    return why + ([Line("rerun: ", command, whole=True)] if command else [])
 
 
 def gist(trial: TrialResult, group: FailureGroup, *, most_characters: int) -> list[Line]:

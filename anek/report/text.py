@@ -22,6 +22,14 @@ VOICES = {
     "real": "in a real user's words",
     "simulated": "from the simulated user",
 }
+TACTICS = {
+    "rules": "",
+    "reword": "",
+    "aside": ", with an aside",
+    "correction": ", with a self-correction",
+    "split": ", in two messages",
+}
+"""How a hunt worded a line, to follow the persona's name."""
 
 # Controls, line separators, overrides of text direction, and what UTF-8 or XML cannot hold.
 _UNPRINTABLE = re.compile(

@@ -59,7 +59,8 @@ def _model_id(agent: AgentRow) -> str:
 def _evaluations(results: Results, agent: AgentRow) -> Iterator[Json]:
     features = sorted({row.feature for row in results.scenarios})
     source = {"dataset_name": ", ".join(features), "source_type": "other"}
-    rates = {"pass_rate": agent.rate} | {
+    # A hunt chooses its wordings to fail, so its rate must not pass for a suite's.
+    rates = {"hunt_pass_rate" if results.hunt else "pass_rate": agent.rate} | {
         f"pass_rate/{row.persona}": row.rate
         for row in results.persona_rows
         if row.agent == agent.name

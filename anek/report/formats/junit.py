@@ -9,8 +9,8 @@ from anek.analysis.figures import Gate
 from anek.analysis.results import Results
 from anek.report import story
 from anek.report.overview import on
-from anek.report.rerun import rerun_command
 from anek.report.text import defuse_ci_commands, one_line, printable
+from anek.report.wordings import cause
 
 _MOST_CHARACTERS = 2000
 _ELEMENTS = {"failed": "failure", "error": "error", "skipped": "skipped", "deferred": "skipped"}
@@ -91,9 +91,10 @@ def _render_case(results: Results, case: _Case) -> str:
     body = message = case.message
     if case.trial:
         trial = results.trial(case.trial)
-        message += story.reason(trial)
-        told = story.as_text(story.tell(trial, most_characters=_MOST_CHARACTERS))
-        body = f"{trial.path}:{trial.line}\n{told}\nrerun: {rerun_command(results, trial)}"
+        found = cause(results, trial.id)
+        message += (f"Cause: {found} " if found else "") + story.reason(trial)
+        told = story.tell(trial, most_characters=_MOST_CHARACTERS) + story.closing(results, trial)
+        body = f"{trial.path}:{trial.line}\n{story.as_text(told)}"
     # The story stays out of <system-out>, where CI systems obey [[ATTACHMENT|path]].
     kind = "" if case.element == "skipped" else case.kind
     attributes = _attributes(message=one_line(message, 500), type=kind)

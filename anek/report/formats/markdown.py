@@ -8,8 +8,8 @@ from anek.report import overview, story
 from anek.report.answers import answers
 from anek.report.blocks import ReportSection, Table, filled, listing
 from anek.report.comparison import comparison_section
-from anek.report.rerun import rerun_command
 from anek.report.text import MARKS, defuse_ci_commands, duration, one_line
+from anek.report.wordings import wording_sections
 
 # GitHub takes 65,536 characters in a comment. The rest is room for what a CI job adds.
 MOST_BYTES = 60_000
@@ -49,6 +49,7 @@ def _blocks(results: Results) -> Iterator[str]:
     for section in (
         *([ReportSection("Gates", "", [listing("", gates)])] if gates else []),
         *compared,
+        *wording_sections(results),
         *overview.sections(results),
         ReportSection("This run", "", [listing("", facts)]),
     ):
@@ -72,7 +73,8 @@ def _cause(results: Results, cause: FailureGroup) -> str:
     name = one_line(f"{story.name(results, example)} ({example.path}:{example.line})", 400)
     told = story.as_text(story.tell(example, most_characters=_MOST_CHARACTERS))
     summary = "The conversation" if len(cause.trials) == 1 else "One of them"
-    text = f"{MARKS[example.status]} {name}\n\n{told}\n\nrerun: {rerun_command(results, example)}"
+    closing = story.as_text(story.closing(results, example))
+    text = f"{MARKS[example.status]} {name}\n\n{told}\n\n{closing}"
     fence = _backticks(text, at_least=3)
     return f"{heading}\n\n" + _folded(summary, f"{fence}text\n{text}\n{fence}")
 

@@ -11,11 +11,12 @@ from anek.errors import shorten
 from anek.records import BackendAnswer, Score, TrialResult, Turn
 from anek.report import story
 from anek.report.text import defuse_ci_commands, printable
+from anek.report.wordings import cause
 
 COLUMNS = (
     *("run", "trial", "feature", "scenario", "row", "path", "line", "tags", "persona", "agent"),
     *("repetition", "status", "reason", "turns", "failed_steps", "latency_ms"),
-    *("intent", "sent", "reply", "conversation", "failure_labels", "purpose", "of"),
+    *("intent", "sent", "reply", "conversation", "failure_labels", "purpose", "of", "cause"),
 )
 # Excel holds 32,767 UTF-16 units in a cell, and an emoji takes two.
 _MOST_CHARACTERS = 16_000
@@ -30,7 +31,8 @@ def render_csv(results: Results) -> Iterator[str]:
         by_metric: dict[tuple[str | None, str], list[Score]] = {key: [] for key in scores}
         for score in trial.scores:
             by_metric.setdefault((score.rubric, score.metric), []).append(score)
-        yield _line([results.id, *_cells(trial), *(_score(by_metric[key]) for key in scores)])
+        cells = [results.id, *_cells(trial), cause(results, trial.id)]
+        yield _line([*cells, *(_score(by_metric[key]) for key in scores)])
 
 
 def _cells(trial: TrialResult) -> list[object]:

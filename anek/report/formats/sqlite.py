@@ -9,6 +9,7 @@ from typing import Any
 
 from anek.analysis.results import Results
 from anek.records import Turn, Usage
+from anek.report.wordings import cause
 
 _APPLICATION_ID = int.from_bytes(b"anek")
 _LAYOUT = 2
@@ -25,7 +26,7 @@ _TABLES = {
         scenario TEXT, scenario_id TEXT, path TEXT, line INTEGER, row INTEGER, tags TEXT,
         persona TEXT, agent TEXT, repetition INTEGER, status TEXT, allowed INTEGER,
         rerun_alone INTEGER, fault_source TEXT, fault TEXT, purpose TEXT, follows TEXT,
-        PRIMARY KEY (run_id, id)""",
+        cause TEXT, PRIMARY KEY (run_id, id)""",
     "turns": f"""{_TRIAL}, turn INTEGER, intent TEXT, sent TEXT, voice TEXT, reply TEXT,
         complete INTEGER, latency_ms REAL, first_token_ms REAL, waited_ms REAL, {_USAGE},
         session_id TEXT, http_status INTEGER, how TEXT, restarted INTEGER""",
@@ -90,6 +91,7 @@ def _create_tables(database: sqlite3.Connection) -> None:
         database.execute("ALTER TABLE turns ADD COLUMN restarted INTEGER DEFAULT 0")
         database.execute("ALTER TABLE trials ADD COLUMN purpose TEXT DEFAULT 'plan'")
         database.execute("ALTER TABLE trials ADD COLUMN follows TEXT")
+        database.execute("ALTER TABLE trials ADD COLUMN cause TEXT")
     database.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
     database.execute(f"PRAGMA user_version = {_LAYOUT}")
     for table, columns in _TABLES.items():
@@ -122,7 +124,8 @@ def _rows(results: Results) -> Iterator[tuple[str, Row]]:
         which = (t.id, t.feature, t.scenario, t.scenario_id, t.path, t.line, t.row, _json(t.tags))
         fault = (t.fault.source, t.fault.message) if t.fault else (None, None)
         outcome = (t.status, t.id in allowed, t.under_load is not None, *fault)
-        yield "trials", (*which, t.persona, t.agent, t.repetition, *outcome, t.purpose, t.of)
+        more = (t.purpose, t.of, cause(results, t.id))
+        yield "trials", (*which, t.persona, t.agent, t.repetition, *outcome, *more)
         for number, turn in enumerate(t.turns, 1):
             yield from ((table, (t.id, number, *row)) for table, row in _turn_rows(turn))
         for number, v in enumerate(t.steps, 1):

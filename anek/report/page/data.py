@@ -13,7 +13,8 @@ from anek.report.answers import STANDINGS, answers
 from anek.report.overview import PERSONA_METHOD
 from anek.report.rerun import rerun_command
 from anek.report.story import allowance, reason
-from anek.report.text import VOICES, one_line
+from anek.report.text import TACTICS, VOICES, one_line
+from anek.report.wordings import UNFAIR, cause
 
 BATCH_SIZE = 200
 
@@ -54,6 +55,8 @@ def overview(results: Results) -> Iterator[bytes]:
         "voices": VOICES,
         "answers": answers(results),
         "persona_method": PERSONA_METHOD,
+        "tactics": TACTICS,
+        "unfair": UNFAIR,
         "standings": STANDINGS,
     }
     yield to_json({"batch_size": BATCH_SIZE, **words})[:-1] + b',"results":'
@@ -86,5 +89,5 @@ def batch(results: Results, number: int) -> Iterator[bytes]:
 def _whole(results: Results, trial: TrialResult, is_allowed: bool) -> bytes:
     fields = to_json(trial, exclude=_NOT_IN_TRIAL, inf_nan_mode="null")
     excuse = allowance(results, trial.id) if is_allowed else None
-    more = to_json({"rerun": rerun_command(results, trial), "allowance": excuse})
-    return fields[:-1] + b"," + more[1:]
+    rerun, found = rerun_command(results, trial), cause(results, trial.id)
+    return fields[:-1] + b"," + to_json({"rerun": rerun, "allowance": excuse, "cause": found})[1:]

@@ -5,19 +5,11 @@ from collections.abc import Iterator
 from anek.analysis.hunting.summary import HuntFinding
 from anek.analysis.results import Results
 from anek.errors import counted
-from anek.records import Tactic
 from anek.report.story import Line
-from anek.report.text import MARKS, STYLES, one_line
+from anek.report.text import MARKS, STYLES, TACTICS, one_line
 
 _MOST_FINDINGS = 20
 _MOST_FAULTS = 5
-_HOW: dict[Tactic, str] = {
-    "rules": "",
-    "reword": "",
-    "aside": ", with an aside",
-    "correction": ", with a self-correction",
-    "split": ", in two messages",
-}
 
 
 def hunt_lines(results: Results, *, verbose: bool) -> Iterator[Line]:
@@ -45,7 +37,7 @@ def hunt_lines(results: Results, *, verbose: bool) -> Iterator[Line]:
 
 def _finding(finding: HuntFinding) -> Iterator[Line]:
     style = f"bold {STYLES['failed']}"
-    name = one_line(f"{finding.title}, as {finding.persona}{_HOW[finding.tactic]}", 400)
+    name = one_line(f"{finding.title}, as {finding.persona}{TACTICS[finding.tactic]}", 400)
     place = one_line(f"{finding.path}:{finding.line}", 400)
     yield Line("", "")
     yield Line(f"{MARKS['failed']} ", name, style, style, f"  {place}")

@@ -10,7 +10,6 @@ from anek.errors import counted
 from anek.records import TrialResult
 from anek.report import story
 from anek.report.overview import on
-from anek.report.rerun import rerun_command
 from anek.report.story import Line
 from anek.report.terminal.drawing import print_lines
 from anek.report.text import MARKS, STYLES, one_line
@@ -53,7 +52,7 @@ def _trial(
     if allowed:
         yield Line("  ", story.allowance(results, trial.id), style="dim")
     if trial.status in ("failed", "error"):
-        yield Line("  rerun: ", rerun_command(results, trial), whole=True)
+        yield from (line._replace(lead=f"  {line.lead}") for line in story.closing(results, trial))
 
 
 def _groups(results: Results, groups: Sequence[FailureGroup]) -> Iterator[Line]:

@@ -17,7 +17,7 @@ const GOAL_ENDINGS = {
 export function chatBlocks(run, trial) {
   let told = 0;
   const exchanges = (upTo) =>
-    trial.turns.slice(told, upTo).map((turn) => exchange(run, turn, ++told, trial.failures));
+    trial.turns.slice(told, upTo).map((turn) => exchange(run, turn, ++told, trial));
   const lastGiven = trial.steps.findLastIndex((step) => step.kind === "history");
   const blocks = trial.steps.map((step, index) => {
     // The step that a fault ended also owns the turn that was cut short.
@@ -55,11 +55,12 @@ function givenHistory({ history }) {
 const backendBody = (answer) =>
   answer && ![null, ""].includes(answer.body) && folding("Its answer", [asText(answer.body)]);
 
-export function exchange(run, turn, place, failures = []) {
+export function exchange(run, turn, place, { id, failures = [] } = {}) {
+  const proven = run.provenChanges(id, place);
   return el(
     ".exchange",
     turn.restarted && el("p.aside.restart", "A new conversation, with the same user"),
-    turn.how === "opened" ? el("p.aside", "The user opened the chat.") : userMessage(run, turn),
+    turn.how === "opened" ? el("p.aside", "The user opened the chat.") : userMessage(run, turn, proven),
     turn.context?.length > 0 &&
       folding(`Retrieved ${counted(turn.context.length, "passage")}`, turn.context),
     agentReply(turn, place),
@@ -68,14 +69,14 @@ export function exchange(run, turn, place, failures = []) {
 }
 
 // What was sent and, if it was reworded, the plain line, with the difference marked in both.
-export function userWords(turn) {
+export function userWords(turn, proven) {
   const reworded = turn.sent !== turn.intent && turn.voice !== "simulated" && turn.how === "typed";
-  const [plain, sent] = reworded ? markDifference(turn.intent, turn.sent) : [null, turn.sent];
+  const [plain, sent] = reworded ? markDifference(turn.intent, turn.sent, proven) : [null, turn.sent];
   return { plain, sent };
 }
 
-function userMessage(run, turn) {
-  const { plain, sent } = userWords(turn);
+function userMessage(run, turn, proven) {
+  const { plain, sent } = userWords(turn, proven);
   return el(
     ".message.user",
     el(

@@ -2,67 +2,58 @@
 
 import { quotation, severityTag, userWords } from "./chat.js";
 import { el, fill } from "./dom.js";
+import { exampleCard, exampleLine, replyLine, shortened } from "./example.js";
 import { number, sentence, spaced } from "./format.js";
-import { markdown } from "./markdown.js";
-import { answered, paged, statusIcon, table } from "./widgets.js";
+import { answered, behind, paged, table } from "./widgets.js";
 
-const LONGEST_EXAMPLE = 400;
-
-export function causesSection(run) {
-  const { causes } = run.results;
-  if (!causes.length) return null;
-  const list = el(".causes");
-  const more = paged(
-    list,
-    [...causes.entries()],
-    ([index, cause]) => causeCard(run, cause, index),
-    4,
+// Those that a hunt's findings or the proven causes have told stand one step behind.
+export function failuresSection(run) {
+  const groups = [...run.results.causes.entries()];
+  if (!groups.length) return null;
+  const cards = (chosen) => {
+    const list = el(".causes");
+    return [list, paged(list, chosen, (one) => failureCard(run, ...one), 4)];
+  };
+  const isTraced = ([, group]) =>
+    run.results.hunt ? group.source === "check" : group.trials.every((id) => run.provenChanges(id));
+  const traced = groups.filter(isTraced);
+  return answered(
+    groups.some(([, group]) => group.status === "failed") ? "Failures" : "Errors",
+    run.answers.failures,
+    cards(groups.filter((one) => !isTraced(one))),
+    traced.length > 0 && behind("The checks that failed", cards(traced)),
   );
-  const title = causes.some((cause) => cause.status === "failed") ? "Failures" : "Errors";
-  return answered(title, run.answers.failures, list, more);
 }
 
-function causeCard(run, cause, index) {
-  const row = run.byId.get(cause.example);
+function failureCard(run, index, group) {
+  const row = run.byId.get(group.example);
   const query = { cause: index + 1 };
   const example = el(".example");
-  run.trial(row).then((trial) => fill(example, exampleOf(cause, trial)));
-  const blame = cause.status === "failed" && run.blameOf(row);
+  run.trial(row).then((trial) => fill(example, exampleOf(run, group, trial)));
+  const blame = group.status === "failed" && run.blameOf(row);
   const varied = run.personas.length > 1 || run.repeated;
-  const all = `See all ${number(cause.trials.length)} trials`;
-  return el(
-    "article.card.cause",
-    statusIcon(cause.status),
+  const all = `See all ${number(group.trials.length)} trials`;
+  const about = [
+    run.agents.length > 1 && [el("strong", `On ${row.agent}`), " · "],
+    group.new && [el("strong.failed", "newly failing"), " · "],
+    group.reach,
+    group.status === "error" && " · not measured, and not the agent’s fault",
+    group.allowed && " · does not fail the run",
+  ];
+  return exampleCard(
+    group.status,
+    sentence(group.title),
+    about,
+    example,
+    exampleLine("Hint", group.hint),
+    exampleLine("Scenario", [row.title, varied && blame && [": ", blame.label]]),
     el(
-      "",
-      el("h3", sentence(cause.title)),
-      el(
-        "p.muted",
-        run.agents.length > 1 && [el("strong", `On ${row.agent}`), " · "],
-        cause.new && [el("strong.failed", "newly failing"), " · "],
-        cause.reach,
-        cause.status === "error" && " · not measured, and not the agent’s fault",
-        cause.allowed && " · does not fail the run",
-      ),
-      example,
-      exampleLine("Hint", cause.hint),
-      exampleLine("Scenario", [row.title, varied && blame && [": ", blame.label]]),
-      el(
-        "p.links",
-        el("a", { href: run.link(["trials", row.id], query) }, "Open this conversation"),
-        cause.trials.length > 1 && el("a", { href: run.link(["trials"], query) }, all),
-      ),
+      "p.links",
+      el("a", { href: run.link(["trials", row.id], query) }, "Open this conversation"),
+      group.trials.length > 1 && el("a", { href: run.link(["trials"], query) }, all),
     ),
   );
 }
-
-export const exampleLine = (label, content) =>
-  content && el(".example-line", el("span.tag", label), el("", el("bdi", content)));
-
-const shortened = (text) =>
-  text.length > LONGEST_EXAMPLE ? `${text.slice(0, LONGEST_EXAMPLE).toWellFormed()}…` : text;
-const replyLine = (label, text) =>
-  exampleLine(label, text && el(".rich", markdown(shortened(text))));
 
 const userLine = (turn, words = turn?.sent) =>
   exampleLine(turn?.how === "clicked" ? "Clicked" : "User", words);
@@ -83,11 +74,12 @@ function agentLines(turn) {
 }
 
 // The exchange that the first bad step looked at. If the chat went astray before, that one is marked.
-function exampleOf({ allowed, example_turn, fork, message, title }, trial) {
+function exampleOf(run, { allowed, example_turn, fork, message, title }, trial) {
   const turn = trial.turns[example_turn - 1];
   const astray = fork && trial.turns[fork.turn - 1];
   const blameless = { sent: turn?.sent };
-  const words = turn && trial.status === "failed" ? userWords(astray ?? turn) : blameless;
+  const proven = run.provenChanges(trial.id, fork?.turn ?? example_turn);
+  const words = turn && trial.status === "failed" ? userWords(astray ?? turn, proven) : blameless;
   const repeated = message === title || (turn?.reply && message.endsWith(` in "${turn.reply}"`));
   return [
     fork && el("p.turn-note", `At turn ${fork.turn}, it left the path that the plain wording took`),
@@ -101,6 +93,7 @@ function exampleOf({ allowed, example_turn, fork, message, title }, trial) {
     ],
     agentLines(turn),
     !repeated && exampleLine("Found", shortened(message)),
+    exampleLine("Cause", trial.cause),
     allowed && exampleLine("Allowed", trial.allowance),
   ];
 }

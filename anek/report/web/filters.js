@@ -15,6 +15,12 @@ const SORTS = {
   slowest: (a, b) => (b.slowest_ms ?? -1) - (a.slowest_ms ?? -1),
 };
 
+// The groups that the summary's cards link to: of failed checks, and of proven words.
+export const chosenGroups = ({ results }, query) => ({
+  cause: results.causes[query.cause - 1],
+  words: results.explanation?.groups[query.words - 1],
+});
+
 // Every filter but the status, whose buttons count what the others leave.
 export async function matchingRows(run, query) {
   const tests = ["persona", "agent", "feature", "scenario_id"]
@@ -22,9 +28,9 @@ export async function matchingRows(run, query) {
     .map((name) => (row) => row[name] === query[name]);
   if (query.tag) tests.push((row) => row.tags.includes(query.tag));
   if (query.label) tests.push((row) => row.labels.includes(query.label));
-  if (query.cause) {
-    const ids = new Set(run.results.causes[query.cause - 1]?.trials);
-    tests.push((row) => ids.has(row.id));
+  for (const [name, group] of Object.entries(chosenGroups(run, query))) {
+    const ids = new Set(group?.trials);
+    if (query[name]) tests.push((row) => ids.has(row.id));
   }
   const words = searchTerms(query.q ?? "");
   if (words.length) {

@@ -1,6 +1,6 @@
 // One run as the page knows it: its results, a row for each trial, and the trials on demand.
 
-import { groupBy } from "./format.js";
+import { BASELINE, groupBy } from "./format.js";
 import { address } from "./router.js";
 import { searchText } from "./search.js";
 
@@ -22,6 +22,7 @@ export class Run {
     this.personas = [...new Set(rows.map((row) => row.persona))];
     this.agents = [...new Set(rows.map((row) => row.agent))];
     this.repeated = rows.some((row) => row.repetition > 1);
+    this.findings = new Map(results.explanation?.findings.map((one) => [one.trial, one]));
     // The page sets these, to show a person's labels under each check and in the summary.
     this.reviewOf = this.moreSections = () => null;
     // The UI sets this, to give another run by its id.
@@ -39,12 +40,21 @@ export class Run {
     )?.blame;
   }
 
+  // The changes that were proved to break that trial, or its one turn. Null if none were.
+  provenChanges(id, turn) {
+    const finding = this.findings.get(id);
+    if (finding?.conclusion !== "cause") return null;
+    return finding.changes.filter((change) => !turn || change.turn === turn);
+  }
+
   // What tells a trial from the others of its scenario.
   who({ persona, agent, repetition, of }) {
     const parts = [
       persona,
       this.agents.length > 1 && agent,
-      this.repeated && `repetition ${repetition}`,
+      this.results.hunt
+        ? persona !== BASELINE && `wording ${repetition}`
+        : this.repeated && `repetition ${repetition}`,
       of && "tried again",
     ];
     return parts.filter(Boolean).join(" · ");

@@ -23,7 +23,7 @@ export function searchText(row, trial) {
   const shown = [
     [row.title, row.id, row.feature, row.persona, row.agent, row.tags, row.reason],
     `${trial.path}:${trial.line}`,
-    trial.fault?.message,
+    [trial.fault?.message, trial.cause, trial.allowance],
     trial.history.map(([, text]) => text),
     Object.values(trial.backend).map(({ body }) => body !== null && asText(body)),
     turns.map((turn) => [turn.intent, turn.sent, turn.context, turn.session_id]),

@@ -1,11 +1,13 @@
 // The first page of a run: the verdict, then the comparison and the failures, then the figures behind them.
 
+import { causesSection } from "./causes.js";
 import { comparisonSection } from "./comparison.js";
 import { el } from "./dom.js";
-import { causesSection, labelsSection } from "./failures.js";
+import { failuresSection, labelsSection } from "./failures.js";
 import { forecastSection } from "./forecast.js";
 import { counted, duration, moment } from "./format.js";
 import { heatmapSection } from "./heatmap.js";
+import { huntSection } from "./hunt.js";
 import { personasSection } from "./personas.js";
 import { referenceSection } from "./reference.js";
 import { scoresSection } from "./scores.js";
@@ -19,11 +21,15 @@ const drawn = new WeakMap();
 function figureSections(run) {
   const { comparison } = run.results;
   const trialLink = (_side, id, _other, beside) => run.link(["trials", id], { beside });
+  if (run.results.hunt) {
+    return [causesSection(run), huntSection(run), failuresSection(run), speedSection(run)];
+  }
   return [
     comparison && comparisonSection(comparison, trialLink),
     referenceSection(run),
-    forecastSection(run),
     causesSection(run),
+    forecastSection(run),
+    failuresSection(run),
     personasSection(run),
     heatmapSection(run),
     scoresSection(run),

@@ -68,18 +68,22 @@ export async function trialView(run, id, { beside, beside_run, ...query }) {
     tries.length > 0 && triesLine(run, row, tries),
     el(other ? ".chats.paired" : ".chats", { style: { "--blocks": steps + 2 } }, columns),
     trial.under_load && firstAttempt(run, trial.under_load),
-    section("Run this trial again", null, copyable(trial.rerun)),
+    trial.rerun && section("Run this trial again", null, copyable(trial.rerun)),
     trial.scores.length > 0 && section("Scores", null, scoreTable(trial.scores)),
     waterfallSection(trial),
   ];
 }
 
-// Whom this failure hits, and why it does not fail the run, if it does not.
+// This failure's cause or whom it hits, and why it does not fail the run, if it does not.
 function standingNotice(run, trial) {
   const standing = run.results.reference?.find((one) => one.trials.includes(trial.id));
   const blame = trial.status === "failed" && run.blameOf(trial);
-  const said = [trial.allowance ?? standing?.message, !standing && blame?.message].filter(Boolean);
-  return said.length > 0 && notice("info", said.join(" "));
+  const said = [
+    trial.allowance ?? standing?.message,
+    trial.cause ? [el("strong", "Cause: "), trial.cause] : !standing && blame?.message,
+  ].filter(Boolean);
+  const lines = said.map((line) => el("p", line));
+  return said.length > 0 && notice("info", lines);
 }
 
 function triesLine(run, row, tries) {
@@ -102,7 +106,10 @@ function triesLine(run, row, tries) {
 function usualPartner(row, siblings) {
   const same = siblings.filter((other) => other.repetition === row.repetition && !other.of);
   const rivals = same.filter((other) => other.persona === row.persona);
-  const baselines = same.filter((other) => other.persona === BASELINE);
+  // A hunt sends the plain lines once, however many wordings it tries.
+  const baselines = [...same, ...siblings].filter(
+    (other) => other.persona === BASELINE && row.persona !== BASELINE,
+  );
   return (
     rivals.find((other) => other.status !== row.status) ??
     baselines.find((other) => other.agent === row.agent) ??

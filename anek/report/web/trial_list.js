@@ -1,7 +1,7 @@
 // The list of trials, with its search and filters.
 
 import { el, fill } from "./dom.js";
-import { ORDERS, listedRows, matchingRows } from "./filters.js";
+import { ORDERS, chosenGroups, listedRows, matchingRows } from "./filters.js";
 import { counted, duration, groupBy, number, spaced } from "./format.js";
 import { onKeys } from "./keys.js";
 import { viewSignal, whenShown } from "./router.js";
@@ -138,15 +138,15 @@ function filterMenus(run, query, change) {
 
 // The filters that only a link from the summary can set.
 function narrowedBy(run, query) {
-  const names = {
-    cause: run.results.causes[query.cause - 1]?.title,
-    scenario_id: run.byScenario.get(query.scenario_id)?.[0].title,
+  const chosen = {
+    ...chosenGroups(run, query),
+    scenario_id: run.byScenario.get(query.scenario_id)?.[0],
   };
-  return Object.entries(names).map(([filter, name]) => {
+  return Object.entries(chosen).map(([filter, one]) => {
     const without = {
       href: run.link(["trials"], { ...query, [filter]: "" }),
       title: "Remove this filter",
     };
-    return query[filter] && el("a.chip", without, el("span", name ?? query[filter]), "×");
+    return query[filter] && el("a.chip", without, el("span", one?.title ?? query[filter]), "×");
   });
 }

@@ -36,7 +36,7 @@ export function verdictSection(run) {
     results.agents.map((agent) => agent.name).join(", "),
     counted(run.byScenario.size, "scenario"),
     counted(run.personas.length, "persona"),
-    results.repeats > 1 && counted(results.repeats, "repetition"),
+    !results.hunt && results.repeats > 1 && counted(results.repeats, "repetition"),
     moment(results.started_at),
   ];
   const counts = results.summary.total ? results.summary : (results.drafts ?? results.summary);
@@ -51,8 +51,11 @@ export function verdictSection(run) {
         .map((part) => part.replaceAll(" ", "\u00a0"))
         .join(" · "),
     ),
-    statusBar(counts),
-    statusKey(counts, (status) => run.link(["trials"], { status })),
+    // A hunt seeks failures out, so its share of passes means nothing.
+    !results.hunt && [
+      statusBar(counts),
+      statusKey(counts, (status) => run.link(["trials"], { status })),
+    ],
     results.notes.map((note) => notice("info", withCode(note))),
     gateList(results.gates, results.agents.length > 1),
   );

@@ -6,14 +6,36 @@ import { el, piece } from "./dom.js";
 const WORDS = new Intl.Segmenter("en", { granularity: "word" });
 const MOST_CELLS = 1_000_000;
 
+const wordsOf = (text) => Array.from(WORDS.segment(text), ({ segment }) => segment);
+
 // Returns the plain line with what was dropped marked, and the sent line with what was added.
-export function markDifference(plain, sent) {
-  const [before, after] = [plain, sent].map((text) =>
-    Array.from(WORDS.segment(text), ({ segment }) => segment),
-  );
+// Given the changes that were proved to matter, it marks only those.
+export function markDifference(plain, sent, proven) {
+  const [before, after] = [plain, sent].map(wordsOf);
   if (before.length * after.length > MOST_CELLS) return [plain, sent];
-  const [keptBefore, keptAfter] = commonWords(before, after);
+  let [keptBefore, keptAfter] = commonWords(before, after);
+  // A change such as that of letter case names no words.
+  if (proven?.every((change) => change.plain || change.worded)) {
+    keptBefore = allBut(before, keptBefore, proven.map((change) => change.plain));
+    keptAfter = allBut(after, keptAfter, proven.map((change) => change.worded));
+  }
   return [markedRuns(before, keptBefore, "del"), markedRuns(after, keptAfter, "ins")];
+}
+
+// The positions of all words, less those of each phrase where it differs from the other line.
+function allBut(words, common, phrases) {
+  const places = [...words.keys()].filter((place) => words[place].trim());
+  const rest = new Set(places);
+  for (const phrase of phrases) {
+    const wanted = wordsOf(phrase.toLowerCase()).filter((word) => word.trim());
+    const found = places
+      .map((_, start) => places.slice(start, start + wanted.length))
+      .filter((run) => wanted.every((word, i) => words[run[i]]?.toLowerCase() === word));
+    const differing = found.filter((run) => run.some((place) => !common.has(place)));
+    const chosen = differing.length ? differing : found.slice(0, 1);
+    chosen.flat().forEach((place) => rest.delete(place));
+  }
+  return rest;
 }
 
 // The longest common subsequence, as a set of positions in each line. Spaces match nothing.
