@@ -71,10 +71,8 @@ def _causes(results: Results) -> str:
         return ""
     # A hunt's other failures are no findings, so nothing is lost by leaving them.
     left = 0 if results.hunt else explanation.left_out
-    return (
-        explanation.summary
-        + f" {left:,} more {'was' if left == 1 else 'were'} not looked at." * bool(left)
-    )
+    more = f" {left:,} more {'was' if left == 1 else 'were'} not looked at." if left else ""
+    return explanation.summary + more
 
 
 def _hunt(results: Results) -> str:

@@ -13,10 +13,8 @@ from anek.report.text import printable
 def rerun_command(results: Results, trial: TrialResult) -> str | None:
     """Runs that trial again, and no other. Only `explain` sends a hunt's wording again."""
     if results.hunt and trial.persona != BASELINE:
-        first = trial.of or trial.id
-        return (
-            command_line(["anek", "explain", results.id, first]) if results.hunted(first) else None
-        )
+        found = results.hunted(trial.of or trial.id)
+        return command_line(["anek", "explain", results.id, found.trial]) if found else None
     path = f"./{trial.path}" if trial.path.startswith("-") else trial.path
     words = ["anek", "run", f"{path}:{trial.line}", "--personas", trial.persona]
     if agent := results.rerun_agents.get(trial.agent, trial.agent):
