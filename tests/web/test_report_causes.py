@@ -108,4 +108,4 @@ def test_a_hunt_leads_with_its_findings_and_claims_no_rate(project, hunted, page
     card.get_by_role("link").click()
     expect(page.locator(".chat-head")).to_contain_text(["Failed", "neutral_baselinePassed"])
     again = project.anek(*shlex.split(page.inner_text(".command code"))[1:])
-    assert "1 of 1 failure traced" in again.stdout
+    assert "traced to 1 cause" in again.stdout
