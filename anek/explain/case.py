@@ -34,8 +34,10 @@ class FailedCase:
     """Its set-up and When steps up to the first failed step, which is its last."""
     lines: list[TypedLine]
     mask: SecretMask
-    was_answered: bool
-    """In the run, the agent replied to these lines or to the plain ones."""
+    got_a_reply: bool
+    """False if the failure was that the agent gave none."""
+    plain_passed: bool
+    """The baseline passed this scenario in the run."""
 
     @classmethod
     def of(
@@ -57,7 +59,8 @@ class FailedCase:
             replace(scenario, id=trial.id, steps=[*steps, target], script=script),
             [_typed(mask.hide(a.text), turns[at]) for at, a in enumerate(actions) if _is_a_line(a)],
             mask,
-            was_answered=plain_passed or not is_unanswered(transcript),
+            got_a_reply=not is_unanswered(transcript),
+            plain_passed=plain_passed,
         )
 
     @property

@@ -67,7 +67,8 @@ class Experiment:
         found = await self._check(self._pairs(lines))
         if found is None:
             # A rule voice's edits keep the meaning by design. An alignment relied on the check.
-            return all(line.voice in ("rules", "as_written") for line in self._case.lines)
+            changed = (line for line in self._case.lines if line.plain != line.worded)
+            return all(line.voice == "rules" for line in changed)
         return not found
 
     def _pairs(self, lines: Sequence[str]) -> list[Rewording]:

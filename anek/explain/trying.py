@@ -30,6 +30,7 @@ class Tries:
         self, case: FailedCase, scheduler: Scheduler, health: AgentHealth, most: int
     ) -> None:
         self._case, self._scheduler, self._health, self._most = case, scheduler, health, most
+        self._plain = [line.plain for line in case.lines]
         self.sent = self.agent_calls = 0
         self._has_answered = False
         self.failing_replies: dict[tuple[str, ...], str] = {}
@@ -43,11 +44,16 @@ class Tries:
     @property
     def once_answered(self) -> bool:
         """If not, silence may only mean that this scenario always breaks the agent."""
-        return self._has_answered or self._case.was_answered
+        return self._has_answered or self._case.got_a_reply or self._case.plain_passed
 
     async def fails(self, lines: Sequence[str]) -> bool:
         failed = await self._send(lines)
-        if len(self._unanswered) >= _UNANSWERED_TO_SUSPECT:
+        # Where the trial failed on its reply, no reply is another failure, and no evidence.
+        while self._case.got_a_reply and self._is_brief_silence() and self.left:
+            failed = await self._send(lines)
+        if self._case.got_a_reply and self._unanswered:
+            failed = list(lines) == self._plain  # Either way, it counts against a cause.
+        if not self._is_brief_silence():
             await self.require_an_answer()
         return failed
 
@@ -55,7 +61,7 @@ class Tries:
         """Failures with no reply are evidence only if the plain lines still get one after them."""
         health, answers = self._health, self._health.answers
         while 0 < len(self._unanswered) < _UNANSWERED_TO_BE_SURE and self.left:
-            await self._send([line.plain for line in self._case.lines])
+            await self._send(self._plain)
         is_sure = len(self._unanswered) >= _UNANSWERED_TO_BE_SURE
         if not is_sure and (self._has_answered or not self._unanswered):
             return
@@ -63,6 +69,9 @@ class Tries:
         if self.once_answered and health.answers == answers:
             health.down = health.down or is_down(fault)
         raise NoAnswer("agent", health.down or fault)
+
+    def _is_brief_silence(self) -> bool:
+        return 0 < len(self._unanswered) < _UNANSWERED_TO_SUSPECT
 
     async def _send(self, lines: Sequence[str]) -> bool:
         if self._health.down:

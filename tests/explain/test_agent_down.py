@@ -31,6 +31,18 @@ def test_an_agent_that_goes_down_part_way_gets_no_cause(project, failed_run, ans
     assert "0 of 1 failure traced" in finished.output
 
 
+@pytest.mark.parametrize("length", [4, 5])
+def test_a_short_outage_is_not_blamed_on_the_words_that_were_being_tried(
+    project, failed_run, length
+):
+    is_out = []
+    failed_run(lambda message: CRASH if is_out and is_out.pop(0) else english_only(message))
+    is_out += [False] * 4 + [True] * length
+    assert [cause["title"] for cause in explained(project)["causes"]] == [
+        '"my password" -> "mi contraseña"'
+    ]
+
+
 def test_once_it_is_down_the_other_failures_are_not_tried(project, failed_run):
     replies = [english_only]
     agent = failed_run(lambda message: replies[-1](message), flags=("--repeat", 20))
