@@ -47,7 +47,8 @@ class CountingBot:
     def __init__(self, answer):
         self.calls, self._answer = 0, answer
 
-    async def reply(self, message):
+    async def reply(self, message, session_id):
+        """Taking `session_id` keeps anek from copying the bot for each trial."""
         self.calls += 1
         return self._answer(message)
 

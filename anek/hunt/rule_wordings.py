@@ -94,7 +94,7 @@ class RuleWordings:
             self._lines[target, persona.name] = [
                 _LineOptions(
                     place,
-                    tuple(map(self._option, voice.edits(target.lines[place]))),
+                    tuple(map(self._option, _natural_edits(voice, target, place))),
                     most_typos=1 + int(rate * len(target.lines[place].split())),
                 )
                 for place in target.places
@@ -107,3 +107,9 @@ class RuleWordings:
             key = kind, edit.plain or edit.name, edit.name
             self._options[edit] = _Option(edit, key, frozenset(edit.places or [edit.kind]))
         return self._options[edit]
+
+
+def _natural_edits(voice: RuleVoice, target: HuntTarget, place: int) -> list[RuleEdit]:
+    """Nobody greets or signs off in the middle of a conversation."""
+    misplaced = {"opening": place > 0, "closing": place < len(target.lines) - 1}
+    return [edit for edit in voice.edits(target.lines[place]) if not misplaced.get(edit.kind)]
