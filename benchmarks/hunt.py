@@ -144,22 +144,19 @@ def false_alarms(rows, hunts):
     def weak_spot(_, message):
         return 1 if "tarjeta" in message else 0.1
 
-    with_a_card = [row for row in rows if " card" in row["text"]]
+    # Maria's voice may turn "my card" into "mi tarjeta".
+    with_a_card = [row for row in rows if " my card " in row["text"]]
+    others = [row for row in rows if "card" not in row["text"].lower()]
     caught, wrong = 0, 0
-    for seed in range(hunts // 4):
+    for seed in range(hunts // 2):
         dice = Random(seed)
-        sample = dice.sample(with_a_card, 1) + dice.sample(sorted_out(rows, with_a_card), 39)
+        sample = dice.sample(with_a_card, 1) + dice.sample(others, 39)
         found = noisy_hunt(sample, seed, weak_spot).hunt.findings
         caught += any("tarjeta" in each.lines[0] for each in found)
         wrong += any("tarjeta" not in each.lines[0] for each in found)
-    print(f"all fail 10%, and one word always fails 1 of 40 scenarios, {hunts // 4} hunts:")
+    print(f"all fail 10%, and one word always fails 1 of 40 scenarios, {hunts // 2} hunts:")
     print(f"  {caught} found it, and {wrong} found something else")
     return met
-
-
-def sorted_out(rows, unwanted):
-    texts = {row["text"] for row in unwanted}
-    return [row for row in rows if row["text"] not in texts]
 
 
 def cpu_per_choice(answer, rows):
@@ -193,7 +190,7 @@ def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("--only", action="append")
     parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--hunts", type=int, default=200)
+    parser.add_argument("--hunts", type=int, default=100)
     parser.add_argument("--findings", type=Path)
     args = parser.parse_args()
     examples = read_rows(args.data / "banking77_train.jsonl")

@@ -62,7 +62,7 @@ def test_the_run_can_be_reported_judged_explained_and_pinned(project, bot):
     assert json.loads((project.root / "again.json").read_bytes())["hunt"] == before
     explained = project.anek("explain", run, "--json", "--pin", "features/pinned.feature")
     [finding] = json.loads(explained.stdout)["findings"]
-    assert finding["failing_lines"] == ["I forgot my contraseña and I need a new one"]
+    assert finding["failing_lines"] == ["I forgot mi contraseña and I need a new one"]
     assert project.anek("run", "features/pinned.feature", "--agent", agent.chat).code == 1
     assert project.anek("judge", run).code == 1
     assert project.results["hunt"] == before
