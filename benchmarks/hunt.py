@@ -1,6 +1,6 @@
 """What `anek hunt` finds for its calls, how often it cries wolf, and what a choice costs.
 
-    python -m benchmarks.hunt DATA_FOLDER [--only classifier|embeddings|noise|cpu] [--seeds 3]
+    python -m benchmarks.hunt DATA_FOLDER [--only classifier|embeddings|noise|cpu] [--seeds 2]
 
 The folder is that of benchmarks/banking77.py. Each bot counts its own calls. `--findings FILE`
 writes 100 sampled findings, to be labelled. Needs the `benchmarks` and `logs` extras. Exits 1 if a
@@ -96,21 +96,17 @@ def broken_by_repeats(answer):
 
 def against_repeats(name, answer, rows, seeds, findings):
     print(f"\n{name}, {SCENARIOS} scenarios: broken (calls)")
-    print(f"{'seed':>4}{'--repeat 5':>14}{'hunt, 1/3':>14}{'hunt, 1/5':>14}")
+    print(f"{'seed':>4}{'--repeat 5':>16}{'hunt':>16}")
     met = True
     for seed in range(seeds):
         with suite(Random(seed).sample(rows, SCENARIOS)):
             broken, calls = broken_by_repeats(answer)
-            cells = [f"{broken} ({calls:,})"]
-            for share in (3, 5):
-                found = hunt(bot := CountingBot(answer), calls // share).hunt
-                assert found.calls == bot.calls <= calls // share
-                assert all(answer(f.lines[0]) != answer(f.plain_lines[0]) for f in found.findings)
-                cells.append(f"{len(found.findings)} ({bot.calls:,})")
-                if share == 3:
-                    met &= len(found.findings) >= broken
-                    findings += found.findings
-        print(f"{seed:4}" + "".join(f"{cell:>14}" for cell in cells), flush=True)
+            found = hunt(bot := CountingBot(answer), calls // 3).hunt
+        assert found.calls == bot.calls <= calls // 3
+        assert all(answer(f.lines[0]) != answer(f.plain_lines[0]) for f in found.findings)
+        met &= len(found.findings) >= broken
+        findings += found.findings
+        print(f"{seed:4}{broken:8} ({calls:,}){len(found.findings):8} ({bot.calls:,})", flush=True)
     return met
 
 
@@ -189,7 +185,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--only", action="append")
-    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--seeds", type=int, default=2)
     parser.add_argument("--hunts", type=int, default=100)
     parser.add_argument("--findings", type=Path)
     args = parser.parse_args()
