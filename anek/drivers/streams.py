@@ -4,14 +4,12 @@ An SSE library would drop a line that is no field, and a last event that is not 
 how a crash shows, so they are kept here.
 """
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from anek.drivers.events import Event, read_event
 
 _NDJSON = ("ndjson", "jsonl", "jsonlines", "json-lines", "stream+json")
-_LINE_BREAK = re.compile(rb"\r\n|\r|\n")
 
 
 class LineSplitter:
@@ -23,9 +21,8 @@ class LineSplitter:
         self._encoding = "utf-8-sig"
 
     def feed(self, chunk: bytes) -> Iterator[Event]:
-        *lines, rest = _LINE_BREAK.split(
-            chunk.removeprefix(b"\n") if self._awaits_line_feed else chunk
-        )
+        fresh = chunk.removeprefix(b"\n") if self._awaits_line_feed else chunk
+        *lines, rest = fresh.replace(b"\r\n", b"\n").replace(b"\r", b"\n").split(b"\n")
         self._awaits_line_feed = chunk.endswith(b"\r")
         for line in lines:
             yield from self._read(self._line_ending_with(line))

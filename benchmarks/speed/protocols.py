@@ -3,7 +3,7 @@
 From the checkout: python -m benchmarks.speed.protocols
 
 Each protocol reads what its real server sent for a reply of 200 tokens. The http driver reads a
-stream of as many events and bytes, or one body where the protocol does not stream.
+stream of as many tokens and bytes. Where the protocol does not stream, it also reads one body.
 """
 
 import argparse
@@ -44,15 +44,11 @@ def _replaying(tape):
     return handle
 
 
-def _plain(tape):
-    """The entry and the answer of an http agent with a reply of the same length."""
-    streams = [exchange["body"] for exchange in tape if "event-stream" in exchange["type"]]
-    if not streams:
-        return {}, Response({"reply": LONG})
+def _plain_stream(length):
     bare = [sse({"delta": token, "id": ""}) for token in _TOKENS]
-    padding = "x" * max((len(streams[0]) - sum(map(len, bare))) // len(bare), 0)
+    padding = "x" * max((length - sum(map(len, bare))) // len(bare), 0)
     body = b"".join(sse({"delta": token, "id": padding}) for token in _TOKENS)
-    return {"response_path": "delta"}, Response(body, headers=SSE)
+    return Response(body, headers=SSE)
 
 
 def _milliseconds_per_trial(entry, path, handler, trials):
@@ -76,16 +72,24 @@ def main():
     parser.add_argument("--only", nargs="+", metavar="NAME", help="Names of recordings.")
     options = parser.parse_args()
     print(describe_machine())
-    print_head("Server", "type", "CPU ms a trial", "http", "Ratio")
+    print_head("Server", "type", "CPU ms a trial", "http, a stream", "Ratio", "http, one body")
+
+    def plain(answer, **keys):
+        return _milliseconds_per_trial(
+            {"type": "http", **keys}, "", lambda _: answer, options.trials
+        )
+
+    one_body = plain(Response({"reply": LONG}))
     recorded = sorted(path.name.partition(".")[0] for path in traffic.RECORDINGS.iterdir())
     for name in options.only or recorded:
         target, tape = getattr(test_real_servers, f"Test{name}"), traffic.load(name)[_TAPE]
         path = target.urls[0] if name != "AgnoTeam" else ""
         own = _milliseconds_per_trial(target.entry, path, _replaying(tape), options.trials)
-        keys, answer = _plain(tape)
-        entry = {"type": "http", **keys}
-        plain = _milliseconds_per_trial(entry, "", lambda _, it=answer: it, options.trials)
-        print_row(name, target.entry["type"], f"{own:.1f}", f"{plain:.1f}", f"{own / plain:.2f}")
+        longest = max(tape, key=lambda exchange: len(exchange["body"]))
+        stream = plain(_plain_stream(len(longest["body"])), response_path="delta")
+        whole = "" if "event-stream" in longest["type"] else f"{one_body:.1f}"
+        figures = f"{own:.1f}", f"{stream:.1f}", f"{own / stream:.2f}", whole
+        print_row(name, target.entry["type"], *figures)
 
 
 if __name__ == "__main__":
