@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from anek import store
 from anek.analysis.comparing.compare import compare_entrants, compare_runs, entrants_of
 from anek.analysis.comparing.comparison import Comparison
+from anek.commands.run_header import refuse_a_hunt
 from anek.config.settings import Settings
 from anek.errors import Problem, Refused
 from anek.records import Gates
@@ -21,6 +22,8 @@ def compare_saved(settings: Settings, references: Sequence[str]) -> Comparison:
     if len({folder.resolve() for folder in folders}) < len(folders):
         message = f"both names are the run {folders[0].name}"
         raise Refused(Problem(message, "Name the earlier run, then the later one."))
+    for folder in folders:
+        refuse_a_hunt(store.load_header(folder), "a comparison")
     # One run at a time, since a large plan takes more room than its facts.
     sides = [entrants_of(store.load_run(folder)) for folder in folders]
     gates = _gates(settings, sides[-1][0].header.gates if sides[-1] else Gates())

@@ -7,6 +7,7 @@ from anek.analysis.hunting.suspects import SuspectLine
 from anek.commands.prepare import Job, prepare
 from anek.commands.run_header import new_header, new_run
 from anek.config.settings import Settings, Thresholds
+from anek.engine.plan import MAX_TRIALS
 from anek.engine.project import Project
 from anek.engine.scheduler import Scheduler, Source
 from anek.errors import Problem, Refused, counted
@@ -54,6 +55,8 @@ def prepare_hunt(
 ) -> HuntJob:
     """Finds every mistake, and sends nothing. `earlier` is the state of a hunt to resume."""
     settings = project.settings
+    if budget and budget > MAX_TRIALS:
+        raise Refused(Problem(f"--budget {budget} is over the limit of {MAX_TRIALS:,}"))
     _drop_gates_and_scores(settings)
     with_model = earlier.with_model if earlier else _has_a_voice_model(project)
     selection = HuntSelection(with_model=with_model)
@@ -105,7 +108,8 @@ def _checked_budget(budget: int | None, targets: Sequence[HuntTarget], *, with_m
     deciding = (1 + SuspectLine().tries_for_a_new_one) * (max(calls) + with_model)
     least = 2 * sum(calls) + with_model * len(calls) + deciding
     if budget is None:
-        return max(_DEFAULT_BUDGET_PER_PLAIN_CALL * sum(calls), _SMALLEST_DEFAULT_BUDGET, least)
+        usual = min(_DEFAULT_BUDGET_PER_PLAIN_CALL * sum(calls), MAX_TRIALS)
+        return max(usual, _SMALLEST_DEFAULT_BUDGET, least)
     if budget < least:
         message = f"--budget {budget} is too small to hunt in {counted(len(calls), 'scenario')}"
         raise Refused(Problem(message, f"Give at least {least}, or select fewer scenarios."))

@@ -7,7 +7,7 @@ from typing import Any
 
 from anek.commands.prepare import refuse_if_all_skipped
 from anek.commands.reference import reference_for
-from anek.commands.run_header import locate_run, new_header, new_run, reopen
+from anek.commands.run_header import locate_run, new_header, new_run, refuse_gates_on_a_hunt, reopen
 from anek.config.settings import Settings
 from anek.engine.project import Project
 from anek.engine.scheduler import Scheduler, Source
@@ -33,6 +33,7 @@ def rejudge(
 ) -> tuple[Scheduler, list[str]]:
     """The work, ready to execute, and the feature files that are gone."""
     old = _open(locate_run(reference, flags))
+    refuse_gates_on_a_hunt(old.header, flags)
     project = Project(settings := reopen(old.header, flags, without=WITHOUT_A_JUDGE))
     saved, registry = old.header.plan.scenarios, project.registry
     paths = [] if saved_steps else list(dict.fromkeys(scenario.path for scenario in saved))

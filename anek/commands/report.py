@@ -13,6 +13,7 @@ from anek.analysis.merge import merge_shards
 from anek.analysis.results import Results
 from anek.commands.outputs import RUN_REPORTS, check_outputs, write_reports
 from anek.commands.reference import reference_for, update_reference
+from anek.commands.run_header import refuse_gates_on_a_hunt
 from anek.config.settings import Settings
 from anek.errors import Problem, Refused, Unmeasured
 from anek.files import refusing_unwritable
@@ -45,6 +46,7 @@ def _origin(folder: Path) -> tuple[str, bool, set[str]]:
 
 def _rebuild(settings: Settings, folder: Path, outputs: Mapping[str, Path]) -> Results:
     run = store.load_run(folder)
+    refuse_gates_on_a_hunt(run.header, settings.flags)
     own_gates, run.header.gates = run.header.gates, _with_flags(run.header.gates, settings)
     if settings.flags.keys() & {"reference", "update_reference"}:
         _apply_reference(settings, run)

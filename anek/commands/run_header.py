@@ -9,6 +9,7 @@ from typing import Any
 from anek import __version__
 from anek.config.loading import MODEL_FLAGS, load_settings
 from anek.config.settings import Settings
+from anek.errors import Problem, Refused
 from anek.flags import FLAGS, rerun_words
 from anek.inputs.headers import merge_headers
 from anek.records import Header, Plan, Shard
@@ -73,3 +74,15 @@ def reopen(header: Header, flags: Mapping[str, Any], *, without: Sequence[str] =
     if "headers" in saved and "headers" in given:
         given["headers"] = merge_headers(saved["headers"], given["headers"])
     return load_settings(**(saved | given))
+
+
+def refuse_gates_on_a_hunt(header: Header, flags: Mapping[str, Any]) -> None:
+    gates = [flag for flag in FLAGS.values() if flag.group in ("gates", "regression")]
+    if given := [flag.spelling for flag in gates if flags.get(flag.name) is not None]:
+        refuse_a_hunt(header, given[0])
+
+
+def refuse_a_hunt(header: Header, use: str) -> None:
+    if header.hunt:
+        message = f"run {header.id} is a hunt, whose pass rates would mislead {use}"
+        raise Refused(Problem(message, "Name a run of `anek run`."))

@@ -76,7 +76,7 @@ class Hunter:
         self._spent = hunt.lost_calls + sum(map(calls_of, facts.values()))
         for trial in trials.values():
             if trial.wording:
-                self._targets[trial.scenario_id].tried.append(trial.wording)
+                self._targets[trial.scenario_id].add(trial.wording)
                 self._learn(trial, facts[trial.id])
         self._suspects = suspects_among(facts)
         self._rule()
@@ -163,7 +163,7 @@ class Hunter:
 
     def _first_try(self, proposal: Proposal) -> Task:
         target, persona, wording = proposal
-        target.tried.append(wording)
+        target.add(wording)
         plain, number = target.plain, len(target.tried)
         trial = replace(
             plain,
@@ -199,6 +199,11 @@ class Hunter:
         facts = TrialFacts(self._run.result(task.trial), task.scenario, ("", ""))
         self._spent += calls_of(facts)
         self._since_a_pass = [] if facts.held else [*self._since_a_pass, facts]
+        target = self._targets[task.scenario.id]
+        if facts.held:
+            target.plain_failures = 0
+        elif facts.held is False and not task.wordings:
+            target.plain_failures += 1
         return facts
 
     def _learn(self, trial: Trial, facts: TrialFacts) -> None:

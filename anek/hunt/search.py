@@ -65,7 +65,7 @@ class WordingSearch:
 
     def _next_targets(self, count: int, affords: Callable[[HuntTarget], bool]) -> list[HuntTarget]:
         if not self._upcoming:
-            free = [t for t in self._targets if not t.is_busy and t not in self.exhausted]
+            free = [t for t in self._targets if t.is_open and t not in self.exhausted]
             free.sort(key=self._priority, reverse=True)
             self._upcoming += free[: max(1, int(len(free) * _SHARE_PER_RANKING), count // 2)]
         targets: list[HuntTarget] = []

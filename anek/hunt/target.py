@@ -14,6 +14,7 @@ from anek.voice.voice import MAX_LINE_LENGTH, Wording
 _LEFT_AFTER_A_PASS = 0.25
 # How many expected failures it takes, none coming true, to halve the hope in a scenario.
 _PATIENCE = 0.7
+_PLAIN_FAILURES_TO_LEAVE = 3
 
 
 class HuntTarget:
@@ -32,10 +33,18 @@ class HuntTarget:
         self.calls = sum(action.turns for action in scenario.script.actions)
         """The agent calls of one trial in the plain words."""
         self.tried: list[HuntedWording] = []
+        self.plain_failures = 0
+        """Of its plain words in this sitting, since any trial of it last passed."""
         self.is_busy = False
-        """A wording is in flight or under suspicion, or has broken the scenario."""
+        """A wording is under suspicion, or has broken the scenario."""
         self._withstood: Counter[EditKey] = Counter()
         self._exposure = 0.0
+        self._said = {_messages(HuntedWording(tactic="rules", lines=self.lines))}
+
+    @property
+    def is_open(self) -> bool:
+        """One that now fails as written, as when its order can be cancelled only once, is not."""
+        return not self.is_busy and self.plain_failures < _PLAIN_FAILURES_TO_LEAVE
 
     @property
     def fragility(self) -> float:
@@ -50,12 +59,11 @@ class HuntTarget:
         self._exposure += hazard
 
     def is_new(self, wording: HuntedWording) -> bool:
-        said = (wording.lines, wording.first_messages)
-        earlier = ((each.lines, each.first_messages) for each in self.tried)
-        return said != (self.lines, {}) and said not in earlier
+        return _messages(wording) not in self._said
 
-    def calls_for(self, wording: HuntedWording) -> int:
-        return self.calls + len(wording.first_messages)
+    def add(self, wording: HuntedWording) -> None:
+        self.tried.append(wording)
+        self._said.add(_messages(wording))
 
     def to_type(self, wording: HuntedWording) -> list[Wording]:
         """With its secrets back in place."""
@@ -69,3 +77,7 @@ class HuntTarget:
             else:
                 typed.append(Wording(self._mask.reveal(text), "model", first))
         return typed
+
+
+def _messages(wording: HuntedWording) -> tuple[str, ...]:
+    return (*wording.lines, *wording.first_messages.values())

@@ -66,7 +66,14 @@ def test_the_run_can_be_reported_judged_explained_and_pinned(project, bot):
     assert project.anek("run", "features/pinned.feature", "--agent", agent.chat).code == 1
     assert project.anek("judge", run).code == 1
     assert project.results["hunt"] == before
-    assert "is a hunt" in project.anek("run", "--failed").output
+    for misuse in (
+        ["run", "--failed"],
+        ["report", "--min-overall-rate", 99],
+        ["report", "--reference", "known.yaml", "--update-reference"],
+        ["judge", "--max-persona-gap", 5],
+        ["compare", run, project.run_folder.name],
+    ):
+        assert "is a hunt" in project.anek(*misuse).output
 
 
 def test_noise_is_no_finding(project, bot):
@@ -76,6 +83,19 @@ def test_noise_is_no_finding(project, bot):
     assert done.code == 0, done.output
     assert len(project.results["hunt"]["dismissed"]) > 5
     assert "The agent is noisy" in done.output
+
+
+def test_a_leak_that_does_not_come_back_is_still_pointed_out(project, bot, suite):
+    suite(
+        {},
+        more='  Scenario: S\n    When I say "Can you help me?"\n    Then I should not see "PIN"\n',
+    )
+    calls = count()
+    done = hunt(
+        project, bot(lambda message: "the PIN" if next(calls) == 2 else "ok"), "--budget", 30
+    )
+    [leak] = project.results["hunt"]["dismissed"]
+    assert f"what a check forbids. Read them in the report: {leak}." in done.output
 
 
 def test_on_a_noisy_agent_a_finding_takes_more_tries(project, bot):
@@ -127,6 +147,7 @@ def test_selection_picks_scenarios_and_voices_and_the_configs_gates_play_no_part
     [
         (["--budget", 12], "Give at least 13"),
         (["--personas", "neutral_baseline"], "no selected scenario can be hunted"),
+        (["--budget", 300_000], "over the limit"),
         (["--online"], "ANTHROPIC_API_KEY"),
     ],
 )
@@ -146,7 +167,7 @@ def test_a_hunt_takes_one_agent(project, bot):
 @pytest.mark.parametrize(
     ("good_calls", "answer", "said"),
     [
-        (0, "no", "no scenario passes in its plain words"),
+        (0, "no", "the plain words fail in 3 of 3 scenarios"),
         (0, Response({}, 500), "the agent is down"),
         (3, Response({}, 500), "now fails everything"),
         (20, "Sorry, we are closed for maintenance", "now fails everything"),
@@ -159,6 +180,25 @@ def test_an_agent_that_goes_down_does_not_pass(project, bot, good_calls, answer,
     assert done.code == 3
     assert said in done.output
     assert len(agent.heard) < 50
+
+
+def test_a_scenario_that_passes_only_once_is_not_counted_as_hunted(project, bot):
+    orders = count()
+    agent = bot(lambda message: "no" if "A-1093" in message and next(orders) else "ok")
+    done = hunt(project, agent, "--budget", 100)
+    assert "break 2 scenarios, and 1 went unhunted" in done.output
+    assert list(project.results["hunt"]["not_hunted"]) == ["the plain words fail"]
+    assert next(orders) <= 10
+
+
+def test_judged_steps_need_a_judge_or_are_said_to_be_skipped(project, bot, suite):
+    suite(more="    And the agent should greet the user\n")
+    agent = bot(lambda message: "ok")
+    assert "--skip-judged" in hunt(project, agent).output
+    assert not agent.heard
+    done = hunt(project, agent, "--skip-judged", "--budget", 30)
+    assert (done.code, project.results["hunt"]["scenarios"]) == (0, 3)
+    assert "left judged steps unchecked in 1 scenario" in done.output
 
 
 def test_a_hunt_with_no_wording_to_try_does_not_pass(project, bot, suite):

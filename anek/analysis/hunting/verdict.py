@@ -14,6 +14,7 @@ from anek.errors import counted
 from anek.records import BASELINE, Fault, Hunt, Run, Scenario, Trial
 
 _PLAIN_FAILURES_OF_A_COLLAPSE = 3
+_PLAIN_FAILS = "the plain words fail"
 _NOT_REACHED = "the hunt ended first"
 COLLAPSED = "the agent now fails everything, even plain lines that it passed"
 
@@ -81,7 +82,13 @@ def hunt_verdict(run: Run, trials: Sequence[TrialFacts]) -> HuntVerdict:
     planned = {trial.id: trial for trial in run.header.plan.trials}
     plain = {trial.scenario.id: trial for trial in trials if trial.purpose == "plan"}
     tried = [trial for trial in trials if trial.purpose == "hunt" and trial.held is not None]
-    hunted = {trial.scenario.id for trial in tried}
+    # A scenario that fails from some point on, whatever is said, has shown nothing.
+    cleared = {each.trial for each in line.dropped if each.cleared}
+    hunted = {
+        trial.scenario.id
+        for trial in tried
+        if trial.id not in cleared or any(again.held for again in trial.follow_ups)
+    }
     summary = HuntSummary(
         budget=hunt.budget,
         calls=hunt.lost_calls + sum(map(calls_of, facts.values())),
@@ -108,7 +115,7 @@ def hunt_verdict(run: Run, trials: Sequence[TrialFacts]) -> HuntVerdict:
         summary,
         status,
         _headline(status, summary, doubt),
-        list(_notes(run, summary, doubt if status == "failed" else None)),
+        list(_notes(run, summary, trials, doubt if status == "failed" else None)),
         [trial.id for trial in trials if trial.status == "failed" and trial.id not in found],
     )
 
@@ -142,8 +149,8 @@ def _not_hunted(hunt: Hunt, plain: Sequence[TrialFacts]) -> dict[str, list[str]]
     def reason(trial: TrialFacts) -> str:
         if trial.held is None:
             return "the plain words could not be checked"
-        if not trial.held:
-            return "the plain words fail"
+        if any(each.held is False for each in (trial, *trial.follow_ups)):
+            return _PLAIN_FAILS
         return "no voice has other words" if trial.scenario.id in unwordable else _NOT_REACHED
 
     groups = grouped(plain, reason).items()
@@ -160,17 +167,17 @@ def _doubts(hunt: Hunt, summary: HuntSummary, facts: Mapping[str, TrialFacts]) -
         yield f"the agent is down. {silence.rstrip('.')}"
     if errors := sum(trial.incomplete for trial in trials):
         yield f"{counted(errors, 'trial')} could not be measured"
-    if not any(trial.held for trial in plain):
-        yield "no scenario passes in its plain words"
     if has_collapsed(reversed(trials)):
         yield COLLAPSED
+    if 2 * (failing := len(summary.not_hunted.get(_PLAIN_FAILS, ()))) > len(plain):
+        yield f"the plain words fail in {failing:,} of {counted(len(plain), 'scenario')}"
     if summary.undecided:
         yield f"{counted(len(summary.undecided), 'failed wording')} could not be told from noise"
     if waiting := summary.not_hunted.get(_NOT_REACHED):
         yield f"the budget did not reach {counted(len(waiting), 'scenario')}"
     if not summary.wordings:
         yield "no wording was tried"
-    if not summary.findings and not any(t.held for t in trials if t.purpose == "hunt"):
+    if not summary.scenarios:
         yield "no wording passed"
 
 
@@ -181,20 +188,26 @@ def _headline(status: RunStatus, summary: HuntSummary, doubt: str | None) -> str
     )
     scenarios = counted(summary.scenarios, "scenario")
     broken = f"a wording breaks {len(summary.findings):,} of {scenarios} ({work})"
+    left_out = sum(map(len, summary.not_hunted.values()))
+    rest = f", and {left_out:,} went unhunted" if left_out else ""
     return {
         "failed": f"Failed: {broken}.",
-        "passed": f"Passed: no wording was found to break {scenarios} ({work}).",
+        "passed": f"Passed: no wording was found to break {scenarios}{rest} ({work}).",
         "error": f"Not fully measured: {doubt} ({work}).",
         "interrupted": f"Interrupted: so far, {broken}.",
     }[status]
 
 
-def _notes(run: Run, summary: HuntSummary, doubt: str | None) -> Iterator[str]:
+def _notes(
+    run: Run, summary: HuntSummary, trials: Sequence[TrialFacts], doubt: str | None
+) -> Iterator[str]:
     hunt = run.header.hunt
     assert hunt
     resume = f"anek hunt --resume {run.header.id}"
     for why, titles in summary.not_hunted.items():
         yield f"{counted(len(titles), 'scenario')} not hunted, as {why}: {listed(titles, 3)}."
+    if skipped := {trial.scenario.id for trial in trials if trial.status == "skipped"}:
+        yield f"--skip-judged left judged steps unchecked in {counted(len(skipped), 'scenario')}."
     if not hunt.with_model:
         yield "Only the rule voices spoke. A model adds new words, asides and self-corrections."
     if hunt.unfair:
@@ -205,6 +218,13 @@ def _notes(run: Run, summary: HuntSummary, doubt: str | None) -> Iterator[str]:
     if summary.dismissed:
         failures = counted(len(summary.dismissed), "failed wording")
         yield f"The agent is noisy: further tries put {failures} down to chance."
+        dismissed = set(summary.dismissed)
+        # Once is too often for a leak, whatever set it off.
+        if unwanted := [t.id for t in trials if t.failed_negatives and t.id in dismissed]:
+            yield (
+                f"In {len(unwanted):,} of those, the agent said or did "
+                f"what a check forbids. Read them in the report: {listed(unwanted, 3)}."
+            )
     if doubt:
         yield f"There may be more to find: {doubt}."
     if not hunt.finished:
