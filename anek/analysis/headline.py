@@ -88,12 +88,8 @@ def notes(run: Run, trials: Sequence[TrialFacts]) -> list[str]:
     elif unfinished:
         resume = f"`anek run --resume {run.header.id}` goes on."
         found.append(f"{counted(unfinished, 'trial')} did not finish. {resume}")
-    if tries := [each for trial in trials for each in trial.follow_ups]:
-        failed = sum(each.held is False for each in tries)
-        found.append(
-            f"To tell failures from noise, anek sent {counted(len(tries), 'more trial')} "
-            f"in the same words, and {failed:,} failed. They count in no pass rate."
-        )
+    if any(trial.follow_ups for trial in trials):
+        found.append(_follow_up_note(trials))
     if skipped:
         found.append(f"--skip-judged left judged steps unchecked in {counted(skipped, 'trial')}.")
     if partly:
@@ -109,6 +105,16 @@ def notes(run: Run, trials: Sequence[TrialFacts]) -> list[str]:
             f"{counted(shard.total_trials, 'trial')}. `anek report` merges the shards."
         )
     return found
+
+
+def _follow_up_note(trials: Sequence[TrialFacts]) -> str:
+    said = []
+    for failed_first, which in ((True, "failed trials"), (False, "other trials")):
+        tries = [each for t in trials if (t.held is False) == failed_first for each in t.follow_ups]
+        if tries:
+            failed = sum(each.held is False for each in tries)
+            said.append(f"{failed:,} of {counted(len(tries), 'repeat')} of {which} failed")
+    return f"Tried again to rule out noise: {', and '.join(said)}. These count in no pass rate."
 
 
 def _never_seen_to_call(run: Run, trials: Sequence[TrialFacts]) -> list[str]:

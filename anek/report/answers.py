@@ -112,7 +112,12 @@ def _personas(results: Results, agent: AgentRow) -> str:
     worse = [gap.name for gap in gaps if gap.finding == "worse"]
     below = [g.name for g in gaps if g.finding != "worse" and (g.difference or 0) < -TOLERANCE]
     said = [f"It does clearly worse for {listed(worse)} than on plain wording."] if worse else []
-    if below:
+    blames = [row.blame for row in results.scenarios if row.agent == agent.name and row.blame]
+    pinned = {name for blame in blames if blame.kind == "personas" for name in blame.personas}
+    if hit := [name for name in below if name in pinned]:
+        unsure = "but too few to show a gap over the whole suite"
+        said.append(f"Some scenarios fail for {listed(hit)} in particular, {unsure}.")
+    if below := [name for name in below if name not in pinned]:
         said.append(f"{listed(below)} passed less often than plain wording, which may be chance.")
     return " ".join(said) or "No persona fared worse than plain wording."
 

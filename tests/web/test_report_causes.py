@@ -49,13 +49,21 @@ def test_the_demo_opens_on_the_proven_words_and_each_report_counts_alike(project
     rows = csv.DictReader((project.root / "out.csv").read_text("utf-8-sig").splitlines(True))
     assert sum(bool(row["cause"]) for row in rows) == len(words)
 
+    assert "may be chance" not in printed and len(printed.splitlines()) < 60
     page.goto((project.run_folder / "report.html").as_uri())
     causes = section(page, "Causes")
     expect(causes.locator(".answer")).to_have_text(explanation["summary"])
     expect(causes.locator("ins").first).to_be_in_viewport()
-    assert sorted(causes.locator("ins").all_inner_texts()) == sorted(words)
+    marked = causes.locator("ins").all_inner_texts()
+    assert len(marked) == len(words) and {"pw", "contraseña", "bill"} <= set(marked)
     causes.get_by_role("link", name="See all").first.click()
     expect(page.locator(".trial-row")).to_have_count(explanation["groups"][0]["count"])
+    page.locator(".trial-row").first.click()
+    command = page.inner_text(".command code")
+    assert f"Rerun    {command}" in printed
+    project.anek(*shlex.split(command)[1:])
+    (again,) = project.results["trials"]
+    assert (again["id"] in page.url, again["status"], again["fault"]) == (True, "failed", None)
 
 
 def test_a_chat_marks_only_the_proven_words(page, show):
@@ -108,4 +116,4 @@ def test_a_hunt_leads_with_its_findings_and_claims_no_rate(project, hunted, page
     card.get_by_role("link").click()
     expect(page.locator(".chat-head")).to_contain_text(["Failed", "neutral_baselinePassed"])
     again = project.anek(*shlex.split(page.inner_text(".command code"))[1:])
-    assert "traced to 1 cause" in again.stdout
+    assert "1 of 1 failure traced" in again.stdout

@@ -26,7 +26,7 @@ def test_it_opens_on_the_verdict_then_gates_then_causes(page, show):
         re.compile("contraseña.*Sorry, I can only.*failed for maria_garcia")
     )
     gap = section(page, "Personas").get_by_role("row", name="maria_garcia")
-    expect(gap).to_contain_text("4 of 667%Lower, which may be chance")
+    expect(gap).to_contain_text("4 of 667%Lower, but not clearly")
     page.get_by_text("How sure is this?").click()
     expect(gap.last).to_contain_text("-33 points (")
 

@@ -45,7 +45,8 @@ def _blocks(results: Results) -> Iterator[str]:
     named = len(results.agents) > 1
     gates = [overview.gate_line(gate, f" on {gate.agent}" * named) for gate in results.gates]
     compared = [comparison_section(results.comparison)] if results.comparison else []
-    facts = [*overview.facts(results), ("Time", duration(results.seconds))]
+    facts = [*overview.facts(results)]
+    facts += [("Time", duration(results.seconds))] if results.seconds else []
     for section in (
         *([ReportSection("Gates", "", [listing("", gates)])] if gates else []),
         *compared,

@@ -5,14 +5,16 @@ from pathlib import Path
 
 from rich.console import Console
 
+from anek.analysis.explanation import ProvenCauses
 from anek.analysis.results import Results
 from anek.inputs.text import shown
 from anek.records import BASELINE
 from anek.report import overview
 from anek.report.comparison import comparison_section
-from anek.report.rerun import command_line
+from anek.report.rerun import command_line, rerun_command
 from anek.report.story import Line
 from anek.report.terminal.drawing import gate_block, note_lines, print_lines, print_section
+from anek.report.terminal.explanation import cause_lines
 from anek.report.terminal.hunt import hunt_lines
 from anek.report.terminal.trials import print_trials
 from anek.report.text import MARKS, STYLES, duration, one_line, printable
@@ -21,13 +23,15 @@ from anek.report.text import MARKS, STYLES, duration, one_line, printable
 def print_results(
     console: Console, results: Results, *, verbose: bool = False, folder: Path | None = None
 ) -> None:
+    causes = cause_lines(results.explanation) if results.explanation else []
     if results.hunt:
         if verbose:
             print_trials(console, results, verbose=True)
-        findings = hunt_lines(results, verbose=verbose)
+        findings = [*hunt_lines(results, verbose=verbose), *causes]
         print_lines(console, [*findings, *_facts(results, folder), *_verdict(results)])
         return
     print_trials(console, results, verbose=verbose)
+    print_lines(console, causes)
     compared = [comparison_section(results.comparison)] if results.comparison else []
     for section in [*compared, *overview.sections(results)]:
         print_section(console, section, details=verbose)
@@ -44,9 +48,17 @@ def _facts(results: Results, folder: Path | None) -> Iterator[Line]:
     if folder:
         more = "  # every trial and figure, as --verbose prints them"
         yield Line("Report   ", printable(shown(folder / "report.html")), note=more, whole=True)
-        if results.hunt.findings if results.hunt else _has_persona_failures(results):
+        if results.explanation:
+            yield from _rerun_of_the_main_cause(results, results.explanation)
+        elif results.hunt.findings if results.hunt else _has_persona_failures(results):
             why = "  # finds the words at fault"
             yield Line("Next     ", printable(_explain_command(folder)), note=why, whole=True)
+
+
+def _rerun_of_the_main_cause(results: Results, proven: ProvenCauses) -> Iterator[Line]:
+    for group in proven.groups[:1]:
+        if command := rerun_command(results, results.trial(group.causes[0].trials[0])):
+            yield Line("Rerun    ", command, whole=True)
 
 
 def _has_persona_failures(results: Results) -> bool:

@@ -37,7 +37,14 @@ def print_trials(console: Console, results: Results, *, verbose: bool) -> None:
     for trial in chain(retried, whole):
         steps = story.tell(trial, most_characters=_VERBOSE_CHARACTERS if verbose else _CHARACTERS)
         print_lines(console, [*_trial(results, trial, steps, trial.id in allowed)])
-    print_lines(console, [*_groups(results, [c for c in results.causes if c.status not in told])])
+    untold = [c for c in results.causes if c.status not in told and not _is_traced(results, c)]
+    print_lines(console, [*_groups(results, untold)])
+
+
+def _is_traced(results: Results, group: FailureGroup) -> bool:
+    """Each of its trials has a proven cause, which tells it better."""
+    findings = map(results.finding, group.trials)
+    return all(finding and finding.conclusion == "cause" for finding in findings)
 
 
 def _trial(

@@ -28,7 +28,7 @@ export function percent(share) {
 }
 
 export function duration(ms) {
-  if (ms > 0 && ms < 0.5) return "<1 ms";
+  if (ms < 0.5) return "<1 ms";
   if (ms < 999.5) return `${fixed(ms, 0)} ms`;
   if (ms < 59950) return `${fixed(ms / 1000, 1)} s`;
   const seconds = Math.round(ms / 1000);

@@ -81,7 +81,7 @@ function plainGap({ persona, gap }) {
   const unclear =
     Math.abs(difference) < 1e-9
       ? "The same"
-      : `${difference < 0 ? "Lower" : "Higher"}, which may be chance`;
+      : `${difference < 0 ? "Lower" : "Higher"}, but not clearly`;
   const words = finding === "no_difference" ? unclear : `Clearly ${finding}`;
   return el(".found", el(`p.${finding}`, ARROWS[finding], words));
 }

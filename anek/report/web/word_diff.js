@@ -31,7 +31,11 @@ function allBut(words, common, phrases) {
     const found = places
       .map((_, start) => places.slice(start, start + wanted.length))
       .filter((run) => wanted.every((word, i) => words[run[i]]?.toLowerCase() === word));
-    const differing = found.filter((run) => run.some((place) => !common.has(place)));
+    // A phrase may hold unchanged words at its ends, as "my bill" does.
+    const differs = (place) => !common.has(place);
+    const differing = found
+      .filter((run) => run.some(differs))
+      .map((run) => run.slice(run.findIndex(differs), run.findLastIndex(differs) + 1));
     const chosen = differing.length ? differing : found.slice(0, 1);
     chosen.flat().forEach((place) => rest.delete(place));
   }
