@@ -10,6 +10,7 @@ from textwrap import indent
 from anek.commands import starter_files as files
 from anek.config.loading import CONFIG_NAMES
 from anek.config.settings import Settings
+from anek.errors import Problem, Refused
 from anek.files import refusing_unwritable
 from anek.inputs.bundled import bundled
 from anek.inputs.text import shown
@@ -66,6 +67,12 @@ def what_will_be_sent(url: str, settings: Settings) -> list[str]:
     from anek.drivers.addresses import public_url
     from anek.drivers.probing.proof import WHAT_IS_SENT
 
+    if "://" not in url:
+        meant = public_url(f"http://{url}", settings.secrets)
+        hint = f'Did you mean "{meant}"?'
+        if ".py:" in url:
+            hint = "Python code needs no probing: run `anek init`, and set target in its config."
+        raise Refused(Problem("--agent should be a URL", hint))
     settings.secrets.add_url(url)
     return [f"To {public_url(url, settings.secrets)}, and to no other host:", *WHAT_IS_SENT]
 

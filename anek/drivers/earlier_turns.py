@@ -14,11 +14,15 @@ _SAY_WHICH = (
 )
 
 
+def may_hold_a_thread(json_text: str) -> bool:
+    """A quick look, which spares most events a walk."""
+    return any(map(json_text.lower().__contains__, _USERS))
+
+
 def is_the_users(message: Any) -> bool:
     if not isinstance(message, dict):
         return False
-    for key in _ROLE_KEYS:
-        role = message.get(key)
+    for role in filter(None, map(message.get, _ROLE_KEYS)):
         words = kind_words([role.get("role") if isinstance(role, dict) else role])
         if words & _USERS and words <= _USERS | {"role", "message", "uttered"}:
             return not _carries_a_tool_result(message)

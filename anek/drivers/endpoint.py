@@ -4,7 +4,7 @@ import ssl
 from base64 import b64encode
 from collections.abc import Collection, Mapping
 from functools import cached_property
-from typing import Generic, TypeVar
+from typing import ClassVar, Generic, TypeVar
 from urllib.parse import unquote, urlsplit
 
 from anek.config.agents import RemoteAgent, Tls
@@ -24,6 +24,8 @@ _USUAL: set[Ability] = {"whole_reply", "raw", "headers", "fields", "health", "re
 
 class Endpoint(Generic[Config]):
     """`can` names abilities beyond the usual ones. `lacks` takes any away, with a hint."""
+
+    url_also_holds: ClassVar[set[str]] = set()
 
     def __init__(
         self,
@@ -53,6 +55,7 @@ class Endpoint(Generic[Config]):
         for index in range(len(config.setup)):
             self.setups.append(Setup(entry, config, index, self.placeholders))
             self.placeholders |= self.setups[-1].issues.keys()
+        entry.check_template(self.url, self.placeholders | self.url_also_holds, "url")
         returned = {
             one.session_header: "{{session_id}}" for one in config.setup if one.session_header
         }

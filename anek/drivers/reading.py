@@ -1,12 +1,16 @@
 """Turns an agent's events into a Reply, by the paths that the config gives."""
 
-import re
 from dataclasses import replace
 from typing import Any
 
 from anek.drivers import field_names as names
 from anek.drivers.bubbles import BubbleReader
-from anek.drivers.earlier_turns import EarlierCalls, is_the_users, without_earlier_turns
+from anek.drivers.earlier_turns import (
+    EarlierCalls,
+    is_the_users,
+    may_hold_a_thread,
+    without_earlier_turns,
+)
 from anek.drivers.errors_in_replies import failure_in, names_a_failure, read_stray
 from anek.drivers.events import Event
 from anek.drivers.field_names import is_set, kind_words, plain
@@ -23,7 +27,6 @@ from anek.records import HandoffPart, Usage
 
 USUAL_ENDS = {"done", "end", "complete", "final", "stop", "message_stop", "message_end"}
 _SUMMARY_KEYS = ("data", "response", "result", "run")
-_MAY_HOLD_A_THREAD = re.compile("user|human|customer|visitor", re.IGNORECASE)
 
 
 class PathReader:
@@ -51,7 +54,7 @@ class PathReader:
             self._read_session_and_error(event)
             return is_last
         this_turn = event
-        if _MAY_HOLD_A_THREAD.search(event.text):
+        if may_hold_a_thread(event.text):
             this_turn = replace(event, data=without_earlier_turns(event.data))
         self._events.append(this_turn)
         # A path with a position picks its message out of a thread by itself.

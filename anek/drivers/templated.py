@@ -65,6 +65,8 @@ Config = TypeVar("Config", bound=TemplatedAgent)
 
 
 class TemplatedEndpoint(Endpoint[Config]):
+    url_also_holds = _LINE
+
     def __init__(
         self,
         entry: AgentEntry,
@@ -78,7 +80,6 @@ class TemplatedEndpoint(Endpoint[Config]):
         self._by_path = self.layout.lacks(has_events=True)
         self.is_given_sessions |= bool(config.session_path)
         self.body = self._choose_body(entry, body)
-        entry.check_template(self.url, self.placeholders | _LINE, "url")
         entry.check_template(self.body, self.placeholders | _LINE, "body")
         entry.check_template(config.history_item, {"role", "text", "id"}, "history_item")
         entry.check_template(

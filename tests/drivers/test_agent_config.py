@@ -37,6 +37,7 @@ def run_with(project, *lines, flags=()):
         (["type: http", "url: http://localhost:port"], 4, "port that cannot be read"),
         (["type: websocket", URL], 4, "should start with ws://"),
         (["type: http", URL, 'body: {q: "{{mesage}}"}'], 5, 'Did you mean "message"?'),
+        (["type: ag_ui", URL + "/{{thread}}"], 4, "url cannot hold {{thread}}"),
         (["type: http", URL, "body: {q: hello}"], 5, "never holds the user's line"),
         (["type: http", URL, "body: '{\"q\": {{message}}}'"], 5, "Placeholders go in quotes"),
         (["type: http", URL, 'headers: {A: "{{token}}"}'], 5, "add a setup request"),

@@ -58,6 +58,12 @@ def test_it_never_overwrites(project, bot):
     assert files_in(project) == before
 
 
+def test_an_address_with_no_scheme_gets_one_offered(project):
+    done = project.anek("init", "--agent", "localhost:8000")
+    assert (done.code, files_in(project)) == (2, {})
+    assert 'Did you mean "http://localhost:8000"?' in done.output
+
+
 def test_a_file_in_the_way_is_named(project):
     project.write("features", "not a folder")
     done = project.anek("init")

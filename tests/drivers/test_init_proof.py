@@ -2,18 +2,18 @@
 
 import json
 import re
-import threading
 from collections import defaultdict
+from contextlib import ExitStack
 from typing import Annotated
 
 import pytest
-import uvicorn
 import yaml
 from fastapi import FastAPI, Form, Header, HTTPException
 from pydantic import BaseModel
 
 from tests.support.agent_peers import SocketServer
-from tests.support.servers import Response, hold_port
+from tests.support.asgi import serving
+from tests.support.servers import Response
 
 
 def entry_of(project):
@@ -39,20 +39,8 @@ def chatting(reply):
 @pytest.fixture
 def serve_app():
     """`serve_app(app)` is the URL of that ASGI app."""
-    running = []
-
-    def start(app):
-        listening = hold_port()
-        listening.listen()
-        server = uvicorn.Server(uvicorn.Config(app, log_level="critical"))
-        running.append((server, threading.Thread(target=server.run, args=([listening],))))
-        running[-1][1].start()
-        return f"http://127.0.0.1:{listening.getsockname()[1]}"
-
-    yield start
-    for server, thread in running:
-        server.should_exit = True
-        thread.join()
+    with ExitStack() as stack:
+        yield lambda app: stack.enter_context(serving(app)).removesuffix("/chat")
 
 
 def test_it_says_beforehand_every_line_that_it_sends(project, serve):

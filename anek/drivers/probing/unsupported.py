@@ -2,8 +2,9 @@
 
 import re
 
+from anek.drivers.addresses import resolve
 from anek.drivers.faults import INIT_HINT
-from anek.drivers.probing.server import UnknownServer, path_of, with_path
+from anek.drivers.probing.server import UnknownServer, path_of
 from anek.errors import Problem, Refused
 
 # What each says, when it is greeted or as a socket opens.
@@ -31,14 +32,13 @@ def refuse_by_path(url: str) -> None:
 
 async def refuse_by_route(server: UnknownServer, url: str) -> None:
     """Such a route may stand beside a plain one, so this is for when no other was found."""
-    url = re.sub("^ws", "http", url.partition("?")[0], flags=re.IGNORECASE)
     # The path may only be mistyped.
     said = f"\n  At {path_of(url)}, {server.said[0]}" if path_of(url) and server.said else ""
     for route in ("/socket.io/", "/ws/socket.io/"):
-        handshake = await server.look(f"{with_path(url, route)}?EIO=4&transport=polling")
+        handshake = await server.look(resolve(url, f"{route}?EIO=4&transport=polling"))
         if re.search(_SIGNS["socket.io"], handshake.text[:2000]):
             raise _unsupported("socket.io", server.secrets.scrub(said.replace(INIT_HINT, "")))
-    if (await server.look(with_path(url, "/_stcore/health"))).data == "ok":
+    if (await server.look(resolve(url, "/_stcore/health"))).data == "ok":
         raise _unsupported("Streamlit's own protocol")
 
 

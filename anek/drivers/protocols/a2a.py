@@ -47,7 +47,6 @@ class A2AAgent(ToolKeys, ReplyKeys, RemoteAgent):
         if self.stream is False:
             lacks["first_token"] = 'Take "stream: false" off the agent in the config.'
         endpoint = Endpoint(entry, self, {*lacks, "first_token"}, lacks)
-        entry.check_template(endpoint.url, endpoint.placeholders, "url")
         if self.endpoint:
             with entry.checking("endpoint", subject="endpoint"):
                 check_url(resolve(endpoint.url, self.endpoint))

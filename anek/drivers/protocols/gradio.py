@@ -206,11 +206,7 @@ def _texts(value: Any) -> Iterator[str]:
     for piece in listed(value):
         if isinstance(piece, dict):
             yield from _texts(piece.get("content") or piece.get("text"))
-        else:
-            yield from (
-                [piece]
-                if isinstance(piece, str)
-                else _texts(piece)
-                if isinstance(piece, list)
-                else ()
-            )
+        elif isinstance(piece, list):
+            yield from _texts(piece)
+        elif isinstance(piece, str):
+            yield piece

@@ -64,7 +64,6 @@ class OpenAIAgent(ReplyKeys, RemoteAgent):
             lacks["first_token"] = 'Add "stream: true" to the agent in the config.'
         endpoint = Endpoint(entry, self, {*lacks, "first_token", "history"}, lacks)
         endpoint.url = api_url(endpoint.url, "/chat/completions")
-        entry.check_template(endpoint.url, endpoint.placeholders, "url")
         if self.api_key:
             bearer = {"Authorization": f"Bearer {self.api_key}"}
             entry.check_headers(bearer, endpoint.placeholders, "api_key")
