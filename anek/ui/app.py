@@ -9,12 +9,15 @@ from fastapi.responses import HTMLResponse, JSONResponse
 from fastapi.security import HTTPBearer
 
 from anek import __version__
-from anek.errors import Problem, Refused
+from anek.errors import Refused
 from anek.report.page.document import document
+from anek.ui.checker import Checker
+from anek.ui.feature_routes import feature_routes
 from anek.ui.job_routes import job_routes
 from anek.ui.jobs import Jobs
 from anek.ui.project import Workspace
 from anek.ui.project_routes import project_routes
+from anek.ui.refusals import in_ui_words
 from anek.ui.run_routes import run_routes
 from anek.ui.saved_runs import SavedRuns
 
@@ -25,7 +28,9 @@ _ERROR = {
 }
 
 
-def build_app(project: Workspace, jobs: Jobs, closing: Callable[[], bool]) -> FastAPI:
+def build_app(
+    project: Workspace, jobs: Jobs, checker: Checker, closing: Callable[[], bool]
+) -> FastAPI:
     """Serve it only behind a Guard. `closing` tells open streams that the server is stopping."""
     # FastAPI's own documentation pages load their code from a CDN.
     app = FastAPI(
@@ -35,10 +40,11 @@ def build_app(project: Workspace, jobs: Jobs, closing: Callable[[], bool]) -> Fa
         docs_url=None,
         redoc_url=None,
     )
-    runs = SavedRuns(project.results_dir)
+    runs = SavedRuns(project.results_dir, jobs)
     token = HTTPBearer(auto_error=False, description="The token that `anek ui` prints.")
     api = APIRouter(prefix="/api", dependencies=[Depends(token)], responses={"4XX": _ERROR})
     api.include_router(project_routes(project))
+    api.include_router(feature_routes(project, checker))
     api.include_router(run_routes(project, runs))
     api.include_router(job_routes(project, runs, jobs, closing))
     app.include_router(api)
@@ -50,8 +56,8 @@ def build_app(project: Workspace, jobs: Jobs, closing: Callable[[], bool]) -> Fa
 
     @app.exception_handler(Refused)
     def refuse(_: Request, refusal: Refused) -> JSONResponse:
-        problems = (Problem(**project.secrets.scrub(vars(one))) for one in refusal.problems)
-        return JSONResponse({"detail": "\n".join(map(str, problems))}, 422)
+        detail = in_ui_words(str(project.secrets.scrub_refusal(refusal)))
+        return JSONResponse({"detail": detail}, 422)
 
     @app.exception_handler(RequestValidationError)
     def refuse_shape(_: Request, invalid: RequestValidationError) -> JSONResponse:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -13,8 +14,10 @@ from anek.errors import ExitCode, Refused
 from anek.records import Grading, Run
 from anek.report.page.data import row
 from anek.secrets import Secrets
-from anek.store import is_running, load_header, read_records
+from anek.store import load_header, read_records
 from anek.ui.jobs import ChildJob
+from anek.ui.refusals import in_ui_words
+from anek.ui.saved_runs import SavedRuns
 
 _PAUSE_SECONDS = 0.2
 _RECORDS_AT_ONCE = 2000
@@ -24,7 +27,7 @@ class _Tail:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.run = Run(load_header(folder))
-        self._trials = {trial.id: trial for trial in self.run.header.plan.trials}
+        self.planned = {t.id: t for t in self.run.header.plan.trials if t.purpose == "plan"}
         self._offset = 0
 
     def new_rows(self) -> list[dict[str, Any]]:
@@ -32,13 +35,14 @@ class _Tail:
         for record, place in islice(read_records(self.folder, self._offset), _RECORDS_AT_ONCE):
             self._offset = place.end
             self.run.add(record, place)
-            if isinstance(record, Grading) and (trial := self._trials.get(record.trial)):
+            if isinstance(record, Grading) and (trial := self.planned.get(record.trial)):
                 rows.append(row(self.run.result(trial)))
         return rows
 
 
 async def follow(
-    find: Callable[[], Path | None],
+    runs: SavedRuns,
+    run_id: str,
     job: ChildJob | None,
     secrets: Secrets,
     closing: Callable[[], bool],
@@ -47,14 +51,14 @@ async def follow(
     tail, problem = None, None
     try:
         while not closing():
-            folder = find()
+            folder = runs.find(run_id)
             # Asked before reading, so that the last records are never missed.
-            going = job.exit_code is None if job else bool(folder and is_running(folder))
+            going = job.exit_code is None if job else runs.is_locked(run_id)
             if folder and not tail:
-                tail = await asyncio.to_thread(_Tail, folder)
+                tail = await asyncio.to_thread(runs.read, partial(_Tail, folder))
                 plan = tail.run.header.plan
                 agents = [agent.name for agent in plan.agents]
-                yield _event("plan", total=len(plan.trials), agents=agents)
+                yield _event("plan", total=len(tail.planned), agents=agents, cancellable=bool(job))
             while folder and tail and (rows := await asyncio.to_thread(tail.new_rows)):
                 yield _event("trials", rows=rows)
             if not going:
@@ -65,10 +69,18 @@ async def follow(
     except Refused as refusal:
         problem = str(refusal)
     code = job.exit_code if job else None
-    reported = folder and (folder / RUN_REPORTS["html"]).exists()
-    if job and code is not None and (code == ExitCode.REFUSED or not reported):
+    if job and code is not None and (code == ExitCode.REFUSED or not _reported(folder, job)):
         problem = job.error_output() or f"anek {job.command} ended with code {code}."
-    yield _event("end", exit_code=code, saved=bool(tail), problem=secrets.scrub(problem))
+    problem = problem and in_ui_words(secrets.scrub(problem), job.controls if job else None)
+    yield _event("end", exit_code=code, saved=bool(tail), problem=problem)
+
+
+def _reported(folder: Path | None, job: ChildJob) -> bool:
+    """A resumed run may still have the report of its earlier sitting."""
+    report = folder / RUN_REPORTS["html"] if folder else None
+    if not report or not report.exists():
+        return False
+    return not job.resumes or report.stat().st_mtime_ns >= job.started_ns
 
 
 def _event(name: str, **data: Any) -> bytes:

@@ -4,7 +4,7 @@ import secrets
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
-from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from anek.inputs.text import MEGABYTE
@@ -17,6 +17,19 @@ _HEADERS = {
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
 }
+_OLD_TOKEN = (
+    "This address is out of date: each start of `anek ui` prints a new one, with a new token. "
+    "Open that one."
+)
+_OLD_TAB_PAGE = """<!doctype html>
+<html lang="en"><meta charset="utf-8"><title>Out of date · anek</title>
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="color-scheme" content="light dark">
+<body style="font: 16px/1.5 system-ui; max-width: 32em; margin: 20vh auto; padding: 1em">
+<h1>This address is out of date</h1>
+<p>Each start of <code>anek ui</code> prints a new address in its terminal. Open that one.
+Your runs and features are as you left them.</p>
+"""
 
 
 class Guard:
@@ -54,7 +67,8 @@ class Guard:
         # Only a read may carry it in the address, as a link and an event stream must.
         in_address = query.get("token", "") if request.method == "GET" else ""
         if not _same(bearer or in_address, self._token):
-            return _refusal(401, "Open the address that `anek ui` printed, with its token.")
+            is_a_person = "text/html" in headers.get("accept", "")
+            return HTMLResponse(_OLD_TAB_PAGE, 401) if is_a_person else _refusal(401, _OLD_TOKEN)
         if "transfer-encoding" in headers:
             return _refusal(411, "Send the body with a Content-Length.")
         if int(headers.get("content-length", 0)) > MAX_BODY_BYTES:

@@ -1,33 +1,41 @@
 """Work that the page starts. It runs in its own process, so serving never adds to a latency."""
 
+import json
 import subprocess
-import sys
 import tempfile
 import threading
+import time
+from contextlib import suppress
 
 from fastapi import HTTPException
 
 from anek.store import new_run_id
-from anek.ui.child import GRACE_SECONDS
+from anek.ui.child import GRACE_SECONDS, python_module
+from anek.ui.orders import Work
 
-_CHILD = (sys.executable, "-P", "-Xutf8", "-m", "anek.ui.child")
 _MOST_OUTPUT_BYTES = 200_000
 
 
 class ChildJob:
-    def __init__(self, command: str, words: list[str]) -> None:
-        self.id = new_run_id()
-        self.command = command
+    def __init__(self, work: Work) -> None:
+        self.id = work.resumes or new_run_id()
+        self.command, self.controls, self.resumes = work.command, work.controls, work.resumes
+        self.started_ns = time.time_ns()
         # A file, since a full pipe would stall the run.
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115  closed with the server
         self._process = subprocess.Popen(
-            [*_CHILD, command, f"--run-id={self.id}", *words],
+            python_module("anek.ui.child"),
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=self._errors,
             # Ctrl-C in the terminal must reach it once, through the server, and not twice.
             start_new_session=True,
         )
+        run = f"--resume={self.id}" if work.resumes else f"--run-id={self.id}"
+        assert self._process.stdin
+        with suppress(BrokenPipeError):  # Its error output says why it has gone.
+            self._process.stdin.write(json.dumps([work.command, run, *work.words]).encode() + b"\n")
+            self._process.stdin.flush()
 
     @property
     def exit_code(self) -> int | None:
@@ -42,7 +50,8 @@ class ChildJob:
         return whole.decode(errors="replace").strip()
 
     def cancel(self) -> None:
-        if self._process.stdin:
+        assert self._process.stdin
+        with suppress(BrokenPipeError):
             self._process.stdin.close()
 
     def end(self) -> None:
@@ -64,12 +73,14 @@ class Jobs(dict[str, ChildJob]):
     def running(self) -> ChildJob | None:
         return next((job for job in list(self.values()) if job.exit_code is None), None)
 
-    def start(self, command: str, words: list[str]) -> ChildJob:
+    def start(self, work: Work) -> ChildJob:
         with self._starting:
             if busy := self.running():
                 # Two at once would slow the agent down, and fail each other's time checks.
                 raise HTTPException(409, f"Run {busy.id} is still going. Cancel it, or wait.")
-            job = ChildJob(command, words)
+            job = ChildJob(work)
+            if earlier := self.get(job.id):
+                earlier.end()
             self[job.id] = job
         return job
 

@@ -1,19 +1,25 @@
 """A feature file as the page lists and draws it. No step is bound, so no user code runs."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from gherkin import Parser
+from gherkin.dialect import DIALECTS
 from gherkin.errors import ParserError
 from pydantic import BaseModel, Field
 
+from anek.features.keywords import TITLES, likeliest_language
 from anek.features.proofreading import proofread
 from anek.features.source import Source
 from anek.secrets import Secrets
 from anek.steps.matching import Matcher
 from anek.steps.registry import Registry, built_in_steps
+from anek.ui.drafts import is_draft
+
+_STEP_ROLES = ("given", "when", "then", "and", "but")
 
 
 class Heading(BaseModel):
@@ -25,33 +31,32 @@ class Outline(BaseModel):
     path: str
     name: str | None = Field(None, description="Null when the file is not valid Gherkin.")
     scenarios: list[Heading] = []
+    draft: bool = Field(False, description="It is tagged as a draft, and awaits a review.")
+    origin: str = Field("", description="What a draft was made from.")
 
 
 class FeatureText(Outline):
     text: str
-    keywords: dict[int, str] = Field({}, description="The keyword that starts a line, by line.")
+    version: str = Field(description="To send back with a change.")
+    keywords: list[str] = Field(description="Gherkin's, in the file's language.")
 
 
-def read_feature(path: str, text: str) -> FeatureText:
+def outline_of(path: str, text: str) -> Outline:
+    outline = Outline(path=path, draft=is_draft(text))
+    if outline.draft and text.startswith("#"):
+        outline.origin = text.partition("\n")[0].lstrip("# ")
     source = Source(Path(path), text, Secrets())
-    try:
+    with suppress(ParserError):
         feature: Any = Parser().parse(proofread(source, _matcher())).get("feature")
-    except ParserError:
-        feature = None
-    if not feature or source.problems:
-        return FeatureText(path=path, text=text)
-    nodes = list(_nodes("feature", feature))
-    return FeatureText(
-        path=path,
-        text=text,
-        name=feature["name"],
-        scenarios=[
-            Heading(line=node["location"]["line"], name=node["name"])
-            for kind, node in nodes
-            if kind == "scenario"
-        ],
-        keywords={node["location"]["line"]: node["keyword"] for _, node in nodes},
-    )
+        if feature and not source.problems:
+            outline.name, outline.scenarios = feature["name"], list(_scenarios(feature))
+    return outline
+
+
+def keywords_in(text: str) -> list[str]:
+    dialect: Any = DIALECTS[likeliest_language(text.split("\n")) or "en"]
+    titles = [f"{word}:" for role in TITLES for word in dialect[role]]
+    return titles + [word for role in _STEP_ROLES for word in dialect[role]]
 
 
 @cache
@@ -59,10 +64,9 @@ def _matcher() -> Matcher:
     return Matcher(Registry(built_in_steps()))
 
 
-def _nodes(kind: str, node: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
-    yield kind, node
-    for child in node.get("children", ()):
-        for child_kind, inner in child.items():
-            yield from _nodes(child_kind, inner)
-    for part in ("steps", "examples"):
-        yield from ((part, inner) for inner in node.get(part, ()))
+def _scenarios(parent: dict[str, Any]) -> Iterator[Heading]:
+    for child in parent["children"]:
+        if scenario := child.get("scenario"):
+            yield Heading(line=scenario["location"]["line"], name=scenario["name"])
+        elif rule := child.get("rule"):
+            yield from _scenarios(rule)

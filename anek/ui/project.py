@@ -1,18 +1,22 @@
 """The files that the page may see: those inside the folder where `anek ui` was launched."""
 
 import os
+import re
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from fastapi import HTTPException
-
 from anek.config.loading import load_settings
 from anek.config.settings import Settings
 from anek.errors import Problem, Refused
-from anek.inputs.text import read_text, shown
+from anek.features.selection import DEFAULT_FOLDER
+from anek.inputs.text import shown
 from anek.personas import Persona, load_personas
+
+# A run also takes the second, which Notepad writes without showing it.
+_FEATURE_ENDINGS = (".feature", ".feature.txt")
+_NOT_IN_A_NAME = re.compile(r'[\x00-\x1f\x7f\ud800-\udfff\\:*?"<>|]')
 
 
 def stays_in(folder: Path, path: Path) -> bool:
@@ -34,12 +38,24 @@ class Workspace:
         return settings
 
     def feature_files(self) -> list[str]:
-        return sorted(shown(file) for file in self._walk() if stays_in(self.root, file))
+        return sorted(shown(file) for file in self._walk() if self._is_own_feature(file))
 
-    def feature_text(self, path: str) -> str:
-        if path not in self.feature_files():
-            raise HTTPException(404, "The project has no such feature file.")
-        return self.settings().secrets.scrub(read_text(self.root / path))
+    def usual_features(self) -> list[str]:
+        """Those that a run takes when it is given no paths."""
+        return [path for path in self.feature_files() if stays_in(Path(DEFAULT_FOLDER), Path(path))]
+
+    def writable_feature(self, path: str) -> Path:
+        """The file itself, with every link followed. Only a .feature file of the project is one."""
+        hint = "Give a name such as features/refunds.feature."
+        if _NOT_IN_A_NAME.search(path) or ".." in Path(path).parts or Path(path).is_absolute():
+            raise Refused(Problem("this is not a file name inside the project", hint))
+        file = Path(os.path.realpath(self.root / path))
+        if {Path(path).suffix.lower(), file.suffix.lower()} != {".feature"}:
+            raise Refused(Problem("only a .feature file can be written here", hint, path))
+        is_special = os.path.lexists(file) and not os.path.isfile(file)  # noqa: PTH113  can raise
+        if is_special or not self._is_own_feature(file):
+            raise Refused(Problem("is outside the project, or hidden from its runs", hint, path))
+        return file
 
     def personas(self) -> list[Persona]:
         settings = self.settings()
@@ -61,12 +77,18 @@ class Workspace:
             folders[:] = [name for name in folders if not self._is_foreign(Path(parent, name))]
             for name in files:
                 file = Path(parent, name)
-                if file.suffix.lower() == ".feature" and name[0] != "." and file.is_file():
+                if name.lower().endswith(_FEATURE_ENDINGS) and name[0] != "." and file.is_file():
                     yield file
+
+    def _is_own_feature(self, link: Path) -> bool:
+        file = Path(os.path.realpath(link))
+        inside = [part for part in (file, *file.parents) if self.root in part.parents]
+        is_named_so = file.name.lower().endswith(_FEATURE_ENDINGS)
+        return is_named_so and bool(inside) and not any(map(self._is_foreign, inside))
 
     def _is_foreign(self, folder: Path) -> bool:
         return (
             folder.name.startswith(".")
             or folder.name in ("node_modules", "site-packages")
-            or folder == self.results_dir.absolute()
+            or folder == Path(os.path.realpath(self.results_dir))
         )

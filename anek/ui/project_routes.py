@@ -1,4 +1,4 @@
-"""The REST API for the project's own files."""
+"""The REST API for the project's config and personas."""
 
 from typing import Any
 
@@ -6,9 +6,7 @@ from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from anek import __version__
-from anek.errors import Refused
-from anek.inputs.text import read_text
-from anek.ui.outline import FeatureText, Outline, read_feature
+from anek.llm.models import Models
 from anek.ui.project import Workspace
 
 
@@ -17,6 +15,11 @@ class ProjectFacts(BaseModel):
     anek_version: str
     agents: list[str] = Field(description="The named agents of the config.")
     default_agent: str | None = Field(description="default_agent_endpoint, without its secrets.")
+    offline: bool = Field(description="Whether a run is offline unless it says otherwise.")
+    models: dict[str, str] = Field(description="The voice and the judge of a run that is online.")
+    metrics: list[str] = Field(description="Those that the config scores on every trial.")
+    repeat: int
+    usual_features: list[str] = Field(description="The files that a run with no paths takes.")
 
 
 def project_routes(project: Workspace) -> APIRouter:
@@ -25,26 +28,18 @@ def project_routes(project: Workspace) -> APIRouter:
     @router.get("/project")
     def describe_project() -> ProjectFacts:
         settings = project.settings()
+        models = Models(settings)
         return ProjectFacts(
             name=project.root.name,
             anek_version=__version__,
             agents=list(settings.agents),
             default_agent=settings.secrets.scrub(settings.default_agent_endpoint),
+            offline=settings.offline,
+            models={"voice": models.model("voice").name, "judge": models.model("judge").name},
+            metrics=settings.metrics,
+            repeat=settings.repeat,
+            usual_features=project.usual_features(),
         )
-
-    @router.get("/features", response_model=list[Outline])
-    def list_features() -> list[Outline]:
-        return [outline(path) for path in project.feature_files()]
-
-    def outline(path: str) -> Outline:
-        try:
-            return read_feature(path, project.secrets.scrub(read_text(project.root / path)))
-        except Refused:
-            return Outline(path=path)  # Opening the file shows why.
-
-    @router.get("/features/{path:path}")
-    def show_feature(path: str) -> FeatureText:
-        return read_feature(path, project.feature_text(path))
 
     @router.get("/personas")
     def list_personas() -> list[dict[str, Any]]:

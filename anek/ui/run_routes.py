@@ -1,6 +1,7 @@
 """The REST API for reading, comparing and labelling saved runs."""
 
-from contextlib import suppress
+import threading
+from math import ceil
 from typing import Annotated
 from urllib.parse import quote
 
@@ -15,7 +16,8 @@ from anek.records import Label
 from anek.report.formats.html import render_html
 from anek.report.page.data import BATCH_SIZE, batch, overview
 from anek.ui.project import Workspace
-from anek.ui.saved_runs import RunEntry, SavedRuns
+from anek.ui.run_entry import RunEntry
+from anek.ui.saved_runs import SavedRuns
 
 
 class NewLabel(BaseModel):
@@ -29,6 +31,7 @@ class NewLabel(BaseModel):
 
 def run_routes(project: Workspace, runs: SavedRuns) -> APIRouter:
     router = APIRouter(tags=["runs"])
+    labelling = threading.Lock()
 
     @router.get("/runs")
     def list_runs() -> list[RunEntry]:
@@ -39,6 +42,20 @@ def run_routes(project: Workspace, runs: SavedRuns) -> APIRouter:
     def show_run(run_id: str) -> Response:
         """`results` is results.json without its trials, and `rows` has a line for each trial."""
         return StreamingResponse(overview(runs.results(run_id)), media_type="application/json")
+
+    @router.get("/runs/{run_id}/entry")
+    def show_entry(run_id: str) -> RunEntry:
+        """As the list has it. This is the quick way to ask whether it is going."""
+        return runs.entry(run_id)
+
+    @router.get("/runs/{run_id}/trials/{trial}/so-far", include_in_schema=False)
+    def show_finished_trials(run_id: str, trial: str) -> Response:
+        """For the page, while a run goes: one scenario's finished trials, with their batches."""
+        results = runs.so_far(run_id, trial)
+        numbers = range(ceil(len(results.trials) / BATCH_SIZE))
+        batches = b",".join(b"".join(batch(results, number)) for number in numbers)
+        body = b'{"overview":%b,"batches":[%b]}' % (b"".join(overview(results)), batches)
+        return Response(body, media_type="application/json")
 
     @router.get("/runs/{run_id}/batches/{number}")
     def show_trials(run_id: str, number: Annotated[int, Path(ge=0)]) -> Response:
@@ -63,15 +80,19 @@ def run_routes(project: Workspace, runs: SavedRuns) -> APIRouter:
     @router.post("/runs/{run_id}/labels", status_code=201)
     def add_label(run_id: str, new: NewLabel) -> Label:
         """Overrules or confirms a verdict. The run's own result does not change."""
-        steps = []
-        with suppress(KeyError):
-            steps = runs.results(run_id).trial(new.trial).steps
+        steps = runs.trial(run_id, new.trial).steps
         step = steps[new.step] if new.step < len(steps) else None
         if not step or step.phase != "then" or step.status not in ("passed", "failed"):
             raise HTTPException(404, "The run has no verdict on that step of that trial.")
         label = project.secrets.scrub(Label(**new.model_dump(), at=store.now()))
-        store.add_label(runs.folder(run_id), label)
+        with labelling:
+            store.add_label(runs.folder(run_id), label)
         return label
+
+    @router.delete("/runs/{run_id}/labels/{trial}/{step}", status_code=204)
+    def remove_label(run_id: str, trial: str, step: int) -> None:
+        with labelling:
+            store.remove_label(runs.folder(run_id), trial, step)
 
     @router.get("/compare", response_model=Comparison)
     def compare(first: str, second: str) -> Response:

@@ -1,48 +1,38 @@
 """The runs in the results folder, read once for as long as they do not change."""
 
 import re
+import threading
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import lru_cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import TypeVar
 
 from fastapi import HTTPException
-from pydantic import BaseModel, Field
-from pydantic_core import from_json
 
 from anek.analysis.analyse import analyse
 from anek.analysis.comparing.compare import compare_runs, entrants_of
 from anek.analysis.comparing.comparison import Comparison
-from anek.analysis.figures import Summary
 from anek.analysis.results import Results
-from anek.commands.outputs import RUN_REPORTS
-from anek.errors import Refused
-from anek.records import Gates
-from anek.store import HEADER_FILE, RECORDS_FILE, is_running, load_header, load_run
+from anek.records import Gates, Header, TrialResult
+from anek.store import HEADER_FILE, RECORDS_FILE, is_running, load_run
+from anek.ui.jobs import Jobs
 from anek.ui.project import stays_in
+from anek.ui.run_entry import RunEntry, header_without_trials, read_entry
 
-_HEAD_BYTES = 128 * 1024
-
-
-class RunEntry(BaseModel):
-    id: str = Field(description="The name of its folder.")
-    status: Literal["passed", "failed", "error", "interrupted", "running", "damaged"]
-    started_at: str = ""
-    headline: str = Field("", description="The verdict, or what is damaged.")
-    summary: Summary | None = None
-    agents: list[str] = []
-    seconds: float = 0
-    derived_from: list[str] = []
+T = TypeVar("T")
 
 
 class SavedRuns:
-    def __init__(self, results_dir: Path) -> None:
-        self._results_dir = results_dir
+    def __init__(self, results_dir: Path, jobs: Jobs) -> None:
+        self._results_dir, self._jobs = results_dir, jobs
         self._reader = ThreadPoolExecutor(1)
         """Every run is read on this one thread: memory that a thread frees serves no other."""
         self._open: dict[object, Results] = {}
         """At most one, let go before another run is read: a large plan takes much memory."""
+        self._entries: dict[Path, tuple[object, RunEntry]] = {}
+        self._probing = threading.Lock()
+        """Asking takes a run's lock, so two who ask at once would each take the other for it."""
 
     def find(self, run_id: str) -> Path | None:
         """None too for a run that holds a link out of its own folder, or a device or a pipe."""
@@ -62,11 +52,31 @@ class SavedRuns:
             return folder
         raise HTTPException(404, "There is no such run.")
 
+    def header(self, run_id: str) -> Header:
+        """Without its scenarios and trials."""
+        return header_without_trials(self.folder(run_id))
+
+    def is_locked(self, run_id: str) -> bool:
+        with self._probing:
+            return bool((folder := self.find(run_id)) and is_running(folder))
+
+    def goes_here(self, run_id: str) -> bool:
+        return run_id in self._jobs and self._jobs[run_id].exit_code is None
+
+    def goes_elsewhere(self, run_id: str) -> bool:
+        return not self.goes_here(run_id) and self.is_locked(run_id)
+
+    def read(self, work: Callable[[], T]) -> T:
+        """Does work that loads a run, once the run that was open has been let go."""
+
+        def alone() -> T:
+            self._open.clear()
+            return work()
+
+        return self._reader.submit(alone).result()
+
     def results(self, run_id: str) -> Results:
         return self._reader.submit(self._results, self.folder(run_id)).result()
-
-    def comparison(self, first: str, second: str) -> Comparison:
-        return self._reader.submit(self._compare, self.folder(first), self.folder(second)).result()
 
     def _results(self, folder: Path) -> Results:
         if (state := (folder, _stamp(folder))) not in self._open:
@@ -74,15 +84,52 @@ class SavedRuns:
             self._open[state] = analyse(load_run(folder))
         return self._open[state]
 
-    def _compare(self, first: Path, second: Path) -> Comparison:
-        self._open.clear()
-        return compare_runs(entrants_of(load_run(first)), entrants_of(load_run(second)), Gates())
+    def trial(self, run_id: str, trial: str) -> TrialResult:
+        with suppress(KeyError):
+            return self.results(run_id).trial(trial)
+        raise HTTPException(404, "The run has no such trial.")
+
+    def so_far(self, run_id: str, trial: str) -> Results:
+        """Of a run that is going: only the finished trials of that trial's scenario."""
+
+        def narrowed() -> Results:
+            run = load_run(self.folder(run_id))
+            plan = run.header.plan
+            finished = {each.id: each for each in plan.trials if each.id in run.statuses}
+            if trial not in finished:
+                raise HTTPException(404, "That trial has not finished yet.")
+            scenario = finished[trial].scenario_id
+            plan.trials = [each for each in finished.values() if each.scenario_id == scenario]
+            run.header.reference = None
+            return analyse(run)
+
+        return self.read(narrowed)
+
+    def comparison(self, first: str, second: str) -> Comparison:
+        folders = self.folder(first), self.folder(second)
+
+        def compare() -> Comparison:
+            earlier, later = (entrants_of(load_run(folder)) for folder in folders)
+            return compare_runs(earlier, later, Gates())
+
+        return self.read(compare)
 
     def entries(self) -> list[RunEntry]:
         """The newest first."""
-        folders = filter(None, (self.find(path.name) for path in self._results_dir.glob("*")))
-        entries = [_entry(path.absolute(), _stamp(path), is_running(path)) for path in folders]
-        return sorted(entries, key=lambda entry: (entry.started_at, entry.id), reverse=True)
+        found = []
+        for path in self._results_dir.glob("*"):
+            with suppress(HTTPException):
+                found.append(self.entry(path.name))
+        return sorted(found, key=lambda entry: (entry.started_at, entry.id), reverse=True)
+
+    def entry(self, run_id: str) -> RunEntry:
+        folder = self.folder(run_id)
+        running, stamp = self.goes_here(run_id) or self.is_locked(run_id), _stamp(folder)
+        state = running or stamp
+        if folder not in self._entries or self._entries[folder][0] != state:
+            entry = read_entry(folder, stamp[0], running=running, alone=self.read)
+            self._entries[folder] = state, entry
+        return self._entries[folder][1]
 
 
 def _is_plain(folder: Path, path: Path) -> bool:
@@ -95,37 +142,3 @@ def _stamp(folder: Path) -> tuple[int, int]:
     files = [folder / HEADER_FILE, folder / RECORDS_FILE]
     stats = [file.stat() for file in files if file.exists()]
     return max(stat.st_mtime_ns for stat in stats), sum(stat.st_size for stat in stats)
-
-
-@lru_cache(maxsize=10_000)
-def _entry(folder: Path, stamp: tuple[int, int], running: bool) -> RunEntry:
-    try:
-        if running:
-            header = load_header(folder)
-            agents = [agent.name for agent in header.plan.agents]
-            return RunEntry(
-                id=folder.name, status="running", started_at=header.started_at, agents=agents
-            )
-        with suppress(OSError, ValueError, KeyError, TypeError):
-            return _entry_from(folder, _head_of_results(folder, stamp))
-        results = analyse(load_run(folder))
-        return _entry_from(folder, results.model_dump(include=set(RunEntry.model_fields)))
-    except Refused as refusal:
-        return RunEntry(id=folder.name, status="damaged", headline=str(refusal))
-
-
-def _head_of_results(folder: Path, stamp: tuple[int, int]) -> Any:
-    """The start of results.json holds all that a list needs, which spares reading every trial."""
-    file = folder / RUN_REPORTS["json"]
-    if file.stat().st_mtime_ns < stamp[0]:
-        raise ValueError("older than the records")
-    with file.open("rb") as opened:
-        head = from_json(opened.read(_HEAD_BYTES), allow_partial=True)
-    if "persona_rows" not in head:
-        raise ValueError("cut short before the end of the agents")
-    return head
-
-
-def _entry_from(folder: Path, results: dict[str, Any]) -> RunEntry:
-    agents = [agent["name"] for agent in results["agents"]]
-    return RunEntry.model_validate(results | {"id": folder.name, "agents": agents})

@@ -14,6 +14,7 @@ import uvicorn
 from anek.config.settings import Settings
 from anek.errors import Problem, Refused
 from anek.ui.app import build_app
+from anek.ui.checker import Checker
 from anek.ui.guard import Guard
 from anek.ui.jobs import Jobs
 from anek.ui.project import Workspace
@@ -24,9 +25,9 @@ USUAL_PORT = 8765
 def serve(
     settings: Settings, *, port: int | None, open_browser: bool, announce: Callable[[str], object]
 ) -> None:
-    jobs = Jobs()
+    jobs, checker = Jobs(), Checker(settings.flags)
     with _listen(port) as listener:
-        app = build_app(Workspace(settings), jobs, closing=lambda: server.should_exit)
+        app = build_app(Workspace(settings), jobs, checker, closing=lambda: server.should_exit)
         guard = Guard(app, listener.getsockname()[1])
         # An access log would hold the token.
         config = uvicorn.Config(
@@ -49,6 +50,7 @@ def serve(
                     opening.start()
                 server.run([listener])
         finally:
+            checker.end()
             jobs.end()
 
 

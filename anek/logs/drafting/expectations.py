@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from anek.errors import counted
 from anek.features.writing import step_lines
+from anek.logs.drafting.notes import NO_CHECK_KNOWN, STAND_IN_CHECK
 from anek.logs.embeddings import Matrix
 from anek.logs.survey import LogSurvey, RequestGroup
 
@@ -21,10 +22,7 @@ class Expectation(NamedTuple):
     lines: list[str]
 
 
-NOTHING_KNOWN = Expectation(
-    "The log does not show what a right reply is. Replace this step, which checks nothing.",
-    ["    Then the response should not be empty"],
-)
+NOTHING_KNOWN = Expectation(NO_CHECK_KNOWN, [f"    {STAND_IN_CHECK}"])
 
 
 class LoggedExpectations:

@@ -8,12 +8,9 @@ from random import Random
 from anek.errors import counted
 from anek.features.writing import step_lines, table_lines, title
 from anek.logs.drafting.expectations import NOTHING_KNOWN, Expectation
+from anek.logs.drafting.notes import HOW_TO_ACCEPT
 from anek.logs.survey import RequestGroup
 from anek.records import DRAFT_TAG, TRAFFIC_TAG
-
-_HOW_TO_ACCEPT = (
-    f"# To accept it: check each Then, delete {DRAFT_TAG}, and move it to your features."
-)
 
 
 @dataclass(frozen=True)
@@ -51,7 +48,7 @@ def topic_feature(draft: TopicDraft, source: str, total: int, rows: int, seed: i
     share = f"{100 * len(requests) / total:.4f}".rstrip("0").rstrip(".")
     lines = [
         f"# Drafted from {title(source)}: {len(requests):,} of {counted(total, 'request')}.",
-        _HOW_TO_ACCEPT,
+        HOW_TO_ACCEPT,
         DRAFT_TAG,
         f"Feature: {_plain_title(draft.name)}",
         "",
@@ -78,7 +75,7 @@ def topic_feature(draft: TopicDraft, source: str, total: int, rows: int, seed: i
 
 
 def page_feature(name: str, source: str, questions: Sequence[GoldenQuestion]) -> str:
-    lines = [f"# Drafted from {title(source)}.", _HOW_TO_ACCEPT, DRAFT_TAG]
+    lines = [f"# Drafted from {title(source)}.", HOW_TO_ACCEPT, DRAFT_TAG]
     lines.append(f"Feature: {_plain_title(name)}")
     for each in questions:
         lines += [

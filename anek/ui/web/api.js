@@ -10,8 +10,14 @@ export const apiAddress = (path) => `${apiPath(path)}?token=${TOKEN}`;
 export const get = (path, query) =>
   call(apiPath(path) + (query ? `?${new URLSearchParams(query)}` : ""));
 
-export const post = (path, body = {}) =>
-  call(apiPath(path), { method: "POST", body: JSON.stringify(body) });
+const sending =
+  (method) =>
+  (path, body = {}) =>
+    call(apiPath(path), { method, body: JSON.stringify(body) });
+
+export const post = sending("POST");
+export const put = sending("PUT");
+export const deleteAt = sending("DELETE");
 
 async function call(url, options) {
   const headers = { Authorization: `Bearer ${TOKEN}`, "Content-Type": "application/json" };
@@ -21,9 +27,9 @@ async function call(url, options) {
     );
   });
   const data = await response.json().catch(() => null);
-  if (!response.ok)
-    throw new Error(
-      data?.detail ?? `The server answered ${response.status}. Its terminal shows why.`,
-    );
+  if (!response.ok) {
+    const why = data?.detail ?? `The server answered ${response.status}. Its terminal shows why.`;
+    throw Object.assign(new Error(why), { status: response.status });
+  }
   return data;
 }

@@ -2,50 +2,53 @@
 
 import { el, fill } from "../../report/web/dom.js";
 import { address, go } from "../../report/web/router.js";
-import { notice } from "../../report/web/widgets.js";
 import { post } from "./api.js";
-
-export const pageHead = (title, note, ...actions) =>
-  el(".page-head", el("", el("h1", title), note && el("p.note", note)), el(".actions", actions));
-
-export const problemNotice = (message) => notice("error", el("pre", message));
+import { problemNotice } from "./page_parts.js";
 
 export function field(label, name, help, attributes) {
   return el(
     "label.field",
     el("span.strong", label),
     el("input", { name, autocomplete: "off" }, attributes),
-    el("span.note", help),
+    help && el("span.note", help),
   );
 }
 
-export function choice(name, value, label, help, checked = false) {
-  return el(
-    "label.choice",
-    el("input", { type: "checkbox", name, value, checked }),
-    el("span", label, " ", el("span.muted", help)),
-  );
-}
+const ticking =
+  (type) =>
+  (name, value, label, help, checked = false) =>
+    el(
+      "label.choice",
+      el("input", { type, name, value, checked }),
+      el("span", label, " ", el("span.muted", help)),
+    );
+
+export const choice = ticking("checkbox");
+export const soleChoice = ticking("radio");
 
 export const choices = (legend, help, ...content) =>
   el("fieldset", el("legend.strong", legend), help && el("p.note", help), content);
 
-export const gradingFields = () => [
-  field("Metrics", "metrics", "Scored by the judge on every trial, with commas between them.", {
-    placeholder: "helpfulness, goal_completion",
-  }),
+// `offline` is what the config says. The two texts tell what each choice means here.
+export const modelChoices = (offline, whenOnline, whenOffline) =>
   choices(
     "Models",
     null,
-    choice(
-      "offline",
-      "on",
-      "Offline",
-      "No model call: saved wordings and verdicts, else rule voices.",
-    ),
+    soleChoice("offline", "no", "Online", whenOnline, !offline),
+    soleChoice("offline", "yes", "Offline", whenOffline, offline),
     choice("skip_judged", "on", "Skip judged steps", "They are counted apart, never as passes."),
-  ),
-];
+  );
+
+export const metricsField = (usual) =>
+  field(
+    "Metrics",
+    "metrics",
+    usual.length
+      ? `Left empty, the judge scores ${usual.join(", ")}.`
+      : "For the judge to score on every trial, as in: helpfulness, goal_completion",
+  );
+
+export const typedIn = (data, name) => data.get(name).trim() || null;
 
 export const gradingOrder = (data) => ({
   metrics: data
@@ -53,41 +56,46 @@ export const gradingOrder = (data) => ({
     .split(",")
     .map((name) => name.trim())
     .filter(Boolean),
-  offline: data.has("offline"),
+  offline: data.get("offline") === "yes",
   skip_judged: data.has("skip_judged"),
+  judge_model: typedIn(data, "judge_model"),
 });
 
 // Starts the work and goes to watch it, or shows the refusal in `problem`.
 export async function startWork(path, orderOf, problem) {
   try {
-    const { id } = await post(path, orderOf());
+    const { id } = await post(path, await orderOf());
     go(address(["live", id]));
   } catch (error) {
     fill(problem, problemNotice(error.message));
   }
 }
 
-// A refusal can come after the form has been left, so each form keeps what was typed in it.
-const drafts = new Map();
+// A refusal can come after the form has been left, so what the reader changed in it is kept.
+// The fields that they left alone follow the config.
+const changedFields = new Map();
 
-export function workForm(label, path, orderOf, fields, { fresh = false } = {}) {
+// `keyOf(name)` says under what a field's value is kept. With none, it is not kept.
+export function workForm(label, path, orderOf, fields, keyOf = () => null) {
   const problem = el("");
-  const form = el(
-    "form.card.padded.work",
-    { onsubmit },
-    fields,
-    problem,
-    el("button.primary", label),
-  );
-  const draft = !fresh && drafts.get(label);
-  for (const input of draft ? form.querySelectorAll("input") : []) {
-    if (input.type === "checkbox") input.checked = draft.getAll(input.name).includes(input.value);
-    else input.value = draft.get(input.name);
+  const submit = el("button.primary", label);
+  const form = el("form.card.padded.work", { onsubmit, oninput }, fields, problem, submit);
+  for (const input of form.querySelectorAll("input")) {
+    const kept = changedFields.get(keyOf(input.name));
+    if (!kept) continue;
+    if (["checkbox", "radio"].includes(input.type)) input.checked = kept.includes(input.value);
+    else input.value = kept[0];
+    if (input.closest("details") && kept[0]) input.closest("details").open = true;
   }
-  function onsubmit(event) {
+  function oninput({ target: { name } }) {
+    if (keyOf(name)) changedFields.set(keyOf(name), new FormData(form).getAll(name));
+  }
+  async function onsubmit(event) {
     event.preventDefault();
-    drafts.set(label, new FormData(form));
-    startWork(path, () => orderOf(new FormData(form)), problem);
+    if (submit.ariaDisabled) return;
+    submit.ariaDisabled = "true";
+    await startWork(path, () => orderOf(new FormData(form)), problem);
+    submit.ariaDisabled = null;
   }
   return form;
 }

@@ -6,8 +6,9 @@ import { address, viewSignal } from "../../report/web/router.js";
 import { trialRow } from "../../report/web/trial_list.js";
 import { statusBar, statusKey } from "../../report/web/verdict.js";
 import { VirtualList } from "../../report/web/virtual_list.js";
-import { apiAddress, post } from "./api.js";
-import { pageHead, problemNotice } from "./forms.js";
+import { apiAddress, get, post } from "./api.js";
+import { noteFocus } from "./keeping_place.js";
+import { actionButton, pageHead, problemNotice } from "./page_parts.js";
 
 export function liveView(id) {
   const finished = new Map();
@@ -19,15 +20,18 @@ export function liveView(id) {
   const list = new VirtualList("Finished trials", (row) =>
     trialRow(row, who(row), address(["runs", id, "trials", row.id])),
   );
-  const cancel = el("button", { type: "button", onclick: askToStop }, "Cancel run");
+  const cancel = actionButton("Cancel run", askToStop);
   const head = pageHead("Starting…", `Run ${id}`, cancel);
   const [progress, problem] = [el(".progress"), el("")];
-  const retitle = (title) => fill(head.querySelector("h1"), title);
+  function retitle(title) {
+    fill(head.querySelector("h1"), title);
+    document.title = `${title} · anek`;
+  }
 
   async function askToStop() {
     try {
       await post(["runs", id, "cancel"]);
-      fill(cancel, "Cancelling…").disabled = true;
+      fill(cancel, "Cancelling…").ariaDisabled = "true";
     } catch (error) {
       fill(problem, problemNotice(error.message));
     }
@@ -42,7 +46,9 @@ export function liveView(id) {
     const summary = { total: plan.total, passed, failed, errored, skipped };
     const done = `${number(rows.length)} of ${counted(plan.total, "trial")} finished`;
     fill(progress, el("p.headline", done), statusBar(summary), statusKey(summary));
+    const refocus = noteFocus(list.node);
     list.show(rows.reverse());
+    refocus();
   }
 
   function stop(title, message, ...links) {
@@ -52,13 +58,14 @@ export function liveView(id) {
     fill(problem, message && problemNotice(message), el("p.links", links));
   }
 
-  function end({ saved, problem }) {
+  function end({ saved, problem, exit_code }) {
     const report = address(["runs", id]);
-    const back = el("button", { type: "button", onclick: () => history.back() }, "Go back");
-    if (saved && problem)
+    const back = actionButton("Go back", () => history.back());
+    const wasRefused = exit_code === 2 && problem;
+    if (!saved && cancel.ariaDisabled) return stop("Cancelled before it began", null, back);
+    if (!saved || wasRefused) return stop("The run did not start", problem, back);
+    if (problem)
       return stop("The run stopped", problem, el("a", { href: report }, "See what finished"));
-    if (!saved && cancel.disabled) return stop("Cancelled before it began", null, back);
-    if (!saved) return stop("The run did not start", problem, back);
     events.close();
     location.replace(report);
   }
@@ -69,6 +76,8 @@ export function liveView(id) {
   on("plan", (sent) => {
     plan = sent;
     retitle("Running");
+    cancel.hidden = !plan.cancellable;
+    if (cancel.hidden) head.querySelector(".note").append(" goes in a terminal. Stop it there.");
     redraw();
   });
   on("trials", ({ rows }) => {
@@ -76,8 +85,12 @@ export function liveView(id) {
     redraw();
   });
   on("end", end);
-  events.onerror = () =>
-    stop("Lost sight of the run", "The server has stopped, or it has no such run.");
+  events.onerror = async () => {
+    events.close();
+    // An event stream does not say why it broke.
+    const failure = await get(["runs", id, "entry"]).catch((error) => error);
+    stop("Lost sight of the run", failure.message ?? "Reload the page to follow it again.");
+  };
   viewSignal().addEventListener("abort", () => events.close());
   return [head, problem, progress, list.node];
 }

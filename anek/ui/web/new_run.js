@@ -1,116 +1,145 @@
-// The forms that start a run, and that judge one again.
+// The form that starts a run.
 
 import { el } from "../../report/web/dom.js";
 import { counted } from "../../report/web/format.js";
-import { emptyState } from "../../report/web/widgets.js";
+import { address } from "../../report/web/router.js";
+import { behind, emptyState } from "../../report/web/widgets.js";
 import { get } from "./api.js";
 import {
   choice,
   choices,
   field,
-  gradingFields,
   gradingOrder,
-  pageHead,
+  metricsField,
+  modelChoices,
+  soleChoice,
+  typedIn,
   workForm,
 } from "./forms.js";
+import { pageHead } from "./page_parts.js";
 
 export const noFeatures = () =>
   emptyState(
-    "This project has no feature file yet. ",
-    el("code", "anek init"),
-    " writes a first one.",
+    el("h2", "No features yet"),
+    el("p", "A feature says what a user types, and what a good reply holds."),
+    el("p", el("a", { href: address(["edit"]) }, "Write the first one")),
   );
 
-export async function newRunView({ path }) {
+// A scenario is known by its name, and by how many above it share that. An edit moves its line.
+export const runAddress = (path, scenario, namesakes = 0) =>
+  address(["new"], { path, scenario, nth: scenario !== undefined && namesakes + 1 });
+
+export async function newRunView(asked) {
   const [project, features, personas] = await Promise.all([
     get(["project"]),
     get(["features"]),
     get(["personas"]),
   ]);
   if (!features.length) return [pageHead("New run"), noFeatures()];
-  const usual = features.filter((file) => file.path.startsWith("features/"));
-  const fallback =
-    project.default_agent ?? (project.agents.length === 1 ? project.agents[0] : null);
+  const { voice, judge } = project.models;
+  const fields = [
+    featureChoices(features, project.usual_features, asked),
+    agentFields(project),
+    choices(
+      "Personas",
+      "With none chosen, each scenario’s tags decide.",
+      el(
+        ".options.columns",
+        personas.map(({ name }) => choice("personas", name, name)),
+      ),
+    ),
+    modelChoices(
+      project.offline,
+      "A model words each line, and judges the replies.",
+      "No model is called. Saved wordings and verdicts are used, or else rules word each line.",
+    ),
+    behind(
+      "More options",
+      el(
+        ".pair",
+        field("Tags", "tags", "Only the scenarios that match, as in: @smoke and not @slow"),
+        field("Repetitions", "repeat", "Several tell a real failure from noise.", {
+          type: "number",
+          min: 1,
+          max: 1000,
+          placeholder: project.repeat,
+        }),
+        field("Model", "model", `For wording and judging. Left empty, ${voice} words.`),
+        field("Judge model", "judge_model", `With both left empty, ${judge} judges.`),
+      ),
+      metricsField(project.metrics),
+    ),
+  ];
+  // The choice of features belongs to the link that led here. The rest is for every run.
+  const selection = JSON.stringify(asked);
+  const keyOf = (name) => `run ${name} ${["what", "paths"].includes(name) ? selection : ""}`;
+  const form = workForm("Start run", ["runs"], (data) => runOrder(data, asked), fields, keyOf);
+  return [pageHead("New run", "A run talks to your agent, and checks each reply."), form];
+}
+
+function featureChoices(features, usual, { path, scenario, nth }) {
+  const what = nth ? "scenario" : path || !usual.length ? "files" : "all";
+  const option = (value, label, help) => soleChoice("what", value, label, help, value === what);
   const fileChoice = (file) =>
     choice(
       "paths",
       file.path,
       file.path,
-      counted(file.scenarios.length, "scenario"),
-      usual.includes(file),
+      file.draft ? "draft" : counted(file.scenarios.length, "scenario"),
+      file.path === path,
     );
-  const fields = [
-    choices(
-      "Features",
-      null,
-      el(".options", path ? choice("paths", path, path, null, true) : features.map(fileChoice)),
-    ),
-    project.agents.length > 0 &&
+  return choices(
+    "What to run",
+    null,
+    nth && option("scenario", `Only “${scenario ?? "the unnamed scenario"}”`, path),
+    usual.length > 0 &&
+      option("all", "Everything", `All under features/, which is now ${counted(usual.length, "file")}.`),
+    option("files", "Chosen files"),
+    el(".options.files", features.map(fileChoice)),
+  );
+}
+
+function agentFields({ agents, default_agent }) {
+  const fallback = default_agent ?? (agents.length === 1 ? agents[0] : null);
+  return [
+    agents.length > 0 &&
       choices(
-        "Agents",
+        "Agent",
         "Choose two or more to compare them.",
-        project.agents.map((name) => choice("agent", name, name)),
+        agents.map((name) => choice("agent", name, name)),
       ),
     field(
       "Agent URL",
       "url",
       fallback
         ? `With no agent chosen, the run tests ${fallback}.`
-        : "Where the agent takes messages.",
-      {
-        placeholder: fallback ? null : "http://localhost:8080/chat",
-      },
+        : "Where the agent takes messages, as in: http://localhost:8080/chat",
+      { required: !fallback && !agents.length },
     ),
-    choices(
-      "Personas",
-      "With none chosen, each scenario’s tags decide.",
-      el(
-        ".options",
-        personas.map(({ name }) => choice("personas", name, name)),
-      ),
-    ),
-    el(
-      ".pair",
-      field("Tags", "tags", "Only the scenarios that match.", {
-        placeholder: "@smoke and not @slow",
-      }),
-      field("Repetitions", "repeat", "Several tell a real failure from noise.", {
-        type: "number",
-        min: 1,
-        max: 1000,
-      }),
-    ),
-    gradingFields(),
-  ];
-  return [
-    pageHead("New run"),
-    workForm("Start run", ["runs"], runOrder, fields, { fresh: Boolean(path) }),
   ];
 }
 
-function runOrder(data) {
-  if (!data.has("paths")) throw new Error("Choose at least one feature file.");
+async function runOrder(data, asked) {
   return {
     ...gradingOrder(data),
-    paths: data.getAll("paths"),
-    agent: [...data.getAll("agent"), data.get("url").trim()].filter(Boolean),
+    paths: await chosenPaths(data, asked),
+    agent: [...data.getAll("agent"), typedIn(data, "url")].filter(Boolean),
     personas: data.getAll("personas"),
-    tags: data.get("tags").trim() || null,
+    tags: typedIn(data, "tags"),
     repeat: Number(data.get("repeat")) || null,
+    model: typedIn(data, "model"),
   };
 }
 
-export function judgeView(id) {
-  const note = `Grades the conversations of run ${id} with today’s Then steps and rubrics, as a new run. The agent is not called.`;
-  const fields = [
-    field("Judge model", "judge_model", "Leave it empty to keep the same judge.", {
-      placeholder: "provider/model",
-    }),
-    gradingFields(),
-  ];
-  const orderOf = (data) => ({
-    ...gradingOrder(data),
-    judge_model: data.get("judge_model").trim() || null,
-  });
-  return [pageHead("Judge again", note), workForm("Judge", ["runs", id, "judge"], orderOf, fields)];
+async function chosenPaths(data, { path, scenario = "", nth }) {
+  if (data.get("what") === "all") return [];
+  if (data.get("what") !== "scenario") {
+    if (!data.has("paths")) throw new Error("Choose at least one feature file.");
+    return data.getAll("paths");
+  }
+  const file = await get(["features", ...path.split("/")]);
+  if (file.name === null) throw new Error(`${path}:1 has mistakes. Open it to see them.`);
+  const found = file.scenarios.filter(({ name }) => name === scenario)[nth - 1];
+  if (!found) throw new Error(`“${scenario}” is no longer in ${path}. Choose it anew in Features.`);
+  return [`${path}:${found.line}`];
 }

@@ -4,7 +4,7 @@ import { el } from "../../report/web/dom.js";
 import { BASELINE, sentence, spaced } from "../../report/web/format.js";
 import { facts } from "../../report/web/widgets.js";
 import { get } from "./api.js";
-import { pageHead } from "./forms.js";
+import { pageHead } from "./page_parts.js";
 
 export async function personaListView() {
   const note = "The kinds of user that a scenario runs as. Each is a YAML file.";

@@ -2,8 +2,8 @@
 
 import { el, fill } from "../../report/web/dom.js";
 import { labelLine, latestLabel, verdictWord } from "../../report/web/labels.js";
-import { post } from "./api.js";
-import { problemNotice } from "./forms.js";
+import { deleteAt, post } from "./api.js";
+import { problemNotice } from "./page_parts.js";
 
 // Returns the function that draws the label, or the way to add one, under a step.
 export function reviewer(runId, labels) {
@@ -49,10 +49,26 @@ export function reviewer(runId, labels) {
           fill(problem, problemNotice(error.message));
         }
       }
+      async function remove() {
+        try {
+          await deleteAt(["runs", runId, "labels", trial.id, index]);
+          while (label()) labels.splice(labels.indexOf(label()), 1);
+          show().focus();
+        } catch (error) {
+          fill(problem, problemNotice(error.message));
+        }
+      }
       const opposite = verdictWord(step.status !== "passed");
-      const buttons = [
-        el("button.primary", { value: opposite }, `Mark as ${opposite}`),
+      const verdicts = [
+        el("button", { value: opposite }, `Mark as ${opposite}`),
         el("button", { value: step.status }, `Confirm ${step.status}`),
+      ];
+      // Enter presses the first button, and must not change a verdict that was given already.
+      if (label() && verdictWord(label().passed) === step.status) verdicts.reverse();
+      verdicts[0].classList.add("primary");
+      const buttons = [
+        verdicts,
+        label() && el("button", { type: "button", onclick: remove }, "Remove"),
         el("button", { type: "button", onclick: () => show().focus() }, "Cancel"),
       ];
       function onkeydown(event) {

@@ -1,68 +1,75 @@
-// The first page: past runs and their trend.
+// The first page: past runs and their trend. It follows the results folder as that changes.
 
-import { el } from "../../report/web/dom.js";
-import { duration, moment, percent, sentence } from "../../report/web/format.js";
-import { address } from "../../report/web/router.js";
-import { passes, runStatus, statusBar } from "../../report/web/verdict.js";
-import { emptyState, statusBadge, table } from "../../report/web/widgets.js";
+import { el, fill } from "../../report/web/dom.js";
+import { duration, moment } from "../../report/web/format.js";
+import { address, viewSignal } from "../../report/web/router.js";
+import { statusBar, verdictOf } from "../../report/web/verdict.js";
+import { emptyState, statusBadge } from "../../report/web/widgets.js";
 import { get } from "./api.js";
-import { pageHead, startWork } from "./forms.js";
-import { passRate, trendChart } from "./trend.js";
+import { startWork } from "./forms.js";
+import { keepRefreshing, keptTable, noteFocus } from "./keeping_place.js";
+import { actionButton, pageHead, problemNotice } from "./page_parts.js";
+import { runDescription } from "./run_words.js";
+import { trendChart } from "./trend.js";
 
 export async function runListView() {
-  const entries = await get(["runs"]);
-  const problem = el("");
-  const demo = el(
-    "button",
-    { type: "button", onclick: () => startWork(["demo"], () => ({}), problem) },
-    "Run the demo",
+  const signal = viewSignal();
+  const [problem, lost, listing] = [el(""), el(""), el(".runs")];
+  const compare = el("a.button", { href: address(["compare"]) }, "Compare");
+  let drawn;
+
+  async function refresh() {
+    const entries = await get(["runs"]);
+    if (drawn === (drawn = JSON.stringify(entries))) return;
+    compare.hidden = entries.filter((entry) => entry.summary).length < 2;
+    const refocus = noteFocus(listing);
+    fill(listing, entries.length ? [trendChart(entries), runTable(entries)] : noRuns());
+    refocus();
+  }
+
+  await refresh();
+  keepRefreshing(
+    refresh,
+    (error) => {
+      if (lost.textContent !== (error?.message ?? "")) fill(lost, error && problemNotice(error.message));
+    },
+    signal,
   );
-  const compare = entries.length > 1 && el("a.button", { href: address(["compare"]) }, "Compare");
   const head = pageHead(
     "Runs",
     null,
     compare,
-    demo,
+    actionButton("Run the demo", () => startWork(["demo"], () => ({}), problem)),
     el("a.button.primary", { href: address(["new"]) }, "New run"),
   );
-  if (!entries.length) {
-    return [
-      head,
-      problem,
-      emptyState(
-        el("h2", "No runs yet"),
-        el(
-          "p",
-          "The demo tests a bundled support bot in five voices. It needs no key and no set-up.",
-        ),
-      ),
-    ];
-  }
-  const runs = table(
-    ["Run", "Result", "Trials passed", "Agent", ">Took"],
-    entries.map(runCells),
-    30,
-  );
-  return [head, problem, trendChart(entries), el(".runs", runs)];
+  return [head, problem, lost, listing];
 }
 
-function runCells({ id, status, started_at, headline, summary, agents, seconds, derived_from }) {
-  const link = el(
-    "a.strong",
-    { href: address([status === "running" ? "live" : "runs", id]) },
-    started_at ? moment(started_at) : id,
+const noRuns = () =>
+  emptyState(
+    el("h2", "No runs yet"),
+    el("p", "The demo tests a bundled support bot in five voices. It needs no key and no set-up."),
   );
-  const rate = summary && passRate(summary);
+
+const runTable = (entries) =>
+  keptTable("runs", ["Run", "Result", "What it tested", ">Took"], entries.map(runCells), 30);
+
+function runCells(entry) {
+  const { id, status, started_at, agents, seconds } = entry;
+  const href = address([status === "running" ? "live" : "runs", id]);
   return [
-    [link, el("p.muted", id, derived_from.length > 0 && ` · from ${derived_from.join(", ")}`)],
-    statusBadge(status === "damaged" ? "error" : runStatus(status), sentence(status)),
-    summary
-      ? [
-          el("p", passes(summary), rate !== null && el("span.muted", ` · ${percent(rate)}`)),
-          statusBar(summary),
-        ]
-      : el("p.muted", headline),
-    agents.join(", "),
+    [el("a.strong", { href }, started_at ? moment(started_at) : id), el("p.muted", id)],
+    runResult(entry),
+    [el("p", agents.join(", ")), el("p.muted", runDescription(entry))],
     seconds > 0 && duration(seconds * 1000),
   ];
+}
+
+// In the words of the run's own page.
+function runResult(entry) {
+  if (entry.status === "running") return statusBadge("running");
+  if (!entry.summary) return [statusBadge("error", "Damaged"), el("p.muted", entry.headline)];
+  const { status, word, rest } = verdictOf(entry);
+  const counts = entry.summary.total ? entry.summary : (entry.drafts ?? entry.summary);
+  return [statusBadge(status, word), el("p.muted", rest), statusBar(counts)];
 }

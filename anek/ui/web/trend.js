@@ -1,62 +1,106 @@
-// The pass rate of past runs, oldest at the left.
+// One agent's pass rate over past runs, oldest at the left.
 
 import { el, fill, svg } from "../../report/web/dom.js";
-import { groupBy, moment, percent } from "../../report/web/format.js";
+import { counted, groupBy, moment, percent } from "../../report/web/format.js";
 import { address } from "../../report/web/router.js";
-import { passes, runStatus } from "../../report/web/verdict.js";
+import { measuredPasses } from "../../report/web/verdict.js";
 import { select, statusIcon } from "../../report/web/widgets.js";
 
 const MOST_POINTS = 30;
+let chosenTrend;
 
-export const passRate = ({ passed, total, skipped }) =>
-  total > skipped ? passed / (total - skipped) : null;
+// An error says nothing about the agent, and a run of mostly errors says too little for a rate.
+const agentsRate = ({ passed, failed, errored }) =>
+  passed + failed > errored ? passed / (passed + failed) : null;
 
-// Runs of different agents make no trend together, so a menu picks among them.
+// Only runs of one agent on the same features make a trend, so a menu picks among them.
 export function trendChart(entries) {
-  const rated = entries.filter(
-    (entry) => entry.summary && entry.status !== "interrupted" && passRate(entry.summary) !== null,
-  );
-  const trends = [...groupBy(rated, (entry) => entry.agents.join(", "))].filter(
-    ([, runs]) => runs.length > 1,
-  );
-  if (!trends.length) return null;
-  const plot = el("");
-  const show = (index) => fill(plot, trendPlot(trends[index][1].slice(0, MOST_POINTS).reverse()));
-  show(0);
-  const agent =
-    trends.length > 1
-      ? select(
-          "Agent",
-          trends.map(([name], index) => [index, name]),
-          0,
-          show,
-        )
-      : el("span.muted", trends[0][0]);
-  return el("figure.card.padded.trend", el("figcaption", el("h2", "Pass rate"), agent), plot);
+  const points = entries
+    .filter((entry) => entry.summary?.total && !entry.cut_short && entry.kind !== "part")
+    .flatMap((entry) =>
+      Object.entries(entry.by_agent).map(([agent, counts]) => ({ entry, agent, counts })),
+    )
+    .filter(({ counts }) => counts.total > counts.skipped);
+  const nameOf = ({ agent, entry }) =>
+    `${agent} · ${entry.kind === "demo" ? "the demo" : entry.scope}`;
+  const trends = new Map([...groupBy(points, nameOf)].filter(([, own]) => own.length > 1));
+  if (!trends.size) return null;
+  const names = [...trends.keys()];
+  const first = trends.has(chosenTrend) ? chosenTrend : names[0];
+  const [answer, plot] = [el("h2"), el("")];
+  function show(name) {
+    const own = trends.get(name).slice(0, MOST_POINTS).reverse();
+    fill(answer, trendInWords(own));
+    fill(plot, trendPlot(own));
+  }
+  show(first);
+  const options = names.map((name) => [name, name]);
+  const which =
+    names.length > 1
+      ? select("Trend of", options, first, (name) => show((chosenTrend = name)))
+      : el("span.muted", first);
+  return el("figure.card.padded.trend", el("figcaption", answer, which), plot);
 }
 
-function trendPlot(entries) {
-  const rates = entries.map((entry) => passRate(entry.summary));
-  const floor = Math.min(0.8, Math.floor(Math.min(...rates) * 5) / 5);
+function trendInWords(points) {
+  const rates = points.map(({ counts }) => agentsRate(counts));
+  const latest = rates.pop();
+  const before = rates.findLast((rate) => rate !== null);
+  if (latest === null) return "The latest run could not be measured.";
+  const now = `${percent(latest)} of trials passed in the latest run`;
+  if (before === undefined) return `${now}.`;
+  if (percent(latest) === percent(before)) return `${now}, as before.`;
+  return `${now}, ${latest > before ? "up" : "down"} from ${percent(before)}.`;
+}
+
+function trendPlot(points) {
+  const placed = points.map((point, index) => ({
+    ...point,
+    rate: agentsRate(point.counts),
+    left: (index / (points.length - 1)) * 100,
+  }));
+  const rated = placed.filter(({ rate }) => rate !== null);
+  const unrated = placed.filter(({ rate }) => rate === null);
+  const floor = Math.min(0.8, ...rated.map(({ rate }) => Math.floor(rate * 5) / 5));
   const depth = (rate) => ((1 - rate) / (1 - floor)) * 100;
-  const at = rates.map((rate, index) => [(index / (rates.length - 1)) * 100, depth(rate)]);
-  const point = (entry, index) => {
-    const label = `${moment(entry.started_at)}: ${entry.status}, ${passes(entry.summary)} trials passed`;
-    const style = { left: `${at[index][0]}%`, top: `${at[index][1]}%` };
-    return el(
-      "a",
-      { href: address(["runs", entry.id]), title: label, "aria-label": label, style },
-      statusIcon(runStatus(entry.status)),
-    );
-  };
   const line = svg(
     "svg.line",
     { viewBox: "0 0 100 100", preserveAspectRatio: "none", "aria-hidden": "true" },
-    svg("polyline", { points: at.join(" ") }),
+    svg("polyline", { points: rated.map(({ left, rate }) => [left, depth(rate)]).join(" ") }),
   );
   const levels = [floor, (floor + 1) / 2, 1].map((share) =>
     el("span.level", { style: { top: `${depth(share)}%` } }, el("span", percent(share))),
   );
-  const ends = [entries[0], entries.at(-1)].map((entry) => el("span", moment(entry.started_at)));
-  return [el(".plot", levels, line, entries.map(point)), el(".ends", ends)];
+  const ends = [points[0], points.at(-1)].map(({ entry }) => el("span", moment(entry.started_at)));
+  return [
+    el(
+      ".plot",
+      levels,
+      line,
+      rated.map((point) => trendPoint(point, depth(point.rate))),
+    ),
+    unrated.length > 0 &&
+      el(
+        ".plot.unrated",
+        el("span.level", el("span", "No rate")),
+        unrated.map((point) => trendPoint(point, 0)),
+      ),
+    el(".ends", ends),
+    points.some(({ counts }) => counts.errored) &&
+      el("p.note", "Errors, such as a judge that was down, are not the agent’s and are left out."),
+  ];
+}
+
+function trendPoint({ entry, counts, rate, left }, top) {
+  const found = [
+    rate === null ? "not measured" : `${measuredPasses(counts)} trials passed`,
+    counts.errored > 0 && counted(counts.errored, "error"),
+  ];
+  const label = `${moment(entry.started_at)}: ${found.filter(Boolean).join(", ")}`;
+  const style = { left: `${left}%`, top: `${top}%` };
+  return el(
+    "a",
+    { href: address(["runs", entry.id]), title: label, "aria-label": label, style },
+    statusIcon(counts.errored ? "error" : counts.failed ? entry.status : "passed"),
+  );
 }

@@ -4,10 +4,14 @@ import { el } from "../../report/web/dom.js";
 import { address, startRouter } from "../../report/web/router.js";
 import { drawShell } from "../../report/web/shell.js";
 import { compareView } from "./compare_runs.js";
+import { editorView } from "./editor.js";
 import { featureListView, featureView } from "./features.js";
+import { judgeView } from "./judge_again.js";
+import { keepFocusOnReturn } from "./keeping_place.js";
 import { liveView } from "./live.js";
-import { judgeView, newRunView } from "./new_run.js";
+import { newRunView } from "./new_run.js";
 import { personaListView } from "./persona_list.js";
+import { repeatView } from "./repeating.js";
 import { runListView } from "./run_list.js";
 import { leaveRun, savedRunView } from "./saved_run.js";
 
@@ -17,7 +21,7 @@ const placeLinks = Object.entries(PLACES).map(([place, label]) =>
 );
 
 function viewAt([place, id, ...rest], query) {
-  const current = place in PLACES ? place : "runs";
+  const current = place === "edit" ? "features" : place in PLACES ? place : "runs";
   for (const link of placeLinks) link.ariaCurrent = link.dataset.place === current ? "page" : null;
   if (place === "runs" && id) return savedRunView(id, rest, query);
   leaveRun();
@@ -28,10 +32,14 @@ function viewAt([place, id, ...rest], query) {
       return newRunView(query);
     case "judge":
       return judgeView(id);
+    case "again":
+      return repeatView(id, query.trial);
     case "compare":
       return compareView(query);
     case "features":
       return id ? featureView(id) : featureListView();
+    case "edit":
+      return editorView(id, Number(query.line));
     case "personas":
       return personaListView();
     default:
@@ -39,4 +47,9 @@ function viewAt([place, id, ...rest], query) {
   }
 }
 
-startRouter(drawShell(el("nav.places", { "aria-label": "anek" }, placeLinks)), viewAt);
+const viewArea = drawShell(el("nav.places", { "aria-label": "anek" }, placeLinks));
+keepFocusOnReturn(viewArea);
+viewArea.addEventListener("shown", () => {
+  document.title = [viewArea.querySelector("h1")?.textContent, "anek"].filter(Boolean).join(" · ");
+});
+startRouter(viewArea, viewAt);

@@ -1,0 +1,33 @@
+// Says what a saved run was, so that two can be told apart and the right two compared.
+
+const RUN_KINDS = {
+  demo: "the demo",
+  judged_again: "judged again",
+  part: "some trials only",
+  merged: "merged from shards",
+};
+
+export function runDescription({ kind, scope, judge }) {
+  const judged = kind === "judged_again" && judge && ` by ${judge}`;
+  return [kind in RUN_KINDS && RUN_KINDS[kind] + (judged || ""), kind !== "demo" && scope]
+    .filter(Boolean)
+    .join(" · ");
+}
+
+// The run that this one is best compared with, of `entries`, which has the newest first.
+export function counterpartOf(run, entries) {
+  const at = entries.indexOf(run);
+  const nearest = [...entries.slice(at + 1), ...entries.slice(0, at).reverse()];
+  const isWhole = (other) => other.kind !== "part" && !other.cut_short;
+  const sameAgent = (other) => other.agents.some((agent) => run.agents.includes(agent));
+  const sameScope = (other) => other.scope === run.scope;
+  const tests = [
+    (other) => run.derived_from.length === 1 && run.derived_from[0] === other.id,
+    (other) => isWhole(other) && sameAgent(other) && sameScope(other),
+    (other) => other.derived_from.includes(run.id),
+    (other) => isWhole(other) && sameScope(other),
+    sameAgent,
+    () => true,
+  ];
+  return tests.map((test) => nearest.find(test)).find(Boolean);
+}
