@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 
 from anek.features.keywords import TITLES, Keywords, keywords_of, likeliest_language
 from anek.features.tags import ONCE
+from anek.steps.parameters import is_value
 from anek.steps.pattern import Alternatives, match_whole, parse_pattern
 from anek.steps.phrase import DOC_STRING, TABLE, read_phrase
 from anek.ui.vocabulary import QUOTED_TEXT, KnownStep, Vocabulary, blanked
@@ -81,15 +82,16 @@ def _steps(keyword: str, typed: str, steps: Sequence[KnownStep]) -> Iterator[Com
     """Steps that go on from the typed words. With none, the steps that mention those words."""
     done, partial = _last_word_apart(typed)
     words = read_phrase(done).words
-    if any(word in '"“”„' for word in words):
-        return  # The caret is inside quotes.
-    found = False
+    if any(word in '"“”„' for word in words) or typed.endswith(('"', "”")):
+        return  # The caret is inside quotes, or has only just left them.
+    found, fixed = False, {word for word in words if not is_value(word)}
+    possible = [step for step in steps if any(fixed <= p.vocabulary for p in _patterns(step))]
     # An example's own words come before the other wordings that its pattern allows.
     for endings in (_endings_in_examples, _endings_reworded):
-        for step in steps:
+        for step in possible:
             for ending in endings(step, words, partial):
                 found = True
-                yield _offer(keyword + done, ending, step)
+                yield _offer(keyword + done, _agreeing(step, words, ending), step)
     wanted = re.findall(r"\w{3,}", typed.lower())
     for step in steps if wanted and not found and not read_phrase(typed).quotes else ():
         for example in step.examples:
@@ -112,10 +114,17 @@ def _endings_in_examples(step: KnownStep, words: tuple[str, ...], partial: str) 
 def _endings_reworded(step: KnownStep, words: tuple[str, ...], partial: str) -> Iterator[str]:
     """The half-typed word is one that the pattern knows and no example uses."""
     known = {word for pattern in _patterns(step) for word in pattern.vocabulary}
+    known -= set(read_phrase(step.examples[0]).words)
     for word in sorted(each for each in known if partial and each.startswith(partial)):
         tails = chain(_tails(step.examples[0]), [""])
         endings = (f"{word} {tail}".strip() for tail in tails)
         yield from islice((each for each in endings if _fits(step, words, each)), 1)
+
+
+def _agreeing(step: KnownStep, words: tuple[str, ...], ending: str) -> str:
+    """After "I", the verb of "the user says" is "say"."""
+    plain = re.sub(r"^(\w+?)(ies|s)\b", lambda verb: verb[1] + "y" * (verb[2] == "ies"), ending)
+    return plain if words in (("i",), ("they",)) and _fits(step, words, plain) else ending
 
 
 def _tails(example: str) -> Iterator[str]:

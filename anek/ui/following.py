@@ -29,15 +29,20 @@ class _Tail:
         self.run = Run(load_header(folder))
         self.planned = {t.id: t for t in self.run.header.plan.trials if t.purpose == "plan"}
         self._offset = 0
+        self.extra = 0
+        """Finished trials beyond the plan: follow-up tries, and a hunt's wordings."""
 
-    def new_rows(self) -> list[dict[str, Any]]:
-        rows = []
-        for record, place in islice(read_records(self.folder, self._offset), _RECORDS_AT_ONCE):
+    def new_rows(self) -> list[dict[str, Any]] | None:
+        """None when nothing has been added."""
+        rows, start = [], self._offset
+        for record, place in islice(read_records(self.folder, start), _RECORDS_AT_ONCE):
             self._offset = place.end
             self.run.add(record, place)
             if isinstance(record, Grading) and (trial := self.planned.get(record.trial)):
                 rows.append(row(self.run.result(trial)))
-        return rows
+            elif isinstance(record, Grading):
+                self.extra += 1
+        return rows if self._offset > start else None
 
 
 async def follow(
@@ -59,8 +64,9 @@ async def follow(
                 plan = tail.run.header.plan
                 agents = [agent.name for agent in plan.agents]
                 yield _event("plan", total=len(tail.planned), agents=agents, cancellable=bool(job))
-            while folder and tail and (rows := await asyncio.to_thread(tail.new_rows)):
-                yield _event("trials", rows=rows)
+            while tail and (rows := await asyncio.to_thread(tail.new_rows)) is not None:
+                if rows or tail.extra:
+                    yield _event("trials", rows=rows, extra=tail.extra)
             if not going:
                 break
             await asyncio.sleep(_PAUSE_SECONDS)

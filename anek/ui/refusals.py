@@ -26,8 +26,8 @@ def in_ui_words(text: str, controls: Mapping[str, str] | None = None) -> str:
         name, value = found["flag"].replace("-", "_"), found["value"]
         if label := (controls or {}).get(name):
             words = f"“{label}”" + (f" set to {value}" if value else "")
-        elif name == "online":
-            words = "offline: false in the config"
+        elif name in ("online", "offline"):
+            words = f"offline: {str(name == 'offline').lower()} in the config"
         elif name in Config.model_fields:
             words = f"{name}{f': {value}' if value else ''} in the config"
         else:

@@ -18,7 +18,7 @@ from anek.store import HEADER_FILE, load_header, load_run
 _HEAD_BYTES = 128 * 1024
 _FROM_RESULTS = {"status", "headline", "summary", "drafts", "seconds", "ending", "agents"}
 
-RunKind = Literal["run", "demo", "judged_again", "part", "merged"]
+RunKind = Literal["run", "demo", "judged_again", "part", "merged", "hunt"]
 
 
 class RunEntry(BaseModel):
@@ -98,6 +98,8 @@ def _finished(about: dict[str, Any], results: dict[str, Any]) -> RunEntry:
 
 
 def _kind(header: Header) -> RunKind:
+    if header.hunt:
+        return "hunt"
     if header.merged and not header.regraded:
         return "merged"
     if header.shard or header.narrowed or header.flags.get("trial"):

@@ -1,4 +1,4 @@
-"""`anek ui`, used in Chromium."""
+"""`anek ui`, used in a browser."""
 
 import re
 
@@ -118,7 +118,7 @@ def test_browse_features_and_personas(page, project, ui):
     page.get_by_role("link", name="Personas").click()
     expect(page.locator("article", has_text="ana")).to_contain_text(f"Writes {MARKUP}")
     page.get_by_role("link", name="Features").click()
-    page.get_by_role("link", name="Test").click()
+    page.get_by_role("link", name="Test", exact=True).click()
     expect(page.locator(".source")).to_contain_text(f'When the user says "{MARKUP}"')
     page.get_by_role("link", name="Run Example").click()
-    expect(page.get_by_label("features/test.feature:3")).to_be_checked()
+    expect(page.get_by_label("Only “Example”")).to_be_checked()

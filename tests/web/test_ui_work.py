@@ -30,7 +30,10 @@ def test_a_feature_is_listed_just_when_a_run_can_read_it(project, ui):
 def test_trials_stream_and_only_one_run_goes_at_a_time(project, stalling_bot, ui):
     run_id = ui.start(agent=[stalling_bot.chat])
     events = ui.events(run_id)
-    assert next(events) == ("plan", {"total": 2, "agents": [stalling_bot.chat]})
+    assert next(events) == (
+        "plan",
+        {"total": 2, "agents": [stalling_bot.chat], "cancellable": True},
+    )
     assert [row["status"] for row in next(events)[1]["rows"]] == ["passed"]
     assert ui.api.post("/demo").status_code == 409
     stalling_bot.release.set()

@@ -9,7 +9,7 @@ import { verdictOf } from "../../report/web/verdict.js";
 import { emptyState, notice, section, select } from "../../report/web/widgets.js";
 import { get } from "./api.js";
 import { pageHead, problemNotice } from "./page_parts.js";
-import { counterpartOf, runDescription } from "./run_words.js";
+import { counterpartOf, isComparable, runDescription } from "./run_words.js";
 
 const SIDE_NAMES = { first: "Before", second: "After" };
 let pickedSide;
@@ -17,7 +17,7 @@ let pickedSide;
 let lastCompared;
 
 export async function compareView(query) {
-  const entries = (await get(["runs"])).filter((entry) => entry.summary);
+  const entries = (await get(["runs"])).filter(isComparable);
   const head = pageHead("Compare two runs", "Did the agent get better or worse, and where?");
   if (entries.length < 2) return [head, emptyState("It takes two finished runs to compare.")];
   const pair = pairToCompare(query, entries);
@@ -58,7 +58,13 @@ function pairToCompare({ first, second, run }, entries) {
 function runPicker(side, entries, chosen, ids) {
   const options = entries.map((entry) => [
     entry.id,
-    [moment(entry.started_at), entry.agents.join(", "), runDescription(entry), verdictOf(entry).word, entry.id].join(" · "),
+    [
+      moment(entry.started_at),
+      entry.agents.join(", "),
+      runDescription(entry),
+      verdictOf(entry).word,
+      entry.id,
+    ].join(" · "),
   ]);
   function pick(id) {
     pickedSide = side;
@@ -69,7 +75,12 @@ function runPicker(side, entries, chosen, ids) {
     el("span.strong", SIDE_NAMES[side]),
     select(SIDE_NAMES[side], options, chosen.id, pick),
     el("p", `${chosen.agents.join(", ")} · ${runDescription(chosen)}`),
-    el("p.muted", el("a", { href: address(["runs", chosen.id]) }, chosen.id), " · ", chosen.headline),
+    el(
+      "p.muted",
+      el("a", { href: address(["runs", chosen.id]) }, chosen.id),
+      " · ",
+      chosen.headline,
+    ),
   );
 }
 

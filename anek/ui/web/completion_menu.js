@@ -38,7 +38,11 @@ export function addCompletionMenu(box) {
     if (!offers.length) return close();
     const under = box.lineNode(line);
     menu.style.top = `${under.offsetTop + under.offsetHeight + 2}px`;
-    fill(menu, offers.map(option), el("p.muted.wide-only", "Tab takes the first. ↑ ↓ and Enter choose."));
+    fill(
+      menu,
+      offers.map(option),
+      el("p.muted.wide-only", "Tab takes the first. ↑ ↓ and Enter choose."),
+    );
     menu.hidden = false;
     menu.scrollTop = 0;
     menu.dataset.typed = typed;

@@ -104,7 +104,10 @@ export async function editorView(path, line) {
     function loadBesideMine() {
       const mine = el("textarea", { readonly: true, "aria-label": "Your version" });
       mine.value = box.text;
-      const note = el("p", "The editor now has the file as it is on disk. Copy what you need from your version:");
+      const note = el(
+        "p",
+        "The editor now has the file as it is on disk. Copy what you need from your version:",
+      );
       fill(setAside, el(".card.padded.set-aside", note, mine));
       showDisks(file);
     }
@@ -138,12 +141,21 @@ export async function editorView(path, line) {
   noteChange();
   check();
 
-  const buttons = [actionButton("Save", saveInTurn, "button.primary"), actionButton("Done", finish)];
+  const buttons = [
+    actionButton("Save", saveInTurn, "button.primary"),
+    actionButton("Done", finish),
+  ];
   const controls = el(
     "section.card.checked",
     el(".actions", buttons, discard, state),
     verdict,
     list,
   );
-  return [heading, naming, problem, setAside, el(".editor", box.node, el("aside", controls, stepGuide(box)))];
+  return [
+    heading,
+    naming,
+    problem,
+    setAside,
+    el(".editor", box.node, el("aside", controls, stepGuide(box))),
+  ];
 }

@@ -23,7 +23,8 @@ export async function featureListView() {
     );
   const link = (href, label, path) => el("a", { href, "aria-label": `${label} ${path}` }, label);
   const toReview = `${counted(drafts.length, "draft")} to review`;
-  const why = "anek wrote these from your logs or pages. A draft decides nothing until you accept it.";
+  const why =
+    "anek wrote these from your logs or pages. A draft decides nothing until you accept it.";
   return [
     pageHead(
       "Features",
@@ -66,7 +67,11 @@ export async function featureView(path) {
     pageHead(file.name || path, path, actions),
     file.draft && draftReview(file),
     file.name === null &&
-      notice("error", "This file has mistakes. ", el("a", { href: edit }, "The editor marks them.")),
+      notice(
+        "error",
+        "This file has mistakes. ",
+        el("a", { href: edit }, "The editor marks them."),
+      ),
     featureSource(file),
   ];
 }

@@ -10,7 +10,9 @@ export function highlightedLine(line, keywords) {
   if (line[start] === "#") return verbatim("span.muted", line);
   if (line[start] === "@") return verbatim("span.tags", line);
   const typed = line.slice(start, start + 40).toLowerCase();
-  const lengths = keywords.filter((word) => typed.startsWith(word.toLowerCase())).map((word) => word.length);
+  const lengths = keywords
+    .filter((word) => typed.startsWith(word.toLowerCase()))
+    .map((word) => word.length);
   const end = start + Math.max(0, ...lengths);
   const rest = line.slice(end).split(/("[^"]*"|“[^”]*”)/);
   return [

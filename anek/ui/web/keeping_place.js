@@ -8,7 +8,10 @@ const rowsShown = new Map();
 
 const controlsIn = (area) => [...area.querySelectorAll("a, button, input, select, summary")];
 const likenessOf = (node) =>
-  [node.tagName, node.getAttribute("href") || node.name || node.ariaLabel || node.textContent].join();
+  [
+    node.tagName,
+    node.getAttribute("href") || node.name || node.ariaLabel || node.textContent,
+  ].join();
 
 // Returns the function that gives the focus to the like of the control that has it now.
 export function noteFocus(area) {

@@ -37,7 +37,7 @@ export function liveView(id) {
     }
   }
 
-  function redraw() {
+  function redraw(extra = 0) {
     const rows = [...finished.values()];
     const byStatus = groupBy(rows, (row) => row.status);
     const [passed, failed, errored, skipped] = ["passed", "failed", "error", "skipped"].map(
@@ -45,7 +45,12 @@ export function liveView(id) {
     );
     const summary = { total: plan.total, passed, failed, errored, skipped };
     const done = `${number(rows.length)} of ${counted(plan.total, "trial")} finished`;
-    fill(progress, el("p.headline", done), statusBar(summary), statusKey(summary));
+    fill(
+      progress,
+      el("p.headline", done, extra > 0 && `, and ${number(extra)} beyond the plan`),
+      statusBar(summary),
+      statusKey(summary),
+    );
     const refocus = noteFocus(list.node);
     list.show(rows.reverse());
     refocus();
@@ -80,9 +85,9 @@ export function liveView(id) {
     if (cancel.hidden) head.querySelector(".note").append(" goes in a terminal. Stop it there.");
     redraw();
   });
-  on("trials", ({ rows }) => {
+  on("trials", ({ rows, extra }) => {
     rows.forEach((row) => finished.set(row.id, row));
-    redraw();
+    redraw(extra);
   });
   on("end", end);
   events.onerror = async () => {

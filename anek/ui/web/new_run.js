@@ -93,7 +93,11 @@ function featureChoices(features, usual, { path, scenario, nth }) {
     null,
     nth && option("scenario", `Only “${scenario ?? "the unnamed scenario"}”`, path),
     usual.length > 0 &&
-      option("all", "Everything", `All under features/, which is now ${counted(usual.length, "file")}.`),
+      option(
+        "all",
+        "Everything",
+        `All under features/, which is now ${counted(usual.length, "file")}.`,
+      ),
     option("files", "Chosen files"),
     el(".options.files", features.map(fileChoice)),
   );

@@ -9,7 +9,7 @@ import { get } from "./api.js";
 import { startWork } from "./forms.js";
 import { keepRefreshing, keptTable, noteFocus } from "./keeping_place.js";
 import { actionButton, pageHead, problemNotice } from "./page_parts.js";
-import { runDescription } from "./run_words.js";
+import { isComparable, runDescription } from "./run_words.js";
 import { trendChart } from "./trend.js";
 
 export async function runListView() {
@@ -21,7 +21,7 @@ export async function runListView() {
   async function refresh() {
     const entries = await get(["runs"]);
     if (drawn === (drawn = JSON.stringify(entries))) return;
-    compare.hidden = entries.filter((entry) => entry.summary).length < 2;
+    compare.hidden = entries.filter(isComparable).length < 2;
     const refocus = noteFocus(listing);
     fill(listing, entries.length ? [trendChart(entries), runTable(entries)] : noRuns());
     refocus();
@@ -31,7 +31,8 @@ export async function runListView() {
   keepRefreshing(
     refresh,
     (error) => {
-      if (lost.textContent !== (error?.message ?? "")) fill(lost, error && problemNotice(error.message));
+      if (lost.textContent !== (error?.message ?? ""))
+        fill(lost, error && problemNotice(error.message));
     },
     signal,
   );
@@ -71,5 +72,9 @@ function runResult(entry) {
   if (!entry.summary) return [statusBadge("error", "Damaged"), el("p.muted", entry.headline)];
   const { status, word, rest } = verdictOf(entry);
   const counts = entry.summary.total ? entry.summary : (entry.drafts ?? entry.summary);
-  return [statusBadge(status, word), el("p.muted", rest), statusBar(counts)];
+  return [
+    statusBadge(status, word),
+    el("p.muted", rest),
+    entry.kind !== "hunt" && statusBar(counts),
+  ];
 }

@@ -5,7 +5,13 @@ const RUN_KINDS = {
   judged_again: "judged again",
   part: "some trials only",
   merged: "merged from shards",
+  hunt: "a hunt",
 };
+
+// A hunt seeks failures out, so its pass rate says nothing.
+export const isComparable = (entry) => Boolean(entry.summary) && entry.kind !== "hunt";
+export const isWholeRun = (entry) =>
+  isComparable(entry) && entry.kind !== "part" && !entry.cut_short;
 
 export function runDescription({ kind, scope, judge }) {
   const judged = kind === "judged_again" && judge && ` by ${judge}`;
@@ -18,14 +24,13 @@ export function runDescription({ kind, scope, judge }) {
 export function counterpartOf(run, entries) {
   const at = entries.indexOf(run);
   const nearest = [...entries.slice(at + 1), ...entries.slice(0, at).reverse()];
-  const isWhole = (other) => other.kind !== "part" && !other.cut_short;
   const sameAgent = (other) => other.agents.some((agent) => run.agents.includes(agent));
   const sameScope = (other) => other.scope === run.scope;
   const tests = [
     (other) => run.derived_from.length === 1 && run.derived_from[0] === other.id,
-    (other) => isWhole(other) && sameAgent(other) && sameScope(other),
+    (other) => isWholeRun(other) && sameAgent(other) && sameScope(other),
     (other) => other.derived_from.includes(run.id),
-    (other) => isWhole(other) && sameScope(other),
+    (other) => isWholeRun(other) && sameScope(other),
     sameAgent,
     () => true,
   ];

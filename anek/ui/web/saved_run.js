@@ -43,11 +43,12 @@ export async function savedRunView(id, path, query) {
   if (entry.resumable && !trial) keepRefreshing(() => followIfResumed(id, state, signal), Boolean);
 
   const problem = el("");
+  const isHunt = entry.kind === "hunt";
   const actions = el(
     ".actions",
-    trial && repeatButton("Run again", id, trial, problem, "button.link"),
-    el("a", { href: address(["compare"], { run: id }) }, "Compare"),
-    el("a", { href: address(["judge", id]) }, "Judge again"),
+    trial && !isHunt && repeatButton("Run again", id, trial, problem, "button.link"),
+    !isHunt && el("a", { href: address(["compare"], { run: id }) }, "Compare"),
+    !isHunt && el("a", { href: address(["judge", id]) }, "Judge again"),
     el("a", { href: apiAddress(["runs", id, "report.html"]), download: true }, "Download"),
   );
   const [tabs, ...content] = await runView(run, path, query, actions);
@@ -63,7 +64,11 @@ function resumeOffer({ id, cut_short }, problem) {
   const why = cut_short
     ? "This run stopped before its end. Resume sends only what is left."
     : "Some trials could not be measured. Resume tries only those again.";
-  return el(".card.offer", el("p", why), repeatButton("Resume", id, null, problem, "button.primary"));
+  return el(
+    ".card.offer",
+    el("p", why),
+    repeatButton("Resume", id, null, problem, "button.primary"),
+  );
 }
 
 async function trialSoFar(id, trial, query) {

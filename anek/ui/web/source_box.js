@@ -76,7 +76,9 @@ export class SourceBox {
   // A new line keeps the indent, and goes one deeper under a title.
   breakLine() {
     const { at, typed, indent } = this.caret;
-    const isTitle = this.#keywords.some((word) => word.endsWith(":") && typed.trim().startsWith(word));
+    const isTitle = this.#keywords.some(
+      (word) => word.endsWith(":") && typed.trim().startsWith(word),
+    );
     this.replace(at, this.input.selectionEnd, `\n${indent}${isTitle ? "  " : ""}`);
   }
 

@@ -43,7 +43,12 @@ export function stepGuide(box) {
       wanted.every((word) => [topic, summary, ...examples].join(" ").toLowerCase().includes(word)),
     );
     const topics = [...groupBy(matching, (step) => step.topic)].map(([topic, own]) =>
-      el("details", { open: wanted.length > 0 }, el("summary", topic), el("ul", own.map(stepEntry))),
+      el(
+        "details",
+        { open: wanted.length > 0 },
+        el("summary", topic),
+        el("ul", own.map(stepEntry)),
+      ),
     );
     fill(list, topics.length ? topics : el("p.muted", "No step mentions that."));
   }

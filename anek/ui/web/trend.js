@@ -5,6 +5,7 @@ import { counted, groupBy, moment, percent } from "../../report/web/format.js";
 import { address } from "../../report/web/router.js";
 import { measuredPasses } from "../../report/web/verdict.js";
 import { select, statusIcon } from "../../report/web/widgets.js";
+import { isWholeRun } from "./run_words.js";
 
 const MOST_POINTS = 30;
 let chosenTrend;
@@ -16,7 +17,7 @@ const agentsRate = ({ passed, failed, errored }) =>
 // Only runs of one agent on the same features make a trend, so a menu picks among them.
 export function trendChart(entries) {
   const points = entries
-    .filter((entry) => entry.summary?.total && !entry.cut_short && entry.kind !== "part")
+    .filter((entry) => isWholeRun(entry) && entry.summary.total)
     .flatMap((entry) =>
       Object.entries(entry.by_agent).map(([agent, counts]) => ({ entry, agent, counts })),
     )
