@@ -6,11 +6,12 @@ from itertools import chain, islice
 
 from pydantic import BaseModel, Field
 
-from anek.features.keywords import TITLES, Keywords, keywords_of, likeliest_language
+from anek.features.keywords import TITLES, Keywords, keywords_of
 from anek.features.tags import ONCE
 from anek.steps.parameters import is_value
 from anek.steps.pattern import Alternatives, match_whole, parse_pattern
 from anek.steps.phrase import DOC_STRING, TABLE, read_phrase
+from anek.ui.outline import language_of
 from anek.ui.vocabulary import QUOTED_TEXT, KnownStep, Vocabulary, blanked
 
 _MOST_OFFERS = 30
@@ -32,7 +33,7 @@ def completions(above: str, typed: str, vocabulary: Vocabulary) -> list[Completi
     in_doc_string = sum(line.startswith(_FENCES) for line in lines) % 2
     if in_doc_string or len(typed) > _LONGEST_LINE:
         return []
-    keywords = keywords_of(likeliest_language(lines) or "en")
+    keywords = keywords_of(language_of(above))
     opening = keywords.opening(typed)
     if typed.startswith("@"):
         offers = _tags(typed, vocabulary.personas)

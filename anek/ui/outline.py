@@ -1,5 +1,6 @@
 """A feature file as the page lists and draws it. No step is bound, so no user code runs."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
@@ -53,8 +54,16 @@ def outline_of(path: str, text: str) -> Outline:
     return outline
 
 
+def language_of(text: str) -> str:
+    """Also of a text that is half typed, and so cannot be parsed."""
+    named = re.search(r"^\s*#\s*language\s*:\s*([\w-]+)", text[:2000], re.MULTILINE)
+    if named and named[1] in DIALECTS:
+        return named[1]
+    return likeliest_language(text.split("\n", 200)) or "en"
+
+
 def keywords_in(text: str) -> list[str]:
-    dialect: Any = DIALECTS[likeliest_language(text.split("\n")) or "en"]
+    dialect: Any = DIALECTS[language_of(text)]
     titles = [f"{word}:" for role in TITLES for word in dialect[role]]
     return titles + [word for role in _STEP_ROLES for word in dialect[role]]
 

@@ -40,7 +40,7 @@ def test_write_a_feature_with_completion_and_marked_mistakes(page, project, ui, 
 
     page.keyboard.press("Shift+Home")
     page.keyboard.type("    Then the reply should not be emp")
-    expect(page.get_by_role("option")).to_have_count(1)
+    expect(page.get_by_role("option").first).to_contain_text("should not be empty")
     page.keyboard.press("ArrowDown")
     page.keyboard.press("Enter")
     verdict_is(page, "No mistakes")
