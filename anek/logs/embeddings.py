@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from anek.errors import Problem, Refused, shorten
 from anek.logs.extra import needs_extra
@@ -25,6 +25,12 @@ _TOKENIZER_FILES = (
     "tokenizer_config.json",
     "special_tokens_map.json",
 )
+_UNRELATED = """The train leaves at noon|how to bake rye bread|My knee hurts|who won the match?
+|I play the cello|Paint the fence green|Is Saturn larger than Mars?|cheap tyres|She speaks Finnish
+|The tax is due in April|water the ferns|Why do cats purr?|a poem about snow|The jury is out
+|I slept badly|restart the router|Rome fell long ago|Can you swim?|wool socks|We moved the meeting
+|prime numbers|The volcano erupted|happy birthday grandma|Where are the scissors?"""
+_MOST_ALIKE_BY_CHANCE = 0.2
 _KNOWN: dict[str, dict[str, Matrix]] = defaultdict(dict)
 """By model and text, so that no text is embedded twice in one process."""
 
@@ -46,9 +52,24 @@ class Embedder:
             # In a batch, a quantised model's vector for one text would depend on the others.
             vectors = _load(self._name).embed([text[:_LONGEST_TEXT] for text in new], batch_size=1)
             for done, (text, vector) in enumerate(zip(new, vectors, strict=True), 1):
-                self._known[text] = (vector / (np.linalg.norm(vector) or 1)).astype(np.float32)
+                self._known[text] = unit(unit(vector) - _shared_part(self._name))
                 self._on_text(done, len(new))
         return np.array([self._known[text] for text in texts], dtype=np.float32)
+
+
+def unit(vectors: Any) -> Matrix:
+    """Scaled to length 1, each row by itself."""
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return np.asarray(vectors / lengths.clip(min=1e-9), np.float32)
+
+
+@cache
+def _shared_part(name: str) -> Matrix:
+    """What all of a model's vectors have in common. In some, such as E5, any two texts are 0.75
+    alike, and every threshold of likeness would be passed."""
+    texts = [text.strip() for text in _UNRELATED.split("|")]
+    mean: Matrix = unit(np.array([*_load(name).embed(texts, batch_size=1)])).mean(axis=0)
+    return mean if mean @ mean > _MOST_ALIKE_BY_CHANCE else np.zeros_like(mean)
 
 
 @cache

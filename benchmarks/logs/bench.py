@@ -12,6 +12,8 @@ from anek.cli.main import main
 from anek.features.writing import table_lines
 
 OUT_OF_SCOPE = "NO_NODES_DETECTED"
+MODEL_WRITTEN = Path(__file__).resolve().with_name("model_written")
+"""Written or labelled by a model that saw none of anek's code."""
 
 
 class Corpora:
@@ -30,6 +32,14 @@ class Corpora:
     def _hint3(self, part):
         with (self.folder / f"hint3_{part}.csv").open(encoding="utf-8", newline="") as file:
             return [(row["sentence"].strip(), row["label"]) for row in csv.DictReader(file)]
+
+
+def made_up_bot(name):
+    """Its builders' lines and its users' messages. No line has the intent NONE."""
+    texts = (
+        (MODEL_WRITTEN / f"{name}_{part}.tsv").read_text("utf-8") for part in ("builders", "users")
+    )
+    return [[tuple(row.split("\t")[::-1]) for row in text.splitlines()] for text in texts]
 
 
 @contextmanager

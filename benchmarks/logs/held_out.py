@@ -1,8 +1,9 @@
 """The covered share where intents are left out of the suite, and the weights behind it.
 
-Weights that are fitted on one bot and tried on the other show what to expect of a new bot.
+Weights that are fitted on the other bots show what to expect of a new bot.
 """
 
+from functools import partial
 from pathlib import Path
 from random import Random
 from statistics import mean
@@ -17,20 +18,42 @@ from anek.logs.covering import DOUBT, WEIGHTS, evidence
 from anek.logs.embeddings import Embedder
 from anek.logs.likeness import Likeness
 from anek.logs.requests import asks_something
-from benchmarks.logs.bench import intents_in, lines_for
+from benchmarks.logs.bench import intents_in, lines_for, made_up_bot
 
-SET_UPS = 40
+FIRST = "A first suite of 2 to 8 lines"
 
 
-def mattress_set_up(data, dice):
-    intents = dice.sample(intents_in(data.builders), dice.choice([8, 15, 21, 21]))
+def some_intents(builders, users, dice):
+    """A suite for some or all of the intents, and a log in which they have a random share."""
+    known = intents_in(builders)
+    intents = dice.sample(known, round(len(known) * dice.choice([0.4, 0.7, 1, 1])))
     most, share = dice.choice([1, 2, 5, 99, 99]), dice.uniform(0.2, 0.8)
-    asked = [pair for pair in data.real_users if asks_something(pair[0])]
+    asked = [pair for pair in users if asks_something(pair[0])]
     inside = [pair for pair in asked if pair[1] in intents]
     outside = [pair for pair in asked if pair[1] not in intents]
     size = min(len(inside) / share, len(outside) / (1 - share))
     log = dice.sample(inside, int(size * share)) + dice.sample(outside, int(size * (1 - share)))
-    return lines_for(data.builders, intents, most, dice), log, most
+    return lines_for(builders, intents, most, dice), log, most
+
+
+def mattress_set_up(data, dice):
+    return some_intents(data.builders, data.real_users, dice)
+
+
+def made_up_set_up(name, data, dice):
+    return some_intents(*made_up_bot(name), dice)
+
+
+def travel_set_up(data, dice):
+    """SGD's opening messages, by the kind of service. A few of them are the suite."""
+    kinds = {"Media": "Movies"}
+    rows = (
+        (row["turns"][0]["text"], row["service"].split("_")[0]) for row in data.rows("goal_sgd")
+    )
+    pairs = [(text, kinds.get(service, service)) for text, service in rows]
+    intents, most = dice.sample(intents_in(pairs), dice.choice([2, 3, 5])), dice.choice([1, 2, 5])
+    suite = lines_for(pairs, intents, most, dice)
+    return suite, [pair for pair in pairs if pair not in suite], most
 
 
 def bank_set_up(data, dice):
@@ -78,18 +101,27 @@ def report(title, cases, weights):
 
 def measure(data):
     embedder, dice = Embedder(Settings().embedding_model, Path()), Random(16)
-    cases = {"HINT3": [], "banking77": [], "first": []}
-    for bot, set_up in zip(cases, (mattress_set_up, bank_set_up, first_suite_set_up), strict=True):
-        for _ in range(SET_UPS // 2 if bot == "first" else SET_UPS):
+    set_ups = {
+        "HINT3": (mattress_set_up, 50),
+        "banking77": (bank_set_up, 40),
+        "SGD": (travel_set_up, 20),
+    }
+    for name in ("telecom", "food", "campus"):
+        set_ups[f"{name} (model-written)"] = (partial(made_up_set_up, name), 8)
+    set_ups[FIRST] = (first_suite_set_up, 20)
+    cases = {bot: [] for bot in set_ups}
+    for bot, (set_up, count) in set_ups.items():
+        for _ in range(count):
             suite, log, most = set_up(data, dice)
             log = dict(dice.sample(log, len(log)))
             likeness = Likeness(embedder, list(log), list(dict(suite)))
             truth = np.isin(list(log.values()), intents_in(suite))
             cases[bot].append((evidence(likeness), truth, most))
-    for bot, other in (("HINT3", "banking77"), ("banking77", "HINT3")):
-        report(f"{bot}, weights fitted on {other} alone", cases[bot], fit(cases[other]))
-        report(f"{bot}, anek's weights", cases[bot], WEIGHTS)
-        report("  with 1 or 2 lines to an intent", [c for c in cases[bot] if c[2] < 3], WEIGHTS)
-        report("  with 5 or more", [c for c in cases[bot] if c[2] >= 3], WEIGHTS)
-    report("A first suite of 2 to 8 lines, anek's weights", cases["first"], WEIGHTS)
+    for bot, own in cases.items():
+        report(f"{bot}, anek's weights", own, WEIGHTS)
+        if bot != FIRST:
+            # The first suites are drawn from two of the bots, so they are left out too.
+            others = [case for name in cases if name not in (bot, FIRST) for case in cases[name]]
+            report("  weights fitted on the other bots", own, weights := fit(others))
+            report("    with 5 or more lines to an intent", [c for c in own if c[2] >= 5], weights)
     print("Weights fitted on all:", fit([case for own in cases.values() for case in own]).round(2))

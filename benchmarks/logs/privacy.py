@@ -2,16 +2,18 @@
 
 import json
 import re
+from collections import defaultdict
 from pathlib import Path
 from random import Random
 
 from faker import Faker
 
 from anek.logs.privacy.scrubber import LogScrubber
-from benchmarks.logs.bench import anek, empty_project
+from benchmarks.logs.bench import MODEL_WRITTEN, anek, empty_project
 
 LOCALES = ("en_US", "en_GB", "en_IN", "de_DE", "fr_FR", "pt_BR", "ja_JP")
 FRAMES = ("{text} {value}", "{value} {text}", "{text} ({value})", "{text}, it is {value}.")
+MARK = re.compile(r"\[\[(\w+):(.*?)\]\]")
 NAME_SLOTS = ("receiver", "recipient_account_name", "recipient_name", "dentist_name")
 
 
@@ -69,8 +71,26 @@ def names_in_tau(row):
     return stated + re.findall(r"\b([a-z]+[._][a-z]+)_?\d{4}", row["text"])
 
 
+def as_people_type_it():
+    """The patterns were written without this file. A name is caught when no word of it is left."""
+    marked = (MODEL_WRITTEN / "personal.txt").read_text("utf-8").splitlines()
+    texts = [MARK.sub(r"\2", line) for line in marked]
+    scrubber, caught = LogScrubber(texts), defaultdict(list)
+    for line, text in zip(marked, texts, strict=True):
+        for kind, value in MARK.findall(line):
+            parts = re.findall(r"[^\W_]{3,}", value) if kind == "name" else []
+            left = (
+                re.search(rf"(?<!\w){re.escape(each)}(?!\w)", scrubber.scrub(text))
+                for each in parts or [value]
+            )
+            caught[kind].append(not any(left))
+    shares = (f"{kind} {sum(own)} of {len(own)}" for kind, own in sorted(caught.items()))
+    print("Caught in model-written messages:", ", ".join(shares))
+
+
 def measure(data):
     leaks(data)
+    as_people_type_it()
     for name, names_in in (("facts_sgd", names_in_sgd), ("facts_tau", names_in_tau)):
         rows = data.rows(name)
         scrubber = LogScrubber([row["text"] for row in rows])

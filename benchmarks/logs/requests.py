@@ -5,16 +5,16 @@ The rules were written from the chats in the first half of each file, and these 
 """
 
 from collections import Counter, defaultdict
-from pathlib import Path
 from random import Random
 
 from anek.logs.reading import LoggedChat, LoggedTurn, read_log
 from anek.logs.requests import asks_something, requests_in
+from benchmarks.logs.bench import MODEL_WRITTEN
 
 
 def labelled_messages(data):
     kinds = defaultdict(dict)
-    for row in Path(__file__).with_name("later_messages.txt").read_text().splitlines():
+    for row in (MODEL_WRITTEN / "later_messages.txt").read_text().splitlines():
         place, kind = row.split()
         name, line, turn = place.split(":")
         kinds[name][int(line), int(turn)] = kind

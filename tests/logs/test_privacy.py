@@ -27,6 +27,11 @@ PLANTED = [
     ("born {}", "1986-03-14"),
     ("my name is {}", "zbigniew wojtaszek"),
     ("ask {} about it", "Margaret Okonkwo"),
+    ("{} here, still no parcel", "oyelaran adebisi"),
+    ("{}", "Harpreet Raghunathan"),
+    ("callback pls, ask for {}", "niamh"),
+    ("try {}", "amina dot yusuf at gmail dot com"),
+    ("deliver to {} please", "88 rue des tanneurs"),
 ]
 
 
@@ -58,6 +63,7 @@ def test_what_a_request_needs_is_kept():
         "Is the 78x60 Ortho still $15000, or Rs 12499 at 0% EMI on the 100-night trial?",
         "I ordered on 2027-01-04 and 03.01.2027, 2 days ago at 10:30. Will it reach India in May?",
         "My name is wrong on the bill and my password is not working. This is Ridiculous",
+        "Fly me from London to Paris. im geting tired, its realy late and the wifi here is down",
     )
     assert scrubbed(*texts) == list(texts)
 

@@ -10,9 +10,10 @@ from anek.features.writing import step_lines
 from anek.logs.drafting.notes import NO_CHECK_KNOWN, STAND_IN_CHECK
 from anek.logs.embeddings import Matrix
 from anek.logs.survey import LogSurvey, RequestGroup
+from anek.logs.topics import EMPTY_WORDS
 
 _USUAL = 0.5
-_LONGEST_PHRASE = 8
+_LONGEST_PHRASE = 10
 _CLAUSE = re.compile(r"""(?:[^\s"“”„<>{}*`|\\.,;:!?。！？]|[.,:](?=\d)| (?! ))+""")
 
 
@@ -117,12 +118,20 @@ def _phrases(reply: str, is_made_up: Callable[[str], bool]) -> Sequence[str]:
     found = []
     for clause in _CLAUSE.findall(reply):
         words = clause.split()
+        telling = [word.lower() not in EMPTY_WORDS for word in words]
         for start in range(len(words)):
             for end in range(start + 1, min(start + _LONGEST_PHRASE, len(words)) + 1):
                 if is_made_up(words[end - 1]):
                     break
                 phrase = " ".join(words[start:end])
                 alone = len(words) == 1 and len(phrase) >= (12 if phrase.isascii() else 6)
-                if end - start >= 3 or alone or phrase == reply.rstrip(".!?"):
+                # Not "the reason for" or "you with booking a".
+                is_trimmed = (not start or telling[start]) and (
+                    end == len(words) or telling[end - 1]
+                )
+                is_full = end - start >= 3 and (
+                    sum(telling[start:end]) > 1 or phrase == clause.strip()
+                )
+                if (is_trimmed and is_full) or alone or phrase == reply.rstrip(".!?"):
                     found.append(phrase)
     return found

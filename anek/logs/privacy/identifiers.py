@@ -16,23 +16,33 @@ class Private(NamedTuple):
 _EDGE, _END = r"(?<![A-Za-z\d])", r"(?![A-Za-z\d])"
 _AT, _DOT = r"(?: ?[\[(]at[\])] ?| ?@ ?|%40)", r"(?: ?[\[(]dot[\])] ?| dot |\.)"
 _EMAIL = (
-    rf"(?i)(?<![\w.+-])[\w.+-]{{1,64}}(?:{_AT}[\w-]{{1,63}}(?:{_DOT}[a-z]{{2,24}}){{1,3}}"
+    rf"(?i)(?<![\w.+-])(?:\w{{1,30}} dot ){{0,2}}[\w.+-]{{1,64}}"
+    rf"(?:{_AT}[\w-]{{1,63}}(?:{_DOT}[a-z]{{2,24}}){{1,3}}"
     rf"| at [\w-]{{1,63}}(?: dot [a-z]{{2,24}}){{1,3}}| at (?:gmail|yahoo|hotmail|outlook)\.\w+"
     r"|@[a-z]{2,63})"
 )
 _STREETS = (
     "street|st|avenue|ave|road|rd|boulevard|blvd|lane|ln|drive|dr|court|ct|place|pl|way|terrace"
-    "|square|crescent|close|highway|hwy|parkway|circle|nagar|marg|colony|layout|gardens"
+    "|square|crescent|close|highway|hwy|parkway|circle|nagar|marg|colony|layout|gardens|grove|mews"
+    "|cres|trail|parade|quay|\\w{3,}way"
 )
 _NO_STREET = r"(?!(?i:a|an|the|my|your|to|of|in|on|for|and|or|is|days?|hours?|min\w*|[GT]B)\b)"
 _ADDRESS = (
     rf"{_EDGE}\d{{1,5}}[A-Za-z]?,? (?:{_NO_STREET}[\w.'-]{{1,20}} ){{1,3}}(?i:{_STREETS})\b"
-    r"|(?i:\b(?:rue|calle|avenida|rua))(?: (?:de|du|la|des|del))*"
-    r"(?: [A-ZÀ-Ý][\w'-]+){1,3},?(?: \d+)?"
-    r"|\b[A-ZÄÖÜ][\w-]{1,30}(?:stra(?:ß|ss)e|str\.|weg|platz|gasse|straat) \d{1,4}[a-z]?\b"
+    r"|(?i:(?:\b\d{1,4},? )?\b(?:rue|calle|carrera|avenida|rua|jalan)(?: (?:d[aeou]s?|la|del))*"
+    r" [\w'-]{1,30})(?: [A-ZÀ-Ý][\w'-]+){0,2}(?:,? (?:# ?)?\d[\d-]{0,5}\b)?"
+    r"|(?i:\b[\w-]{2,30}(?:stra(?:ß|ss)e|str\.|weg|platz|gasse|straat|laan|veien|gatan|vej)"
+    r" \d{1,4}[a-z]?\b)"
 )
-_UNIT = r"(?i)\b(?:apt|apartment|flat|suite|house|p\.? ?o\.? box)\.? ?(?:no\.? ?|#)?(\d\w{0,5})\b"
-_POSTCODE = r"\b(?:[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|[A-Z]\d[A-Z] \d[A-Z]\d)\b"
+_CUED_ADDRESS = (
+    r"(?i)\b(?:add?ress(?: is| to|:)?|(?:live|lives|living) at|moved to) "
+    rf"(\d{{1,5}}[a-z]?,?(?: {_NO_STREET}[^\W\d][\w'-]{{2,20}}){{1,2}})"
+)
+_UNIT = (
+    r"(?i)\b(?:apt|apto|apartment|flat|suite|house|villa|plot|sector|p\.? ?o\.? box)\.? ?"
+    r"(?:no\.? ?|#)?(\d\w{0,5})\b(?!%)"
+)
+_POSTCODE = r"(?i)\b(?:[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|[A-Z]\d[A-Z] \d[A-Z]\d)\b"
 _FILLER = r"(?:\W{1,3}(?:number|no|num|id|code|is|was|are|it|s|in|with|digits))"
 _LOGIN = (
     r"(?i)\b(?:user ?name|user[ _-]?id|login|log-in|handle|passcode|password|pwd)"
@@ -43,7 +53,7 @@ _CUED = (
     r"(?i:\b(?:order|account|acct|a/c|customer|client|member(?:ship)?|user|id|reservation|booking"
     r"|confirmation|ref(?:erence)?|ticket|case|invoice|policy|tracking|card|cvv|cvc|pin|otp|code"
     rf"|ending|ends|last (?:4|four)|passport|licen[cs]e|pnr|zip){_FILLER}{{0,4}}\W{{1,3}}?)"
-    rf"((?=[\w-]{{0,30}}\d{{2}})[A-Za-z\d][\w-]{{2,30}}){_END}"
+    rf"((?=[\w-]{{0,30}}\d{{2}}|[a-z]{{1,4}}\d[a-z\d]{{2}})[A-Za-z\d][\w-]{{2,30}}){_END}"
 )
 _CUED_LETTERS = (
     r"(?:\b(?:[Rr]eservations?|[Bb]ookings?|[Cc]onfirmation|[Rr]eference|PNR|ID|id|and|,)"
@@ -116,6 +126,7 @@ def _is_business_data(text: str, match: re.Match[str], group: int = 0) -> bool:
 _SURE = [
     ("email", re.compile(_EMAIL)),
     ("address", re.compile(_ADDRESS)),
+    ("address", re.compile(_CUED_ADDRESS)),
     ("birth", re.compile(_BIRTH)),
     ("login", re.compile(_LOGIN)),
     ("login", re.compile(_HANDLE)),
