@@ -219,6 +219,12 @@ def test_a_broken_or_mistyped_app_is_not_swapped_for_another(project, serve, pat
     assert words.format(server.url) in done.output
 
 
+def test_a_listing_behind_a_login_is_blamed_and_not_the_path(project, serve):
+    server = serve(lambda request: Response({}, 401 if request.path == "/config" else 405))
+    done = project.anek("init", "--agent", server.url)
+    assert re.search("At /config, .*401.*--header", done.output)
+
+
 def test_a_graph_that_takes_no_messages_is_not_started(project, serve):
     routes = {
         "/info": {"flags": {"assistants": True}},

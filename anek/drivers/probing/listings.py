@@ -108,7 +108,8 @@ async def by_listing(server: UnknownServer, base: str, named: str = "") -> Likel
         case {"flags": {"assistants": _}}:
             if graphs := await _chat_graphs(server, base, named):
                 return choosing("langgraph", "assistant", graphs)
-            raise refuse('the LangGraph server lists to this login no graph that takes "messages"')
+            hint = server.lockout() or ""
+            raise refuse('the LangGraph server lists no graph that takes "messages"', hint)
     if (await server.look(base)).text.startswith("Hello from Rasa"):
         return rasa(under(base, WEBHOOK))
     return await by_card(server, base)

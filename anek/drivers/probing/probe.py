@@ -102,7 +102,8 @@ async def _candidates(server: UnknownServer, url: str) -> AsyncGenerator[LikelyE
         async for candidate in _under_base(server, url):
             yield candidate
         if not (server.has_a_route or server.nearest):
-            server.said.insert(0, str(heard.refusal or "it answered with a web page."))
+            said = server.lockout() or heard.refusal or "it answered with a web page."
+            server.said.insert(0, str(said))
 
 
 async def _under_base(server: UnknownServer, base: str) -> AsyncGenerator[LikelyEntry, None]:
@@ -124,10 +125,10 @@ async def _under_base(server: UnknownServer, base: str) -> AsyncGenerator[Likely
             async for candidate in at_endpoint(server, url, heard):
                 candidate.unknown += [note] if others else []
                 yield candidate
-    if routes and not urls:
+    if routes and not (urls or server.lockout()):
         listed = excerpt(", ".join(dict.fromkeys(path_of(r.url) for r in routes)), server.secrets)
         server.said.append(f"Give the URL of its chat route. Its OpenAPI document lists: {listed}")
-    elif not urls:
+    elif not (routes or urls):
         for route in ("directline", "v3/directline"):
             yield listings.direct_line(under(base, route), is_a_guess=True)
 

@@ -101,6 +101,13 @@ class UnknownServer:
                 self._looked_at[url] = Heard()
         return self._looked_at[url]
 
+    def lockout(self) -> str | None:
+        """What the first listing that wanted a login said."""
+        for url, heard in self._looked_at.items():
+            if heard.status in (401, 403):
+                return f"At {path_of(url) or '/'}, {heard.refusal}"
+        return None
+
     async def _request(self, call: Call, seconds: float) -> Heard:
         heard, connection = Heard(), self.conversation.connection
 
