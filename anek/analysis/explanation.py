@@ -9,7 +9,7 @@ from pydantic import Field
 
 from anek.analysis.hunting.verdict import found_trials
 from anek.errors import counted, shorten
-from anek.records import Finding, Record, Run, Spend, Trial
+from anek.records import Change, Finding, Record, Run, Spend, Trial
 
 GroupedBy = Literal["phrase", "word", "habit", "reply"]
 """Of two groups of one size, that of the earlier kind says more, and is chosen."""
@@ -21,6 +21,7 @@ _HABITS = {
     "omission": "Leaving out small words",
     "opening": "An opening before the request",
     "closing": "A closing after the request",
+    "language": "A phrase in another language",
 }
 _SMALL_WORD = re.compile(r".|an|the|my|me|to|of|in|on|at|it|is|am|do|for|and|was|you|\w+['’]\w+")
 _REPLY_IN_A_TITLE = 100
@@ -139,8 +140,8 @@ def _traits(finding: Finding) -> dict[_Trait, str]:
     traits: dict[_Trait, str] = {("phrase", finding.title.casefold()): finding.title}
     for change in finding.changes:
         traits["phrase", str(change).casefold()] = str(change)
-        if change.kind in _HABITS:
-            traits["habit", change.kind] = _HABITS[change.kind]
+        if habit := _habit(change):
+            traits["habit", habit] = habit
         if change.kind in ("swap", "typo"):
             for word in sorted(_words(change.plain) - _words(change.worded)):
                 traits["word", word] = f'Another word or spelling for "{word}"'
@@ -161,8 +162,8 @@ def _group(by: GroupedBy, title: str, members: Sequence[Finding]) -> CauseGroup:
 def _detail(by: GroupedBy, members: Sequence[Finding]) -> str:
     """The reply of a group that shares words, or the habit of a group that shares its reply."""
     if by == "reply":
-        kinds = (dict.fromkeys(change.kind for change in each.changes) for each in members)
-        seen = [f"came from {_HABITS[k].lower()}" for own in kinds for k in own if k in _HABITS]
+        habits = (dict.fromkeys(map(_habit, each.changes)) for each in members)
+        seen = [f"came from {habit.lower()}" for own in habits for habit in own if habit]
     else:
         seen = [f'got the reply "{reply}"' for each in members if (reply := _reply(each))]
     for what, count in Counter(seen).most_common(1):
@@ -170,6 +171,10 @@ def _detail(by: GroupedBy, members: Sequence[Finding]) -> str:
             who = f"All {count:,}" if count == len(members) else f"{count:,} of these"
             return f"{who} {what}."
     return ""
+
+
+def _habit(change: Change) -> str | None:
+    return _HABITS.get("language" if change.other_language else change.kind)
 
 
 def _reply(finding: Finding) -> str:

@@ -62,7 +62,7 @@ def report(scheduler: Scheduler, outputs: Mapping[str, Path], *, verbose: bool =
 
 def watch_inquiry(inquiry: Inquiry) -> None:
     print_text(inquiry.announcement, stderr=True)
-    watch(inquiry.scheduler, noun="tries")
+    watch(inquiry.scheduler, noun="failures")
 
 
 def explain_and_report(

@@ -21,7 +21,7 @@ from anek.commands.run_header import locate_run, new_header, reopen
 from anek.config.settings import Settings, Thresholds
 from anek.drivers.protocol import Driver
 from anek.engine.project import Project
-from anek.engine.scheduler import Scheduler
+from anek.engine.scheduler import OwnProgress, Scheduler
 from anek.errors import Problem, Refused, Unmeasured, counted
 from anek.explain import BUDGET, LIMIT
 from anek.explain.case import FailedCase
@@ -172,13 +172,19 @@ class Inquiry:
             for case in waiting:
                 experiment = self._experiment(case, scheduler)
                 self._findings[case.trial.id] = finding = await experiment.explain(self._budget)
+                self._show_progress()
                 if experiment.never_answered:
                     self._never_answered.append(finding)
 
+        self._show_progress()
         async with asyncio.TaskGroup() as group:
             for _ in range(self._at_once):
                 group.create_task(work())
         self._tell_broken_scenarios_from_outages()
+
+    def _show_progress(self) -> None:
+        done, total = len(self._findings), len(self._cases)
+        self.scheduler.own_progress = OwnProgress(done, total, "failures", "looked into")
 
     def _experiment(self, case: FailedCase, scheduler: Scheduler) -> Experiment:
         project, trial = self._project, case.trial

@@ -1,16 +1,29 @@
 """What a persona changed in a scenario's lines, in parts that can each be made alone."""
 
+import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from anek.records import ChangeKind
+from anek.records import Change, ChangeKind
+from anek.voice.english import has_foreign_word, is_english
 
 
 class LinePart(NamedTuple):
     kind: ChangeKind
     plain: str = ""
     worded: str = ""
+
+    def change(self, turn: int) -> Change:
+        return Change(turn=turn, other_language=self._leaves_english(), **self._asdict())
+
+    def _leaves_english(self) -> bool:
+        """Only where that is sure: a word that is merely unknown, or "y", may be slang."""
+        old, new = (
+            set(re.findall(r"\w\w+", text.casefold())) for text in (self.plain, self.worded)
+        )
+        is_a_phrase = self.kind in ("swap", "wording")
+        return is_a_phrase and is_english(self.plain) and any(map(has_foreign_word, new - old))
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from anek.explain.case import FailedCase
 from anek.explain.difference import Difference
 from anek.explain.search import Search
 from anek.explain.trying import NoAnswer, Tries
-from anek.records import Change, Conclusion, Finding
+from anek.records import Conclusion, Finding
 from anek.voice.meaning import MeaningCheck, Rewording
 
 
@@ -57,7 +57,7 @@ class Experiment:
         finding.reply = self._tries.failing_replies[tuple(lines)]
         for edit in search.edits:
             part = search.difference.lines[edit.line].parts[edit.part]
-            finding.changes.append(Change(turn=self._case.lines[edit.line].turn, **part._asdict()))
+            finding.changes.append(part.change(self._case.lines[edit.line].turn))
         if self._meaning and (pairs := self._pairs(lines)):
             found = await self._check(pairs)
             finding.same_meaning = None if found is None else not found

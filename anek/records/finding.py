@@ -42,6 +42,7 @@ class Change(Record):
     kind: ChangeKind = "swap"
     plain: str = Field(description="The words that are taken out. May be empty.")
     worded: str = Field(description="The persona's words in their place. May be empty.")
+    other_language: bool = Field(False, description="It clearly leaves English.")
 
     def __str__(self) -> str:
         if self.kind in _WORDLESS:

@@ -2,7 +2,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from anek.analysis.explanation import proven_causes
-from anek.records import Change, Finding
+from anek.explain.difference import LinePart
+from anek.records import Finding
 
 
 def groups_of(*causes):
@@ -12,7 +13,7 @@ def groups_of(*causes):
         Finding(
             trial=str(number),
             conclusion="cause",
-            changes=[Change(turn=1, kind=kind, plain=plain, worded=worded)],
+            changes=[LinePart(kind, plain, worded).change(1)],
             reply=reply,
             **place,
         )
@@ -38,8 +39,14 @@ def test_different_words_are_grouped_by_their_wrong_reply_whatever_its_numbers()
 
 
 def test_different_phrases_are_grouped_by_the_word_that_they_lose():
-    [group] = groups_of(("swap", "my card", "mi tarjeta", "a"), ("typo", "card", "crad", "b"))
+    [group] = groups_of(("swap", "my card", "my plastic", "a"), ("typo", "card", "crad", "b"))
     assert (group.title, len(group.causes)) == ('Another word or spelling for "card"', 2)
+
+
+def test_phrases_in_another_language_are_one_finding_and_slang_is_not_among_them():
+    swaps = [("my card", "mi tarjeta"), ("a fee", "una comisión"), ("why", "y"), ("you", "ya")]
+    first, *_ = groups_of(*(("swap", plain, worded, plain) for plain, worded in swaps))
+    assert (first.title, first.trials) == ("A phrase in another language", ["0", "1"])
 
 
 words = st.sampled_from(["", "card", "my card", "fee", "Fee"])
