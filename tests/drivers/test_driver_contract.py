@@ -231,7 +231,7 @@ def test_a_reply_past_the_nesting_limit_fails(project, start, depth):
 @each(REMOTE)
 def test_a_header_arrives_and_its_echo_is_hidden(project, start):
     secret = "tok-" + "9f3c" * 20
-    peer = start(lambda lines: Response({"padding": "x" * 250, "echo": secret}))
+    peer = start(lambda lines: Response({"echo": {"padding": "x" * 250, "said": secret}}))
     done = converse(
         project, peer.config, flags=["--header", f"Authorization: Bearer\u00a0{secret}"]
     )

@@ -73,12 +73,21 @@ def test_two_runs_that_share_the_lock_both_keep_their_wordings(project, bot, clo
     assert len(store.list_runs(project.root / "anek-results")) == 3
 
 
-def test_a_driver_that_cannot_start_is_an_error_in_every_report(project, bot, monkeypatch):
-    monkeypatch.setenv("SSL_CERT_FILE", "gone.pem")
+def test_a_driver_that_cannot_start_is_an_error_in_every_report(project, bot):
+    project.write(
+        "anek.config.yaml",
+        f"""
+        agents:
+          hosted:
+            type: model
+            model: m@{bot(str).chat}
+            mcp_servers: {{warehouse: {{command: no-such-program}}}}
+        """,
+    )
     project.scenario(*STEPS)
-    assert project.anek("run", "--agent", bot(str).chat, "--junit", "junit.xml").code == 3
-    assert "SSL_CERT_FILE" in (project.root / "junit.xml").read_text()
-    assert "SSL_CERT_FILE" in project.anek("report").output
+    assert project.anek("run", "--junit", "junit.xml").code == 3
+    assert "warehouse" in (project.root / "junit.xml").read_text()
+    assert "warehouse" in project.anek("report").output
 
 
 def test_a_callback_that_raises_gives_its_own_error_and_loses_nothing(project):

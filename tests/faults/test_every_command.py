@@ -116,7 +116,7 @@ def assert_no_leak(project, models, shown):
         (["judge", "--verbose", *OUTPUTS], 1),
         (["explain", "--budget=20", "--pin=out/pins.feature"], 0),
         (["explain", "--budget=20", "--json"], 0),
-        (["compare", "--fail-on-regression"], 1),
+        (["compare", "--fail-on-regression"], 3),
         (["compare", "--json"], 0),
         (["calibrate", "latest"], 0),
         (["calibrate", "latest", "--json"], 0),

@@ -115,6 +115,6 @@ def test_every_trial_has_one_result_and_green_means_checked(project, closing, mo
     first = trip.check(project.anek("run", *trip.flags))
 
     day.mend_the_model()
-    resumed = trip.check(project.anek("run", "--resume"))
+    resumed = trip.check(project.anek("run", "--resume", "--max-cost", 1000))
     assert resumed.keys() <= {"passed", "failed"}
     assert resumed["passed"] >= first["passed"] and resumed["failed"] >= first["failed"]
