@@ -10,6 +10,7 @@ from anek.analysis.statistics.proportions import ALPHA, TOLERANCE, fisher
 from anek.analysis.wording import listed
 from anek.records import BASELINE
 
+MORE_TRIES = "Try --confirm."
 _TOO_LITTLE = "too little evidence to tell a persona problem from noise"
 
 
@@ -21,7 +22,10 @@ class PersonaTries(NamedTuple):
 
 
 @lru_cache(maxsize=1024)
-def blame(evidence: tuple[PersonaTries, ...], everyone: str = "everyone") -> Blame | None:
+def blame(
+    evidence: tuple[PersonaTries, ...], everyone: str = "everyone", *, once: bool = False
+) -> Blame | None:
+    """`once`: the scenario may not be sent again, so more tries are no advice."""
     measured = [own for own in evidence if own.measured]
     failing = [own for own in measured if own.failures]
     if not failing:
@@ -29,6 +33,8 @@ def blame(evidence: tuple[PersonaTries, ...], everyone: str = "everyone") -> Bla
     flaky = [own for own in failing if own.failures < own.measured]
     if singled_out := _singled_out(measured):
         found = _personas(singled_out, [own for own in measured if own not in singled_out])
+    elif _fails_as_written(measured):
+        found = _as_written(measured, failing)
     elif flaky:
         found = _flaky(measured, failing)
     elif len(measured) == 1:
@@ -43,6 +49,8 @@ def blame(evidence: tuple[PersonaTries, ...], everyone: str = "everyone") -> Bla
         )
     else:
         found = _unclear(measured, failing)
+    if found.kind == "unclear" and not once and (len(measured) > 1 or _trials(measured) == 1):
+        found.message += f" {MORE_TRIES}"
     if unmeasured := [own for own in evidence if not own.measured]:
         found.message += f" Not measured for {listed(_names(unmeasured))}."
     return found
@@ -76,6 +84,24 @@ def _personas(singled_out: Sequence[PersonaTries], rest: Sequence[PersonaTries])
     )
 
 
+def _fails_as_written(measured: Sequence[PersonaTries]) -> bool:
+    """The plain words fail again and again, though some rewording gets by."""
+    steady = any(own.persona == BASELINE and own.failures == own.measured > 2 for own in measured)
+    return steady and _failures(measured) < _trials(measured)
+
+
+def _as_written(measured: Sequence[PersonaTries], failing: Sequence[PersonaTries]) -> Blame:
+    plain = [own for own in measured if own.persona == BASELINE]
+    others = [own for own in measured if own.persona != BASELINE]
+    return Blame(
+        kind="plain",
+        personas=_names(failing),
+        label="fails even in plain words",
+        message=f"Fails even in plain words: {_share(plain)} tries as written failed, "
+        f"and {_share(others)} in the personas' words.",
+    )
+
+
 def _flaky(measured: Sequence[PersonaTries], failing: Sequence[PersonaTries]) -> Blame:
     each = listed([f"{_share([own])} for {own.persona}" for own in failing], most=5)
     message = f"Flaky: it passes on some repetitions and not on others. Failed {each}."
@@ -95,7 +121,7 @@ def _alone(only: PersonaTries) -> Blame:
             personas=[only.persona],
             label="failed its one try (too little evidence)",
             message=f"Failed its one try, as {only.persona}: too little evidence to tell a steady "
-            "failure from a flaky one. Try --confirm.",
+            "failure from a flaky one.",
         )
     message = f"Failed all {only.measured} tries, as {only.persona}"
     if only.persona == BASELINE:
@@ -108,12 +134,13 @@ def _alone(only: PersonaTries) -> Blame:
 def _unclear(measured: Sequence[PersonaTries], failing: Sequence[PersonaTries]) -> Blame:
     whom = listed(_names(failing))
     tries = max(own.measured for own in measured)
-    each = "one try" if tries == 1 else f"{tries} tries"
+    uneven = "up to " * any(own.measured < tries for own in measured)
+    each = "one try" if tries == 1 else f"{uneven}{tries} tries"
     return Blame(
         kind="unclear",
         personas=_names(failing),
         label=f"failed for {whom} ({each} each)",
-        message=f"Failed only for {whom}, on {each} each: {_TOO_LITTLE}. Try --confirm.",
+        message=f"Failed only for {whom}, on {each} each: {_TOO_LITTLE}.",
     )
 
 

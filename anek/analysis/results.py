@@ -61,8 +61,9 @@ class Cell:
 class Blame(Record):
     """Whom a failing scenario hits. Errors play no part in it."""
 
-    kind: Literal["everyone", "personas", "flaky", "unclear"] = Field(
-        description="unclear: there is too little evidence to tell a persona problem from noise."
+    kind: Literal["everyone", "plain", "personas", "flaky", "unclear"] = Field(
+        description="plain: the lines always fail as written, though some rewordings pass. "
+        "unclear: there is too little evidence to tell a persona problem from noise."
     )
     personas: list[str] = Field(
         description="The personas that are singled out, or for another kind all that failed."

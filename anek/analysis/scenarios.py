@@ -36,7 +36,7 @@ def _row(trials: Sequence[TrialFacts], scores: ScoreTable, everyone: str) -> Sce
 def blame_of(trials: Sequence[TrialFacts], everyone: str = "everyone") -> Blame | None:
     """Of one scenario on one agent. Follow-up tries are evidence too."""
     personas = grouped(trials, lambda trial: trial.persona)
-    return blame(tuple(map(_evidence, personas.values())), everyone)
+    return blame(tuple(map(_evidence, personas.values())), everyone, once=trials[0].scenario.once)
 
 
 def _cell(trials: Sequence[TrialFacts], scores: ScoreTable) -> Cell:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 
+from anek.analysis.blame import MORE_TRIES
 from anek.analysis.figures import AgentRow
 from anek.analysis.results import Results
 from anek.analysis.statistics.proportions import TOLERANCE
@@ -13,10 +14,11 @@ from anek.records import BASELINE
 from anek.report.text import dollars, duration
 
 _HITS = {
-    "everyone": "whoever asks",
+    "everyone": "no matter who asks",
+    "plain": "even in plain words",
     "personas": "only for some personas",
     "flaky": "on some tries and not on others",
-    "unclear": "on one or two tries, too few to pin on a persona (try --confirm)",
+    "unclear": "on too few tries to pin on a persona",
 }
 
 
@@ -119,7 +121,7 @@ def _personas(results: Results, agent: AgentRow) -> str:
         said.append(f"Some scenarios fail for {listed(hit)} in particular, {unsure}.")
     if below := [name for name in below if name not in pinned]:
         said.append(f"{listed(below)} passed less often than plain wording, which may be chance.")
-    return " ".join(said) or "No persona fared worse than plain wording."
+    return " ".join(said) or "No persona fared worse than plain wording on the same scenarios."
 
 
 def _scenarios(results: Results, agent: AgentRow) -> str:
@@ -130,11 +132,15 @@ def _scenarios(results: Results, agent: AgentRow) -> str:
         unchecked = f"No scenario failed, but {open_ones:,} could not be fully checked."
         return unchecked if open_ones else "Every scenario passed."
     failing = f"{kinds.total():,} of {counted(len(rows), 'scenario')} failed"
-    if len(results.personas) == results.repeats == 1:
-        return f"{failing}."
+    if len(results.personas) == 1:
+        flaky = f", {kinds['flaky']:,} of them {_HITS['flaky']}" if kinds["flaky"] else ""
+        return f"{failing}{flaky}."
+    is_open = any(MORE_TRIES in row.blame.message for row in rows if row.blame)
+    advice = f" {MORE_TRIES}" if is_open else ""
     if len(kinds) == 1:
-        return f"{failing}, {_HITS[next(iter(kinds))]}."
-    return f"{failing}: {listed([f'{n:,} {_HITS[kind]}' for kind, n in kinds.most_common()])}."
+        return f"{failing}, {_HITS[next(iter(kinds))]}.{advice}"
+    each = [f"{count:,} {_HITS[kind]}" for kind, count in kinds.most_common()]
+    return f"{failing}: {listed(each, most=len(_HITS))}.{advice}"
 
 
 def _scores(_: Results, agent: AgentRow) -> str:

@@ -1,12 +1,13 @@
 """The sections of a run's report, which the terminal and Markdown both show."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from anek.analysis.figures import AgentRow, Gate, Latency, Rate, ScoreRow
+from anek.analysis.figures import AgentRow, Gate, Latency, Rate, ScoreRow, Standing
 from anek.analysis.results import Results
-from anek.analysis.wording import passes, percent, span
+from anek.analysis.trials import grouped
+from anek.analysis.wording import listed, passes, percent, span
 from anek.errors import counted
-from anek.records import Usage, total_usage
+from anek.records import BASELINE, Usage, total_usage
 from anek.report.answers import STANDINGS, answers
 from anek.report.blocks import ReportSection, Table, listing, table
 from anek.report.text import MARKS, VOICES, dollars, duration, one_line
@@ -27,12 +28,7 @@ def sections(results: Results) -> Iterator[ReportSection]:
         return
     said, agents = answers(results), results.agents
     if results.reference:
-        ranked = sorted(results.reference, key=lambda standing: [*STANDINGS].index(standing.kind))
-        lines = [(f"{s.title} as {s.persona}{on(results, s.agent)}", s.message) for s in ranked]
-        news = [line for line, own in zip(lines, ranked, strict=True) if own.kind != "known"]
-        blocks = [listing("", news, _MOST_LISTED * 2)]
-        known = [listing("Known", lines[len(news) :])]
-        yield ReportSection("Against the reference", said["reference"], blocks, known)
+        yield _reference(results, results.reference, said["reference"])
     for forecast in results.forecast:
         hit = [
             (topic.name, f"fails {percent(topic.users_hit)} of all requests")
@@ -59,6 +55,22 @@ def sections(results: Results) -> Iterator[ReportSection]:
         yield ReportSection("Scores", said["scores"], [_scores(results, agent) for agent in agents])
     if said["labels"]:
         yield ReportSection("Failure labels", said["labels"], [_labels(results, a) for a in agents])
+
+
+def _reference(results: Results, standings: Sequence[Standing], answer: str) -> ReportSection:
+    """A line for each scenario that has changed. The details have each persona's evidence."""
+
+    def line(own: Sequence[Standing]) -> tuple[str, str]:
+        whom = listed([standing.persona for standing in own], most=3) + on(results, own[0].agent)
+        messages = {standing.message for standing in own}
+        text = own[0].message if len(messages) == 1 else f"{STANDINGS[own[0].kind].capitalize()}."
+        return f"{own[0].title} as {whom}", text
+
+    ranked = sorted(standings, key=lambda standing: [*STANDINGS].index(standing.kind))
+    alike = grouped(ranked, lambda own: (own.kind, own.scenario_id, own.agent)).values()
+    news = listing("", [line(own) for own in alike if own[0].kind != "known"], _MOST_LISTED * 2)
+    evidence = listing("The evidence", [line([standing]) for standing in ranked])
+    return ReportSection("Against the reference", answer, [news], [evidence])
 
 
 def gate_line(gate: Gate, whose: str) -> tuple[str, str]:
@@ -98,16 +110,21 @@ def _whose(results: Results, agent: AgentRow) -> str:
 
 
 def _personas(results: Results, agent: AgentRow) -> Table:
+    own = [row for row in results.persona_rows if row.agent == agent.name]
+    shown = {percent(row.rate.measured_rate) for row in own if row.persona == BASELINE}
+    # The baseline's row may hold scenarios that a persona did not run.
+    plain = {row.persona: percent(row.gap.reference) for row in own if row.gap}
+    plain = plain if set(plain.values()) - shown - {percent(None)} else {}
     rows = [
         {
             "Persona": row.persona,
             "Status": f"{MARKS[row.status]} {row.status}",
             **rate_cells(row.rate),
+            ">Plain, same scenarios": plain.get(row.persona, ""),
             ">Turns": f"{row.turns:,}",
             ">Failed steps": f"{row.failed_steps:,}",
         }
-        for row in results.persona_rows
-        if row.agent == agent.name
+        for row in own
     ]
     return table(_whose(results, agent), rows)
 

@@ -36,7 +36,7 @@ def wording_sections(results: Results) -> Iterator[ReportSection]:
 
 def cause(results: Results, trial: str) -> str | None:
     """What experiments showed about that failed trial, in a sentence or two."""
-    if finding := results.finding(trial):
+    if (finding := results.finding(trial)) and finding.conclusion != "not_reworded":
         if finding.conclusion != "cause":
             return f"None was found: {finding.message}."
         unfair = f" {UNFAIR}" if finding.unfair else ""

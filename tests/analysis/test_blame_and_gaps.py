@@ -39,6 +39,8 @@ def blame_of(pattern):
             "flaky, or hit by some wordings (the baseline never failed)",
         ),
         ("+-+ -+- --+", "flaky", "flaky"),
+        ("--- --- -+- ---", "plain", "fails even in plain words"),
+        ("++? ---", "unclear", "failed for maria_garcia (up to 3 tries each)"),
         ("+ - + + +", "unclear", "failed for maria_garcia (one try each)"),
         ("++ -- ++", "unclear", "failed for maria_garcia (2 tries each)"),
         ("-", "unclear", "failed its one try"),
@@ -57,6 +59,13 @@ def test_one_repetition_names_who_failed_and_admits_the_doubt():
     assert "too little evidence" in blame.message
     assert "--confirm" in blame.message
     assert blame.message.endswith("Not measured for indian_english.")
+
+
+def test_more_tries_are_advised_only_where_they_can_be_sent_and_would_help():
+    assert "--confirm" not in blame_of("??? ---").message
+    run = make_run(1, outcome=lambda trial, _: "failed" if trial.persona == MARIA else "passed")
+    run.scenarios["s00000"].tags = ["@once"]
+    assert "--confirm" not in analyse(run).scenarios[0].blame.message
 
 
 def test_errors_are_nobody_s_fault():

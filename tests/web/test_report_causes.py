@@ -19,9 +19,9 @@ def failure_messages(project):
     return [failure.get("message") for failure in failures]
 
 
-def explained(**fields):
+def explained(agents=("bot",), **fields):
     """Two failures. Maria typed "Hola, I forgot my contraseña por favor", and one word did it."""
-    run = make_run(2, outcome=maria_fails_on_passwords)
+    run = make_run(2, agents=agents, outcome=maria_fails_on_passwords)
     proven = {
         "conclusion": "cause",
         "message": "failed 3 of 3 tries with the change, and 0 of 3 without",
@@ -78,6 +78,12 @@ def test_a_chat_marks_only_the_proven_words(page, show):
     expect(page.locator(".notice")).to_contain_text('Cause: "password" → "contraseña" (failed 3')
 
 
+def test_the_proven_words_are_on_the_first_screen_of_a_comparison_too(page, show):
+    show(explained(agents=("bot", "new")))
+    expect(page.get_by_text('Proven to break it: "password" → "contraseña".')).to_be_in_viewport()
+    expect(section(page, "Causes").locator(".cause")).to_contain_text("On bot")
+
+
 def test_an_unfair_wording_is_the_voice_s_fault(page, show):
     show(explained(same_meaning=False, meaning_reason="It asks for something else."))
     card = section(page, "Causes").locator(".cause")
@@ -86,6 +92,7 @@ def test_an_unfair_wording_is_the_voice_s_fault(page, show):
 
 def test_a_failure_with_no_cause_says_why(page, show):
     show(explained(conclusion="plain_fails", message="the plain words fail too", changes=[]))
+    expect(section(page, "Causes")).to_contain_text("1 trial with no cause: the plain words fail")
     card = section(page, "Failures").locator(".cause", has_text="reset link")
     expect(card).to_contain_text("None was found: the plain words fail too.")
 

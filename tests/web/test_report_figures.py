@@ -45,6 +45,15 @@ def test_each_figure_has_one_weighting_and_names_it(page, show):
     expect(comparison.locator("table").nth(1).locator("tbody tr")).to_have_count(2)
 
 
+def test_a_persona_is_set_against_the_baseline_on_its_own_scenarios(project, page):
+    save_run(uneven_run(), project.root / "anek-results")
+    terminal = squeezed(project.anek("report").stdout)
+    assert "maria_garcia ✗ failed 6 of 12 50% 50%" in terminal and "24 of 30 80%" in terminal
+    page.goto((project.run_folder / "report.html").as_uri())
+    row = section(page, "Personas").get_by_role("row", name="maria_garcia").last
+    expect(row).to_contain_text("6 of 1250%The samePlain wording passes 50% of the same")
+
+
 def test_the_comparison_and_regressions_come_first_and_each_card_names_its_agent(page, show):
     run = make_run(
         6, agents=("old", "new"), outcome=lambda t, i: "failed" if fails(t, i) else "passed"

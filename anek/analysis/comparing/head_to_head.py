@@ -144,7 +144,8 @@ def _standing(second: str, shares: Sequence[float], interval: Interval | None) -
     return (
         f"Counting each scenario once, {second} is ahead in {ahead:,}, level in "
         f"{len(shares) - ahead - behind:,} and behind in {behind:,}: a win rate of "
-        f"{percent(fmean(shares))} (likely {span(interval)}), where 50% is level.{few}"
+        f"{percent(fmean(shares))} (likely {span(interval)}), where 50% is level. "
+        f"That is the mean of each scenario's share of wins, with a tie as half a win.{few}"
     )
 
 

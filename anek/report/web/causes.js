@@ -2,15 +2,37 @@
 
 import { el } from "./dom.js";
 import { exampleCard, exampleLine, markedPair, replyLine } from "./example.js";
-import { counted, number, sentence } from "./format.js";
-import { answered, paged } from "./widgets.js";
+import { counted, groupBy, number, sentence } from "./format.js";
+import { answered, notice, paged } from "./widgets.js";
 
 export function causesSection(run) {
   const { explanation } = run.results;
   if (!explanation) return null;
   const list = el(".causes");
   const more = paged(list, [...explanation.groups.entries()], (one) => groupCard(run, ...one), 4);
-  return answered("Causes", run.answers.causes, list, more);
+  return answered("Causes", run.answers.causes, list, more, withoutCause(run, explanation));
+}
+
+// For the first screen, where another section stands before the causes.
+export function provenWords({ results }) {
+  const fair = results.explanation?.causes.filter((cause) => !cause.unfair) ?? [];
+  const more = fair.length > 3 && `, and ${number(fair.length - 3)} more`;
+  const words = fair.slice(0, 3).map(causeTitle).join(", ");
+  return words && notice("failed", el("strong", "Proven to break it: "), words, more, ".");
+}
+
+function withoutCause(run, { findings }) {
+  const groups = groupBy(findings, (finding) => finding.conclusion);
+  groups.delete("cause");
+  return [...groups.values()].map(([first, ...rest]) =>
+    el(
+      "p.note",
+      el("a", { href: run.link(["trials", first.trial]) }, counted(rest.length + 1, "trial")),
+      rest.length ? " with no cause, such as this: " : " with no cause: ",
+      first.message,
+      ".",
+    ),
+  );
 }
 
 const causeTitle = ({ title }) => sentence(title.replaceAll('" -> "', '" → "'));

@@ -90,7 +90,7 @@ function headToHead(duel, comparison, trialLink) {
     behind(
       "How sure is this?",
       el("p.standing", duel.standing),
-      el("p.note", BASES[duel.basis], " A tie is half a win. An arrow marks a clear difference."),
+      el("p.note", BASES[duel.basis], " An arrow marks a clear difference."),
       sides.length > 2 && winMatrix(comparison),
       differenceTable("Pass rate, over the trials that both have", "Persona", duel, [
         { ...duel.pass_rate, name: "All personas" },

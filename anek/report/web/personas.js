@@ -28,7 +28,7 @@ export function personasSection(run) {
     tables([
       ["Persona", name],
       ...rateColumns(rows),
-      gaps.length > 0 && ["Against plain wording", plainGap],
+      gaps.length > 0 && ["Against plain wording", (row) => plainGap(row, rows)],
     ]),
     behind(
       "How sure is this?",
@@ -73,7 +73,7 @@ export function rateColumns(items) {
   ];
 }
 
-function plainGap({ persona, gap }) {
+function plainGap({ persona, agent, gap }, rows) {
   if (!gap || gap.difference === null) {
     return el("span.muted", persona === BASELINE ? "This is the plain wording" : "Not compared");
   }
@@ -83,5 +83,13 @@ function plainGap({ persona, gap }) {
       ? "The same"
       : `${difference < 0 ? "Lower" : "Higher"}, but not clearly`;
   const words = finding === "no_difference" ? unclear : `Clearly ${finding}`;
-  return el(".found", el(`p.${finding}`, ARROWS[finding], words));
+  // The baseline's row may hold scenarios that this persona did not run.
+  const baseline = rows.find((row) => row.persona === BASELINE && row.agent === agent);
+  const plain = percent(gap.reference);
+  return el(
+    ".found",
+    el(`p.${finding}`, ARROWS[finding], words),
+    plain !== percent(baseline.rate.measured_rate) &&
+      el("p.muted", `Plain wording passes ${plain} of the same scenarios’ trials`),
+  );
 }

@@ -1,6 +1,6 @@
 // The first page of a run: the verdict, then the comparison and the failures, then the figures behind them.
 
-import { causesSection } from "./causes.js";
+import { causesSection, provenWords } from "./causes.js";
 import { comparisonSection } from "./comparison.js";
 import { el } from "./dom.js";
 import { failuresSection, labelsSection } from "./failures.js";
@@ -42,6 +42,8 @@ export function summaryView(run) {
   if (!drawn.has(run)) drawn.set(run, figureSections(run));
   const sections = [...drawn.get(run), run.moreSections(), aboutSection(run)].filter(Boolean);
   const verdict = verdictSection(run);
+  const { comparison, reference } = run.results;
+  if (comparison || reference?.length) verdict.append(provenWords(run));
   const jump = (title, target) =>
     el("button.link", { type: "button", onclick: () => jumpTo(target) }, title);
   const contents = el(
