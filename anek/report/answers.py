@@ -95,12 +95,15 @@ def _failures(results: Results) -> str:
         # Beside a count of proven causes, a second count would seem to contradict it.
         is_grouped = len(failures) < failed and not results.explanation
         alike = f", in {counted(len(failures), 'way')}" if is_grouped else ""
-        said.append(f"{counted(failed, 'trial')} failed{alike}.")
+        drafts = results.drafts.failed if results.drafts else 0
+        among = f", counting {counted(drafts, 'draft trial')}" if drafts else ""
+        said.append(f"{counted(failed, 'trial')} failed{alike}{among}.")
+        ids = (id for cause in failures for id in cause.trials)
+        if harmless := len(set(results.allowed_failures).intersection(ids)) - drafts:
+            said.append(f"{harmless:,} {'does' if harmless == 1 else 'do'} not fail the run.")
     if errors:
         unmeasured = f"{counted(errors, 'trial')} could not be measured"
         said.append(f"{unmeasured}, which says nothing about the agent.")
-    if harmless := len(results.allowed_failures):
-        said.append(f"{harmless:,} of them {'does' if harmless == 1 else 'do'} not fail the run.")
     return " ".join(said)
 
 

@@ -19,6 +19,7 @@ PERSONA_METHOD = (
     "Simulated personas do not prove fairness to real speakers."
 )
 _MOST_LISTED = 5
+_NOTABLE_SHIFT = 0.03
 _GATE_MARKS = MARKS | {"deferred": MARKS["skipped"]}
 
 
@@ -88,6 +89,25 @@ def rate_cells(rate: Rate) -> dict[str, str]:
     }
 
 
+def plain_rates(results: Results, agent: AgentRow) -> dict[str, str]:
+    """By persona, the baseline's pass rate on its scenarios, where the baseline's row misleads."""
+    rows = {row.persona: row for row in results.persona_rows if row.agent == agent.name}
+    overall = rows[BASELINE].rate.measured_rate if BASELINE in rows else None
+    paired = {name: row.gap.reference for name, row in rows.items() if row.gap}
+    return {
+        name: percent(rate)
+        for name, rate in paired.items()
+        if rate is not None and overall is not None and abs(rate - overall) >= _NOTABLE_SHIFT
+    }
+
+
+def shown_status(results: Results) -> str:
+    """The status to draw the verdict in. A run that checked nothing is not drawn as passed."""
+    if results.passed and results.summary.skipped and not results.summary.counted:
+        return "skipped"
+    return "error" if results.status == "interrupted" else results.status
+
+
 def facts(results: Results) -> Iterator[tuple[str, str]]:
     """Which voice spoke, how quick the agent was, and what the models cost."""
     spoke = sorted(results.voices.items(), key=lambda pair: -pair[1])
@@ -111,10 +131,7 @@ def _whose(results: Results, agent: AgentRow) -> str:
 
 def _personas(results: Results, agent: AgentRow) -> Table:
     own = [row for row in results.persona_rows if row.agent == agent.name]
-    shown = {percent(row.rate.measured_rate) for row in own if row.persona == BASELINE}
-    # The baseline's row may hold scenarios that a persona did not run.
-    plain = {row.persona: percent(row.gap.reference) for row in own if row.gap}
-    plain = plain if set(plain.values()) - shown - {percent(None)} else {}
+    plain = plain_rates(results, agent)
     rows = [
         {
             "Persona": row.persona,

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from anek.records import Change, Finding
 from tests.support.runs import make_run
-from tests.web.pages import MARIA, maria_fails_on_passwords, section
+from tests.web.pages import MARIA, assert_reports_agree, maria_fails_on_passwords, section
 
 FILES = ("--markdown", "out.md", "--junit", "out.xml", "--csv", "out.csv")
 
@@ -50,7 +50,7 @@ def test_the_demo_opens_on_the_proven_words_and_each_report_counts_alike(project
     assert sum(bool(row["cause"]) for row in rows) == len(words)
 
     assert "may be chance" not in printed and len(printed.splitlines()) < 60
-    page.goto((project.run_folder / "report.html").as_uri())
+    assert_reports_agree(project, page)
     causes = section(page, "Causes")
     expect(causes.locator(".answer")).to_have_text(explanation["summary"])
     expect(causes.locator("ins").first).to_be_in_viewport()
@@ -114,12 +114,12 @@ def test_a_hunt_leads_with_its_findings_and_claims_no_rate(project, hunted, page
     assert [wording in message for message in failure_messages(project)] == [True]
     assert "No finding" in (project.root / "out.xml").read_text("utf-8")
 
-    page.goto((project.run_folder / "report.html").as_uri())
+    assert_reports_agree(project, page)
     expect(page.locator("h2").first).to_have_text("Findings")
     card = section(page, "Findings").locator(".cause")
     expect(card).to_contain_text(f"PassesI forgot my passwordFails{wording}")
     expect(card).to_be_in_viewport()
-    assert "%" not in page.inner_text("main").replace("95% came", "")
+    expect(page.locator("main")).not_to_contain_text("ass rate")
     card.get_by_role("link").click()
     expect(page.locator(".chat-head")).to_contain_text(["Failed", "neutral_baselinePassed"])
     again = project.anek(*shlex.split(page.inner_text(".command code"))[1:])

@@ -1,6 +1,7 @@
 """The page's figures say one thing, and the terminal, Markdown and results.json say the same."""
 
 import re
+import shlex
 
 import pytest
 from playwright.sync_api import expect
@@ -10,7 +11,7 @@ from anek.records import BASELINE, Gates, Reply, Score
 from anek.report.page.document import WEB
 from anek.report.text import dollars, duration
 from tests.support.runs import make_run, save_run
-from tests.web.pages import MARIA, section
+from tests.web.pages import MARIA, assert_reports_agree, section, squeezed
 
 
 def uneven_run(**options):
@@ -23,10 +24,6 @@ def uneven_run(**options):
     plan = run.header.plan
     plan.trials = [t for t in plan.trials if t.scenario_id < "s00004" or t.persona == BASELINE]
     return run
-
-
-def squeezed(text):
-    return " ".join(text.replace("|", " ").replace("`", "").split())
 
 
 def test_each_figure_has_one_weighting_and_names_it(page, show):
@@ -51,7 +48,7 @@ def test_a_persona_is_set_against_the_baseline_on_its_own_scenarios(project, pag
     assert "maria_garcia ✗ failed 6 of 12 50% 50%" in terminal and "24 of 30 80%" in terminal
     page.goto((project.run_folder / "report.html").as_uri())
     row = section(page, "Personas").get_by_role("row", name="maria_garcia").last
-    expect(row).to_contain_text("6 of 1250%The samePlain wording passes 50% of the same")
+    expect(row).to_contain_text("6 of 1250%The samePlain wording passes 50% on the same")
 
 
 def test_the_comparison_and_regressions_come_first_and_each_card_names_its_agent(page, show):
@@ -121,8 +118,11 @@ def test_the_marked_turn_is_where_the_chat_left_the_baseline_s_path(project, pag
     expect(card).to_contain_text("It takes about five minutes.")
 
 
-def test_a_run_of_skipped_trials_does_not_look_passed(page, show):
-    show(outcome=lambda *_: "skipped")
+def test_a_run_of_skipped_trials_does_not_look_passed(project, page):
+    save_run(make_run(outcome=lambda *_: "skipped"), project.root / "anek-results")
+    assert "✓" not in project.anek("report", "--markdown", "out.md").stdout
+    assert "✅" not in (project.root / "out.md").read_text("utf-8")
+    page.goto((project.run_folder / "report.html").as_uri())
     expect(page.locator("h1")).to_have_class("skipped")
 
 
@@ -138,10 +138,7 @@ def test_the_page_terminal_markdown_and_json_agree(project, page):
     for trial in run.header.plan.trials[::17]:
         run.gradings[trial.id].status = run.statuses[trial.id] = "error"
     save_run(run, project.root / "anek-results")
-    terminal = project.anek("report", "--verbose", "--markdown", "out.md").stdout
-    page.goto((project.run_folder / "report.html").as_uri())
-    expect(page.locator(".cause").first).to_be_visible()
-    page.evaluate("document.querySelectorAll('details').forEach((one) => (one.open = true))")
+    project.anek("report")
     results = project.results
     (duel,) = results["comparison"]["head_to_heads"]
 
@@ -151,18 +148,15 @@ def test_the_page_terminal_markdown_and_json_agree(project, page):
         return f"{own['passed']} of {measured} {percent(own['measured_rate'])}"
 
     figures = [
-        results["headline"].partition(": ")[2],
         duel["conclusion"],
         f"a win rate of {percent(duel['win_rate'])}",
         duel["pass_rate"]["figure"],
-        *(gate["message"] for gate in results["gates"]),
         *(f"{agent['name']} {rate(agent['rate'])}" for agent in results["agents"]),
         *(rate(row["rate"]) for row in results["persona_rows"]),
         *(row["gap"]["figure"] for row in results["persona_rows"] if row["gap"]),
         *(f"{s['mean']:.2f}" for a in results["agents"] for s in a["scores"] if s["mean"]),
     ]
-    for shown in (terminal, page.inner_text("main"), (project.root / "out.md").read_text("utf-8")):
-        assert [figure for figure in figures if figure not in squeezed(shown)] == []
+    assert_reports_agree(project, page, *figures)
 
 
 def test_the_page_rounds_as_the_terminal_does(page):
@@ -173,3 +167,18 @@ def test_the_page_rounds_as_the_terminal_does(page):
         [f"{n / 200:.2f}", percent(n / 1000), duration(n * 12.5 / 1000), dollars(n / 8000)]
         for n in range(1001)
     ]
+
+
+def test_a_run_that_was_cut_off_names_itself_in_the_resume_command(page, show):
+    show(outcome=lambda _, index: "unfinished" if index else "passed", run_id="first")
+    expect(page.locator(".notice code")).to_have_text("anek run --resume first")
+
+
+def test_the_rerun_command_asks_for_the_secret_of_a_url(project, bot, spawning, page):
+    agent = bot(lambda _: "No")
+    project.scenario('When I say "Hi"', 'Then I should see "Yes"')
+    project.anek("run", "--agent", f"{agent.chat}?api_key=s3cret-value-1")
+    page.goto(f"{(project.run_folder / 'report.html').as_uri()}#/trials")
+    page.locator(".trial-row").click()
+    again = project.anek(*shlex.split(page.inner_text(".command code"))[1:])
+    assert (again.code, agent.heard, "secret" in again.output) == (2, ["Hi"], True)

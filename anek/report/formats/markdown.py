@@ -15,7 +15,7 @@ from anek.report.wordings import wording_sections
 MOST_BYTES = 60_000
 _MOST_CAUSES = 20
 _MOST_CHARACTERS = 500
-_ICONS = {"passed": "✅", "failed": "❌", "error": "⚠️", "interrupted": "⚠️"}
+_ICONS = {"passed": "✅", "failed": "❌", "error": "⚠️", "skipped": "⏭️"}
 _CUT = "_More did not fit here. The HTML report has it all._"
 # A word that no Markdown reader takes for markup, a link, a mention or an emoji code.
 _INERT = re.compile(
@@ -39,7 +39,7 @@ def render_markdown(results: Results) -> str:
 
 def _blocks(results: Results) -> Iterator[str]:
     """The most important first, since the last may not fit."""
-    yield f"## {_ICONS[results.status]} {_inline(results.headline)}"
+    yield f"## {_ICONS[overview.shown_status(results)]} {_inline(results.headline)}"
     for note in results.notes:
         yield f"> **Note:** {_inline(note)}"
     named = len(results.agents) > 1

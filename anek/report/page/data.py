@@ -8,9 +8,9 @@ from pydantic_core import to_json
 
 from anek.analysis.results import Results
 from anek.analysis.wording import title
-from anek.records import TrialResult
+from anek.records import DRAFT_TAG, TrialResult
 from anek.report.answers import STANDINGS, answers
-from anek.report.overview import PERSONA_METHOD
+from anek.report.overview import PERSONA_METHOD, plain_rates
 from anek.report.rerun import rerun_command
 from anek.report.story import allowance, reason
 from anek.report.text import TACTICS, VOICES, one_line
@@ -42,6 +42,7 @@ def row(trial: TrialResult) -> dict[str, Any]:
         "agent": trial.agent,
         "repetition": trial.repetition,
         "of": trial.of,
+        "draft": DRAFT_TAG in trial.tags,
         "status": trial.status,
         "reason": one_line(reason(trial)),
         "slowest_ms": max((round(turn.latency_ms, 1) for turn in trial.turns), default=None),
@@ -55,6 +56,7 @@ def overview(results: Results) -> Iterator[bytes]:
         "voices": VOICES,
         "answers": answers(results),
         "persona_method": PERSONA_METHOD,
+        "plain_rates": {agent.name: plain_rates(results, agent) for agent in results.agents},
         "tactics": TACTICS,
         "unfair": UNFAIR,
         "standings": STANDINGS,

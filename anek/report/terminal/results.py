@@ -76,7 +76,7 @@ def _explain_command(folder: Path) -> str:
 
 
 def _verdict(results: Results) -> Iterator[Line]:
-    status = "error" if results.status == "interrupted" else results.status
+    status = overview.shown_status(results)
     style = f"bold {STYLES[status]}"
     yield Line("", "")
     yield from note_lines(results.notes)

@@ -7,7 +7,7 @@ from rich.console import Console
 
 from anek.analysis.results import FailureGroup, Results
 from anek.errors import counted
-from anek.records import TrialResult
+from anek.records import DRAFT_TAG, TrialResult
 from anek.report import story
 from anek.report.overview import on
 from anek.report.story import Line
@@ -52,7 +52,7 @@ def _trial(
 ) -> Iterator[Line]:
     style = f"bold {STYLES[trial.status]}"
     name = one_line(story.name(results, trial), 400)
-    place = one_line(f"{trial.path}:{trial.line}", 400)
+    place = one_line(f"{trial.path}:{trial.line}", 400) + " (draft)" * (DRAFT_TAG in trial.tags)
     yield Line("", "")
     yield Line(f"{MARKS[trial.status]} ", name, style, style, f"  {place}")
     yield from (line._replace(lead=f"  {line.lead}") for line in steps)

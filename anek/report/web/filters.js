@@ -27,6 +27,7 @@ export async function matchingRows(run, query) {
     .filter((name) => query[name])
     .map((name) => (row) => row[name] === query[name]);
   if (query.tag) tests.push((row) => row.tags.includes(query.tag));
+  if (query.drafts === "no") tests.push((row) => !row.draft);
   if (query.label) tests.push((row) => row.labels.includes(query.label));
   for (const [name, group] of Object.entries(chosenGroups(run, query))) {
     const ids = new Set(group?.trials);

@@ -36,7 +36,10 @@ export function heatmapSection(run) {
 }
 
 function heatmapRow(run, row) {
-  const about = [run.agents.length > 1 && row.agent, row.blame?.label].filter(Boolean).join(" · ");
+  const [{ draft }] = run.byScenario.get(row.scenario_id);
+  const about = [draft && "draft", run.agents.length > 1 && row.agent, row.blame?.label]
+    .filter(Boolean)
+    .join(" · ");
   const name = el(
     "th",
     { scope: "row" },

@@ -28,7 +28,7 @@ export function personasSection(run) {
     tables([
       ["Persona", name],
       ...rateColumns(rows),
-      gaps.length > 0 && ["Against plain wording", (row) => plainGap(row, rows)],
+      gaps.length > 0 && ["Against plain wording", (row) => plainGap(run, row)],
     ]),
     behind(
       "How sure is this?",
@@ -73,7 +73,7 @@ export function rateColumns(items) {
   ];
 }
 
-function plainGap({ persona, agent, gap }, rows) {
+function plainGap(run, { persona, agent, gap }) {
   if (!gap || gap.difference === null) {
     return el("span.muted", persona === BASELINE ? "This is the plain wording" : "Not compared");
   }
@@ -83,13 +83,10 @@ function plainGap({ persona, agent, gap }, rows) {
       ? "The same"
       : `${difference < 0 ? "Lower" : "Higher"}, but not clearly`;
   const words = finding === "no_difference" ? unclear : `Clearly ${finding}`;
-  // The baseline's row may hold scenarios that this persona did not run.
-  const baseline = rows.find((row) => row.persona === BASELINE && row.agent === agent);
-  const plain = percent(gap.reference);
+  const plain = run.plain_rates[agent][persona];
   return el(
     ".found",
     el(`p.${finding}`, ARROWS[finding], words),
-    plain !== percent(baseline.rate.measured_rate) &&
-      el("p.muted", `Plain wording passes ${plain} of the same scenarios’ trials`),
+    plain && el("p.muted", `Plain wording passes ${plain} on the same scenarios`),
   );
 }

@@ -48,7 +48,7 @@ export class Run {
   }
 
   // What tells a trial from the others of its scenario.
-  who({ persona, agent, repetition, of }) {
+  who({ persona, agent, repetition, of, draft }) {
     const parts = [
       persona,
       this.agents.length > 1 && agent,
@@ -56,6 +56,7 @@ export class Run {
         ? persona !== BASELINE && `wording ${repetition}`
         : this.repeated && `repetition ${repetition}`,
       of && "tried again",
+      draft && "draft",
     ];
     return parts.filter(Boolean).join(" · ");
   }

@@ -140,6 +140,7 @@ function filterMenus(run, query, change) {
 function narrowedBy(run, query) {
   const chosen = {
     ...chosenGroups(run, query),
+    drafts: { title: "Without drafts" },
     scenario_id: run.byScenario.get(query.scenario_id)?.[0],
   };
   return Object.entries(chosen).map(([filter, one]) => {

@@ -40,6 +40,7 @@ export function verdictSection(run) {
     moment(results.started_at),
   ];
   const counts = results.summary.total ? results.summary : (results.drafts ?? results.summary);
+  const drafts = results.drafts && results.summary.total > 0 && "no";
   return el(
     "section.verdict",
     el(`h1.${status}`, statusBadge(status, word)),
@@ -54,7 +55,7 @@ export function verdictSection(run) {
     // A hunt seeks failures out, so its share of passes means nothing.
     !results.hunt && [
       statusBar(counts),
-      statusKey(counts, (status) => run.link(["trials"], { status })),
+      statusKey(counts, (status) => run.link(["trials"], { status, drafts })),
     ],
     results.notes.map((note) => notice("info", withCode(note))),
     gateList(results.gates, results.agents.length > 1),
