@@ -4,6 +4,7 @@ No fixed likeness will do: in one bank's log, unrelated requests are as alike as
 in a shop's. So a message's best match is measured against what chance gives in this very log.
 """
 
+from collections.abc import Sequence
 from math import log
 from typing import NamedTuple
 
@@ -21,7 +22,9 @@ DOUBT = 0.75
 # In a log about one thing only, every message is like every other, and that is no chance.
 _HIGHEST_BACKGROUND = 0.3
 _HIGHEST_CLOSENESS = 0.4
+_LEAST_MARGIN = 0.18
 _SAME_REQUEST = 0.8
+_RELATED = 0.45
 
 
 class Covering(NamedTuple):
@@ -32,7 +35,7 @@ class Covering(NamedTuple):
     line: Indexes
     """The likest line."""
     asked: set[int]
-    """The lines that some covered message is, or is nearly, likest to."""
+    """The lines that some message is close to, or that are among a covered one's likest."""
 
 
 def evidence(likeness: Likeness) -> Matrix:
@@ -47,16 +50,22 @@ def evidence(likeness: Likeness) -> Matrix:
     return np.stack(np.broadcast_arrays(*terms), axis=1)
 
 
+def weighed(terms: Matrix, weights: Sequence[float]) -> Matrix:
+    """Log odds. However small the suite and the log, a match must stand out somewhat."""
+    odds: Matrix = np.minimum(terms @ np.array(weights), weights[0] * (terms[:, 0] - _LEAST_MARGIN))
+    return odds
+
+
 def cover(likeness: Likeness) -> Covering:
     count = len(likeness.messages)
     if not likeness.lines:
         return Covering(np.full(count, -np.inf, np.float32), np.zeros(count, np.intp), set())
-    log_odds = evidence(likeness) @ np.array(WEIGHTS, np.float32)
+    log_odds = weighed(evidence(likeness), WEIGHTS)
     lines, asked, done = [], set(), 0
     for block in likeness.to_lines():
         best, odds = block.max(axis=1), log_odds[done : done + len(block)]
         odds[best >= _SAME_REQUEST] = odds[best >= _SAME_REQUEST].clip(min=2 * DOUBT)
-        near = (block >= 0.75 * best[:, None]) & (odds > 0)[:, None]
+        near = (block >= 0.75 * best[:, None]) & (odds > 0)[:, None] | (block >= _RELATED)
         asked.update(np.flatnonzero(near.any(axis=0)).tolist())
         lines.append(block.argmax(axis=1))
         done += len(block)

@@ -14,7 +14,7 @@ from sklearn.metrics import roc_auc_score
 
 from anek.analysis.statistics.proportions import wilson
 from anek.config.settings import Settings
-from anek.logs.covering import DOUBT, WEIGHTS, evidence
+from anek.logs.covering import DOUBT, WEIGHTS, evidence, weighed
 from anek.logs.embeddings import Embedder
 from anek.logs.likeness import Likeness
 from anek.logs.requests import asks_something
@@ -85,7 +85,7 @@ def fit(cases):
 def report(title, cases, weights):
     errors, held, aucs = [], [], []
     for terms, truth, _ in cases:
-        odds, count = terms @ weights, len(truth)
+        odds, count = weighed(terms, weights), len(truth)
         errors.append(100 * ((odds > 0).mean() - truth.mean()))
         low, high = (
             wilson((odds > DOUBT).sum(), count).low,

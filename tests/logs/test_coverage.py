@@ -1,8 +1,12 @@
 import json
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
+
+from anek.config.settings import Settings
+from anek.logs import embeddings
 
 
 def coverage(project, *words):
@@ -36,6 +40,19 @@ def test_what_is_covered_what_is_not_and_what_nobody_asks(project, sample_log):
     assert [each["path"] for each in found["unasked_scenarios"]] == ["features/2.feature"]
 
 
+def test_a_model_whose_vectors_are_all_alike_does_not_cover_everything(
+    project, sample_log, monkeypatch
+):
+    real = embeddings._load(Settings().embedding_model)
+    shifted = SimpleNamespace(
+        embed=lambda *given, **how: (v + 0.1 for v in real.embed(*given, **how))
+    )
+    monkeypatch.setattr(embeddings, "_load", lambda name: shifted)
+    project.write("anek.config.yaml", "embedding_model: shifted")
+    ask(project, "I forgot my password")
+    assert coverage(project, sample_log)["covered_share"] == pytest.approx(14 / 97, abs=0.08)
+
+
 def test_the_gate(project, sample_log):
     ask(project, "I forgot my password")
     codes = [project.anek("coverage", sample_log, "--min-coverage", m).code for m in (3, "60%", 1)]
@@ -52,6 +69,12 @@ def test_a_log_about_one_thing_can_be_covered(project, write_log):
     ask(project, "Where is my order?")
     texts = ["where is my order", "wheres my order", "where is the order?", "track my order"]
     assert coverage(project, write_log({"text": text} for text in texts))["covered_share"] == 1
+
+
+def test_in_a_tiny_log_one_good_match_does_not_cover_the_rest(project, write_log):
+    ask(project, "I forgot my password")
+    texts = ["forgot my password", "refund", "do you ship abroad", "the app crashes"]
+    assert coverage(project, write_log({"text": text} for text in texts))["covered_share"] == 0.25
 
 
 def test_answers_are_no_requests_and_unchecked_tools_are_listed(project, write_log):
@@ -93,6 +116,11 @@ def test_a_sample_and_bad_rows_are_told(project, sample_log):
 def test_a_file_that_is_no_log_is_refused(project, text, cause):
     finished = project.anek("coverage", project.write("log.csv", text))
     assert (finished.code, cause in finished.output) == (2, True)
+
+
+def test_unknown_roles_are_pointed_to_their_flag(project):
+    log = project.write("log.csv", "role,text\nuser,where is my parcel\nHelpy,On its way\n")
+    assert "--agent-role" in project.anek("coverage", log).output
 
 
 def test_a_log_in_another_language_is_pointed_to_a_multilingual_model(project, sample_log):
