@@ -169,7 +169,7 @@ def _detail(by: GroupedBy, members: Sequence[Finding]) -> str:
     for what, count in Counter(seen).most_common(1):
         if count > 1 and 2 * count >= len(members):
             who = f"All {count:,}" if count == len(members) else f"{count:,} of these"
-            return f"{who} {what}."
+            return f"{who} {what}" + ("" if what.endswith(('."', '!"', '?"')) else ".")
     return ""
 
 

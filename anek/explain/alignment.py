@@ -19,7 +19,8 @@ _LEAST_SHARED = 0.4
 # These carry the build of a sentence, so a phrase that holds one may depend on another change.
 _DENIAL = re.compile(r"no|not|never|without|cannot|unable|(?:ca|do|wo|\w+[sd]|have|are|were)nt")
 _GRAMMAR = re.compile(
-    r"wh(?:o|at|en|ere|y|ich)s?|how|am|is|are|was|were|be|been|do|does|did|have|has|had|can|could"
+    r"wh(?:o|at|en|ere|y|ich)(?:s|ever)?|how|while|since|once|provided|theres|thats|youre|theyre"
+    r"|am|is|are|was|were|be|been|being|do|does|did|have|has|had|can|could"
     r"|will|would|shall|should|may|might|must|i|im|ive|id|ill|me|we|us|you|he|she|it|its|they"
     r"|there|that|if|unless|and|or|but|because|than|to|from|for|by|with|of|before|after|until"
 )
@@ -42,6 +43,8 @@ def part_by_alignment(plain: str, worded: str, *, checked: bool) -> PartedLine:
         new = lean if checked or lean.keys == old.keys else new
         if old.less_please().keys[:1] == new.less_please().keys[:1]:
             old, new = old.less_please(), new.less_please()
+        if old.less_thanks().keys[-1:] == new.less_thanks().keys[-1:]:
+            old, new = old.less_thanks(), new.less_thanks()
         if old.keys and new.keys:
             aligned = _Alignment(old, new, checked)
             parts = aligned.parts

@@ -9,10 +9,12 @@ from anek.voice.tokens import LineToken, folded, tokenise
 
 _GREETING = r"hi|hey+|hello|yo|hola|buenas|ok|okay|um+|uh+"
 _PLEASE = r"please|pls|plz|kindly|por favor"
-_THANKS = r"please|pls|plz|por favor|thanks|thank you|thx|ty|(?:muchas )?gracias|lol|tbh|fr|ngl"
+_TAG = r"please|pls|plz|por favor|thx|ty|lol|tbh|fr|ngl"
+_THANKS = r"thanks|thank you|(?:muchas )?gracias"
 # These are courtesies only as a whole clause: "sorry" is none in "I am sorry to say".
 _COURTESY = re.compile(
-    rf"{_GREETING}|{_PLEASE}|{_THANKS}|(?:hi|hey|hello) (?:there|team|all)|dear \w+(?: or \w+)?"
+    rf"{_GREETING}|{_PLEASE}|{_TAG}|{_THANKS}|with (?:\w+ )?(?:thanks|regards)"
+    r"|(?:hi|hey|hello) (?:there|team|all)|dear \w+(?: or \w+)?"
     r"|good (?:morning|day|afternoon|evening)|buen[oa]s \w+|sorry|excuse me|pardon me|disculpe"
     r"|(?:many thanks|thanks|thank you)(?: (?:very|so) much| a lot| kindly| in advance)?"
     r"(?: for your (?:kind )?(?:help|time|assistance))?|(?:kind |best |warm )?regards|cheers"
@@ -20,7 +22,8 @@ _COURTESY = re.compile(
 )
 _ENDS_A_CLAUSE = re.compile(r"[,.;:!?\n—]")
 _TELLING = re.compile(r"\w{4,}|.*\d.*")
-_CONJUNCTIONS = {"and", "but", "or", "so", "as", "because", "if", "unless", "which"}
+_CONDITION = re.compile(r"if|unless|provided|providing|only|except|(?:al)?though|until|once")
+_LEANS_BACK = re.compile(rf"and|but|or|so|as|yet|because|which|{_CONDITION.pattern}")
 
 _Clause = Sequence[str]
 
@@ -71,11 +74,15 @@ class LineWords:
 
     def less_courtesies(self) -> "LineWords":
         rest = self._less_clauses(lambda clause, _: bool(_COURTESY.fullmatch(" ".join(clause))))
-        return rest._less_words(_GREETING, _THANKS)
+        return rest._less_words(_GREETING, _TAG)
 
     def less_please(self) -> "LineWords":
         """Apart from the other courtesies, since "kindly" fits only in front of some sentences."""
-        return self._less_words(_PLEASE, _THANKS)
+        return self._less_words(first=_PLEASE)
+
+    def less_thanks(self) -> "LineWords":
+        """Apart too, since it may end a longer phrase, as in "I want to say thanks"."""
+        return self._less_words(last=_THANKS)
 
     def less_clauses_not_in(self, plain: "LineWords") -> "LineWords":
         """Less the clauses at either end that a persona added to the plain line."""
@@ -83,11 +90,14 @@ class LineWords:
 
         def is_added(clause: _Clause, others: Sequence[str]) -> bool:
             holds_the_rest = len(others) >= len(plain.keys) and telling & {*others}
-            return bool(holds_the_rest) and telling & {*clause} <= {*others}
+            is_idle = telling & {*clause} <= {*others} and not any(
+                map(_CONDITION.fullmatch, clause)
+            )
+            return bool(holds_the_rest) and is_idle
 
         return self._less_clauses(is_added)
 
-    def _less_words(self, first: str, last: str) -> "LineWords":
+    def _less_words(self, first: str = "", last: str = "") -> "LineWords":
         start, stop, keys = 0, len(self.keys), self.keys
         for size in (2, 1, 1):
             if stop - start > size and re.fullmatch(first, " ".join(keys[start : start + size])):
@@ -102,7 +112,8 @@ class LineWords:
         breaks = [
             at
             for at in range(1, size)
-            if _ENDS_A_CLAUSE.search(self.around(range(at, at))) and keys[at] not in _CONJUNCTIONS
+            if _ENDS_A_CLAUSE.search(self.around(range(at, at)))
+            and not _LEANS_BACK.fullmatch(keys[at])
         ]
         start, stop = 0, size
         while breaks:

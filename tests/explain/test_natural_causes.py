@@ -26,6 +26,13 @@ def shrunk_lines(line):
         ("Where is my order", "how come my order isn't here", set()),
         ("Leave my account open", "Don't have my account closed", set()),
         ("Please don't close my account.", "アカウントは閉鎖しないでください。", set()),
+        ("Tell me whenever a fee is charged", "Tell me any time there's a fee", set()),
+        ("Cancel it if it is late", "Provided it is late, be so kind as to cancel it", set()),
+        (
+            "Cancel my order",
+            "Cancel my purchase. With sincere thanks.",
+            {"Cancel my purchase", "Cancel my order. With sincere thanks."},
+        ),
         ("Can I get a refund?", "Kindly arrange a refund.", set()),
         (
             "I can't log in to my account",

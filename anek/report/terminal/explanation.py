@@ -60,7 +60,8 @@ def _group(group: CauseGroup, findings: Mapping[str, Finding]) -> Iterator[Line]
             yield Line("    · ", one_line(cause.title, 400), note=_reach(cause))
         if (more := len(group.causes) - _MOST_CAUSES_OF_A_GROUP) > 0:
             yield Line("    ", f"… and {counted(more, 'more cause')}", style="dim")
-    yield from _example(findings[group.causes[0].trials[0]], with_reply=group.by != "reply")
+    example = findings[group.causes[0].trials[0]]
+    yield from _example(example, with_reply=example.reply not in group.title + group.detail)
 
 
 def _reach(cause: SharedCause) -> str:
