@@ -99,7 +99,6 @@ def test_the_readme_shows_real_output(project):
     readme = ROOT / "README.md"
     project.write("features/reset.feature", blocks(readme, "gherkin")[0])
     with serving(create_app()) as url:
-        output = project.anek("run", "--agent", url, "--offline").output
-        output += project.anek("explain").output
+        output = project.anek("run", "--agent", url, "--offline", "--explain").output
     for line in blocks(readme, "console")[0].splitlines():
         assert line.startswith("$") or line.removesuffix("…") in output
