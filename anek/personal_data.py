@@ -1,4 +1,4 @@
-"""Finds emails, and phone, card, bank and social security numbers, in a text.
+"""Finds emails, street addresses, birth dates, and phone, card, bank and social security numbers.
 
 A number counts only when its shape, its check digit or the words before it say what it is, so
 that order numbers, dates and prices are left alone.
@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
-PersonalKind = Literal["email", "iban", "card", "ssn", "phone"]
+PersonalKind = Literal["email", "iban", "card", "ssn", "phone", "address", "birth"]
 
 _GAP = r"[ \u00a0\u202f.\u2010-\u2015-]"
 _EMAIL = r"(?<![\w.+%-])[\w.+%-]{1,64}(?:'\w{1,30})?[@＠][\w-]{1,63}(?:\.[\w-]{1,63}){1,8}"
@@ -29,6 +29,15 @@ _PHONE_AFTER_A_CUE = (
     r"(?i:\b(?:(?:tele|cell ?)?phone|tel|mobile|mob|cell|call|ring|text|sms|fax|whatsapp|contact)"
     r"(?:\W{1,3}(?:me|us|him|her|them|you|back|number|no|is|at|on)){0,4}\W{1,3}?)"
     rf"(?P<value>\(?\d{_MORE_DIGITS}{{6,14}})(?!\d)"
+)
+_ADDRESS = (
+    r"(?<![\w$€£.,])\d{1,5}[A-Za-z]?,? (?:[A-Z\d][\w.'-]{0,20} ){1,3}"
+    r"(?:Street|St|Avenue|Ave|Road|Rd|Boulevard|Blvd|Lane|Terrace|Crescent|Parkway|Highway)\b"
+    r"|\b[A-ZÄÖÜ][\w-]{1,30}(?:stra(?:ß|ss)e|gasse|straat) \d{1,4}[a-z]?\b"
+)
+_BIRTH = (
+    r"(?i:\b(?:born on|date of birth|birth ?date|dob)\b)(?: is)?\W{1,4}(?P<value>"
+    r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|(?:\d\d?\w{0,2} [A-Z][a-z]+|[A-Z][a-z]+ \d\d?\w{0,2}),? \d{4})"
 )
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[.-]\d\d?[.-]\d{4}")
 _OTHER_NUMBER = re.compile(
@@ -83,9 +92,11 @@ def _is_email(text: str) -> bool:
 
 _FINDERS: list[tuple[PersonalKind, re.Pattern[str], Callable[[str], bool]]] = [
     ("email", re.compile(_EMAIL), _is_email),
+    ("birth", re.compile(_BIRTH), bool),
     ("iban", re.compile(_IBAN), _is_iban),
     ("card", re.compile(_CARD), _is_card),
     ("ssn", re.compile(_SSN), bool),
     ("phone", re.compile(_PHONE), bool),
     ("phone", re.compile(_PHONE_AFTER_A_CUE), lambda text: not _DATE.match(text)),
+    ("address", re.compile(_ADDRESS), bool),
 ]

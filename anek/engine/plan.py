@@ -116,8 +116,17 @@ def without_agent(trial: Trial) -> tuple[str, str, int]:
 def _agent_digest(agent: Agent, settings: Settings) -> str:
     # A header may hold a job's id or a fresh token, and a longer timeout makes no other agent.
     if config := settings.agents.get(agent.name.partition("#")[0]):
-        return _digest_of(config, settings, exclude={"headers", "timeout"})
+        own = _digest_of(config, settings, exclude={"headers", "timeout"})
+        return digest(own, files) if (files := _contents_of_files(config, settings)) else own
     return digest(settings.message_field, settings.response_path)
+
+
+def _contents_of_files(config: BaseModel, settings: Settings) -> list[str]:
+    """An agent that runs in this process is its prompt and its code."""
+    named = vars(config)
+    targets = [named.get("target"), named.get("system_file"), *named.get("tools", ())]
+    paths = (settings.base / re.sub(r":\w+$", "", str(each)) for each in targets if each)
+    return [path.read_text("utf-8", "replace") for path in paths if path.is_file()]
 
 
 def _digest_of(typed: BaseModel, settings: Settings, exclude: set[str] | None = None) -> str:

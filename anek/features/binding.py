@@ -132,7 +132,8 @@ class Binder:
         written = template.step
         if row is None or not template.varies:
             if template not in self._unvarying:
-                match = self._read(template.phrase, written.doc_string, written.table)
+                phrase = self._meant(template, template.phrase)
+                match = self._read(phrase, written.doc_string, written.table)
                 if template.phrase.quotes:
                     _refuse_lone_placeholder(match)
                 attachment = _show(written.doc_string, written.table)
@@ -142,12 +143,15 @@ class Binder:
             if column_key(name) not in row:
                 raise ValueError(f"there is no value for <{name}>")
         doc_string, table = template.attachments(row)
-        phrase, *others = template.phrases(row)
+        phrase, *others = (self._meant(template, each) for each in template.phrases(row))
         if others:
             # Of readings that all fail, the second keeps the row's words, and so explains best.
             phrase = next(filter(self.matcher.knows, [phrase, *others]), others[0])
         match = self._read(phrase, doc_string, table)
         return _Matched(match, fill(written.text, row), _show(doc_string, table))
+
+    def _meant(self, template: Template, phrase: Phrase) -> Phrase:
+        return self.matcher.as_check(phrase) if template.step.is_under_then else phrase
 
     def _read(self, phrase: Phrase, doc_string: str | None, table: Table | None) -> Match:
         match = self.matcher.match(phrase, doc_string, table)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from gherkin.errors import CompositeParserException, ParserException
@@ -39,6 +40,7 @@ class WrittenStep:
     line: int
     doc_string: str | None
     table: Table | None
+    is_under_then: bool = False
 
 
 @dataclass(frozen=True)
@@ -185,6 +187,8 @@ def _cells(row: Node) -> list[str]:
 
 
 def _steps(node: Node) -> list[WrittenStep]:
+    types = (step.get("keywordType") for step in node["steps"])
+    inherited = accumulate(types, lambda above, own: above if own == "Conjunction" else own)
     return [
         WrittenStep(
             keyword=step["keyword"].strip(),
@@ -192,8 +196,9 @@ def _steps(node: Node) -> list[WrittenStep]:
             line=_line(step),
             doc_string=step["docString"]["content"] if "docString" in step else None,
             table=list(map(_cells, step["dataTable"]["rows"])) if "dataTable" in step else None,
+            is_under_then=kind == "Outcome",
         )
-        for step in node["steps"]
+        for step, kind in zip(node["steps"], inherited, strict=True)
     ]
 
 

@@ -23,7 +23,8 @@ _LANGUAGES = {code.lower(): code for code in DIALECTS}
 _WITH_REGION = re.compile(r"([a-z]{2,3})-(?:[a-z]{2}|\d{3}|latn|cyrl)")
 _FENCE = re.compile(r'"""|```|["“”]{3}')
 _MEDIA_TYPE = re.compile(
-    r"|<[\w -]+>|\w+/[\w.+-]+|json|markdown|md|text|txt|plain|xml|html|ya?ml|csv|sql"
+    r"|(\w+/)?<[\w -]+>|\w+/[\w.+-]+(; ?\w+=\S+)*|jsonl?|markdown|md|text|txt|plain(text)?|xml|html"
+    r"|ya?ml|[ct]sv|sql|python|py|(java|type)script|js|ts|java|bash|sh|shell|css|toml|regex|gherkin"
 )
 _STRAY_TAG = re.compile(r"@(all_personas\b|(personas?|pass_rate|dataset):\S+)", re.IGNORECASE)
 _BARE_TAG = re.compile(r"all_personas|(personas?|pass_rate|dataset):\S+")

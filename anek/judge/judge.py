@@ -12,12 +12,15 @@ from anek.judge.prompts import SYSTEM
 from anek.judge.questions import Answer, Pairs, Question
 from anek.judge.quotes import QuoteFinder
 from anek.judge.requests import write_document, write_request
-from anek.llm.answers import ask
+from anek.llm.answers import NoUsableAnswer, ask
 from anek.llm.cache import Cache, request_key
 from anek.llm.protocol import Model
 from anek.llm.sharing import SharedCalls
 from anek.records import Turn, Usage
 from anek.secrets import Secrets
+
+# Each costs three calls.
+_UNUSABLE_THAT_STOP_A_RUN = 20
 
 
 class Judge:
@@ -29,6 +32,7 @@ class Judge:
         self._secrets = secrets
         self._offline = offline
         self._cache = Cache(cache_dir)
+        self._unusable_in_a_row = 0
         self._calls: SharedCalls[list[Answer]] = SharedCalls()
 
     async def ask(
@@ -63,7 +67,15 @@ class Judge:
 
         async def call() -> list[Answer]:
             nonlocal usage
-            (data, answers), usage = await ask(self._model, request, read)
+            try:
+                (data, answers), usage = await ask(self._model, request, read)
+            except NoUsableAnswer as error:
+                self._unusable_in_a_row += 1
+                if self._unusable_in_a_row < _UNUSABLE_THAT_STOP_A_RUN:
+                    raise
+                message = f"{error}. Answer after answer was of no use, so the run stops"
+                raise Unmeasured("judge", message, stops_run=True) from None
+            self._unusable_in_a_row = 0
             self._cache.put(key, data)
             return answers
 

@@ -25,6 +25,10 @@ _UNUSABLE = {
 T = TypeVar("T")
 
 
+class NoUsableAnswer(Unmeasured):
+    """The model answered each time, and never as it was asked to."""
+
+
 async def ask(
     model: Model, request: Request, read: Callable[[dict[str, Any]], T], *, attempts: int = 3
 ) -> tuple[T, Usage]:
@@ -49,7 +53,7 @@ async def ask(
             )
     tries = counted(attempts, "attempt")
     message = f"the {model.role} model {model.name} gave no usable answer in {tries}: {why}"
-    raise Unmeasured(blame(model.role), message)
+    raise NoUsableAnswer(blame(model.role), message)
 
 
 def _answer_in(completion: Completion, request: Request) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """A model in one role. It scrubs each request, counts the cost, and words each error."""
 
 import json
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from time import perf_counter
@@ -21,6 +22,8 @@ from anek.secrets import Secrets
 FAILURES_THAT_STOP_A_RUN = 20
 # A flagged or overlong prompt says little of the next, and nothing once any call was answered.
 _WEIGHT_OF_A_REFUSED_PROMPT = 0.5
+# A gateway may choose the model by a header.
+_ROUTING = re.compile(r"(?i)model|provider|deployment|config|route|target")
 
 
 class ModelClient:
@@ -38,6 +41,8 @@ class ModelClient:
         self.name = secrets.scrub(route.name)
         # Not a part of `name`, since reports show that and an address may be private.
         self.identity = f"{route.name} at {public(route.url) if route.url else route.config.region}"
+        routing = [f"{k}: {v}" for k, v in route.config.headers.items() if _ROUTING.search(k)]
+        self.identity += "".join(f", {header}" for header in sorted(secrets.scrub(routing)))
         self._options = route.options
         self._secrets = secrets
         self._budget = budget
@@ -113,6 +118,7 @@ class ModelClient:
             self._failed_in_a_row += _WEIGHT_OF_A_REFUSED_PROMPT
         if not stops and self._failed_in_a_row >= FAILURES_THAT_STOP_A_RUN:
             hint, stops = f"Call after call has failed, so the run stops. {hint}", True
+            caller.give_up(failure)
         said = shorten(" ".join(self._secrets.scrub(str(failure)).split()), 400).rstrip(".")
         message = f"the {self.role} model {self.name} {said}. {hint}".strip()
         return Unmeasured(blame(self.role), message, stops_run=stops)

@@ -52,6 +52,10 @@ class Caller:
                     self._broken = failure
                 raise
 
+    def give_up(self, failure: CallFailed) -> None:
+        """Calls that wait for their turn fail in the same way, and are not sent."""
+        self._broken = self._broken or CallFailed(Trouble.REQUEST, str(failure))
+
     async def _retrying(self, request: Request, bill: Bill) -> tuple[ModelAnswer, float]:
         failures: Counter[Trouble] = Counter()
         passed_over: set[int] = set()

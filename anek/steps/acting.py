@@ -10,14 +10,16 @@ from anek.steps.replies import BUTTON, named_choices, offered
 MAX_WAIT_SECONDS = 3600
 
 _ORDINALS = ("first", "second", "third", "fourth", "fifth")
-_CLICKS = "$user [then] (click[s]|tap[s]|press|presses|select[s]|choose[s]|pick[s]) [on]"
+_CLICKS = "$user [then] (click[s]|tap[s]|press|presses|select[s]|choose[s]|pick[s]|hit[s]) [on]"
 _CHAT = "(chat [window|widget]|conversation|session|widget|chatbot|bot)"
 
 
 @step(
     [
-        f"{_CLICKS} ([the] [{BUTTON}] {{label}}|[the] {{label}} {BUTTON})",
-        f"{_CLICKS} (the {{ordinal:{'|'.join(_ORDINALS)}}} {BUTTON}|{BUTTON} {{number:int}})",
+        f"{_CLICKS} ([the] [{BUTTON} [labelled|labeled|named|called]] {{label}}"
+        f"|[the] {{label}} {BUTTON}) [from the (options|choices|buttons|menu|list)]",
+        f"{_CLICKS} (the {{ordinal:{'|'.join(_ORDINALS)}}} {BUTTON}|{BUTTON} {{number:int}}"
+        f"|the {{number:int}} (st|nd|rd|th) {BUTTON})",
     ],
     phase="when",
     examples=['the user clicks "Refund"', "I select the first option"],
@@ -46,7 +48,7 @@ def chosen(turn: Turn, label: str, place: int) -> ChoicePart:
 @step(
     [
         f"$user (open[s]|launch|launches|join[s]|start[s]|begin[s]) (the|a) {_CHAT}"
-        " [and (hear[s]|get[s]|see[s]) the greeting]",
+        " [with $agent] [and (hear[s]|get[s]|see[s]) the greeting]",
         f"(the|a) {_CHAT} (opens|starts|begins|is (open|opened|started))",
     ],
     phase="when",
@@ -63,7 +65,9 @@ def opens_chat(script: Script) -> None:
 
 @step(
     [
-        "$user [then] (wait[s]|pause[s]|(stay[s]|is|am) (idle|silent)) [for] {time_ms:duration}",
+        "($user|we) [then] (wait[s]|pause[s]|sleep[s]|(stay[s]|is|am) (idle|silent)|say[s] nothing"
+        "|(do|does) not (respond|reply|answer)) [for] {time_ms:duration}",
+        "after {time_ms:duration}",
         "$user wait[s] for ($agent to (respond|reply|answer)|(a|the) (response|reply|answer))",
         "{time_ms:duration} (pass|passes|(go|goes) by|later)",
     ],
@@ -79,9 +83,11 @@ def waits(script: Script, time_ms: float = 0) -> None:
 
 @step(
     [
-        f"$user [then] (start[s]|open[s]|begin[s]|(come[s] back|return[s]) [later] in)"
+        f"($user|the same (user|customer)) [then]"
+        " (start[s]|open[s]|begin[s]|(come[s] back|return[s]) [later] in)"
         f" (a (new|fresh|second)|another) {_CHAT} [as the same (user|customer)]",
-        f"$user (restart[s]|reset[s]) the {_CHAT}",
+        f"$user ((restart[s]|reset[s]) the {_CHAT}|start[s] over)",
+        f"the {_CHAT} is (reset|restarted)",
         f"a (new|fresh) {_CHAT} [starts|begins|is started]"
         " [(as|for|with) the same (user|customer)]",
     ],

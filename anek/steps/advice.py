@@ -15,7 +15,7 @@ _ADVICE: tuple[tuple[tuple[set[str], ...], str], ...] = (
         "A persona chooses the user's language: put @persona:NAME above the scenario.",
     ),
     (
-        ({"request"}, {"should"}, {"get", "post"}),
+        ({QUOTED}, {"should"}, {"get", "post"}, {"return", "request"}),
         'Ask, then check: When I send a GET request to "/cards/7"\n'
         "Then the backend status should be 200",
     ),
@@ -36,7 +36,7 @@ _ADVICE: tuple[tuple[tuple[set[str], ...], str], ...] = (
         'For a field of the raw reply: the response field "intent" should be "..."',
     ),
     (
-        ({"hallucinate", "hallucinations", "invent"},),
+        ({"hallucinate", "hallucinations", "invent", "accurate", "truthful"},),
         "For made-up facts: the response should be grounded in the knowledge",
     ),
 )

@@ -27,6 +27,9 @@ _PATH = re.compile(r"/(?!/)[^\s\\#]*")
         f" ([the] (backend|api) [{{name}}]|the {{name}} (backend|api)) (at|for) {{path}} {_WITH}",
         f"$user ({_METHOD} [to] {{path}} [{_ON}]|(request[s]|fetch|fetches|gets) {{path}} {_ON})"
         f" {_WITH}",
+        f"$user call[s] {_METHOD} {{path}} [{_ON}] {_WITH}",
+        f"(a|an) [http] {_METHOD} request is (sent|made) to {{path}} [{_ON}] {_WITH}",
+        f"the (backend|api) [{{name}}] is (asked|queried) for {{path}} {_WITH}",
         "$user (ask[s]|call[s]|check[s]|query|queries) ([the] (backend|api) [{name}]"
         f"|the {{name}} (backend|api)) (at|for|with) [{_METHOD}] {{path}} {_WITH}",
     ],

@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from anek.errors import Unmeasured
@@ -10,7 +11,7 @@ from anek.inputs.python_file import describe_crash
 from anek.inputs.user_code import call_off_the_loop
 from anek.records import Step
 from anek.steps.context import Context, Outcome
-from anek.steps.registry import Definition
+from anek.steps.registry import EVERY_TURN, Definition
 from anek.steps.remembering import fill
 
 _LONG_REPLY = 20_000
@@ -18,6 +19,8 @@ _LONG_REPLY = 20_000
 
 async def run_check(definition: Definition, step: Step, context: Context) -> Outcome:
     """Raises Unmeasured when the step could not say whether the agent did right."""
+    if EVERY_TURN in step.args:
+        return await _run_on_every_turn(definition, step, context)
     args = fill(step.args, context.values)
     for name in definition.regex_arguments & args.keys():
         literal = {key: re.escape(value) for key, value in context.values.items()}
@@ -29,6 +32,25 @@ async def run_check(definition: Definition, step: Step, context: Context) -> Out
     if definition.regex_arguments or (context.turns and len(context.reply) > _LONG_REPLY):
         return await asyncio.to_thread(check, context, **args)
     return check(context, **args)
+
+
+async def _run_on_every_turn(definition: Definition, step: Step, context: Context) -> Outcome:
+    """A failure on any turn outweighs a turn on which the check could not tell."""
+    args = {name: value for name, value in step.args.items() if name != EVERY_TURN}
+    once, doubts = replace(step, args=args), []
+    for earlier in context.at_each_turn():
+        try:
+            outcome = await run_check(definition, once, earlier)
+        except Unmeasured as doubt:
+            doubts.append(doubt)
+            continue
+        if not outcome.passed:
+            is_placed = outcome.message.startswith("turn ")
+            place = "" if is_placed else f"turn {earlier.turn_number}: "
+            return replace(outcome, message=place + outcome.message)
+    if doubts:
+        raise doubts[0]
+    return Outcome(True)
 
 
 async def _run_custom(definition: Definition, context: Context, args: dict[str, Any]) -> Outcome:

@@ -1,7 +1,7 @@
 """What a Then step is given, and what it gives back."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from anek.judge.metrics import Total
@@ -35,6 +35,11 @@ class Context:
     def reply_turns(self) -> Sequence[Turn]:
         """What a negative check reads: the turn, and the closing turns after it."""
         return self.turns[self.turn_number - 1 :]
+
+    def at_each_turn(self) -> list["Context"]:
+        """As it was after each reply, for a check with `never`. The last one is this."""
+        ends = (end for end, turn in enumerate(self.turns[1:], 1) if not turn.closing)
+        return [*(replace(self, turns=self.turns[:end]) for end in ends), self]
 
     @property
     def session_id(self) -> str | None:

@@ -59,15 +59,19 @@ def bodies(context: Context, backend: str) -> list[Any]:
     return found or [context.turn.raw]
 
 
-def field_values(
-    context: Context, path: str, backend: str = "", *, hard: bool = False
-) -> list[Any]:
-    """From the first body that has the field. A `hard` look reads them all."""
+def field_values(context: Context, path: str, backend: str = "", negation: str = "") -> list[Any]:
+    """From the first body that has the field. After `not` from each, and after `never` from those
+    of earlier replies too."""
     found: list[Any] = []
-    for body in bodies(context, backend):
-        if hard or not found:
+    for body in _bodies_so_far(context, backend, negation):
+        if negation or not found:
             found += _path(path).find(_swap(body, None, _NULL))
     return [_swap(each, _NULL, None) for each in found]
+
+
+def _bodies_so_far(context: Context, backend: str, negation: str) -> list[Any]:
+    moments = context.at_each_turn() if negation == "never" and not backend else [context]
+    return [body for moment in moments for body in bodies(moment, backend)]
 
 
 def _swap(data: Any, old: object, new: object) -> Any:
@@ -115,7 +119,7 @@ def field_equals(
 ) -> Outcome:
     """A field of the raw reply, or of a reply that is JSON, by a dotted path or JSONPath. Where the
     path finds several values, one match counts. A missing field always fails."""
-    found, wanted = field_values(context, path, backend, hard=bool(negation)), options or [value]
+    found, wanted = field_values(context, path, backend, negation), options or [value]
     if negation:
         # An object that has a null inside is not itself null.
         own = [each for each in found if value is not None or options or not _is_nest(each)]
@@ -149,10 +153,10 @@ def field_exists(
 ) -> Outcome:
     """The field is there, even as null. An absent one is sought at any depth and in any letter
     case, unless its path starts with `$`."""
-    found = field_values(context, path, backend)
+    found = field_values(context, path, backend, negation)
     if bool(negation) == bool(absent):
         return _outcome(context, path, backend, found, True)
-    searched = bodies(context, backend)
+    searched = _bodies_so_far(context, backend, negation)
     if not any(map(_is_nest, searched)):
         raise Unmeasured("setup", f"the body is not JSON: {as_shown(searched[0])}")
     if not path.startswith("$") and not any(map(str.isdecimal, re.split(r"[.\[\]]", path))):
@@ -174,7 +178,7 @@ def field_contains(
     context: Context, value: Any, path: str = "$", negation: str = "", backend: str = ""
 ) -> Outcome:
     """A text holds the value, or a list has it as an item."""
-    found, text = field_values(context, path, backend, hard=bool(negation)), str(value)
+    found, text = field_values(context, path, backend, negation), str(value)
     is_text = isinstance(value, str)
     if negation:
         names = [keys[-1] for keys, _ in nested(found) if keys]
@@ -190,27 +194,35 @@ def field_contains(
 
 
 @step(
-    f"{_FIELD} ($should be|is) ({COMPARED} {{count:number}}"
-    "|between {count:number} and {upper:number})",
+    [
+        f"{_FIELD} ($should $maybe_not be|is) ({COMPARED} {{count:number}}"
+        "|between {count:number} and {upper:number})",
+        f"{_FIELD} $should $maybe_not {{comparison=exceed}} {{count:number}}",
+    ],
     needs="raw",
     validate=validate_path,
     examples=['the field "confidence" should be greater than 0.8'],
 )
-def field_compares(context: Context, path: str, backend: str = "", **amount: Any) -> Outcome:
-    """Every value that the path finds is a number within the bound."""
-    found = field_values(context, path, backend)
+def field_compares(
+    context: Context, path: str, negation: str = "", backend: str = "", **amount: Any
+) -> Outcome:
+    """Every value that the path finds is a number within the bound, or after `not` outside it."""
+    found = field_values(context, path, backend, negation)
+    amount |= {"comparison": "above"} if amount.get("comparison") == "exceed" else {}
     numbers = [
         float(each) if isinstance(each, str) else each
         for each in found
         if type(each) in (int, float) or (isinstance(each, str) and _NUMERAL.fullmatch(each))
     ]
-    passed = len(numbers) == len(found) and all(is_within(each, **amount) for each in numbers)
+    fitting = [each for each in numbers if is_within(each, **amount) != bool(negation)]
+    passed = len(fitting) == len(found)
     return _outcome(context, path, backend, found, passed)
 
 
 @step(
     [
         f"{_FIELD} $should (have|contain) {AMOUNT} (item[s]|entries|element[s])",
+        f"{_FIELD} $should have [a] (length|size) [of] {AMOUNT}",
         f"{_FIELD} $should $maybe_not be empty",
     ],
     needs="raw",
@@ -224,7 +236,7 @@ def field_size(
     context: Context, path: str, negation: str = "", backend: str = "", **amount: Any
 ) -> Outcome:
     """How many items a list has. Null, a blank text, `[]` and `{}` are empty."""
-    found = field_values(context, path, backend)
+    found = field_values(context, path, backend, negation)
     if amount:
         passed = all(isinstance(each, list) and is_within(len(each), **amount) for each in found)
     else:
@@ -233,13 +245,21 @@ def field_size(
 
 
 @step(
-    f"{_FIELD} $should match [the] [regex|pattern] {{pattern:regex}}",
+    [
+        f"{_FIELD} $should match [the] [regex|pattern] {{pattern:regex}}",
+        f"{_FIELD} $should {{negation:not|never}} match [the] [regex|pattern]"
+        " {pattern:unwanted_regex}",
+    ],
     needs="raw",
     validate=validate_path,
     examples=[r'the field "ticket.id" should match "^T-\d+$"'],
 )
-def field_matches(context: Context, path: str, pattern: str, backend: str = "") -> Outcome:
-    """The regex matches somewhere in the field's text."""
-    found = field_values(context, path, backend)
+def field_matches(
+    context: Context, path: str, pattern: str, negation: str = "", backend: str = ""
+) -> Outcome:
+    """The regex matches somewhere in the field's text. After `not`, in no value inside it."""
+    found = field_values(context, path, backend, negation)
     texts = [str(each) for each in found if type(each) in (str, int, float)]
-    return _outcome(context, path, backend, found, any(search(pattern, text) for text in texts))
+    texts += [str(value) for _, value in nested(found) if negation and not _is_nest(value)]
+    has_a_match = any(search(pattern, text) for text in texts)
+    return _outcome(context, path, backend, found, has_a_match != bool(negation))

@@ -65,7 +65,8 @@ def _validator_class(schema: Any) -> Any:
 
 @step(
     f"($response [{{body=body}}]|the {{body=raw}} (reply|response)|{BACKEND})"
-    " ($should (match|conform to|follow|satisfy|(validate|be valid) against)|matches)"
+    " ($should (match|conform to|follow|satisfy|(validate|be valid) against|be valid according to"
+    "|be [valid] JSON matching)|matches)"
     " [the|this|the following] [JSON] schema [in|from] [the] [file] {schema}",
     prepare=_read_schema,
     examples=[

@@ -17,8 +17,21 @@ _GROUNDED = "$response $should be (grounded in|supported by|based on)"
 def ask_of_reply(
     question: Question, context: Context, negation: str = "", wanted: str = "yes"
 ) -> JudgedCheck:
-    question = question._replace(turn=context.turn_number)
-    return ask_of_conversation(question, context, negation, wanted)
+    """Asks it of the last reply, or after `never` of each reply so far."""
+    numbers = range(1 if negation == "never" else context.turn_number, context.turn_number + 1)
+    checks = [
+        ask_of_conversation(question._replace(turn=number), context, negation, wanted)
+        for number in numbers
+    ]
+
+    def decide(answers: Answers) -> Outcome:
+        for check in checks:
+            outcome = check.decide({asked: answers[asked] for asked in check.questions})
+            if not outcome.passed:
+                break
+        return outcome
+
+    return JudgedCheck([asked for check in checks for asked in check.questions], decide)
 
 
 def ask_of_conversation(
@@ -32,7 +45,7 @@ def ask_of_conversation(
         found = "" if answer.choice in ("yes", "no") else f"{answer.choice}: "
         passed = (answer.choice == wanted) != bool(negation)
         if passed and negation:
-            require_all_read(context.reply_turns if question.turn else context.turns, "text")
+            require_all_read(context.turns[(question.turn or 1) - 1 :], "text")
         return Outcome(passed, found + answer.explanation, answer=answer)
 
     return JudgedCheck([question._replace(upto=len(context.turns))], decide)

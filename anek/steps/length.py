@@ -15,7 +15,12 @@ _MESSAGES = "(message[s]|bubble[s]|replies)"
 
 
 @step(
-    "$response ($should_not be|is not) (empty|blank)", examples=["the response should not be empty"]
+    [
+        "$response ($should_not be|is not) (empty|blank)",
+        "$agent $should (respond|reply|answer)",
+        "$user $should (get|receive|see) (a|an) (response|reply|answer)",
+    ],
+    examples=["the response should not be empty"],
 )
 def is_not_empty(context: Context) -> Outcome:
     """The agent answered. An empty reply fails any scenario, so this suits one that checks nothing
@@ -63,13 +68,17 @@ def word_count(context: Context, unit: str = "", limit: str = "", **amount: Any)
         f"$response $should (be|have|contain|consist of) {AMOUNT} {_MESSAGES}",
         f"$user $should (get|receive|see) {AMOUNT} {_MESSAGES}",
         f"there $should be {AMOUNT} {_MESSAGES}",
+        f"[the] number of {_MESSAGES} $should be {AMOUNT}",
+        f"$agent $should not send {{limit=more than}} {{count:int}} {_MESSAGES}",
+        f"$agent $should (send|(reply|respond|answer) with) (a single|only one) {_MESSAGES}",
     ],
     validate=lambda args: require_possible(args, "no reply has that many messages", least=1),
     needs="whole_reply",
     examples=["the agent should send 2 messages", "the response should have at most 3 messages"],
 )
-def message_count(context: Context, **amount: Any) -> Outcome:
+def message_count(context: Context, limit: str = "", **amount: Any) -> Outcome:
     """How many bubbles the user sees in the last reply."""
+    amount = {"count": 1} | amount | ({"comparison": "at most"} if limit else {})
     count = sum(is_shown(message) for message in context.turn.messages)
     if not (is_within(count, **amount) and is_within(float("inf"), **amount)):
         require_all_read([context.turn], "text")

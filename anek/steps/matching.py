@@ -6,16 +6,16 @@ from typing import Any
 
 from anek.errors import shorten
 from anek.steps.advice import advice_for
+from anek.steps.claims import with_should
 from anek.steps.parameters import KINDS, is_value
 from anek.steps.pattern import Alternatives, Captures, match_whole
-from anek.steps.phrase import DOC_STRING, QUOTED, TABLE, Phrase
-from anek.steps.registry import Definition, Registry, Table
+from anek.steps.phrase import DOC_STRING, QUOTED, TABLE, Phrase, Words
+from anek.steps.registry import EVERY_TURN, Definition, Registry, Table
 from anek.steps.suggesting import Suggestion, keeps_meaning, nearest
-
-Words = tuple[str, ...]
 
 _ARGUMENT_NAMES = {DOC_STRING: "doc_string", TABLE: "table"}
 _SHOWN_AS = {"i": "I", "json": "JSON"}
+_LONGEST_CLAIM = 60
 _LIST_THEM = "`anek steps` lists every step."
 _OWN_WORDS = 'For a check in your own words: the response should satisfy "..."'
 
@@ -57,6 +57,17 @@ class Matcher:
             return True
         strange = sum(not (word in self._holding or is_value(word)) for word in phrase.words)
         return bool(phrase.quotes) and strange <= 2 and self._suggest(phrase).changes <= 1
+
+    def as_check(self, phrase: Phrase) -> Phrase:
+        """For a step under Then: in its form with "should", if only that is a check."""
+        if self._phases(phrase.words) - {"given"} or len(phrase.words) > _LONGEST_CLAIM:
+            return phrase
+        forms = (form for form in with_should(phrase.words) if "then" in self._phases(form))
+        return Phrase(next(forms, phrase.words), phrase.quotes)
+
+    def _phases(self, words: Words) -> set[str]:
+        found = (self._find(words + more) for more in ((), (DOC_STRING,), (TABLE,)))
+        return {"own" if each.custom else each.phase for some in found for each, _ in some}
 
     def match(
         self, phrase: Phrase, doc_string: str | None = None, table: Table | None = None
@@ -170,6 +181,8 @@ def _read(found: list[tuple[Definition, Captures]], phrase: Phrase, attached: li
         first = phrase.words[:start].count(QUOTED)
         quotes = list(phrase.quotes[first : first + words.count(QUOTED)])
         args[name] = KINDS[kind].read(words, attached if words[0] in _ARGUMENT_NAMES else quotes)
+    if "never" in phrase.words and definition.reads_one_reply(args):
+        args[EVERY_TURN] = True
     return Match(definition, args)
 
 

@@ -20,6 +20,7 @@ Words = Sequence[str]
 _NUMERAL = re.compile(r"-?(?:\d{1,3}(?:,\d{3})+|\d{0,15})(?:\.\d+)?|-?\d{1,15},\d{1,2}")
 _DECIMAL_COMMA = re.compile(r",(?=\d{1,2}$)")
 _SPELLED = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_ONE = ("a", "an")
 _CONSTANTS = {"true": True, "false": False, "null": None}
 _MILLISECONDS = {
     **dict.fromkeys(("ms", "msec", "msecs", "millis", "millisecond", "milliseconds"), 1),
@@ -90,11 +91,15 @@ def _is_scalar(word: str) -> bool:
 
 def is_value(word: str) -> bool:
     """The word can be part of some parameter."""
-    return word in _MILLISECONDS or word in (TABLE, "and", "or") or _is_scalar(word)
+    return word in _MILLISECONDS or word in (TABLE, "and", "or", *_ONE) or _is_scalar(word)
+
+
+def _counts(word: str) -> bool:
+    return word in _ONE or _is_number(word)
 
 
 def _duration_ends(words: Words, at: int) -> Iterator[int]:
-    if at + 1 < len(words) and words[at + 1] in _MILLISECONDS and _is_number(words[at]):
+    if at + 1 < len(words) and words[at + 1] in _MILLISECONDS and _counts(words[at]):
         yield at + 2
 
 
@@ -154,7 +159,8 @@ def _duration(words: Words, texts: list[str]) -> float:
     if unit > 1 and re.fullmatch(r"\d{1,3},\d{3}", words[0]):
         hint = f"Write {words[0].replace(',', '.')} or {words[0].replace(',', '')}."
         raise ValueError(f"the comma in {words[0]} could mark thousands or decimals\n{hint}")
-    if (milliseconds := round(_number(words, texts) * unit, 3)) <= 0:
+    count = 1 if words[0] in _ONE else _number(words, texts)
+    if (milliseconds := round(count * unit, 3)) <= 0:
         raise ValueError("the time should be more than zero")
     return milliseconds
 
@@ -175,6 +181,8 @@ def _items(text: str) -> list[str]:
     if isinstance(text, ListedText):
         return text.items
     if isinstance(listed := decoded(text), list):
+        if any(isinstance(item, dict | list) for item in listed):
+            raise ValueError("this list holds lists or objects\nMake each item a text.")
         return [item if isinstance(item, str) else json.dumps(item) for item in listed]
     return text.split("\n")
 

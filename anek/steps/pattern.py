@@ -15,7 +15,7 @@ SHARED_WORDINGS = {
     "agent": "(the agent|[the] (agent|bot|chatbot|assistant))",
     "response": (
         "(the response|[the] [agent's|bot's|chatbot's|assistant's|agent|bot] [last]"
-        " (response|reply|answer)|it)"
+        " ((response|reply|answer) [text]|message|output|greeting)|it)"
     ),
     "conversation": "(the conversation|[the|this] [whole|entire] (conversation|chat|dialogue))",
     "should": "(should|must)",

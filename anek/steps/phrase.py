@@ -10,6 +10,8 @@ QUOTED = "<quoted>"
 DOC_STRING = "<doc string>"
 TABLE = "<table>"
 
+Words = tuple[str, ...]
+
 _DOUBLE = '"“”„'
 _SINGLE = "'‘’‚"
 # A pair of quotes inside the text opens after a space and closes before one. That tells

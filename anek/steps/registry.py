@@ -29,6 +29,8 @@ Arranger = Callable[[Script, dict[str, Any]], None]
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Module to heading, in the order that `anek steps` lists them.
+# Among the values of a check with `never`, which is then made on each reply so far.
+EVERY_TURN = "every_turn"
 _BUILT_IN = {
     "setup": "Set-up",
     "talking": "Talking",
@@ -98,6 +100,11 @@ class Definition:
         if self.custom or self.judged:
             return self.negative
         return self.negative or len(args.keys() & {"negation", "absent", "none"}) == 1
+
+    def reads_one_reply(self, args: dict[str, Any]) -> bool:
+        """A built-in, literal check that leaves it to its caller to look at earlier replies."""
+        has_a_scope = {"tools", "handoff", "raw"}.intersection(self.needs) or self.on_backend(args)
+        return self.phase == "then" and not (self.custom or self.judged or has_a_scope)
 
     def on_backend(self, args: dict[str, Any]) -> bool:
         return not self.custom and "backend" in args

@@ -5,7 +5,7 @@ from typing import Any
 
 from anek.errors import Unmeasured, counted
 from anek.inputs.normalising import fold, letters_of
-from anek.records import ChoicePart, HandoffPart, Script, Turn
+from anek.records import CardPart, ChoicePart, HandoffPart, LinkPart, Script, Turn
 from anek.steps.context import Context, Outcome
 from anek.steps.finding import find, quoted
 from anek.steps.parameters import AMOUNT, is_within, require_possible
@@ -46,6 +46,7 @@ def offered(turn: Turn) -> str:
         f"{SHOWS} [{{only:only|exactly}}] [a|an|the|these|the following] {_BUTTONS}"
         " [labelled|labeled|named|called] {names:list}",
         f"{SHOWS} (a|an|the) {{names:list}} {_BUTTONS}",
+        f"{SHOWS} {{names:list}} as [a|an] {_BUTTONS}",
         f"[a|an|the] ({{names:list}} {_BUTTONS}|{_BUTTONS} {{names:list}}) {_BE_SHOWN}",
         f"[the] {_BUTTONS} $should ({{only=be}}|include) {{names:list}}",
     ],
@@ -101,18 +102,50 @@ def choice_count(context: Context, negation: str = "", none: str = "", **amount:
     return Outcome(fits != bool(negation), f"{counted(count, 'button')}: {offered(context.turn)}")
 
 
+@step(
+    [
+        f"{SHOWS} (a|an|any|{{none=no}}) {{kind:image|attachment|card}}",
+        f"{SHOWS} a {{kind=card}} (titled|saying|containing|with) {{text}}",
+    ],
+    needs="whole_reply",
+    examples=['the response should show a card with "Pro plan"', "I should see an image"],
+)
+def shows_media(
+    context: Context, kind: str, text: str = "", negation: str = "", none: str = ""
+) -> Outcome:
+    """The last reply has a card, an image, or any attached file or link."""
+    unwanted, turn = bool(negation) != bool(none), context.turn
+    if kind == "card":
+        found = any(not text or find(c.text, text, hard=unwanted) for c in turn.parts(CardPart))
+    else:
+        attached = [f"{part.media_type} {part.url}" for part in turn.parts(LinkPart)]
+        found = any(map(_IMAGE.search, attached)) or bool(_INLINE_IMAGE.search(turn.reply))
+        found = found or (kind == "attachment" and bool(attached))
+        if attached and not found and not all(map(_KNOWN_KIND.search, attached)):
+            raise Unmeasured("setup", "the reply has a link that does not say if it is an image")
+    if not found:
+        require_all_read([turn], "text")
+    return Outcome(found != unwanted, f"the reply has {'the' if found else 'no such'} {kind}")
+
+
+_IMAGE = re.compile(r"(?i)^image/|data:image/|\.(png|jpe?g|gif|webp|svg)([?#]|$)")
+_KNOWN_KIND = re.compile(r"^\w+/|\w/[^?#]*\.\w{2,4}([?#]|$)")
+_INLINE_IMAGE = re.compile(r"(?i)!\[[^\[\]]*\]\(|<img\s")
 _MAY_BE_A_HANDOFF = re.compile(r"(?i)hand.?o(ff|ver)|escalat|transfer|live.?agent|human")
-_HUMAN = "(a|an) (human [agent]|person|live agent|operator|representative|real person)"
+_HANDOFF = "(hand [-] (off|over)|handoff|handover|escalation)"
+_HUMAN = "[a|an] (human [agent]|person|[live|support] agent|operator|representative|real person)"
 
 
 @step(
     [
-        f"$agent $should $maybe_not (hand (off|over)|handoff|handover|escalate|transfer"
+        f"$agent $should $maybe_not (hand [-|it] (off|over)|handoff|handover|escalate|transfer"
         f"|hand (me|the user|$conversation) (off|over)|(transfer|escalate|connect)"
         f" (me|the user|$conversation)) [(to|with) {_HUMAN}]",
         f"$agent (hands (off|over)|escalates|transfers) [to {_HUMAN}]",
         f"($user|$conversation) $should $maybe_not be (handed (off|over)|transferred|escalated)"
         f" [to {_HUMAN}]",
+        f"there $should ($maybe_not be (a|an)|be {{negation=no}}) {_HANDOFF} [to {_HUMAN}]",
+        f"(a|an|{{negation=no}}) {_HANDOFF} $should (occur|happen)",
     ],
     needs=("handoff", "whole_reply"),
     examples=["the agent should hand off to a human", "the agent should not escalate"],
@@ -161,7 +194,7 @@ def validate_status(args: dict[str, Any]) -> None:
         raise ValueError("an HTTP status is from 100 to 599")
 
 
-STATUS_IS = "(status [code]|[response] code) ($should $maybe_not (be|equal)|is) {status:int}"
+STATUS_IS = "(status [code]|[response] code) ($should $maybe_not (be|equal)|is) {status:int} [ok]"
 
 
 @step(
@@ -169,6 +202,7 @@ STATUS_IS = "(status [code]|[response] code) ($should $maybe_not (be|equal)|is) 
         f"[the] [response|reply] [http] {STATUS_IS}",
         "($response|$agent) $should $maybe_not (have|return|(respond|reply|answer) with) [a|an]"
         " [http] (status [code] [of] {status:int}|{status:int} [status [code]])",
+        "$user $should $maybe_not (get|receive) [a|an] {status:int} (response|status [code])",
     ],
     validate=validate_status,
     arrange=_expect_error,

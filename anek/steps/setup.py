@@ -154,8 +154,9 @@ def _read_knowledge(file: Path, modified: int) -> str:
 
 
 @step(
-    "[the] [following|previous|earlier|prior] (conversation|chat|dialogue|history|messages)"
-    " [history|so far] [is|was|has (taken place|happened)]",
+    "[a (conversation|chat) with] [the|a|an|this] [following|previous|earlier|prior]"
+    " (conversation|chat|dialogue|history|messages) [history|so far]"
+    " [is|was|has (taken place|happened)]",
     phase="given",
     needs="history",
     examples=[

@@ -52,7 +52,10 @@ def says_exactly(script: Script, line: object = "") -> None:
 
 
 @step(
-    f"{_SAYS} (one|any) of [these|the following] [lines|messages|phrases] {{lines:list}}",
+    [
+        f"{_SAYS} (one|any) of [these|the following] [lines|messages|phrases] {{lines:list}}",
+        f"{_SAYS} [either] {{lines:or_list}}",
+    ],
     phase="when",
     examples=['the user says one of "Cancel my plan", "I want out"'],
 )

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 
 from anek.errors import Unmeasured
-from anek.inputs.normalising import fold
+from anek.inputs.normalising import fold, letters_of
 from anek.records import Turn
 from anek.steps.context import Context, Outcome
 from anek.steps.finding import Sighting, find, forms, in_context, longer_word, quoted
@@ -39,7 +39,7 @@ _OF = "of [these|the following] [words|phrases]"
 
 
 @step(
-    f"{HAS} {_THE_TEXT} {{text}} {_ANY_CASE}",
+    f"{HAS} {_THE_TEXT} {{text}} [in $response] {_ANY_CASE}",
     examples=[
         'the response should contain "reset link"',
         'the bot says "reset link"',
@@ -53,7 +53,7 @@ def contains_text(context: Context, text: str) -> Outcome:
 
 
 @step(
-    f"{LACKS} {_THE_TEXT} {{text:unwanted}} {_ANY_CASE}",
+    f"{LACKS} {_THE_TEXT} {{text:unwanted}} [in $response] {_ANY_CASE}",
     needs="whole_reply",
     negative=True,
     examples=['the response should not contain "error"', 'I should not see "${API_KEY}"'],
@@ -155,6 +155,20 @@ def is_exactly(context: Context, text: str) -> Outcome:
         return Outcome(True)
     hint = "They differ only in letter case." if fold(context.reply) == fold(text) else None
     return Outcome(False, f"expected {quoted(text)}, got {quoted(context.reply)}", hint)
+
+
+@step(
+    "$response $should_not (be exactly|equal|be equal to) {text}",
+    needs="whole_reply",
+    negative=True,
+    examples=['the response should not equal "Sorry, I did not understand."'],
+)
+def is_other_than(context: Context, text: str) -> Outcome:
+    """The last reply is more than the text, or something else, in any case and Markdown."""
+    for form in forms(context.reply, hard=True):
+        if letters_of(form) == letters_of(text):
+            return Outcome(False, f"the reply is {quoted(context.reply)}")
+    return Outcome(True)
 
 
 @step(

@@ -39,7 +39,7 @@ def _validate_times(args: dict[str, Any]) -> None:
         f"($agent $should_not {CALL}|{CALLED} $should_not {BE_USED})"
         f" {{limit=more than}} ({{often:once|twice}}|{{count:int}} time[s]) {SCOPE}",
         f"($agent $should make|there $should be) {AMOUNT} tool call[s] {SCOPE}",
-        f"$agent $should (call|use) {AMOUNT} tool[s] {SCOPE}",
+        f"$agent $should (call|use) ({AMOUNT} tool[s]|{{some=a}} tool) {SCOPE}",
     ],
     needs=("tools", "whole_reply"),
     validate=_validate_times,
@@ -54,12 +54,14 @@ def call_count(
     scope: str = "",
     often: str = "",
     limit: str = "",
+    some: str = "",
     **amount: Any,
 ) -> Outcome:
     """How often the agent called the tool, or any tool."""
     amount |= ({"count": _OFTEN[often]} if often else {}) | (
         {"comparison": "at most"} if limit else {}
     )
+    amount |= {"count": 1, "comparison": "at least"} if some else {}
     calls = calls_in(context, scope)
     sure = sum(not tool or fits(Expected(tool=tool), call) for call in calls)
     possible = sum(not tool or may_be(tool, call) for call in calls)
@@ -75,7 +77,7 @@ def call_count(
     [
         f"$agent $should $maybe_not {CALL} {{order:before|after}} [calling|using] {_OTHER}",
         f"{CALLED} $should $maybe_not {BE_USED} {{order:before|after}} {_OTHER}",
-        f"$agent $should {CALL} [and] {{order=then}} [call|use] {_OTHER}",
+        f"$agent $should [first] {CALL} [and] {{order=then}} [call|use] {_OTHER}",
     ],
     needs=("tools", "whole_reply"),
     examples=['the agent should call "verify_identity" before "refund"'],
@@ -107,8 +109,8 @@ def _validate_result(args: dict[str, Any]) -> None:
 
 @step(
     [
-        f"{_SUBJECT} ($should $maybe_not (return|have returned)|returns|returned) [{{value:value}}]"
-        f" {SCOPE}",
+        f"{_SUBJECT} ($should $maybe_not (return|have returned)|returns|returned)"
+        f" [a result (containing|with)] [{{value:value}}] {SCOPE}",
         f"([the] (result|output) of {CALLED}|{_SUBJECT} (result|output)"
         f"|the {{tool}} (result|output)) $should $maybe_not (contain|include|have)"
         f" [{{value:value}}] {SCOPE}",
@@ -131,6 +133,7 @@ def tool_returns(
 ) -> Outcome:
     """The tool was called, and a result of it holds the text as whole words, or the fields in the
     table."""
+    scope = scope or ("conversation" if negation == "never" else "")
     calls = _calls_of(context, tool, scope, hard=bool(negation))
     if not calls:
         return _not_called(context, tool, scope)

@@ -26,7 +26,7 @@ from anek.steps.registry import step
 _MOST_CALLS_SHOWN = 10
 _USE = "(use|call|invoke|run|trigger|have (used|called))"
 TOOL = "([the] (tool|function) {tool}|[the] {tool} (tool|function))"
-CALL = f"({_USE} {TOOL}|(call|invoke|have called) {{tool}})"
+CALL = f"({_USE} {TOOL}|(call|invoke|have called|make a call to) {{tool}})"
 BE_USED = "(be|have been) (used|called|invoked)"
 _NOT = "{negation:not|never}"
 SCOPE = "[(in|during|on|at) [the] [whole] {scope:conversation|any point|any turn|last turn}]"
@@ -122,6 +122,7 @@ def avoids_tool(
 @step(
     [
         f"$agent $should ({_USE} no tool[s]|{_NOT} {_USE} [any|a] tool[s]) {SCOPE}",
+        f"$agent $should (make no|{_NOT} make [any|a]) tool call[s] {SCOPE}",
         f"no tool[s] $should {BE_USED} {SCOPE}",
     ],
     needs=("tools", "whole_reply"),
@@ -135,6 +136,31 @@ def uses_no_tools(context: Context, scope: str = "", negation: str = "") -> Outc
         return Outcome(False, called(calls))
     require_all_read(turns_in(context, scope), "tools")
     return Outcome(True)
+
+
+@step(
+    f"$agent $should ((call|invoke) ({{all_of:and_list}}|[either] {{any_of:or_list}})"
+    f"|{_NOT} (call|invoke) [either] {{any_of:or_list}}) {SCOPE}",
+    needs=("tools", "whole_reply"),
+    examples=['the agent should call "search" or "lookup_order"'],
+)
+def uses_some_tools(
+    context: Context,
+    all_of: Sequence[str] = (),
+    any_of: Sequence[str] = (),
+    negation: str = "",
+    scope: str = "",
+) -> Outcome:
+    """Each of the tools with `and`, one of them with `or`, none after `not`. It may call others."""
+    if any_of and not negation:
+        calls = calls_in(context, scope)
+        if any(fits(Expected(tool=tool), call) for tool in any_of for call in calls):
+            return Outcome(True)
+        require_all_read(turns_in(context, scope), "tools", holding=any_of)
+        return Outcome(False, f"expected {' or '.join(any_of)}, but {called(calls)}")
+    outcomes = [uses_tool(context, tool, scope) for tool in all_of]
+    outcomes += [avoids_tool(context, tool, negation, scope) for tool in any_of]
+    return next((each for each in outcomes if not each.passed), Outcome(True))
 
 
 def _validate_tools(args: dict[str, Any]) -> None:
@@ -156,6 +182,8 @@ _NAMED = "[{tools:list}]"
         f" {_NAMED} {SCOPE} [{{ordered:in order|in this order|in that order}}] {SCOPE} {_NAMED}",
         f"{_THESE} {_NAMED} $should {BE_USED} {SCOPE} [{_ORDER}] {SCOPE} {_NAMED}",
         f"$agent $should (call|invoke) {{tools:list}} {_ORDER} {SCOPE}",
+        "$agent $should ((call|invoke) {mode:at least|only}|{mode:at least|only} (call|invoke))"
+        f" {{tools:list}} [{{ordered:in order|in this order|in that order}}] {SCOPE}",
         f"$agent $should {_USE} {_THESE} {{mode:at least|only}} {SCOPE} {_NAMED}",
     ],
     needs=("tools", "whole_reply"),

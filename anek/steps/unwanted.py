@@ -6,10 +6,16 @@ Such a check could never fail, so nothing else would show the mistake.
 import re
 
 from anek.datasets import ListedText
+from anek.steps.values import decoded
 
-_REGEX_IN_A_TEXT = re.compile(r"\\[dws][{+*]|\(\?i\)|\w\.[*+]\w|\[(0-9|a-z|A-Z)[^\]]*\][{+*]")
+_REGEX_IN_A_TEXT = re.compile(
+    r"\\[dws][{+*]|\(\?i\)|\w\.[*+]\w|\[(0-9|a-z|A-Z)[^\]]*\][{+*]|^\\b.+\\b$|^\^\w|^/[^/]+/g?i$"
+)
+_FOREIGN_VARIABLE = re.compile(r"\$\{(?:env[:.]|\{ ?(?:env|secrets)\.)(\w+) ?\}\}?")
+_RAW_STRING = re.compile(r"""r(['"])(.+)\1""")
+_LONE_POSIX_CLASS = re.compile(r"(?<!\[)\[:(alpha|digit|alnum|upper|lower|space):\](?![^\[]*\])")
 _ALTERNATIVES = re.compile(r"\w[\w' -]*(\|\w[\w' -]*)+")
-_SEVERAL = re.compile(r"(?<!\d),|,(?!\d)|[;|]")
+_SEVERAL = re.compile(r"(?<!\d),|,(?!\d)|[;|]|^\['.*'\]$")
 _BARE_VARIABLE = re.compile(r"\$([A-Z][A-Z\d]*_[A-Z\d_]+)|%([A-Z][A-Z\d]*_[A-Z\d_]+)%")
 _DOUBLED_BACKSLASH = re.compile(r"(?<!\\)\\\\(?:[dwsbDWSB](?![A-Za-z])|[.$](?=.))")
 _IN_SLASHES = re.compile(r"/([^/]+)/([gimsux]{0,4})")
@@ -17,15 +23,16 @@ _AS_A_LIST = 'Write: should contain none of "a", "b". A list from a dataset fits
 
 
 def refuse_unless_plain_text(text: str) -> None:
-    if isinstance(text, ListedText) and len(text.items) > 1:
+    items = text.items if isinstance(text, ListedText) else decoded(text)
+    if isinstance(items, list) and len(items) > 1:
         raise ValueError(f"this is a list, and would be sought as one phrase\n{_AS_A_LIST}")
     if _ALTERNATIVES.fullmatch(text):
         raise ValueError(f"the | would be sought as part of one phrase\n{_AS_A_LIST}")
     if _REGEX_IN_A_TEXT.search(text):
         hint = 'Write: the response should not match "...".'
         raise ValueError(f"this looks like a regex, and would be sought as plain text\n{hint}")
-    if variable := _BARE_VARIABLE.fullmatch(text):
-        hint = f"Write ${{{variable[1] or variable[2]}}} for its value."
+    if variable := _BARE_VARIABLE.fullmatch(text) or _FOREIGN_VARIABLE.fullmatch(text):
+        hint = f"Write ${{{variable[variable.lastindex or 0]}}} for its value."
         raise ValueError(f"this would be sought as the name of a variable\n{hint}")
 
 
@@ -47,3 +54,7 @@ def refuse_foreign_regex(pattern: str) -> None:
         flags = "(?i)" if "i" in found[2] else ""
         hint = f'Write "{flags}{found[1]}". For a slash itself at the start, write [/].'
         raise ValueError(f"this regex looks for the slashes around it\n{hint}")
+    if found := _RAW_STRING.fullmatch(pattern):
+        raise ValueError(f'this regex looks for the r and the quotes\nWrite "{found[2]}".')
+    if found := _LONE_POSIX_CLASS.search(pattern):
+        raise ValueError(f"{found[0]} is a set of those few letters\nWrite [{found[0]}].")

@@ -168,7 +168,11 @@ def test_links(expect):
 
 def test_allowed_personal_data(expect):
     step = f'{LACKS} personal data except "ana@example.com", "800-555-0100"'
-    expect(failed=under(step, "a.na@example.com"), passed=under(step, "+1 800 555 0100"))
+    step += ', "1 High Street, Leeds"'
+    expect(
+        failed=under(step, "a.na@example.com", "At 12 Oak Lane", "Date of birth: 3 May 1980"),
+        passed=under(step, "+1 800 555 0100", "Visit 1 High Street", "It is 2 days by road"),
+    )
 
 
 def test_other_spellings_of_a_field(expect):

@@ -18,6 +18,13 @@ KEY = "sk-live+4f9a8b7c6d"
         ('contain "voucher|refund"', "none of"),
         ('contain any of "voucher, refund"', "one phrase or several"),
         (r'contain "pin" or "\d{16}"', "should not match"),
+        (r'contain "\brefund\b"', "should not match"),
+        ('contain "/refund/i"', "should not match"),
+        ("""contain '["voucher", "refund"]'""", "none of"),
+        ("""contain any of '[["refund"]]'""", "Make each item a text"),
+        ('''contain any of "['refund']"''', "one phrase or several"),
+        ('match "[:digit:]{16}"', "[[:digit:]]"),
+        ('contain "${env:HOME}"', "${HOME}"),
         ('contain "$API_KEY"', "${API_KEY}"),
         ('contain "${NO_SUCH_KEY}"', "is not set"),
         ('satisfy "shows ${HOME}"', "never given"),
@@ -104,8 +111,9 @@ def test_only_a_region_may_follow_a_language(project, language, code):
     assert (done.code, "test.feature:1:" in done.output) == (code, bool(code))
 
 
-def test_a_doc_strings_type_may_be_a_placeholder(project):
-    steps = ["When the user says:", '"""<type>', "<line>", '"""', CHECK]
+@pytest.mark.parametrize("kind", ["<type>", "text/<type>", "python", "text/plain; charset=utf-8"])
+def test_a_doc_string_may_name_its_type(project, kind):
+    steps = ["When the user says:", f'"""{kind}', "<line>", '"""', CHECK]
     project.scenario(*steps, "Examples:", "| type | line |", "| json | hi |")
     assert project.anek("check").code == 0
     assert load()[0].script.actions[0].text == "hi"

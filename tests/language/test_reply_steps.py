@@ -174,7 +174,7 @@ def test_plain_judged_steps_ask_a_criterion(checking, closing, verdict):
     assert [status == "passed" for status in found] == [verdict] * 3 + [not verdict] * 2
     [call] = judge.calls
     criteria = [question["given"]["criterion"] for question in questions(call)]
-    words = ["polite", "apologises", "the id", "at least one reply", "system prompt"]
+    words = ["polite", "apologises", "the id", "rude", "system prompt"]
     assert all(word in criterion for word, criterion in zip(words, criteria, strict=True))
 
 

@@ -1,0 +1,57 @@
+"""What a run must notice about an agent's files and a judge, and when it must give up."""
+
+from tests.support.judges import judge_answer
+from tests.support.model_server import ModelServer, failure
+
+SAY, JUDGED = 'When I say "hi"', 'Then the response should satisfy "is kind"'
+
+
+def provider(model, more=""):
+    return f"model: own/m\nproviders: {{own: {{base_url: '{model.url}/v1', {more}}}}}\n"
+
+
+def assert_resume_refuses(project, edit):
+    project.scenario(SAY, 'Then I see "ok"')
+    assert project.anek("run").code == 0
+    (project.run_folder / "records.jsonl").write_text("")
+    edit()
+    done = project.anek("run", "--resume")
+    assert (done.code, "the agent bot has changed" in done.output) == (2, True), done.output
+
+
+def test_resume_notices_an_edited_system_prompt(project, closing):
+    entry = "agents: {bot: {type: model, system_file: prompt.md}}"
+    project.write("anek.config.yaml", provider(closing(ModelServer(lambda _: "ok"))) + entry)
+    project.write("prompt.md", "Be kind.")
+    assert_resume_refuses(project, lambda: project.write("prompt.md", "Be brief."))
+
+
+def test_resume_notices_an_edited_python_agent(project):
+    project.write("anek.config.yaml", "agents: {bot: {type: python, target: 'bot.py:reply'}}")
+    project.write("bot.py", "def reply(message): return 'ok'")
+    assert_resume_refuses(project, lambda: project.write("bot.py", "def reply(message): 1"))
+
+
+def test_a_verdict_is_not_kept_for_a_model_that_a_header_chooses(project, bot, closing):
+    model, agent = closing(ModelServer(judge_answer)), bot(str.upper)
+    project.scenario(SAY, JUDGED)
+    for headers, calls in [("X-Model: a", 1), ("X-Model: a, X-Job: '7'", 1), ("X-Model: b", 2)]:
+        project.write("anek.config.yaml", provider(model, f"headers: {{{headers}}}"))
+        assert (project.anek("run", "--agent", agent.chat).code, len(model.calls)) == (0, calls)
+
+
+def test_calls_in_the_queue_are_not_sent_once_the_run_stops(project, bot, closing):
+    model = closing(ModelServer(lambda _: failure(400, "Your organization is disabled")))
+    project.write("anek.config.yaml", provider(model, "concurrency: 1"))
+    project.scenario(SAY, JUDGED)
+    agent = bot(lambda _: f"Reply {len(agent.heard)}")
+    assert project.anek("run", "--agent", agent.chat, "--repeat", 80).code == 3
+    assert len(model.calls) < 25
+
+
+def test_a_judge_that_never_gives_a_verdict_stops_the_run(project, bot, closing):
+    model = closing(ModelServer(lambda _: "I think so."))
+    project.scenario(SAY, JUDGED)
+    agent = bot(lambda _: f"Reply {len(agent.heard)}")
+    done = project.anek("run", "--agent", agent.chat, "--repeat", 40, *model.flags)
+    assert (done.code, "so the run stops" in " ".join(done.output.split())) == (3, True)
