@@ -11,7 +11,8 @@ _WIDTH = 96
 _NOTE = (
     "Letter case, spacing, quote style and units are forgiven, but a step must match whole. For"
     " `the user` you may write `I` or `the customer`; for `the response`, `the reply` or"
-    " `the answer`; for `the agent`, `the bot` or `the assistant`. A doc string may stand for a"
+    " `the answer`; for `the agent`, `the bot` or `the assistant`. A check may leave out `should`."
+    " A doc string may stand for a"
     " step's last quoted text. Checks on text ignore letter case, typography and Markdown unless"
     " they say otherwise."
 )

@@ -1,7 +1,10 @@
-"""What a run must notice about an agent's files and a judge, and when it must give up."""
+"""What a run must notice or keep from one sitting to the next, and when it must give up."""
+
+import threading
 
 from tests.support.judges import judge_answer
 from tests.support.model_server import ModelServer, failure
+from tests.support.voices import reword
 
 SAY, JUDGED = 'When I say "hi"', 'Then the response should satisfy "is kind"'
 
@@ -55,3 +58,26 @@ def test_a_judge_that_never_gives_a_verdict_stops_the_run(project, bot, closing)
     agent = bot(lambda _: f"Reply {len(agent.heard)}")
     done = project.anek("run", "--agent", agent.chat, "--repeat", 40, *model.flags)
     assert (done.code, "so the run stops" in " ".join(done.output.split())) == (3, True)
+
+
+def test_a_kill_loses_no_wording(project, bot, closing):
+    fifth, killed = threading.Event(), threading.Event()
+
+    def answer(_):
+        if len(agent.heard) == 5:
+            fifth.set()
+            killed.wait(60)
+        return "ok"
+
+    model, agent = closing(ModelServer(reword)), bot(answer)
+    rows = "\n".join(f"| line {letter} |" for letter in "abcdefghijkl")
+    outline = f'Scenario Outline: O\nWhen I say "<q>"\nThen I see "ok"\nExamples:\n| q |\n{rows}'
+    project.write("features/a.feature", f"@persona:gen_z_user\nFeature: F\n{outline}\n")
+    running = project.spawn("run", "--agent", agent.chat, "--concurrency", 1, *model.flags)
+    assert fifth.wait(60)
+    running.kill()
+    running.communicate()
+    killed.set()
+    assert project.anek("run", "--resume").code == 0
+    lock = (project.root / "anek.lock").read_text()
+    assert (len(set(agent.heard)), all(line in lock for line in agent.heard)) == (12, True)

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from types import SimpleNamespace
 
 import pytest
 
@@ -39,3 +40,10 @@ def test_on_windows_it_has_double_quotes(monkeypatch):
     words = ["anek", r"features\a.feature:3", "http://x/?a=1&b=2", 'say "hi"', "my dir\\"]
     expected = r'anek features\a.feature:3 "http://x/?a=1&b=2" "say ""hi""" "my dir\\"'
     assert rerun.command_line(words) == expected
+
+
+def test_on_windows_the_printed_command_has_no_single_quote(project, agent, monkeypatch):
+    monkeypatch.setattr(rerun, "sys", SimpleNamespace(platform="win32"))
+    url = f"{agent.chat}?a=1&b=2"
+    [command] = re.findall("rerun: anek .*", project.anek("run", "--agent", url).output)
+    assert (f'"{url}"' in command, "'" in command) == (True, False)

@@ -1,11 +1,13 @@
 """What each provider is documented to do, met through the CLI."""
 
 import json
+import ssl
 
 import pytest
+import trustme
 
 from tests.support.judges import judge_answer
-from tests.support.model_server import Says, failure
+from tests.support.model_server import ModelServer, Says, failure
 from tests.support.responses_server import ResponsesServer, response_body
 from tests.support.servers import Response
 
@@ -273,3 +275,14 @@ def test_a_model_is_reached_through_the_proxy(provider, judged, project, monkeyp
     project.write("anek.config.yaml", json.dumps({"providers": {"lab": lab}}))
     assert judged("--model", "lab/m").code == 0
     assert proxy.requests[0].path.startswith("http://models.test/v1/")
+
+
+@pytest.mark.parametrize("api", ["openai", "anthropic"])
+def test_a_companys_ca_is_trusted_for_a_model(project, judged, serve, closing, monkeypatch, api):
+    authority, tls = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("127.0.0.1").configure_cert(tls)
+    server = serve(closing(ModelServer(judge_answer)).handler, ssl_context=tls)
+    entry = {"base_url": server.url, "api": api, "api_key": "sk-loopback-0123456789"}
+    project.write("anek.config.yaml", json.dumps({"model": "own/m", "providers": {"own": entry}}))
+    monkeypatch.setenv("SSL_CERT_FILE", str(project.write("ca.pem", authority.cert_pem.bytes())))
+    assert judged().code == 0
