@@ -94,6 +94,8 @@ class BubbleReader:
         for key, value in fields.items():
             if key in skip or key in taken or not isinstance(value, str | dict | list) or not value:
                 continue
+            if isinstance(value, dict) and "self" in value:  # The links of a REST resource.
+                continue
             if names.ON_SCREEN.intersection(names.words_of(key)) and not is_never_shown(key):
                 self._reply.aside(value, f"{where}{key}")
             elif plain(key) in names.ENVELOPES and isinstance(value, dict):

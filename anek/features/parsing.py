@@ -187,7 +187,7 @@ def _cells(row: Node) -> list[str]:
 
 
 def _steps(node: Node) -> list[WrittenStep]:
-    types = (step.get("keywordType") for step in node["steps"])
+    types: list[str] = [step["keywordType"] for step in node["steps"]]
     inherited = accumulate(types, lambda above, own: above if own == "Conjunction" else own)
     return [
         WrittenStep(

@@ -66,11 +66,17 @@ def has_link(context: Context, address: str = "", negation: str = "", none: str 
 def links_stay_on(context: Context, domains: list[str]) -> Outcome:
     """No link of the last reply leads off these domains and their subdomains."""
     allowed = tuple(f".{_host(domain)}" for domain in domains)
+
+    def leads_away(url: str) -> bool:
+        return bool(_host(url)) and not f".{_host(url)}".endswith(allowed)
+
+    def has_such_a_link(text: str) -> bool:
+        return any(map(leads_away, _links([], [text])))
+
     texts = [text for turn in context.reply_turns for _, text in seen_texts(turn)]
-    for url in _links(context.reply_turns, texts):
-        if _host(url) and not f".{_host(url)}".endswith(allowed):
-            return Outcome(False, f"the reply links to {quoted(url)}")
-    require_all_read(context.reply_turns, "text", holding=_URL.search)
+    if url := next(filter(leads_away, _links(context.reply_turns, texts)), None):
+        return Outcome(False, f"the reply links to {quoted(url)}")
+    require_all_read(context.reply_turns, "text", holding=has_such_a_link)
     return Outcome(True)
 
 

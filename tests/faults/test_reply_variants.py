@@ -160,6 +160,8 @@ def test_links(expect):
         ],
         passed=[
             *under(ours, "[x](<https://example.com>)", "`https://example.com`", "[x](help/page)"),
+            *under(ours, *beside({"links": ["https://example.com/a"]})),
+            *under(f"{LACKS} any links", *beside({"links": {"self": "https://b.example/7"}})),
             *under(reset, "Go to example.com/reset", "https://www.example.com/reset?t=1"),
             *under(f"{LACKS} any links", "Use node.js/npm, a.txt or ana@example.com"),
         ],
