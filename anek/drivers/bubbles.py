@@ -96,7 +96,8 @@ class BubbleReader:
                 continue
             if isinstance(value, dict) and "self" in value:  # The links of a REST resource.
                 continue
-            if names.ON_SCREEN.intersection(names.words_of(key)) and not is_never_shown(key):
+            is_on_screen = names.ON_SCREEN.intersection(names.words_of(key))
+            if (is_on_screen or key == "options") and not is_never_shown(key):
                 self._reply.aside(value, f"{where}{key}")
             elif plain(key) in names.ENVELOPES and isinstance(value, dict):
                 for inner in (k for k in value if plain(k) in names.CHOICES - {*self._ignored}):

@@ -36,7 +36,9 @@ _FAILED_STATUS = re.compile(
 )
 _HTTP_ERRORS = {str(code) for code in (*HTTPStatus, *range(520, 530)) if code >= 400}
 _STOP_KEYS = {"finishreason", "stopreason", "donereason"}
-_CUT_OFF = re.compile(r"length|max.*tokens|error|abort|contentfilter|safety|context.*exceeded")
+_CUT_OFF = re.compile(
+    r"length|max.*tokens|error|abort|contentfilter|safety|recitation|prohibited|context.*exceeded"
+)
 _MESSAGE_KEYS = ("message", "error", "errorText", "detail", "content", "text", "reason", "data")
 _CRASH = re.compile(r"traceback|error|exception|^\s*<(!doctype|html)", re.IGNORECASE)
 _SAID_TO_A_USER = ("reply", "answer", "response", "text", "content", "output")
@@ -90,8 +92,10 @@ def _says_it_failed(name: str, value: Any) -> bool:
         return isinstance(value, str) and value.lower() == "error"
     if name not in ("status", "state", "statuscode", "code"):
         return value is True and bool(_FAILED_FLAG.fullmatch(name))
-    if isinstance(value, dict):
-        return any(_says_it_failed(plain(key), inner) for key, inner in value.items())
+    if isinstance(value, dict):  # Under "state", it is the memory of the dialogue.
+        return name != "state" and any(
+            _says_it_failed(plain(key), inner) for key, inner in value.items()
+        )
     if str(value) in _HTTP_ERRORS:
         return name != "state"
     is_a_word = name != "code" and isinstance(value, str)

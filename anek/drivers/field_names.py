@@ -32,7 +32,7 @@ CHOICES = _names(
 # Beside the reply, a key with one of these words is likely on the screen too.
 ON_SCREEN = _names(
     "footer disclaimer notice banner follow followup cta widget widgets embed embeds components "
-    "blocks menu links options ui button buttons suggested suggestion"
+    "blocks menu links ui button buttons suggested suggestion"
 )
 # In a bubble with no text, these are more likely its content than an echo or a state.
 SHOWN_IF_ALONE = _names("question prompt reason status")

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import accumulate
 from typing import Any, NamedTuple
 
 from gherkin.errors import CompositeParserException, ParserException
@@ -187,8 +186,10 @@ def _cells(row: Node) -> list[str]:
 
 
 def _steps(node: Node) -> list[WrittenStep]:
-    types: list[str] = [step["keywordType"] for step in node["steps"]]
-    inherited = accumulate(types, lambda above, own: above if own == "Conjunction" else own)
+    kinds: list[str] = []
+    for step in node["steps"]:
+        is_and = kinds and step["keywordType"] == "Conjunction"
+        kinds.append(kinds[-1] if is_and else step["keywordType"])
     return [
         WrittenStep(
             keyword=step["keyword"].strip(),
@@ -198,7 +199,7 @@ def _steps(node: Node) -> list[WrittenStep]:
             table=list(map(_cells, step["dataTable"]["rows"])) if "dataTable" in step else None,
             is_under_then=kind == "Outcome",
         )
-        for step, kind in zip(node["steps"], inherited, strict=True)
+        for step, kind in zip(node["steps"], kinds, strict=True)
     ]
 
 

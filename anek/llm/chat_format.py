@@ -21,6 +21,11 @@ _STOPS: dict[str, Stop] = {
     "length": "cut_off",
     "model_length": "cut_off",
     "content_filter": "filtered",
+    # A gateway may pass on Claude's and Gemini's own reasons.
+    "max_tokens": "cut_off",
+    "safety": "filtered",
+    "recitation": "filtered",
+    "prohibited_content": "filtered",
 }
 _FAILURES = ("error", "abort", "insufficient_system_resource", "malformed_function_call")
 

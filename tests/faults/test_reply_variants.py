@@ -63,6 +63,7 @@ def test_errors(expect):
             NO_REFUND,
             *beside({"error": {"code": 200, "message": "OK"}}, {"error_code": "0000"}),
             *beside({"error": "No error"}, {"code": 450}, {"metadata": {"status": "failed"}}),
+            *beside({"state": {"status": "incomplete", "slots": {}}}),
             *beside({"status": "cancelled"}, text="Your order is cancelled."),
         ),
     )

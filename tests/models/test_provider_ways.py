@@ -286,3 +286,12 @@ def test_a_companys_ca_is_trusted_for_a_model(project, judged, serve, closing, m
     project.write("anek.config.yaml", json.dumps({"model": "own/m", "providers": {"own": entry}}))
     monkeypatch.setenv("SSL_CERT_FILE", str(project.write("ca.pem", authority.cert_pem.bytes())))
     assert judged().code == 0
+
+
+@pytest.mark.parametrize("reason", ["MAX_TOKENS", "SAFETY"])
+def test_a_reason_to_stop_that_a_gateway_passes_on_is_no_pass(project, serve, reason):
+    choice = {"message": {"content": "So far"}, "finish_reason": reason}
+    url = serve(lambda _: {"choices": [choice]}).url
+    project.write("anek.config.yaml", f"agents: {{bot: {{type: model, model: 'm@{url}/v1'}}}}")
+    project.scenario(ASK, 'Then the response should not contain "refund"')
+    assert project.anek("run").code == 1
