@@ -1,4 +1,4 @@
-"""Times report.html: writing it, then opening, scrolling and searching it in Chromium.
+"""Times report.html: writing it, then opening, scrolling and searching it in each browser.
 
 From the checkout: python -m benchmarks.report_page [TRIALS...]
 """
@@ -16,7 +16,7 @@ from playwright.sync_api import Browser, sync_playwright
 
 from anek.analysis.analyse import analyse
 from anek.report.formats.html import render_html
-from tests.support.browser import NO_CHROMIUM, find_chromium, launch
+from tests.support.browser import NO_CHROMIUM, find_chromium, find_firefox, launch, launch_firefox
 from tests.support.runs import PERSONAS, make_run
 
 TRIES = 5
@@ -78,16 +78,21 @@ def main() -> None:
     if not find_chromium():
         sys.exit(NO_CHROMIUM)
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
-        browser = launch(playwright)
-        print(f"Chromium {browser.version}, {os.cpu_count()} {platform.machine()} cores")
+        browsers = {"Chromium": launch(playwright)}
+        if find_firefox():
+            browsers["Firefox"] = launch_firefox(playwright, Path(folder))
+        versions = ", ".join(f"{name} {browser.version}" for name, browser in browsers.items())
+        print(f"{versions}, {os.cpu_count()} {platform.machine()} cores")
         for trials in map(int, sys.argv[1:] or ["10000", "50000"]):
             file = Path(folder, "report.html")
             figures = write(trials, file)
-            visits = [visit(browser, file) for _ in range(TRIES)]
-            figures |= {name: f"{median(v[name] for v in visits):.0f} ms" for name in visits[0]}
+            for name, browser in browsers.items():
+                visits = [visit(browser, file) for _ in range(TRIES)]
+                for step in visits[0]:
+                    figures[f"{name}: {step}"] = f"{median(v[step] for v in visits):.0f} ms"
             print(f"\n{trials:,} trials")
             for name, figure in figures.items():
-                print(f"  {name:<30}{figure:>10}")
+                print(f"  {name:<40}{figure:>10}")
 
 
 if __name__ == "__main__":

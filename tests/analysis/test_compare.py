@@ -58,7 +58,7 @@ def test_two_agents_of_a_run(project, save, compare):
         "$0.0160",
     ):
         assert shown in finished.output
-    assert finished.output.splitlines()[-1].startswith("new is better than old: it breaks 1")
+    assert finished.output.splitlines()[-1].startswith("new is better than old: it newly fails 1")
 
 
 def test_no_detectable_difference_is_an_answer(project, save):

@@ -145,7 +145,7 @@ def test_a_database_gathers_runs_and_answers_the_documented_queries(project, sav
     counts |= {"scores": 90, "failure_labels": 5}
     assert {table: query(f"SELECT count(*) FROM {table}")[0][0] for table in counts} == counts
     examples = re.findall(r"```sql\n(.*?)```", DOCS.read_text(encoding="utf-8"), re.DOTALL)
-    assert [len(query(example)) for example in examples] == [10, 2]
+    assert [len(query(example)) for example in examples] == [10]
 
 
 def test_a_reused_run_id_does_not_erase_the_earlier_run(project, saved):

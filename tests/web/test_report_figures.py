@@ -37,7 +37,9 @@ def test_each_figure_has_one_weighting_and_names_it(page, show):
     expect(comparison.locator(".standing")).to_contain_text(
         "each scenario once, new is ahead in 6, level in 2 and behind in 2: a win rate of 70%"
     )
-    expect(comparison.locator(".answer")).to_contain_text("breaks 2 scenarios and fixes 6")
+    expect(comparison.locator(".answer")).to_contain_text(
+        "newly fails 2 scenarios and newly passes 6"
+    )
     expect(comparison.locator("h3").first).to_have_text("Newly failing: 2 scenarios")
     expect(comparison.locator("table").nth(1).locator("tbody tr")).to_have_count(2)
 

@@ -126,8 +126,9 @@ def _difference(
 def _conclusion(first: str, second: str, finding: Finding, changed: Changes, scored: bool) -> str:
     if finding == "no_data":
         return f"{second} cannot be compared with {first}: no trial was measured on both."
-    verbs = {"breaks": changed.newly_failing, "fixes": changed.newly_passing}
-    deeds = listed([f"{verb} {scenarios_in(own)}" for verb, own in verbs.items() if own])
+    # Not "breaks" and "fixes": on few tries, a change may be noise.
+    verbs = {"fails": changed.newly_failing, "passes": changed.newly_passing}
+    deeds = listed([f"newly {verb} {scenarios_in(own)}" for verb, own in verbs.items() if own])
     if finding == "no_difference":
         level = f"No detectable difference between {second} and {first}"
         return f"{level} overall, but {second} {deeds}." if deeds else f"{level}."
