@@ -109,12 +109,12 @@ def notes(run: Run, trials: Sequence[TrialFacts]) -> list[str]:
 
 def _follow_up_note(trials: Sequence[TrialFacts]) -> str:
     said = []
-    for failed_first, which in ((True, "failed trials"), (False, "other trials")):
+    for failed_first, which in ((True, "failed trials"), (False, "the others")):
         tries = [each for t in trials if (t.held is False) == failed_first for each in t.follow_ups]
         if tries:
             failed = sum(each.held is False for each in tries)
-            said.append(f"{failed:,} of {counted(len(tries), 'repeat')} of {which} failed")
-    return f"Tried again to rule out noise: {', and '.join(said)}. These count in no pass rate."
+            said.append(f"{which} failed {failed:,} of {counted(len(tries), 'time')}")
+    return f"Sent again, {', and '.join(said)}. No pass rate counts these tries."
 
 
 def _never_seen_to_call(run: Run, trials: Sequence[TrialFacts]) -> list[str]:
