@@ -73,6 +73,9 @@ def analyse(run: Run) -> Results:
     hunt = hunt_verdict(run, trials) if header.hunt else None
     if hunt:
         status, verdict, allowed, gates = hunt.status, hunt.headline, hunt.allowed, []
+    traced = {
+        id for id, own in run.findings.items() if own.conclusion == "cause" and not own.unfair
+    }
     lags = [own.loop_lag_ms for own in run.endings if own.loop_lag_ms is not None]
     results = Results(
         anek_version=header.anek_version,
@@ -104,7 +107,7 @@ def analyse(run: Run) -> Results:
         personas=personas,
         agents=[entrant.row for entrant in entrants],
         persona_rows=rows,
-        scenarios=scenario_rows(trials, scores),
+        scenarios=scenario_rows(trials, scores, traced),
         causes=causes(trials, set(allowed), regressed, whole.read),
         explanation=saved_causes(run),
         failure_labels=sorted(labels, key=worst_label_first),

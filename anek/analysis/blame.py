@@ -56,6 +56,13 @@ def blame(
     return found
 
 
+def proven_blame(personas: list[str]) -> Blame:
+    """Experiments have settled what the run's own tries left open."""
+    label = f"fails on the words of {listed(personas)}"
+    message = f"It {label}: `anek explain` proved that they are the cause."
+    return Blame(kind="personas", personas=personas, label=label, message=message)
+
+
 def _singled_out(measured: Sequence[PersonaTries]) -> list[PersonaTries]:
     """The personas that hold more of the failures than luck would deal them, if any do."""
     ranked = sorted(measured, key=lambda own: -own.failures / own.measured)

@@ -69,6 +69,9 @@ def test_the_demo_opens_on_the_proven_words_and_each_report_counts_alike(project
 def test_a_chat_marks_only_the_proven_words(page, show):
     show(explained())
     expect(section(page, "Causes").locator(".answer")).to_contain_text("1 more was not looked at")
+    expect(page.locator(".heatmap tbody th p.muted")).to_have_text(
+        ["fails on the words of maria_garcia", "failed for maria_garcia (one try each)"]
+    )
     open_ones = section(page, "Failures").locator(".cause:visible")
     expect(open_ones).to_contain_text(['contain "unlock"'])
     section(page, "Causes").get_by_role("link", name="maria_garcia").click()

@@ -21,7 +21,7 @@ export function failuresSection(run) {
     groups.some(([, group]) => group.status === "failed") ? "Failures" : "Errors",
     run.answers.failures,
     cards(groups.filter((one) => !isTraced(one))),
-    traced.length > 0 && behind("The checks that failed", cards(traced)),
+    traced.length > 0 && behind("Those told above, by the check that failed", cards(traced)),
   );
 }
 
