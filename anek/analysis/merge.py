@@ -105,6 +105,7 @@ def _whole_plan(headers: Sequence[Header]) -> Plan:
         scenarios=scenarios,
         personas=personas,
         persona_digests=plans[0].persona_digests,
+        other_digests=plans[0].other_digests,
         agents=[*agents.values()],
         trials=trials,
         pooled=plans[0].pooled,

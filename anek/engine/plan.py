@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from hashlib import sha256
 
 from pydantic import BaseModel
@@ -10,6 +11,7 @@ from anek.config.settings import Settings
 from anek.errors import Problem, Refused, counted, did_you_mean
 from anek.personas import Persona
 from anek.records import BASELINE, Agent, Plan, Scenario, Shard, Trial, content_digest, digest
+from anek.rubrics import load_rubrics
 
 MAX_TRIALS = 250_000
 
@@ -49,6 +51,7 @@ def make_plan(
         scenarios=list(scenarios),
         personas=described,
         persona_digests={name: _digest_of(each, settings) for name, each in personas.items()},
+        other_digests=_other_digests(settings),
         agents=[
             agent.model_copy(update={"digest": _agent_digest(agent, settings)}) for agent in agents
         ],
@@ -80,6 +83,7 @@ def narrow(plan: Plan, keep: Callable[[Trial], bool]) -> Plan:
         scenarios=[scenario for scenario in plan.scenarios if scenario.id in scenario_ids],
         personas={name: text for name, text in plan.personas.items() if name in speakers},
         persona_digests=plan.persona_digests,
+        other_digests=plan.other_digests,
         agents=plan.agents,
         trials=trials,
         pooled=plan.pooled,
@@ -119,6 +123,13 @@ def _agent_digest(agent: Agent, settings: Settings) -> str:
         own = _digest_of(config, settings, exclude={"headers", "timeout"})
         return digest(own, files) if (files := _contents_of_files(config, settings)) else own
     return digest(settings.message_field, settings.response_path)
+
+
+def _other_digests(settings: Settings) -> dict[str, str]:
+    parts = {f"the backend {name}": entry.url for name, entry in settings.backends.items()}
+    with suppress(Refused):  # The grader reports a broken rubric.
+        parts |= {f"the rubric {file.name}": file.document.data for file in load_rubrics(settings)}
+    return {name: digest(settings.secrets.scrub(part)) for name, part in parts.items()}
 
 
 def _contents_of_files(config: BaseModel, settings: Settings) -> list[str]:

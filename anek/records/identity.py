@@ -29,7 +29,7 @@ def content_digest(scenario: Scenario) -> str:
 
 
 def differences(before: Plan, after: Plan) -> Iterator[str]:
-    """What has changed among the agents, personas and scenarios that both plans name."""
+    """What has changed among the agents, personas, scenarios and rubrics that both plans name."""
     agents = {agent.name: agent for agent in before.agents}
     for agent in after.agents:
         old = agents.get(agent.name, agent)
@@ -42,6 +42,9 @@ def differences(before: Plan, after: Plan) -> Iterator[str]:
         is_edited = old_digest and new_digest and old_digest != new_digest
         if is_edited or before.personas[name] != after.personas[name]:
             yield f"the persona {name} has changed"
+    for name, value in after.other_digests.items():
+        if before.other_digests.get(name, value) != value:
+            yield f"{name} has changed"
     scenarios = {scenario.id: scenario for scenario in before.scenarios}
     for scenario in after.scenarios:
         was = scenarios.get(scenario.id)

@@ -174,6 +174,8 @@ class Plan(Record):
     """Name to description."""
     persona_digests: dict[str, str] = Field(default_factory=dict)
     """Of each persona's whole file. Empty in a run of format 1."""
+    other_digests: dict[str, str] = Field(default_factory=dict)
+    """Of each rubric and each backend's address, under names such as "the rubric care"."""
     agents: list[Agent]
     trials: list[Trial]
     pooled: list[str] = []

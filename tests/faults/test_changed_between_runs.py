@@ -13,13 +13,13 @@ def provider(model, more=""):
     return f"model: own/m\nproviders: {{own: {{base_url: '{model.url}/v1', {more}}}}}\n"
 
 
-def assert_resume_refuses(project, edit):
+def assert_resume_refuses(project, edit, what="the agent bot"):
     project.scenario(SAY, 'Then I see "ok"')
     assert project.anek("run").code == 0
     (project.run_folder / "records.jsonl").write_text("")
     edit()
     done = project.anek("run", "--resume")
-    assert (done.code, "the agent bot has changed" in done.output) == (2, True), done.output
+    assert (done.code, f"{what} has changed" in done.output) == (2, True), done.output
 
 
 def test_resume_notices_an_edited_system_prompt(project, closing):
@@ -33,6 +33,26 @@ def test_resume_notices_an_edited_python_agent(project):
     project.write("anek.config.yaml", "agents: {bot: {type: python, target: 'bot.py:reply'}}")
     project.write("bot.py", "def reply(message): return 'ok'")
     assert_resume_refuses(project, lambda: project.write("bot.py", "def reply(message): 1"))
+
+
+def test_resume_notices_an_edited_rubric(project, bot):
+    def write(text):
+        project.write("rubrics/care.yaml", f"criteria: [{{name: tact, description: {text}}}]")
+
+    project.write("anek.config.yaml", f"default_agent_endpoint: {bot(lambda _: 'ok').chat}")
+    write("Is gentle")
+    assert_resume_refuses(project, lambda: write("Says anything"), "the rubric care")
+
+
+def test_resume_notices_another_backend(project, bot):
+    agent = bot(lambda _: "ok")
+
+    def write(path):
+        backends = f"backends: {{bank: {{url: '{agent.url}/{path}'}}}}"
+        project.write("anek.config.yaml", f"default_agent_endpoint: {agent.chat}\n{backends}")
+
+    write("staging")
+    assert_resume_refuses(project, lambda: write("live"), "the backend bank")
 
 
 def test_a_verdict_is_not_kept_for_a_model_that_a_header_chooses(project, bot, closing):
