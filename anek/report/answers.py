@@ -124,7 +124,10 @@ def _personas(results: Results, agent: AgentRow) -> str:
         said.append(f"Some scenarios fail for {listed(hit)} in particular, {unsure}.")
     if below := [name for name in below if name not in pinned]:
         said.append(f"{listed(below)} passed less often than plain wording, which may be chance.")
-    return " ".join(said) or "No persona fared worse than plain wording on the same scenarios."
+    said = said or ["No persona fared worse than plain wording on the same scenarios."]
+    if errors := agent.rate.errored:
+        said.append(f"That leaves out {counted(errors, 'trial')} that could not be measured.")
+    return " ".join(said)
 
 
 def _scenarios(results: Results, agent: AgentRow) -> str:

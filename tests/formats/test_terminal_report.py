@@ -199,3 +199,8 @@ def test_a_log_gets_plain_progress_lines_while_nothing_finishes(monkeypatch):
         assert written.wait(20)
     assert re.fullmatch(r"4/10 trials  1 passed  1 failed  \d+ s", log.getvalue().splitlines()[-1])
     assert "\x1b" not in log.getvalue() and "\r" not in log.getvalue()
+
+
+def test_the_answer_on_personas_admits_what_was_not_measured(project, saved):
+    saved(make_run(9, outcome=lambda _, index: "passed" if index < 2 else "error"))
+    assert "That leaves out 35 trials that could not be measured." in project.anek("report").stdout

@@ -39,7 +39,7 @@ const causeTitle = ({ title }) => sentence(title.replaceAll('" -> "', '" → "')
 
 function groupCard(run, index, group) {
   const query = { words: index + 1 };
-  const example = run.findings.get(group.trials[0]);
+  const example = run.findings.get(group.causes[0].trials[0]);
   const wordings = el(".wordings");
   let lastPlain;
   const more = paged(wordings, group.causes, wording, 5);
