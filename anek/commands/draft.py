@@ -6,7 +6,6 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Literal
 
 from rich.progress import Progress
 
@@ -27,10 +26,10 @@ from anek.logs.drafting.features import (
 )
 from anek.logs.drafting.pages import PageSection, golden_questions, page_sections
 from anek.logs.drafting.persona import PERSONA_NAME, persona_text
+from anek.logs.drafting.sources import SourceKind, pages_and_logs
 from anek.logs.survey import LogSurvey, lines_of
 from anek.records import Scenario, Spend
 
-_PAGES = (".md", ".markdown", ".mdx", ".rst", ".txt", ".prompt")
 _RANK = re.compile(r"^\d+_")
 _SAME_QUESTION = 0.85
 _ELSEWHERE = "Choose another folder with --output."
@@ -39,7 +38,7 @@ _ELSEWHERE = "Choose another folder with --output."
 @dataclass(frozen=True)
 class DraftOptions:
     output: Path | None = None
-    kind: Literal["log", "page"] | None = None
+    kind: SourceKind | None = None
     topics: int = 100
     rows: int = 20
     intent_field: str | None = None
@@ -71,8 +70,7 @@ class Drafting:
 
     def draft(self, sources: Sequence[Path], log_options: LogOptions) -> Drafted:
         project, drafted = self._project, self._drafted
-        kind = self._options.kind
-        pages = [path for path in sources if (kind == "page" if kind else _is_a_page(path))]
+        pages, logs = pages_and_logs(sources, self._options.kind)
         texts = {
             path: project.settings.secrets.scrub(read_text(path, limit=MEGABYTE)) for path in pages
         }
@@ -81,7 +79,7 @@ class Drafting:
             check_creatable(drafted.folder / "draft")
         project.models.track_spend([], drafted.spend.append)
         suite = suite_of(project)
-        if logs := [path for path in sources if path not in pages]:
+        if logs:
             survey = survey_logs(project, logs, suite, log_options, self._progress)
             self._from_log(survey, model, log_options)
         for path, text in texts.items():
@@ -173,7 +171,7 @@ class Drafting:
         asyncio.run(attempt_all())
 
     def _write(self) -> None:
-        folder = self._drafted.folder
+        folder, secrets = self._drafted.folder, self._project.settings.secrets
         with refusing_unwritable(folder, _ELSEWHERE):
             folder.mkdir(parents=True, exist_ok=True)
             if not self._options.output:
@@ -182,7 +180,7 @@ class Drafting:
             earlier = {_RANK.sub("", path.name): path.name for path in folder.iterdir()}
             for file in self._drafted.files:
                 file.name = earlier.get(_RANK.sub("", file.name), file.name)
-                file.written = _write_new(folder / file.name, file.text)
+                file.written = _write_new(folder / file.name, secrets.scrub(file.text))
 
 
 def _write_new(path: Path, text: str) -> bool:
@@ -191,18 +189,4 @@ def _write_new(path: Path, text: str) -> bool:
             file.write(text)
     except FileExistsError:
         return False
-    return True
-
-
-def _is_a_page(path: Path) -> bool:
-    if path.suffix.lower() != ".txt" or not path.is_file():
-        return path.suffix.lower() in _PAGES
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        lines = file.read(20_000).strip().split("\n")
-    if lines[0].startswith(("{", "[")):
-        return False
-    # A page is sent to a model as it is, so a list of users' messages must not pass for one.
-    if len(lines) > 5 and sum(not line.strip() for line in lines) < len(lines) / 20:
-        message = "could be a help page, or a log with a message on each line"
-        raise Refused(Problem(message, "Say which, with --as page or --as log.", shown(path)))
     return True

@@ -135,3 +135,27 @@ def test_a_page_needs_a_model_and_a_list_of_messages_is_not_taken_for_one(projec
     listed = project.write("chats.txt", "where is my order\n" * 9)
     assert "--as log" in project.anek("draft", listed).output
     assert project.anek("draft", listed, "--as", "log").code == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        ("User: refund me, zq@corp.net\nBot: Done.\n\nUser: my invoice\nBot: Sent.\n", 0),
+        ("refund me, zq@corp.net\n\n" + "where is my order\n\n" * 8, 2),
+        ("refund zq@corp.net\ninvoice to yp@corp.net\ncancel xo@corp.net", 2),
+    ],
+)
+def test_a_log_in_a_text_file_never_goes_to_the_model_as_a_page(project, closing, text, code):
+    model = closing(
+        ModelServer(lambda call: {"name": "A", "criterion": "", "goal": "", "knows": []})
+    )
+    assert project.anek("draft", project.write("chats.txt", text), *model.flags).code == code
+    assert not [call for call in model.calls if "corp.net" in call.prompt]
+
+
+def test_a_folder_of_pages_gives_a_feature_for_each(project, closing):
+    model = closing(ModelServer(lambda call: {"tests": [GOLDEN]}))
+    for name in ("help/returns.md", "help/uk/returns.md"):
+        project.write(name, PAGE)
+    assert project.anek("draft", "help", *model.flags).code == 0
+    assert list(drafts()) == ["help_returns.feature", "help_uk_returns.feature"]
