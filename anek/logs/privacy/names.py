@@ -8,11 +8,12 @@ from anek.logs.privacy.identifiers import Private
 from anek.logs.privacy.vocabulary import CHAT_WORDS, plain_letters, vocabulary
 
 _WORD = re.compile(r"(?<![\w@])[^\W\d_]+(?:[-'’](?!(?:s|ll|ve|re)\b)[^\W\d_]{2,})*(?![\w@])")
-_NAMED = re.compile(
+_NAMING = (
     r"(?i)(?:\b(?:my|his|her|first|last|full|sur)[ ]?name(?: is|['’]s|:)?|\bname ?:|\bmyself"
     r"|\bme llamo|\bmi nombre es|\bje m['’]appelle|\bich hei(?:ß|ss)e|\bmein name ist"
-    r"|\bmeu nome é|\bnaam|\bменя зовут|\b(?:mr|mrs|ms|dr|prof)\.?) $"
+    r"|\bmeu nome é|\bnaam|\bменя зовут|\b(?:mr|mrs|ms|dr|prof)\.?) "
 )
+_NAMED, _ANY_NAMING = re.compile(f"{_NAMING}$"), re.compile(_NAMING)
 _MAYBE_NAMED = re.compile(
     r"(?i)(?:\b(?:i am|i['’]?m|this is|it['’]?s|name(?: is|d| on it)?|regards|sincerely|cheers"
     r"|thanks|thank you|hi|hello|hey|dear|welcome|wife|husband|son|daughter|friend|mother|father"
@@ -43,8 +44,11 @@ class NameFinder:
             " ".join(re.findall(r"[^\s@]{1,64}(?=@)", text) if "@" in text else ())
         )
         end, run, introduced = 0, 0, False
+        has_a_cue = _ANY_NAMING.search(text)
         for match in _WORD.finditer(text):
             word, start = match[0], match.start()
+            if not has_a_cue and word.islower() and self.is_everyday(word):
+                continue
             before, after = text[max(0, start - 80) : start], text[match.end() : match.end() + 40]
             is_joined = 0 < run < 4 and _PARTICLE.fullmatch(text, end, start)
             if is_joined and self._goes_on(word, introduced):

@@ -2,7 +2,7 @@
 
 import calendar
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 from typing import Any
 from unicodedata import combining, normalize
@@ -21,14 +21,17 @@ CHAT_WORDS = frozenset(
     """am an are is was has had did does im hi hello hey thanks please ok okay sir madam mam dear
     unable locked wrong spelled spelt misspelled incorrect changed missing sorry bot team visa
     pro plus premium max mini support there again been not can cannot my europe asia africa america
-    app email wifi login pls plz ur dont cant ive thats whats
+    app email wifi login pls plz ur dont cant ive thats whats mastercard amex paypal whatsapp
     """.split()  # noqa: SIM905
 )
 # In the spelling checker's counts, few names are above this, and few words of a chat below it.
 _COMMON = 2500
+_REMEMBERED = 50_000
 
 
 def plain_letters(word: str) -> str:
+    if word.isascii():
+        return word.lower()
     return "".join(each for each in normalize("NFKD", word.casefold()) if not combining(each))
 
 
@@ -51,15 +54,17 @@ class Vocabulary:
         words += _provider("address", "en").countries
         self._everyday = {word.lower() for word in words} | CHAT_WORDS
         self._speller = SpellChecker(distance=1)
+        self.is_everyday = lru_cache(_REMEMBERED)(self._is_everyday)
+        self.is_unknown = lru_cache(_REMEMBERED)(self._is_unknown)
 
-    def is_everyday(self, word: str) -> bool:
+    def _is_everyday(self, word: str) -> bool:
         if word in self.english_given:
             return word in self._everyday
         ends = ("", "s", "d", "ed", "ing", "ly")
         is_listed = any(word.removesuffix(end) in self._everyday for end in ends)
         return is_listed or self._speller[word] >= _COMMON
 
-    def is_unknown(self, word: str) -> bool:
+    def _is_unknown(self, word: str) -> bool:
         """Neither English nor a typo of it."""
         if word in self._speller or not 2 < len(word) < 20:
             return False
