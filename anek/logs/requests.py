@@ -48,16 +48,18 @@ _COURTESY = re.compile(
     r"|(?:i'?m|am) (?:all )?(?:set|good|done|fine)|you(?:'ve| have| are|'re| were)(?: \w+){0,3}"
     r" help(?:ful)?|understand|understood|see|take care|have a \w+ (?:day|one|night))"
 )
+# What the agent said.
 _OPEN_QUESTION = re.compile(
     r"(?i)\b(?:anything|something|what) (?:else|more)\b|\b(?:how|what) (?:can|may) (?:i|we)\b"
     r"|\b(?:further|other|more|additional) (?:help|assistance|questions?|way)\b|help you with\?"
-    r"|\bfurther\?|\bbe all\b|\bthat all\b|rephrase"
+    r"|\bfurther\?|\bbe all\b|\bthat all\b|rephrase|\b(?:did|does|was) th(?:at|is) (?:help|answer)"
 )
 _ASKS_THE_USER = re.compile(r"(?i)[?？]|^(?:and )?(?:wh(?:at|ere|ich)|how m\w+|(?:would|do) you)\b")
 _WANTS_A_VALUE = re.compile(
     r"(?i)\b(?:please|(?:can|could) you) (?:\w+ )?(?:provide|enter|share|give|send|tell|confirm"
     r"|type|choose)|\blet me know (?:wh|how|the|your)"
 )
+# What the user said next.
 _QUESTION = re.compile(
     r"[?？¿]|(?:^|\. )(?:actually |and |also )?"
     r"(?:wh(?:at|ere|en|y)|how|can|could|do you|is there)\b"

@@ -41,6 +41,7 @@ def test_these_ask_something(text):
         (OPEN, "Yes, I want to cancel my flight"),
         (OPEN, "thanks. my card is not working"),
         (OPEN, "my app crashes when I open it"),
+        ("It costs $9. Was this helpful?", "refund"),
         ("Which day?", "I want to talk to a human"),
         ("Shall I book?", "Yes. Also, how do I get an invoice?"),
     ],

@@ -22,7 +22,8 @@ def pages_and_logs(
     sources: Sequence[Path], kind: SourceKind | None
 ) -> tuple[list[Path], list[Path]]:
     """`kind` is what the user says that they all are."""
-    pages, logs = [], []
+    pages: list[Path] = []
+    logs: list[Path] = []
     for source in sources:
         for path in [source] if kind == "log" else _pages_in(source, kind) or [source]:
             is_a_page = kind == "page" if kind else _is_a_page(path)
