@@ -80,6 +80,7 @@ def test_the_model_is_shown_what_broke_other_scenarios(project, bot, model):
     [finding] = project.results["hunt"]["findings"]
     assert f'and "{finding["lines"][0]}" wrong' in model.calls[-1].prompt
     assert "Differ from:" in model.calls[-1].prompt
+    assert project.anek("prompts", "hunt").output.strip() in model.calls[-1].system
 
 
 def test_an_unfair_wording_never_reaches_the_agent(project, bot, model, suite):
