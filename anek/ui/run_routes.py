@@ -95,8 +95,13 @@ def run_routes(project: Workspace, runs: SavedRuns) -> APIRouter:
             store.remove_label(runs.folder(run_id), trial, step)
 
     @router.get("/compare", response_model=Comparison)
-    def compare(first: str, second: str) -> Response:
-        """The second run against the first, as `anek compare FIRST SECOND --json` gives it."""
-        return Response(to_json(runs.comparison(first, second)), media_type="application/json")
+    def compare(first: str, second: str, plain: bool = False) -> Response:
+        """The second run against the first, as `anek compare FIRST SECOND --json` gives it.
+
+        With `plain`, the runs are called Before and After.
+        """
+        return Response(
+            to_json(runs.comparison(first, second, plain=plain)), media_type="application/json"
+        )
 
     return router

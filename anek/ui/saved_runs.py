@@ -105,11 +105,15 @@ class SavedRuns:
 
         return self.read(narrowed)
 
-    def comparison(self, first: str, second: str) -> Comparison:
+    def comparison(self, first: str, second: str, *, plain: bool) -> Comparison:
+        """`plain` calls the runs Before and After, in place of their ids."""
         folders = self.folder(first), self.folder(second)
 
         def compare() -> Comparison:
             earlier, later = (entrants_of(load_run(folder)) for folder in folders)
+            for name, entrants in (("Before", earlier), ("After", later)) if plain else ():
+                for entrant in entrants:
+                    entrant.header.id = name
             return compare_runs(earlier, later, Gates())
 
         return self.read(compare)

@@ -43,7 +43,7 @@ def vocabulary_of(registry: Registry, personas: list[str]) -> Vocabulary:
         KnownStep(
             topic=each.topic,
             phase=each.phase,
-            summary=each.summary,
+            summary=re.sub(r"`([^`]+)`", r"“\1”", each.summary),
             examples=list(each.examples or _made_up_examples(each)),
             wordings=list(each.wordings),
         )

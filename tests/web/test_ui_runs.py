@@ -61,6 +61,7 @@ def test_compare_picks_the_right_pair_and_says_what_each_run_was(page, project, 
     after.select_option("newer")
     expect(page.get_by_role("heading", name="Newly failing: 2 scenarios")).to_be_visible()
     expect(after).to_be_focused()
+    expect(page.locator(".answer").first).to_contain_text("After")
     before.select_option("rejudged")
     page.get_by_role("link", name="Swap them").click()
     expect(before).to_have_value("newer")

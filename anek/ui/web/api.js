@@ -4,6 +4,8 @@ const TOKEN = new URLSearchParams(location.search).get("token");
 
 const apiPath = (path) => `/api/${path.map(encodeURIComponent).join("/")}`;
 
+export const featurePath = (path) => ["features", ...path.split("/")];
+
 // For a link or an event stream, which can carry no header.
 export const apiAddress = (path) => `${apiPath(path)}?token=${TOKEN}`;
 

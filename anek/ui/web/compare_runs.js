@@ -29,7 +29,10 @@ export async function compareView(query) {
   let found = emptyState("Choose two different runs.");
   try {
     if (ids.first !== ids.second && lastCompared?.state !== state)
-      lastCompared = { state, found: comparedRuns(await get(["compare"], ids), ids) };
+      lastCompared = {
+        state,
+        found: comparedRuns(await get(["compare"], { ...ids, plain: true }), ids),
+      };
     if (ids.first !== ids.second) found = lastCompared.found;
   } catch (error) {
     found = problemNotice(error.message);
@@ -85,14 +88,9 @@ function runPicker(side, entries, chosen, ids) {
 }
 
 function comparedRuns(comparison, { first, second }) {
-  // Run ids make poor column headings.
-  const named = (label) => (label === first ? "Before" : label === second ? "After" : label);
-  comparison.sides.forEach((side) => (side.label = named(side.label)));
-  comparison.head_to_heads.forEach((duel) =>
-    Object.assign(duel, { first: named(duel.first), second: named(duel.second) }),
-  );
+  const runOf = (side) => (side.run === SIDE_NAMES.first ? first : second);
   const trialLink = (side, id, other, beside) =>
-    address(["runs", side.run, "trials", id], { beside, beside_run: other.run });
+    address(["runs", runOf(side), "trials", id], { beside, beside_run: runOf(other) });
   return [
     comparisonSection(comparison, trialLink),
     section("Speed and cost", "Times are for one reply.", agentSpeeds(comparison.sides)),

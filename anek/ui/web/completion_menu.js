@@ -26,7 +26,7 @@ export function addCompletionMenu(box) {
   }
 
   async function ask() {
-    const { start, line, typed, after } = box.caret;
+    const { start, typed, after } = box.caret;
     const mine = ++asked;
     if (after.trim() || !typed.trim()) return close();
     const found = await post(["complete"], { typed, above: box.text.slice(0, start) }).catch(
@@ -36,8 +36,7 @@ export function addCompletionMenu(box) {
     if (mine !== asked) return;
     [offers, chosen] = [found, -1];
     if (!offers.length) return close();
-    const under = box.lineNode(line);
-    menu.style.top = `${under.offsetTop + under.offsetHeight + 2}px`;
+    standUnderCaret();
     fill(
       menu,
       offers.map(option),
@@ -47,6 +46,11 @@ export function addCompletionMenu(box) {
     menu.scrollTop = 0;
     menu.dataset.typed = typed;
     menu.scrollIntoView({ block: "nearest" });
+  }
+
+  function standUnderCaret() {
+    const line = box.lineNode(box.caret.line);
+    menu.style.top = `${line.offsetTop + line.offsetHeight + 2}px`;
   }
 
   const option = ({ example, summary }, index) =>
@@ -66,9 +70,10 @@ export function addCompletionMenu(box) {
 
   async function take(index) {
     // A quick typist is ahead of the menu, whose offers would then undo the last keys.
-    if (menu.dataset.typed !== box.caret.typed) {
+    const isBehind = () => menu.hidden || menu.dataset.typed !== box.caret.typed;
+    if (isBehind()) {
       await ask();
-      if (menu.hidden || index > 0) return;
+      if (isBehind() || index > 0) return;
     }
     const { line } = offers[index];
     box.fillLine(line);
@@ -100,5 +105,6 @@ export function addCompletionMenu(box) {
   input.addEventListener("input", ask);
   input.addEventListener("blur", close);
   input.addEventListener("click", close);
+  new ResizeObserver(standUnderCaret).observe(input);
   box.node.append(menu);
 }

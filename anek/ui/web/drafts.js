@@ -12,17 +12,22 @@ let lastReview;
 
 // What became of the draft before, said once on the page that follows it.
 export function reviewOutcome() {
-  const said = lastReview && el(".going", notice("passed", lastReview));
+  const said = lastReview && notice("passed", lastReview);
   lastReview = null;
   return said;
 }
 
 export function draftReview({ path, version }) {
   const [buttons, problem] = [el(".actions"), el("")];
-  const ask = el("p");
+  const ask = el("");
 
   function offer() {
-    fill(ask, "This is a draft. Accept it if each Then step says what a right reply holds.");
+    const then = "It then moves to features/, so look first for anything personal in it.";
+    fill(
+      ask,
+      el("p", "This is a draft. Accept it if each Then step says what a right reply holds."),
+      el("p.note", then),
+    );
     fill(
       buttons,
       actionButton("Accept", () => accept(), "button.primary"),

@@ -2,7 +2,7 @@
 
 import { el, fill } from "../../report/web/dom.js";
 import { address, go, viewSignal, whenShown } from "../../report/web/router.js";
-import { get, put } from "./api.js";
+import { featurePath, get, put } from "./api.js";
 import { addCompletionMenu } from "./completion_menu.js";
 import { field } from "./forms.js";
 import { watchForMistakes } from "./mistakes.js";
@@ -10,6 +10,7 @@ import { actionButton, pageHead, problemNotice } from "./page_parts.js";
 import { SourceBox } from "./source_box.js";
 import { stepGuide } from "./step_guide.js";
 
+const MOST_EDITED_BYTES = 1_000_000;
 const NEW_FEATURE = {
   version: null,
   keywords: [],
@@ -24,7 +25,7 @@ const NEW_FEATURE = {
 
 // Unsaved text stays with its tab, through Back and a reload, beside the version that it edits.
 const unsavedKey = (path) => `anek-unsaved:${path ?? ""}`;
-const featurePath = (path) => ["features", ...path.split("/")];
+export const hasUnsavedEdits = (path) => sessionStorage.getItem(unsavedKey(path)) !== null;
 
 function nameFromTitle(text) {
   const title = text.match(/^\s*[^\s#@][^:\n]*:(.*)/m)?.[1] ?? "";
@@ -42,6 +43,10 @@ export async function editorView(path, line) {
     if (!unsaved) throw error;
   }
   signal.throwIfAborted();
+  if (new Blob([JSON.stringify(onDisk.text)]).size > MOST_EDITED_BYTES)
+    throw new Error(
+      `${path} is over the editor’s limit of 1 MB. Split it, or move rows to a dataset.`,
+    );
   let version = unsaved ? unsaved.version : onDisk.version;
   const box = new SourceBox(unsaved?.text ?? onDisk.text, onDisk.keywords);
   const naming = field("File", "path", "It follows the feature’s title, until you change it.");

@@ -1,11 +1,12 @@
 // The project's feature files, to read and to run.
 
-import { el } from "../../report/web/dom.js";
+import { el, fill } from "../../report/web/dom.js";
 import { counted, number } from "../../report/web/format.js";
 import { address } from "../../report/web/router.js";
 import { notice, paged, section } from "../../report/web/widgets.js";
-import { get } from "./api.js";
+import { featurePath, get, post } from "./api.js";
 import { draftReview, reviewOutcome } from "./drafts.js";
+import { hasUnsavedEdits } from "./editor.js";
 import { highlightedLine } from "./highlighting.js";
 import { keptTable } from "./keeping_place.js";
 import { noFeatures, runAddress } from "./new_run.js";
@@ -56,7 +57,7 @@ const featureCells = ({ path, name, scenarios, origin }) => [
 ];
 
 export async function featureView(path) {
-  const file = await get(["features", ...path.split("/")]);
+  const file = await get(featurePath(path));
   const edit = address(["edit", path]);
   const actions = !file.draft && [
     el("a.button", { href: edit }, "Edit"),
@@ -66,14 +67,24 @@ export async function featureView(path) {
     reviewOutcome(),
     pageHead(file.name || path, path, actions),
     file.draft && draftReview(file),
-    file.name === null &&
-      notice(
-        "error",
-        "This file has mistakes. ",
-        el("a", { href: edit }, "The editor marks them."),
-      ),
+    hasUnsavedEdits(path) &&
+      notice("info", "You have edits that are not saved. ", el("a", { href: edit }, "Go to them")),
+    mistakesNotice(file, edit),
     featureSource(file),
   ];
+}
+
+// It comes after the page, since the first check has to load the project.
+function mistakesNotice({ path, text }, edit) {
+  const place = el("");
+  function tell({ total }) {
+    const link = el("a", { href: edit }, "See them in the editor");
+    if (total) fill(place, notice("failed", `${counted(total, "mistake")} to mend. `, link));
+  }
+  post(["check"], { path, text }).then(tell, (error) =>
+    fill(place, notice("info", `Not checked. ${error.message}`)),
+  );
+  return place;
 }
 
 function featureSource({ path, text, scenarios, keywords }) {

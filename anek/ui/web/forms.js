@@ -18,7 +18,7 @@ const ticking =
   (type) =>
   (name, value, label, help, checked = false) =>
     el(
-      "label.choice",
+      "label.tick",
       el("input", { type, name, value, checked }),
       el("span", label, " ", el("span.muted", help)),
     );

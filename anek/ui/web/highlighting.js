@@ -16,7 +16,7 @@ export function highlightedLine(line, keywords) {
   const end = start + Math.max(0, ...lengths);
   const rest = line.slice(end).split(/("[^"]*"|“[^”]*”)/);
   return [
-    verbatim("span.keyword", line.slice(0, end)),
+    verbatim("span.gherkin-keyword", line.slice(0, end)),
     rest.map((part, index) => verbatim(index % 2 ? "span.quoted" : "span", part)),
   ];
 }

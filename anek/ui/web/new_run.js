@@ -4,7 +4,7 @@ import { el } from "../../report/web/dom.js";
 import { counted } from "../../report/web/format.js";
 import { address } from "../../report/web/router.js";
 import { behind, emptyState } from "../../report/web/widgets.js";
-import { get } from "./api.js";
+import { featurePath, get } from "./api.js";
 import {
   choice,
   choices,
@@ -64,8 +64,8 @@ export async function newRunView(asked) {
           max: 1000,
           placeholder: project.repeat,
         }),
-        field("Model", "model", `For wording and judging. Left empty, ${voice} words.`),
-        field("Judge model", "judge_model", `With both left empty, ${judge} judges.`),
+        field("Model", "model", `For both wording and judging. Left empty: ${voice}`),
+        field("Judge model", "judge_model", `For judging alone. With both left empty: ${judge}`),
       ),
       metricsField(project.metrics),
     ),
@@ -141,7 +141,7 @@ async function chosenPaths(data, { path, scenario = "", nth }) {
     if (!data.has("paths")) throw new Error("Choose at least one feature file.");
     return data.getAll("paths");
   }
-  const file = await get(["features", ...path.split("/")]);
+  const file = await get(featurePath(path));
   if (file.name === null) throw new Error(`${path}:1 has mistakes. Open it to see them.`);
   const found = file.scenarios.filter(({ name }) => name === scenario)[nth - 1];
   if (!found) throw new Error(`“${scenario}” is no longer in ${path}. Choose it anew in Features.`);

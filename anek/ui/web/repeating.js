@@ -30,7 +30,7 @@ export async function repeatView(id, trial) {
     field(
       secrets.length > 1 ? `Secret ${index + 1}` : "Secret",
       "secrets",
-      el("code", before, el("mark", "secret"), after),
+      el("code", before, el("strong", "secret"), after),
       { type: "password", required: true },
     );
   const fields = [

@@ -80,5 +80,5 @@ async function trialSoFar(id, trial, query) {
   run.blameOf = () => null;
   const progress = el("a", { href: address(["live", id]) }, "See its progress");
   const going = notice("running", "This run is still going. ", progress);
-  return [el(".going", going), await trialView(run, trial, query)];
+  return [going, await trialView(run, trial, query)];
 }

@@ -19,17 +19,13 @@ export class SourceBox {
       oninput: () => this.#draw(),
     });
     this.node = el(".card.source-box", this.#copy, this.input);
-    this.text = text;
+    this.input.value = text;
+    this.input.setSelectionRange(text.length, text.length);
+    this.#draw();
   }
 
   get text() {
     return this.input.value;
-  }
-
-  set text(text) {
-    this.input.value = text;
-    this.input.setSelectionRange(0, 0);
-    this.#draw();
   }
 
   set keywords(keywords) {
