@@ -10,14 +10,14 @@ from pydantic import BaseModel, ValidationError
 
 from anek.errors import Problem, Refused
 from anek.ui.child import python_module
-from anek.ui.vocabulary import Vocabulary
+from anek.ui.vocabulary import KnownSteps
 
 _MOST_SECONDS = 120
 
 
 class _Answer(BaseModel):
     problems: list[Problem]
-    vocabulary: Vocabulary | None = None
+    vocabulary: KnownSteps | None = None
     """Sent when the project has been loaded anew."""
 
 
@@ -26,13 +26,13 @@ class Checker:
         self._command = [*python_module("anek.ui.checker_process"), json.dumps(flags, default=str)]
         self._process: subprocess.Popen[bytes] | None = None
         self._asking = threading.Lock()
-        self._vocabulary: Vocabulary | None = None
+        self._vocabulary: KnownSteps | None = None
 
     def problems(self, path: str, text: str) -> list[Problem]:
         """Those of the text, if it stood at that path, and any that keep it from being checked."""
         return self._ask({"path": path, "text": text}).problems
 
-    def vocabulary(self, *, reload: bool = False) -> Vocabulary:
+    def vocabulary(self, *, reload: bool = False) -> KnownSteps:
         """Without `reload` it is as of the latest check, and so never waits for a slow one."""
         problems = self._ask({}).problems if reload or not self._vocabulary else []
         if problems or not self._vocabulary:

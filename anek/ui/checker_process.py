@@ -24,7 +24,7 @@ from anek.features.loading import MAX_SCENARIOS
 from anek.features.source import Source
 from anek.personas import all_personas
 from anek.steps.matching import Matcher
-from anek.ui.vocabulary import Vocabulary, vocabulary_of
+from anek.ui.vocabulary import KnownSteps, vocabulary_of
 
 _USUAL_FOLDERS = ("personas", "rubrics")
 
@@ -49,7 +49,7 @@ class LoadedProject:
     def is_current(self) -> bool:
         return self._stamp == self._files_now()
 
-    def vocabulary(self) -> Vocabulary:
+    def vocabulary(self) -> KnownSteps:
         return vocabulary_of(self._project.registry, list(self._personas or ()))
 
     def problems(self, path: str, text: str) -> list[Problem]:

@@ -12,7 +12,7 @@ from anek.steps.parameters import is_value
 from anek.steps.pattern import Alternatives, match_whole, parse_pattern
 from anek.steps.phrase import DOC_STRING, TABLE, read_phrase
 from anek.ui.outline import language_of
-from anek.ui.vocabulary import QUOTED_TEXT, KnownStep, Vocabulary, blanked
+from anek.ui.vocabulary import QUOTED_TEXT, KnownStep, KnownSteps, blanked
 
 _MOST_OFFERS = 30
 _LONGEST_LINE = 2000
@@ -21,13 +21,13 @@ _FENCES = ('"""', "```")
 _PIECE = re.compile(rf"(?:{QUOTED_TEXT}|\S)+")
 
 
-class Completion(BaseModel):
+class LineOffer(BaseModel):
     line: str = Field(description="What the line becomes, with empty quotes to fill in.")
     example: str = Field(description="The same with sample values, to show.")
     summary: str = ""
 
 
-def completions(above: str, typed: str, vocabulary: Vocabulary) -> list[Completion]:
+def completions(above: str, typed: str, vocabulary: KnownSteps) -> list[LineOffer]:
     """`typed` is the line up to the caret, and `above` the text before that line."""
     lines, typed = [line.strip() for line in above.split("\n")], typed.lstrip()
     in_doc_string = sum(line.startswith(_FENCES) for line in lines) % 2
@@ -47,7 +47,7 @@ def completions(above: str, typed: str, vocabulary: Vocabulary) -> list[Completi
         steps = sorted(vocabulary.steps, key=lambda step: step.phase != phase)
         start = len(typed.rstrip()) - len(opening.rest) if opening.rest else len(typed)
         offers = _steps(typed[:start], typed[start:], steps)
-    distinct: dict[str, Completion] = {}
+    distinct: dict[str, LineOffer] = {}
     for offer in islice(offers, _MOST_OFFERS * 3):
         distinct.setdefault(offer.line, offer)
     return [offer for line, offer in distinct.items() if line != typed][:_MOST_OFFERS]
@@ -58,7 +58,7 @@ def _phase(lines: list[str], keywords: Keywords) -> str | None:
     return next((each.role for each in openings if each.role in (*_PHASES, *TITLES)), None)
 
 
-def _tags(typed: str, personas: Sequence[str]) -> Iterator[Completion]:
+def _tags(typed: str, personas: Sequence[str]) -> Iterator[LineOffer]:
     tags = {
         "@all_personas": "Run it in the voice of each usual persona.",
         **{f"@persona:{name}": "Run it in this persona's voice." for name in personas},
@@ -69,17 +69,17 @@ def _tags(typed: str, personas: Sequence[str]) -> Iterator[Completion]:
     before, space, word = typed.rpartition(" ")
     for tag, summary in tags.items():
         if word and tag.startswith(word.lower()):
-            yield Completion(line=before + space + tag, example=tag, summary=summary)
+            yield LineOffer(line=before + space + tag, example=tag, summary=summary)
 
 
-def _keywords(typed: str, keywords: Keywords) -> Iterator[Completion]:
+def _keywords(typed: str, keywords: Keywords) -> Iterator[LineOffer]:
     for role in (*_PHASES, "and", "scenario", "scenarioOutline", "examples", "background"):
         word = keywords.usual(role) + (": " if role in TITLES else " ")
         if typed and word.lower().startswith(typed.lower()):
-            yield Completion(line=word, example=word)
+            yield LineOffer(line=word, example=word)
 
 
-def _steps(keyword: str, typed: str, steps: Sequence[KnownStep]) -> Iterator[Completion]:
+def _steps(keyword: str, typed: str, steps: Sequence[KnownStep]) -> Iterator[LineOffer]:
     """Steps that go on from the typed words. With none, the steps that mention those words."""
     done, partial = _last_word_apart(typed)
     words = read_phrase(done).words
@@ -145,6 +145,6 @@ def _fits(step: KnownStep, words: tuple[str, ...], ending: str) -> bool:
     return any(match_whole(p, each) is not None for p in _patterns(step) for each in readings)
 
 
-def _offer(start: str, ending: str, step: KnownStep) -> Completion:
+def _offer(start: str, ending: str, step: KnownStep) -> LineOffer:
     example = start + ending.partition("\n")[0]
-    return Completion(line=start + blanked(ending), example=example, summary=step.summary)
+    return LineOffer(line=start + blanked(ending), example=example, summary=step.summary)

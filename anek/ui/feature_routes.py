@@ -9,13 +9,13 @@ from pydantic import BaseModel, ConfigDict, Field
 from anek.errors import Problem, Problems, Refused
 from anek.inputs.text import read_text
 from anek.ui.checker import Checker
-from anek.ui.completion import Completion, completions
+from anek.ui.completion import LineOffer, completions
 from anek.ui.drafts import accepted_path, accepted_text, is_draft, stand_in_checks
 from anek.ui.feature_files import FeatureFiles
 from anek.ui.outline import FeatureText, Outline, keywords_in, outline_of
 from anek.ui.project import Workspace
 from anek.ui.refusals import in_ui_words
-from anek.ui.vocabulary import Vocabulary
+from anek.ui.vocabulary import KnownSteps
 
 _MOST_PROBLEMS = 200
 
@@ -42,7 +42,7 @@ class ReviewedDraft(_Body):
     to: str | None = Field(None, description="Where an accepted one goes. By default, features/.")
 
 
-class TypedLine(_Body):
+class LineBeingTyped(_Body):
     typed: str = Field(description="The line, up to the caret.")
     above: str = Field("", description="The text before that line.")
 
@@ -101,12 +101,12 @@ def feature_routes(project: Workspace, checker: Checker) -> APIRouter:
         return CheckedFeature(problems=worded, total=len(found), keywords=keywords_in(unsaved.text))
 
     @router.get("/steps")
-    def list_steps() -> Vocabulary:
+    def list_steps() -> KnownSteps:
         """Every step, those of the project's plugins included."""
         return checker.vocabulary(reload=True)
 
     @router.post("/complete")
-    def complete_line(line: TypedLine) -> list[Completion]:
+    def complete_line(line: LineBeingTyped) -> list[LineOffer]:
         return completions(line.above, line.typed, checker.vocabulary())
 
     @router.post("/drafts/accept")

@@ -27,7 +27,7 @@ class KnownStep(BaseModel):
         return list(map(blanked, self.examples))
 
 
-class Vocabulary(BaseModel):
+class KnownSteps(BaseModel):
     steps: list[KnownStep]
     personas: list[str]
 
@@ -38,7 +38,7 @@ def blanked(example: str) -> str:
     return "\n".join([re.sub(QUOTED_TEXT, '""', line), *(f"  {row.strip()}" for row in rows)])
 
 
-def vocabulary_of(registry: Registry, personas: list[str]) -> Vocabulary:
+def vocabulary_of(registry: Registry, personas: list[str]) -> KnownSteps:
     steps = [
         KnownStep(
             topic=each.topic,
@@ -49,7 +49,7 @@ def vocabulary_of(registry: Registry, personas: list[str]) -> Vocabulary:
         )
         for each in registry
     ]
-    return Vocabulary(steps=steps, personas=personas)
+    return KnownSteps(steps=steps, personas=personas)
 
 
 def _made_up_examples(definition: Definition) -> Iterator[str]:
