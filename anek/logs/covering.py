@@ -15,13 +15,12 @@ from anek.logs.likeness import Indexes, Likeness
 with needs_extra():
     import numpy as np
 
-WEIGHTS = (13.37, -1.35, 4.85, -5.39, 1.07)
+WEIGHTS = (14.41, -1.24, 3.57, -0.97)
 """Of the terms of `evidence`. benchmarks/logs/held_out.py fits them, and tries them held out."""
 DOUBT = 0.75
 """Within these log odds of even, a message could fall either way."""
 # In a log about one thing only, every message is like every other, and that is no chance.
 _HIGHEST_BACKGROUND = 0.3
-_HIGHEST_CLOSENESS = 0.4
 _LEAST_MARGIN = 0.18
 _SAME_REQUEST = 0.8
 _RELATED = 0.45
@@ -40,13 +39,11 @@ class Covering(NamedTuple):
 
 def evidence(likeness: Likeness) -> Matrix:
     """For each message: how far its best match stands out, how many lines had a chance to match,
-    how far this suite's good matches stand out, how alike users put one request, and 1."""
+    how far this suite's good matches stand out, and 1."""
     best = np.concatenate([block.max(axis=1) for block in likeness.to_lines()])
     background = likeness.neighbourhood.background.clip(max=_HIGHEST_BACKGROUND)
     margin = likeness.smoothed(best - background)
-    # Users who word one request in many ways are also further from the suite's wording of it.
-    alike = min(np.median(likeness.neighbourhood.closeness - background), _HIGHEST_CLOSENESS)
-    terms = (margin, log(10 + len(likeness.lines)), np.quantile(margin, 0.9), alike, 1)
+    terms = (margin, log(10 + len(likeness.lines)), np.quantile(margin, 0.9), 1)
     return np.stack(np.broadcast_arrays(*terms), axis=1)
 
 

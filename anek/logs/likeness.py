@@ -27,8 +27,6 @@ class Neighbourhood(NamedTuple):
     """To each of those."""
     background: Matrix
     """Its mean likeness to the whole log."""
-    closeness: Matrix
-    """The likeness that only a hundredth of the log exceeds, whatever the log's size."""
 
 
 class Likeness:
@@ -59,17 +57,14 @@ class Likeness:
         for block in _blocks(self.vectors, self._spelling, self.vectors, self._spelling):
             background = (block.sum(axis=1) - 1) / max(count - 1, 1)
             np.fill_diagonal(block[:, done:], -1)
-            order = np.argsort(-block, axis=1)[:, : max(wanted, count // 100 + 1)]
-            alike = np.take_along_axis(block, order, axis=1).clip(0)
-            parts.append(
-                (order[:, :wanted].copy(), alike[:, :wanted], background, alike[:, count // 100])
-            )
+            nearest = np.argsort(-block, axis=1)[:, :wanted].copy()
+            parts.append((nearest, np.take_along_axis(block, nearest, axis=1).clip(0), background))
             done += len(block)
         return Neighbourhood(*map(np.concatenate, zip(*parts, strict=True)))
 
     def smoothed(self, values: Matrix) -> Matrix:
         """Each message's value blended with those of its neighbours, which ask much the same."""
-        nearest, likeness, *_ = self.neighbourhood
+        nearest, likeness, _ = self.neighbourhood
         weights = likeness**3
         blend: Matrix = (values + (weights * values[nearest]).sum(axis=1)) / (1 + weights.sum(1))
         return blend

@@ -30,7 +30,7 @@ def group_messages(likeness: Likeness, chosen: Sequence[int]) -> list[list[int]]
     """Ward's clustering of the chosen messages. Each is in exactly one group."""
     if len(chosen) < 2:
         return [list(chosen)] if chosen else []
-    nearest, alike, *_ = likeness.neighbourhood
+    nearest, alike, _ = likeness.neighbourhood
     # Drawn toward its close neighbours, a message loses what is only its own way of putting it.
     weights = alike[chosen, :_BLENDED_WITH, None] ** 2 * 2
     neighbours = likeness.vectors[nearest[chosen, :_BLENDED_WITH]]

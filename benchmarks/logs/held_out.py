@@ -1,6 +1,7 @@
 """The covered share where intents are left out of the suite, and the weights behind it.
 
-Weights that are fitted on the other bots show what to expect of a new bot.
+Weights that are fitted on the other bots show what to expect of a new bot. The model-written
+bots are never fitted on.
 """
 
 from functools import partial
@@ -20,6 +21,7 @@ from anek.logs.likeness import Likeness
 from anek.logs.requests import asks_something
 from benchmarks.logs.bench import intents_in, lines_for, made_up_bot
 
+REAL = ("HINT3", "banking77", "SGD")
 FIRST = "A first suite of 2 to 8 lines"
 
 
@@ -107,7 +109,7 @@ def measure(data):
         "SGD": (travel_set_up, 20),
     }
     for name in ("telecom", "food", "campus"):
-        set_ups[f"{name} (model-written)"] = (partial(made_up_set_up, name), 8)
+        set_ups[f"{name} (model-written)"] = (partial(made_up_set_up, name), 15)
     set_ups[FIRST] = (first_suite_set_up, 20)
     cases = {bot: [] for bot in set_ups}
     for bot, (set_up, count) in set_ups.items():
@@ -119,9 +121,10 @@ def measure(data):
             cases[bot].append((evidence(likeness), truth, most))
     for bot, own in cases.items():
         report(f"{bot}, anek's weights", own, WEIGHTS)
-        if bot != FIRST:
+        if bot in REAL:
             # The first suites are drawn from two of the bots, so they are left out too.
-            others = [case for name in cases if name not in (bot, FIRST) for case in cases[name]]
+            others = [case for name in REAL if name != bot for case in cases[name]]
             report("  weights fitted on the other bots", own, weights := fit(others))
             report("    with 5 or more lines to an intent", [c for c in own if c[2] >= 5], weights)
-    print("Weights fitted on all:", fit([case for own in cases.values() for case in own]).round(2))
+    real = [case for name in (*REAL, FIRST) for case in cases[name]]
+    print("Weights fitted on all the real bots:", fit(real).round(2))
