@@ -110,13 +110,12 @@ class ReplyBuilder:
         """Forgets the parts, for a protocol in which each event holds the whole reply so far."""
         self.has_failed = False
         self._messages: list[list[_Piece]] = []
-        self._texts: dict[object, list[_Deltas]] = {}
+        self._texts: dict[object, _Deltas] = {}
         self._calls: dict[object, PendingCall] = {}
         self.end_message()
 
-    def end_message(self, message_id: object = None) -> None:
-        """What comes next starts another bubble, even if it uses that id again."""
-        self._texts.pop(message_id, None)
+    def end_message(self) -> None:
+        """What comes next starts another bubble."""
         self._messages.append([])
         self._text: _Deltas | None = None
         self._thoughts: dict[bool, _Deltas] = {}
@@ -128,26 +127,15 @@ class ReplyBuilder:
         self._on_text()
         self.pieces_read += 1
         self.has_content = True
-        run = self._texts[message_id][-1] if message_id in self._texts else None
-        run = self._text if message_id is None else run
+        run = self._text if message_id is None else self._texts.get(message_id)
         if run is None or run.calls_before < self._calls_made:
             if any(map(_is_text, self._messages[-1])):
                 self.end_message()
             run = self._text = _Deltas(is_thought=False, calls_before=self._calls_made)
             self._messages[-1].append(run)
             if message_id is not None:
-                self._texts.setdefault(message_id, []).append(run)
+                self._texts[message_id] = run
         run.pieces.append(delta)
-
-    def replace_text(self, text: str, message_id: object) -> None:
-        """The whole text under that id, from an event that repeats or revises its deltas."""
-        runs = self._texts.get(message_id, [])
-        heard = "".join(piece for run in runs for piece in run.pieces)
-        if text.startswith(heard):
-            self.text(text[len(heard) :], message_id)
-            return
-        for run in runs:
-            run.pieces = [text] if run is runs[0] else []
 
     def message(self, text: str) -> None:
         """The whole text of a bubble. Its choices and links may follow."""

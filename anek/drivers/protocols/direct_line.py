@@ -90,7 +90,7 @@ class DirectLineConversation(Conversation[DirectLineAgent]):
                 last_heard = self.watch.elapsed
                 self.watch.allow(-quiet)
             elif not has_more or self.watch.elapsed - last_heard > _TYPING_SECONDS:
-                if polls > 1 and self._own_ids and not self.config.quiet:
+                if (polls > 1 or has_more) and self._own_ids and not self.config.quiet:
                     reply.unread(None, "what may come after a pause", hint=_SET_QUIET)
                 break
         self.watch.rewind(last_heard)
