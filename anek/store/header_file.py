@@ -28,7 +28,7 @@ _reader = cache(TypeAdapter)
 def load_header(folder: Path) -> Header:
     file = folder / HEADER_FILE
     try:
-        data = json.loads(file.read_text("utf-8-sig"), object_hook=_compacted)
+        data = _parsed(file)
         if data["format"] > FORMAT:
             message = f"was saved in format {data['format']}, by a later anek"
             raise Refused(Problem(message, "Upgrade anek to open it.", shown(file)))
@@ -67,11 +67,29 @@ def pack_header(header: Header) -> Iterator[str]:
     yield f']}},"knowledge":{json.dumps(list(places), ensure_ascii=False)}}}'
 
 
+def _parsed(file: Path) -> Any:
+    """A scenario that has a line to itself is parsed as it is read: the whole text is large."""
+    decoder, scenarios, rest = json.JSONDecoder(object_hook=_compacted), [], []
+    with file.open(encoding="utf-8-sig") as lines:
+        for line in lines:
+            if rest and line.startswith('{"id": '):
+                scenario, end = decoder.raw_decode(line)
+                line = f"{len(scenarios)}{line[end:]}"
+                scenarios.append(scenario)
+            rest.append(line)
+    data = decoder.decode("".join(rest))
+    if scenarios:
+        data["plan"]["scenarios"] = [scenarios[place] for place in data["plan"]["scenarios"]]
+    return data
+
+
 def _compacted(data: dict[str, Any]) -> Any:
     """Makes each scenario and trial a record as soon as it is parsed: a dict is much larger."""
     for name in _REPEATED & data.keys():
         if isinstance(data[name], str):
             data[name] = sys.intern(data[name])
+    if isinstance(data.get("args"), dict):
+        data["args"] = {sys.intern(name): given for name, given in data["args"].items()}
     with suppress(ValidationError):  # Header's own validation reports it, or the format is later.
         if data.keys() >= _OF_A_TRIAL:
             return _reader(Trial).validate_python(data)

@@ -27,6 +27,8 @@ class _Tail:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.run = Run(load_header(folder))
+        for scenario in self.run.header.plan.scenarios:
+            scenario.steps = []  # Half of a plan's memory, and no row shows them.
         self.planned = {t.id: t for t in self.run.header.plan.trials if t.purpose == "plan"}
         self._offset = 0
         self.extra = 0
