@@ -122,8 +122,11 @@ def ordered_trials(run: Run) -> list[Trial]:
     )
 
 
-def read_facts(run: Run) -> list[TrialFacts]:
-    """Of each trial but the follow-up tries, which stand under the trial that they repeat."""
+def read_facts(run: Run, *, consuming: bool = False) -> list[TrialFacts]:
+    """Of each trial but the follow-up tries, which stand under the trial that they repeat.
+
+    `consuming` frees the run's steps as it goes, for a caller that has no more use for the run.
+    """
     facts = []
     firsts = (trial for trial in ordered_trials(run) if not trial.of)
     for id, trials in groupby(firsts, lambda trial: trial.scenario_id):
@@ -131,6 +134,8 @@ def read_facts(run: Run) -> list[TrialFacts]:
         digests = content_digest(scenario), talk_digest(scenario)
         heading = replace(scenario, steps=[], script=_NO_SCRIPT)
         facts += [TrialFacts(run.result(trial), heading, digests) for trial in trials]
+        if consuming:
+            scenario.steps, scenario.script = heading.steps, heading.script
     follow_ups = grouped((trial for trial in run.header.plan.trials if trial.of), lambda t: t.of)
     for first in facts:
         for trial in follow_ups.get(first.id, ()):

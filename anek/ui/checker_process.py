@@ -36,7 +36,10 @@ class LoadedProject:
         # Whether verdicts are cached for an offline run says nothing about the text.
         self._project = project = Project(load_settings(**flags, offline=False, save=False))
         self._stamp = self._files_now()
-        self._matcher = Matcher(project.registry)
+        try:
+            self._matcher = Matcher(project.registry)
+        except Refused as refusal:
+            raise project.settings.secrets.scrub_refusal(refusal) from None
         self._personas: dict[str, bool] | None = None
         self._drivers: list[Driver] = []
         self._elsewhere = Problems()

@@ -13,7 +13,10 @@ from fastapi import HTTPException
 from anek.analysis.analyse import analyse
 from anek.analysis.comparing.compare import compare_runs, entrants_of
 from anek.analysis.comparing.comparison import Comparison
+from anek.analysis.comparing.pairing import Entrant
+from anek.analysis.drafts import accepted
 from anek.analysis.results import Results
+from anek.analysis.trials import read_facts
 from anek.records import Gates, Header, TrialResult
 from anek.store import HEADER_FILE, RECORDS_FILE, is_running, load_run
 from anek.ui.jobs import Jobs
@@ -110,7 +113,7 @@ class SavedRuns:
         folders = self.folder(first), self.folder(second)
 
         def compare() -> Comparison:
-            earlier, later = (entrants_of(load_run(folder)) for folder in folders)
+            earlier, later = map(_entrants_in, folders)
             for name, entrants in (("Before", earlier), ("After", later)) if plain else ():
                 for entrant in entrants:
                     entrant.header.id = name
@@ -134,6 +137,11 @@ class SavedRuns:
             entry = read_entry(folder, stamp[0], running=running, alone=self.read)
             self._entries[folder] = state, entry
         return self._entries[folder][1]
+
+
+def _entrants_in(folder: Path) -> list[Entrant]:
+    run = load_run(folder)
+    return entrants_of(run, accepted(read_facts(run, consuming=True)))
 
 
 def _is_plain(folder: Path, path: Path) -> bool:

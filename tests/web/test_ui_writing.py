@@ -114,7 +114,9 @@ def test_the_problems_are_those_of_anek_check(project, ui):
 def test_a_plugins_steps_are_known_once_it_is_saved_and_its_crash_is_survived(project, ui):
     text = project.scenario(GREETS[0], 'Then the reply should rhyme with "cat"').read_text()
     assert [each["line"] for each in problems(ui, text)] == [5]
-    project.write("anek.config.yaml", "plugins: steps.py\n")
+    project.write("anek.config.yaml", f"plugins: steps.py\nanthropic_api_key: {SECRET}\n")
+    project.write("steps.py", f"raise ValueError('{SECRET}')")
+    assert problems(ui, text)[0]["message"].endswith("ValueError: [redacted]")
     project.write("steps.py", "import os\nos._exit(9)\n")
     assert [each["message"] for each in problems(ui, text)] == ["the check did not finish"]
     project.write("steps.py", PLUGIN)
