@@ -69,7 +69,9 @@ def pack_header(header: Header) -> Iterator[str]:
 
 def _parsed(file: Path) -> Any:
     """A scenario that has a line to itself is parsed as it is read: the whole text is large."""
-    decoder, scenarios, rest = json.JSONDecoder(object_hook=_compacted), [], []
+    decoder = json.JSONDecoder(object_hook=_compacted)
+    scenarios: list[Any] = []
+    rest: list[str] = []
     with file.open(encoding="utf-8-sig") as lines:
         for line in lines:
             if rest and line.startswith('{"id": '):
