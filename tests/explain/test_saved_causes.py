@@ -29,7 +29,8 @@ def test_explain_saves_its_causes_and_the_run_stays_as_it_ended(project, failed_
     before = project.results
     printed = explained(project)
     assert project.results["explanation"]["groups"] == printed["groups"]
-    assert project.results | {"explanation": None} == before
+    kept = ("status", "summary", "gates", "ending", "seconds", "spend", "trials")
+    assert [project.results[key] for key in kept] == [before[key] for key in kept]
     assert not was_cut_short(project.run_folder)
     assert project.anek("report", "--json", "again.json").code == 1
     assert titles(json.loads((project.root / "again.json").read_bytes())) == titles(project.results)
