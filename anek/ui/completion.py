@@ -11,13 +11,12 @@ from anek.features.tags import ONCE
 from anek.steps.parameters import is_value
 from anek.steps.pattern import Alternatives, match_whole, parse_pattern
 from anek.steps.phrase import DOC_STRING, TABLE, read_phrase
-from anek.ui.outline import language_of
+from anek.ui.outline import FENCES, language_of
 from anek.ui.vocabulary import QUOTED_TEXT, KnownStep, KnownSteps, blanked
 
 _MOST_OFFERS = 30
 _LONGEST_LINE = 2000
 _PHASES = ("given", "when", "then")
-_FENCES = ('"""', "```")
 _PIECE = re.compile(rf"(?:{QUOTED_TEXT}|\S)+")
 
 
@@ -30,7 +29,7 @@ class LineOffer(BaseModel):
 def completions(above: str, typed: str, vocabulary: KnownSteps) -> list[LineOffer]:
     """`typed` is the line up to the caret, and `above` the text before that line."""
     lines, typed = [line.strip() for line in above.split("\n")], typed.lstrip()
-    in_doc_string = sum(line.startswith(_FENCES) for line in lines) % 2
+    in_doc_string = sum(line.startswith(FENCES) for line in lines) % 2
     if in_doc_string or len(typed) > _LONGEST_LINE:
         return []
     keywords = keywords_of(language_of(above))

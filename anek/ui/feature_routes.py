@@ -11,6 +11,7 @@ from anek.inputs.text import read_text
 from anek.ui.checker import Checker
 from anek.ui.completion import LineOffer, completions
 from anek.ui.drafts import accepted_path, accepted_text, is_draft, stand_in_checks
+from anek.ui.excerpt import scenario_around
 from anek.ui.feature_files import FeatureFiles
 from anek.ui.outline import FeatureText, Outline, keywords_in, outline_of
 from anek.ui.project import Workspace
@@ -29,6 +30,7 @@ class _Body(BaseModel):
 class UnsavedFeature(_Body):
     path: str = Field(description="Where it would stand. The files that it names are beside that.")
     text: str
+    line: int | None = Field(None, description="Check only the scenario at this line, if any.")
 
 
 class EditedFeature(_Body):
@@ -55,6 +57,7 @@ class WrittenFeature(BaseModel):
 class CheckedFeature(BaseModel):
     problems: list[Problem] = Field(description=f"The first {_MOST_PROBLEMS}, by line.")
     total: int
+    lines: tuple[int, int] | None = Field(description="The first and last, if only some were read.")
     keywords: list[str]
 
 
@@ -90,15 +93,24 @@ def feature_routes(project: Workspace, checker: Checker) -> APIRouter:
         path, found = unsaved.path, Problems()
         if path not in project.feature_files():
             project.writable_feature(path)
+        excerpt = None
         with found.gather():
-            found += checker.problems(path, files.with_secrets(path, unsaved.text))
+            text = files.with_secrets(path, unsaved.text)
+            excerpt = scenario_around(text, unsaved.line) if unsaved.line else None
+            found += checker.problems(path, excerpt.text if excerpt else text)
         found += stand_in_checks(path, unsaved.text)
+        lines = (excerpt.first, excerpt.last) if excerpt else None
+        if lines:
+            found[:] = (
+                p for p in found if p.path == path and lines[0] <= (p.line or 0) <= lines[1]
+            )
         found.sort(key=lambda problem: (problem.path == path, problem.line or 0))
         worded = [
             replace(one, message=in_ui_words(one.message), hint=one.hint and in_ui_words(one.hint))
             for one in found[:_MOST_PROBLEMS]
         ]
-        return CheckedFeature(problems=worded, total=len(found), keywords=keywords_in(unsaved.text))
+        keywords = keywords_in(unsaved.text)
+        return CheckedFeature(problems=worded, total=len(found), lines=lines, keywords=keywords)
 
     @router.get("/steps")
     def list_steps() -> KnownSteps:

@@ -20,6 +20,7 @@ from anek.steps.matching import Matcher
 from anek.steps.registry import Registry, built_in_steps
 from anek.ui.drafts import is_draft
 
+FENCES = ('"""', "```")
 _STEP_ROLES = ("given", "when", "then", "and", "but")
 
 

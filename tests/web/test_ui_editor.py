@@ -59,6 +59,15 @@ def test_write_a_feature_with_completion_and_marked_mistakes(page, project, ui, 
     ]
 
 
+def test_typing_in_one_scenario_keeps_the_marks_of_the_others(page, project, ui, text):
+    project.scenario(*GREETS, "Scenario: Other", GREETS[0], "Then the moon is full")
+    page.goto(f"{ui.url}{EDITOR}?line=5")
+    verdict_is(page, "1 mistake")
+    page.keyboard.type("\nAnd the sun")
+    expect(page.locator(".mistakes button")).to_have_text(["Line 6", "Line 9"])
+    expect(page.locator(".mistaken")).to_contain_text(["the sun", "the moon"])
+
+
 def test_a_change_on_disk_is_never_overwritten_and_no_edit_is_lost(page, project, ui, text):
     file = project.scenario(*GREETS)
     mine, theirs = (f"{file.read_text()}# {who}\n" for who in ("mine", "theirs"))

@@ -1,5 +1,7 @@
 """What the REST API of `anek ui` will write, check and complete."""
 
+from textwrap import dedent
+
 import pytest
 
 from anek.logs.drafting.notes import NO_CHECK_KNOWN, STAND_IN_CHECK
@@ -109,6 +111,41 @@ def test_the_problems_are_those_of_anek_check(project, ui):
         assert len(found) == printed.count("error:") > 0, printed
         for each in found:
             assert f"{each['path']}:{each['line']}: {each['message']}" in printed
+
+
+def test_a_scenario_checked_alone_has_the_problems_that_it_has_in_its_file(ui):
+    text = dedent("""\
+        Feature: A
+        Background:
+          Given the moon
+        @persona:nobody
+        # a note
+        Scenario: Tagged
+          When I say:
+            ```
+            Scenario: only text
+            ```
+          Then the sun
+        Rule: B
+        Background:
+          When I say "hi"
+        Scenario: Inherits a reply
+          Then the reply should contain "a"
+        Scenario Outline: Rows
+          Then the reply should be under <n> words
+          @pass_rate:x
+          Examples:
+            | n    |
+            | 5    |
+            | many |""")
+    whole, spans = problems(ui, text), set()
+    assert [each["line"] for each in whole] == [3, 4, 11, 19, 23]
+    for line in range(1, 25):
+        asked = {"path": "features/test.feature", "text": text, "line": line}
+        found = ui.api.post("/check", json=asked).json()
+        spans.add(span := tuple(found["lines"] or (1, 23)))
+        assert found["problems"] == [each for each in whole if span[0] <= each["line"] <= span[1]]
+    assert spans == {(1, 23), (4, 11), (15, 16), (17, 23)}
 
 
 def test_a_plugins_steps_are_known_once_it_is_saved_and_its_crash_is_survived(project, ui):

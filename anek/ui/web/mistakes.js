@@ -6,43 +6,72 @@ import { statusBadge } from "../../report/web/widgets.js";
 import { post } from "./api.js";
 import { actionButton, problemNotice } from "./page_parts.js";
 
-// Returns the verdict, the list, and the function that checks again.
+const PAUSE_MS = 400;
+
+// Each key has the scenario at the caret checked, and a pause the whole file.
+// Returns the verdict, the list, and the function that checks the whole file.
 export function watchForMistakes(box, pathOf) {
   const verdict = el("p", { role: "status" }, statusBadge("running", "Checking…"));
   const list = el(".mistakes");
+  // Each holds the element of its line, which moves with the text and goes when that is edited.
+  let mistakes = null;
+  let unlisted = 0;
   let checking = false;
+  let next = null;
+  let pause;
 
-  // One check at a time. What was typed meanwhile is checked next, and old findings never show.
-  async function check() {
-    if (checking) return;
+  // One check at a time. What was asked meanwhile comes next, and old findings never show.
+  async function check(scope) {
+    clearTimeout(pause);
+    if (checking) return (next = scope);
     checking = true;
     const asked = { path: pathOf(), text: box.text };
-    const found = await post(["check"], asked).catch((error) => error);
+    const line = scope === "caret" && mistakes ? box.caret.line : null;
+    const found = await post(["check"], { ...asked, line }).catch((error) => error);
     checking = false;
-    if (asked.text !== box.text || asked.path !== pathOf()) return check();
+    if (asked.text === box.text && asked.path === pathOf()) take(found, asked.path);
+    const waiting = next;
+    next = null;
+    if (waiting) check(waiting);
+    else if (found.lines) pause = setTimeout(check, PAUSE_MS, "file");
+  }
+
+  function take(found, path) {
     if (found instanceof Error) {
+      mistakes = null;
       box.mark([]);
       fill(verdict, statusBadge("error", "Not checked"));
       return fill(list, problemNotice(found.message));
     }
-    const lineOf = (problem) => problem.path === asked.path && problem.line;
     box.keywords = found.keywords;
-    box.mark(found.problems.map(lineOf).filter(Boolean));
-    const words = found.total ? counted(found.total, "mistake") : "No mistakes";
+    const fresh = found.problems.map((one) => ({
+      ...one,
+      node: one.path === path && one.line && box.lineNode(one.line),
+    }));
+    if (!found.lines) unlisted = found.total - fresh.length;
+    mistakes = [...(found.lines ? outside(found.lines) : []), ...fresh];
+    draw(mistakes.sort((a, b) => (a.node ? a.line : 0) - (b.node ? b.line : 0)));
+  }
+
+  const outside = ([first, last]) =>
+    mistakes
+      .map((one) => (one.node ? { ...one, line: box.lineOf(one.node) } : one))
+      .filter(({ node, line }) => !node || (line && (line < first || line > last)));
+
+  function draw(all) {
+    box.mark(all.map(({ node }) => node).filter(Boolean));
+    const words = all.length ? counted(all.length + unlisted, "mistake") : "No mistakes";
     if (verdict.textContent !== words)
-      fill(verdict, statusBadge(found.total ? "failed" : "passed", words));
-    fill(
-      list,
-      found.problems.map((problem) => mistake(problem, lineOf(problem))),
-    );
+      fill(verdict, statusBadge(all.length ? "failed" : "passed", words));
+    fill(list, all.map(mistakeEntry));
     showMistakeAtCaret();
   }
 
-  const mistake = ({ message, hint, path, line }, ownLine) =>
+  const mistakeEntry = ({ message, hint, path, line, node }) =>
     el(
       "",
-      { "data-line": ownLine },
-      ownLine
+      { "data-line": node && line },
+      node
         ? actionButton(`Line ${line}`, () => box.goTo(line), "button.link")
         : el("code", [path, line].filter(Boolean).join(":")),
       el("p", sentence(message)),
@@ -54,7 +83,7 @@ export function watchForMistakes(box, pathOf) {
     if (own) list.scrollTop = own.offsetTop;
   }
 
-  box.input.addEventListener("input", check);
+  box.input.addEventListener("input", () => check("caret"));
   box.input.addEventListener("click", showMistakeAtCaret);
-  return { verdict, list, check };
+  return { verdict, list, check: () => check("file") };
 }

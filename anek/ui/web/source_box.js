@@ -50,6 +50,11 @@ export class SourceBox {
     return this.#copy.children[line - 1];
   }
 
+  // 0 once that line has been edited.
+  lineOf(node) {
+    return [...this.#copy.children].indexOf(node) + 1;
+  }
+
   // execCommand is the one way to change a textarea that Undo can take back.
   replace(start, end, text) {
     this.input.focus({ preventScroll: true });
@@ -86,9 +91,9 @@ export class SourceBox {
     this.lineNode(above.length).scrollIntoView({ block: "center" });
   }
 
-  mark(lines) {
+  mark(nodes) {
     for (const node of this.#copy.querySelectorAll(".mistaken")) node.classList.remove("mistaken");
-    for (const line of lines) this.lineNode(line)?.classList.add("mistaken");
+    for (const node of nodes) node.classList.add("mistaken");
   }
 
   // Only the lines that have changed are drawn again, so that typing costs the same in any file.
