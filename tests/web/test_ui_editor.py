@@ -60,7 +60,7 @@ def test_write_a_feature_with_completion_and_marked_mistakes(page, project, ui, 
 
 
 def test_typing_in_one_scenario_keeps_the_marks_of_the_others(page, project, ui, text):
-    project.scenario(*GREETS, "Scenario: Other", GREETS[0], "Then the moon is full")
+    project.scenario(*GREETS, "Scenario: Other", GREETS[0], "Then the moon is full", "#" * 6000)
     page.goto(f"{ui.url}{EDITOR}?line=5")
     verdict_is(page, "1 mistake")
     page.keyboard.type("\nAnd the sun")

@@ -62,7 +62,8 @@ def test_the_demo_takes_one_click(page, project, ui):
     page.get_by_role("button", name="Run the demo").click()
     expect(page.locator(".heatmap")).to_contain_text("maria_garcia", timeout=90_000)
     expect(page.locator(".headline")).to_contain_text(f"of {project.results['summary']['total']}")
-    page.get_by_role("link", name="Open this conversation").first.click()
+    page.locator(".status-key").get_by_role("link", name="failed").click()
+    page.locator(".trial-row").first.click()
     page.get_by_role("button", name="Run again").click()
     expect(page.locator(".headline")).to_contain_text("0 of 1 trial passed", timeout=90_000)
     assert project.results["trials"][0]["fault"] is None

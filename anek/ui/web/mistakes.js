@@ -7,8 +7,9 @@ import { post } from "./api.js";
 import { actionButton, problemNotice } from "./page_parts.js";
 
 const PAUSE_MS = 400;
+const LONG_FILE = 5000;
 
-// Each key has the scenario at the caret checked, and a pause the whole file.
+// In a long file, each key has only the scenario at the caret checked, and a pause all of it.
 // Returns the verdict, the list, and the function that checks the whole file.
 export function watchForMistakes(box, pathOf) {
   const verdict = el("p", { role: "status" }, statusBadge("running", "Checking…"));
@@ -26,7 +27,8 @@ export function watchForMistakes(box, pathOf) {
     if (checking) return (next = scope);
     checking = true;
     const asked = { path: pathOf(), text: box.text };
-    const line = scope === "caret" && mistakes ? box.caret.line : null;
+    const isQuick = scope === "caret" && mistakes && asked.text.length > LONG_FILE;
+    const line = isQuick ? box.caret.line : null;
     const found = await post(["check"], { ...asked, line }).catch((error) => error);
     checking = false;
     if (asked.text === box.text && asked.path === pathOf()) take(found, asked.path);
