@@ -55,7 +55,7 @@ class ToolCall(Record):
     duration_ms: float | None = None
     unread: Any = None
     """What may hold arguments of this call, and could not be read as such."""
-    paused: bool = Field(False, exclude_if=lambda paused: not paused)
+    paused: bool = False
     """The run stopped here for the user's answer. The next turn may show the same call again."""
 
 

@@ -76,6 +76,7 @@ def test_a_bot_with_auth_sessions_streams_and_tools_needs_only_config(project, s
         {
             "kind": "tool_call",
             "unread": None,
+            "paused": False,
             "name": "refund",
             "arguments": {"order": "A-1093"},
             "result": "ok",

@@ -75,7 +75,7 @@ def test_the_demo_uses_claude_where_a_key_is_set(project, closing, monkeypatch):
     closing(ModelServer(answer)).use_as_claude(monkeypatch)
     finished = project.anek("demo")
     assert finished.code == 0
-    assert '"password" -> "contraseña"' in finished.output
+    assert '"password" -> "contraseña thanks"' in finished.output
     assert any(step["judged"] for trial in project.results["trials"] for step in trial["steps"])
 
 
