@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from anek.analysis.calibration import Calibration, Case, calibrate
-from anek.commands.judge import WITHOUT_A_JUDGE, judge_for, refuse_unknown_steps, regrading
+from anek.commands.judge import WITHOUT_A_JUDGE, refuse_unknown_steps, regrading, require_judge
 from anek.commands.run_header import new_header, reopen
 from anek.config.loading import load_settings
 from anek.config.settings import Settings, Thresholds
@@ -92,9 +92,10 @@ def prepare_calibration(
         for trial, case in {case.transcript.trial: case for case in known}.items()
     ]
     plan = Plan(scenarios=scenarios, personas={}, agents=[], trials=[task.trial for task in tasks])
-    called, header = judge_for(project, scenarios), new_header(project.settings, plan, models={})
+    require_judge(project, scenarios)
+    header = new_header(project.settings, plan, models={})
     writer = RunWriter.create(None, header, project.settings.secrets)
-    scheduler = Scheduler(project, writer, regrading(lambda: tasks), models=called)
+    scheduler = Scheduler(project, writer, regrading(lambda: tasks))
     drawn_with = seed if len(known) < available else None
     return Calibrating(scheduler, known, shown(path), available, drawn_with, notes)
 

@@ -14,7 +14,6 @@ from anek.engine.scheduler import Scheduler, Source
 from anek.engine.task import Task
 from anek.errors import Problem, Problems, Refused
 from anek.inputs.text import shown
-from anek.llm.protocol import Model
 from anek.records import Grading, Run, Scenario, Shard, Transcript, digest, talk_digest
 from anek.steps.registry import Registry
 from anek.store import is_running, load_run
@@ -41,7 +40,7 @@ def rejudge(
     scenarios = _as_edited(saved, present, project)
     refuse_unknown_steps(scenarios, registry)
     refuse_if_all_skipped(settings, scenarios, registry)
-    called = judge_for(project, scenarios)
+    is_judged = require_judge(project, scenarios)
     problems = Problems(project.grader.run_problems(scenarios))
     problems.extend(problem for each in scenarios for problem in project.grader.problems(each))
     problems.refuse_if_any()
@@ -51,7 +50,7 @@ def rejudge(
     header = new_header(
         settings,
         old.header.plan.model_copy(update={"scenarios": scenarios}),
-        models=models | ({"judge": judge} if called else {}),
+        models=models | ({"judge": judge} if is_judged else {}),
         run_id=run_id,
         derived_from=[old.header.id],
         shard=old.header.shard and _regraded(old.header.shard, settings, judge),
@@ -76,7 +75,7 @@ def rejudge(
                     trial, now, transcript=_renumbered(transcript, before, now), earlier=earlier
                 )
 
-    scheduler = Scheduler(project, new_run(settings, header), regrading(tasks), models=called)
+    scheduler = Scheduler(project, new_run(settings, header), regrading(tasks))
     return scheduler, [path for path in paths if path not in present]
 
 
@@ -93,15 +92,14 @@ def regrading(tasks: Callable[[], Iterable[Task]]) -> Source:
     return source
 
 
-def judge_for(project: Project, scenarios: Iterable[Scenario]) -> list[Model]:
-    """The judge's model if these scenarios call it. Refused if it cannot be had."""
-    model = project.models.model("judge")
+def require_judge(project: Project, scenarios: Iterable[Scenario]) -> bool:
+    """Whether these scenarios call the judge's model. Refused if they do and it cannot be had."""
     if not any(map(project.grader.judge_calls, scenarios)):
-        return []
-    if missing := project.models.unavailable(model):
+        return False
+    if missing := project.models.unavailable(project.models.model("judge")):
         hints = (missing.hint, "Or choose another judge, as in --judge-model openai/MODEL.")
         raise Refused(replace(missing, hint="\n".join(filter(None, hints))))
-    return [model]
+    return True
 
 
 def refuse_unknown_steps(scenarios: Sequence[Scenario], registry: Registry) -> None:

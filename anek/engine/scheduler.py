@@ -41,7 +41,8 @@ class OwnProgress(NamedTuple):
 class Scheduler:
     """One sitting of a run: its first, or a resumed one.
 
-    `models` are those that will be called. Without a `stage`, conversations are only graded.
+    `models` are loaded before any agent is timed; any other loads at its first call. Without a
+    `stage`, conversations are only graded.
     """
 
     def __init__(
@@ -50,7 +51,7 @@ class Scheduler:
         writer: RunWriter,
         source: Source,
         *,
-        models: Sequence[Model],
+        models: Sequence[Model] = (),
         stage: Stage | None = None,
     ) -> None:
         self.project, self.run, self.folder = project, writer.run, writer.folder
