@@ -83,7 +83,11 @@ def _gaps(placed: Sequence[tuple[Shard, Run]]) -> Iterator[Problem]:
     for shard, run in placed:
         if (left := _unfinished(run)) and not _ended_early(run):
             message = f"shard {shard.index}/{count} has {counted(left, 'unfinished trial')}"
-            yield Problem(message, f"Finish it: anek run --resume {run.header.id}")
+        elif run.header.reference and (not run.endings or run.endings[-1].reason == "interrupted"):
+            message = f"shard {shard.index}/{count} ended before it had followed up its failures"
+        else:
+            continue
+        yield Problem(message, f"Finish it: anek run --resume {run.header.id}")
 
 
 def _unfinished(run: Run) -> int:

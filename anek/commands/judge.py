@@ -14,7 +14,7 @@ from anek.engine.scheduler import Scheduler, Source
 from anek.engine.task import Task
 from anek.errors import Problem, Problems, Refused
 from anek.inputs.text import shown
-from anek.records import Grading, Run, Scenario, Shard, Transcript, digest, talk_digest
+from anek.records import Begun, Grading, Run, Scenario, Shard, Transcript, digest, talk_digest
 from anek.steps.registry import Registry
 from anek.store import is_running, load_run
 
@@ -76,6 +76,8 @@ def rejudge(
                 )
 
     scheduler = Scheduler(project, new_run(settings, header), regrading(tasks))
+    for trial in sorted(old.begun):
+        scheduler.save(Begun(trial=trial))
     return scheduler, [path for path in paths if path not in present]
 
 

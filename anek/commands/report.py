@@ -18,7 +18,7 @@ from anek.config.settings import Settings
 from anek.errors import Problem, Refused, Unmeasured
 from anek.files import refusing_unwritable
 from anek.inputs.text import shown
-from anek.records import Gates, Run
+from anek.records import Begun, Gates, Run
 
 
 def rebuild_reports(
@@ -66,6 +66,9 @@ def _rebuild(settings: Settings, folder: Path, outputs: Mapping[str, Path]) -> R
 
 def _apply_reference(settings: Settings, run: Run) -> None:
     """Holds a saved run to a reference, or records it in one. Nothing is followed up."""
+    if settings.update_reference and (run.header.narrowed or run.header.flags.get("trial")):
+        message = f"run {run.header.id} holds only some of the trials that its flags select"
+        raise Refused(Problem(message, "Record a run without --failed, --trial or pytest's -k."))
     run.header.reference = reference_for(settings, run.header.plan)
     run.header.gates.update_reference = settings.update_reference
     if settings.update_reference and settings.reference:
@@ -125,7 +128,8 @@ def _save(run: Run, folder: Path) -> None:
         with tempfile.TemporaryDirectory(prefix=".merging-", dir=folder.parent) as drafts:
             with closing(store.RunWriter.create(Path(drafts), run.header)) as writer:
                 by_trial = (run.transcripts.values(), run.gradings.values(), run.findings.values())
-                for records in (*by_trial, run.endings):
+                begun = (Begun(trial=trial) for trial in sorted(run.begun))
+                for records in (begun, *by_trial, run.endings):
                     for record in records:
                         writer.append(record)
             Path(drafts, run.header.id).rename(folder)

@@ -44,14 +44,20 @@ def rerun_failures(flags: Mapping[str, Any], run_id: str | None) -> Scheduler:
         alike: dict[tuple[str, str, int], list[Trial]] = defaultdict(list)
         for trial in plan.trials:
             alike[trial.scenario_id, trial.persona, trial.repetition].append(trial)
-        chosen, gone = set(), []
+        chosen: set[str] = set()
+        gone = []
+        once = {scenario.id for scenario in plan.scenarios if scenario.once}
         for old in failed:
             was = earlier.scenarios[old.scenario_id]
             same = [t for id in today.same_as(was) for t in alike[id, old.persona, old.repetition]]
             # An agent that the earlier run did not know is tried on the failures of all.
-            again = [t.id for t in same if t.agent == old.agent or t.agent not in agents]
-            chosen.update(again)
-            begun.extend(Begun(trial=id) for id in again if old.id in earlier.begun)
+            again = [t for t in same if t.agent == old.agent or t.agent not in agents]
+            chosen.update(t.id for t in again)
+            begun.extend(
+                Begun(trial=t.id)
+                for t in again
+                if t.scenario_id in once and earlier.was_sent(old.id)
+            )
             gone += [] if same else [was]
         if not chosen or (gone and not is_narrowed):
             count = counted(len(gone or failed), "failed trial")

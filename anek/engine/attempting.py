@@ -12,7 +12,7 @@ from anek.records import Begun, Entry, Fault, Run, Scenario, Transcript
 
 _MOST_EVENTS_SAVED = 20
 _MAY_HAVE_BEEN_SENT = (
-    "this @once trial was cut short, and is not sent again: it may have had effect"
+    "this @once trial was begun before, and is not sent again: it may have had effect"
 )
 
 

@@ -11,7 +11,7 @@ from anek.commands.prepare import Job, prepare, refuse_if_all_skipped
 from anek.config.settings import Settings
 from anek.engine.plan import chosen_personas, make_plan, narrow
 from anek.engine.project import Project
-from anek.errors import Refused, Unmeasured
+from anek.errors import Problem, Refused, Unmeasured
 from anek.inputs.text import shown
 from anek.records import Gates, Run, Scenario, Trial, TrialResult
 
@@ -65,6 +65,8 @@ class Suite:
         settings.paths = list(dict.fromkeys(self._listed[t.id][0].path for t in trials))
         # Saved with the run, so that `anek run --resume` and `--failed` find the same files.
         settings.flags["paths"] = settings.paths
+        if settings.update_reference:
+            self._refuse_part_of_the_tries(trials)
         if sum(trial.scenario_id in scenario_ids for _, trial in self._listed.values()) > len(ids):
             asked = settings.gates
             settings.drop_comparing_gates()
@@ -76,6 +78,12 @@ class Suite:
         self._job = prepare(self._project, revise=lambda plan: narrow(plan, lambda t: t.id in ids))
         self._planned = {trial.id for trial in self._job.plan.trials}
         refuse_if_all_skipped(settings, self._job.plan.scenarios, self._project.registry)
+
+    def _refuse_part_of_the_tries(self, trials: Sequence[Trial]) -> None:
+        cells = {(trial.scenario_id, trial.persona) for trial in trials}
+        if len(trials) < len(cells) * self.settings.repeat:
+            message = "--update-reference would record only part of a scenario's tries"
+            raise Refused(Problem(message, "Select all of its repetitions."))
 
     @property
     def has_gates(self) -> bool:

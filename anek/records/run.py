@@ -200,6 +200,11 @@ class Run:
         """Whether a resumed run leaves the trial alone. A failure always stands."""
         return self.statuses.get(trial, "error") != "error"
 
+    def was_sent(self, trial: str) -> bool:
+        """Whether the trial may have reached the agent."""
+        transcript = self.transcripts.get(trial)
+        return trial in self.begun or bool(transcript and transcript.turns)
+
     def addition(self, trial: Trial, scenario: Scenario) -> Addition | None:
         """What adds the trial to this run. None if it is there already."""
         if trial.purpose == "plan" or trial.id in self._added:
@@ -248,6 +253,7 @@ class Run:
         self.transcripts.data |= other.transcripts.data
         self.gradings.data |= other.gradings.data
         self.statuses |= other.statuses
+        self.begun |= other.begun
         self.findings |= other.findings
 
     def result(self, trial: Trial) -> TrialResult:

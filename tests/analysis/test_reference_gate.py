@@ -1,6 +1,7 @@
 """--reference, --confirm and --min-overall-rate, through the CLI."""
 
 import json
+import re
 import threading
 from collections import Counter
 from xml.etree import ElementTree
@@ -218,6 +219,38 @@ def test_shards_follow_up_their_own_and_the_merge_decides(project, shop, replies
         flags = ("--shard", f"{part}/2", "--results-dir", "second")
         assert shop.run(*REFERENCE, *flags, script={"case C": replies}).code == 0
     assert project.anek("report", "second").code == code
+
+
+def test_a_shard_killed_before_its_follow_up_is_not_merged(project, shop):
+    shop.record()
+    shop.run(*REFERENCE, "--shard", "1/1")
+    records = project.run_folder / "records.jsonl"
+    records.write_text("".join(records.read_text().splitlines(keepends=True)[:-1]))
+    done = project.anek("report")
+    assert (done.code, "--resume" in done.output) == (2, True)
+    assert project.anek("run", "--resume").code == project.anek("report").code == 0
+
+
+def test_a_merge_claims_only_what_one_round_could_catch(project, shop):
+    def smallest_drop():
+        return int(re.search(r"a drop of (\d+) points", project.results["gates"][0]["message"])[1])
+
+    shop.record(script=dict.fromkeys(LINES, ("no bye", "ok bye")))
+    shop.run(*REFERENCE)
+    whole = smallest_drop()
+    for part in (1, 2):
+        shop.run(*REFERENCE, "--shard", f"{part}/2", "--results-dir", "parts")
+    project.anek("report", "parts")
+    assert smallest_drop() > whole
+
+
+def test_a_rerun_of_failures_is_not_recorded_by_report(project, shop):
+    shop.record()
+    before = entries(project)
+    shop.run("--repeat", 5, script={"case B": ["no bye", "ok bye"]})
+    shop.run("--failed", script={"case B": ["no bye"]})
+    done = project.anek("report", *REFERENCE, "--update-reference")
+    assert (done.code, entries(project)) == (2, before)
 
 
 def test_resume_finishes_the_follow_up(project, shop):

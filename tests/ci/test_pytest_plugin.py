@@ -167,6 +167,17 @@ def test_a_missed_gate_fails_a_session_whose_trials_pass(project, bot, closing):
     assert "Mean helpfulness at least 4" in session.output
 
 
+def test_some_repetitions_of_a_scenario_are_not_recorded_in_a_reference(project, bot):
+    project.scenario('When the user says "hi"', 'Then the response should contain "fine"')
+    update = "--anek-args=--repeat 2 --reference reference.json --update-reference"
+    flags = (f"--anek-agent={bot(moody).chat}", update)
+    part = Session(project, *flags, "-k", "repeat2")
+    assert (part.code, (project.root / "reference.json").exists()) == (4, False), part.output
+    assert "only part of a scenario's tries" in part.output
+    assert Session(project, *flags).code == 0
+    assert '"2/2"' in (project.root / "reference.json").read_text()
+
+
 def test_a_judge_that_is_down_is_an_error_and_a_skipped_one_a_skip(project, bot, closing):
     project.scenario(
         'When the user says "hi"',

@@ -67,6 +67,31 @@ def test_failed_does_not_send_a_once_scenario_again(project, bot):
         assert (done.code, agent.heard, "@once" in done.output) == (3, ["pay"], True)
 
 
+@pytest.mark.parametrize("history", ["merged", "judged", "tagged since"])
+def test_failed_knows_that_a_once_scenario_was_sent(project, bot, history):
+    agent = bot(lambda _: "no" if len(agent.heard) == 1 else "ok")
+    project.scenario('When I say "pay"', OK, tags="" if history == "tagged since" else "@once")
+    if history == "merged":
+        project.anek("run", "--agent", agent.chat, "--shard", "1/1", "--results-dir", "parts")
+        project.anek("report", "parts")
+    else:
+        project.anek("run", "--agent", agent.chat)
+    if history == "judged":
+        project.anek("judge")
+    project.scenario('When I say "pay"', OK, tags="@once")
+    assert (project.anek("run", "--failed").code, agent.heard) == (3, ["pay"])
+
+
+def test_a_judged_run_that_is_resumed_does_not_send_a_killed_once_trial(project, bot):
+    agent = bot(lambda _: "ok")
+    project.scenario('When I say "pay"', OK, tags="@once")
+    project.anek("run", "--agent", agent.chat)
+    records = project.run_folder / "records.jsonl"
+    records.write_text(records.read_text().splitlines(keepends=True)[0])
+    codes = [project.anek(*words).code for words in (["run", "--resume"], ["judge"])]
+    assert (codes, project.anek("run", "--resume").code, agent.heard) == ([3, 3], 3, ["pay"])
+
+
 @pytest.fixture
 def named(project, bot):
     """A project whose agent has a name in the config."""

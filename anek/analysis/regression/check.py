@@ -111,7 +111,8 @@ class RegressionCheck:
                 "any scenario" if breaks == passing else f"{breaks:,} of the {passing:,} scenarios"
             )
             found.append(f"an outright break in {which} that passed before")
-        drop = smallest_drop(planned, self._test.likely_rate, MOST_ROUNDS)
+        # A drop that is spread over the shards may prompt none of them to run another round.
+        drop = smallest_drop(planned, self._test.likely_rate, 1 if self._final else MOST_ROUNDS)
         if drop is not None:
             found.append(f"a drop of {counted(max(1, round(drop * 100)), 'point')} or more overall")
         return ", or ".join(found) or None
