@@ -10,9 +10,9 @@ if TYPE_CHECKING:
     from anek.commands.run import run as run
     from anek.commands.run import run_async as run_async
     from anek.drivers.hosted.tools import tool as tool
+    from anek.drivers.python.returned import Reply as Reply
     from anek.errors import Refused as Refused
     from anek.judge.custom import metric as metric
-    from anek.records import Reply as Reply
     from anek.records import ToolCall as ToolCall
     from anek.steps.context import Context as Context
     from anek.steps.context import Outcome as Outcome
@@ -23,7 +23,7 @@ _HOMES = {
     "Context": "anek.steps.context",
     "Outcome": "anek.steps.context",
     "Refused": "anek.errors",
-    "Reply": "anek.records",
+    "Reply": "anek.drivers.python.returned",
     "Results": "anek.analysis.results",
     "ToolCall": "anek.records",
     "metric": "anek.judge.custom",

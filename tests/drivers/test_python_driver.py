@@ -78,6 +78,26 @@ def test_a_reply_carries_tools_and_context_of_any_type(project):
     assert (turn["context"], turn["raw"]) == (["Policy"], {"a": [1]})
 
 
+def test_a_reply_takes_calls_in_any_shape_and_can_be_filled_in_later(project):
+    write_bot(
+        project,
+        """
+        def bot(line):
+            reply = anek.Reply('', tool_calls=['greet'], context=[{'text': 'Policy'}])
+            reply.tool_calls.append({'name': 'refund', 'args': {'amount': 900}})
+            reply.tool_calls.append(anek.ToolCall(name='log'))
+            reply.text = 'ok'
+            return reply
+        """,
+    )
+    forbidden = 'Then the agent should not use the tool "refund"'
+    assert converse(project, AGENT, *says("a", "b"), forbidden).code == 1
+    for turn in turns_of(project):
+        calls = [(call["name"], call["arguments"]) for call in turn["tool_calls"]]
+        assert calls == [("greet", None), ("refund", {"amount": 900}), ("log", None)]
+        assert (turn["reply"], turn["context"]) == ("ok", ["Policy"])
+
+
 @pytest.mark.parametrize(("annotation", "code"), [(" -> str", 2), ("", 3)])
 def test_plain_text_shows_no_tool_calls(project, annotation, code):
     write_bot(project, f"def bot(line){annotation}: return 'ok'")

@@ -6,7 +6,7 @@ from tests.support.features import SAY
 _AGENT = """
     import json
     from pathlib import Path
-    from anek import Reply
+    from anek.records import Reply
 
     def reply(message):
         return Reply(**json.loads(Path("reply.json").read_bytes()))

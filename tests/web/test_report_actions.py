@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 AGENT = """
 import anek
-from anek.records import CardPart, ChoicePart, HandoffPart, Message, TextPart, ThoughtPart
+from anek.records import CardPart, ChoicePart, HandoffPart, Message, Reply, TextPart, ThoughtPart
 
 class Bank:
     def greet(self):
@@ -17,12 +17,12 @@ class Bank:
 
     def reply(self, line, history):
         if "person" in line:
-            return anek.Reply(messages=[Message(parts=[HandoffPart()])])
+            return Reply(messages=[Message(parts=[HandoffPart()])])
         if line == "/freeze":
             return anek.Reply("It is frozen.", tool_calls=[anek.ToolCall(name="look_up")])
         parts = [ThoughtPart(text="Ask first"), TextPart(text="Which card?")]
         parts += [CardPart(text="Visa 4242"), ChoicePart(text="Freeze it", payload="/freeze")]
-        return anek.Reply(messages=[Message(parts=parts)])
+        return Reply(messages=[Message(parts=parts)])
 """
 FEATURE = """
 Feature: Cards

@@ -1,5 +1,6 @@
 """Reads what a Python agent returns or yields."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -10,10 +11,12 @@ from anek.drivers.events import Event, check_nesting, excerpt
 from anek.drivers.field_names import TEXT_KEYS
 from anek.drivers.layout import ReplyLayout
 from anek.drivers.paths import WHOLE, Place, ReplyPath, text_in
+from anek.drivers.python.returned import ReturnedReply
 from anek.drivers.reading import PathReader
 from anek.drivers.reply_builder import ReplyBuilder
 from anek.drivers.templates import as_text
 from anek.drivers.timing import Stopwatch
+from anek.drivers.tool_calls import ToolCallReader
 from anek.errors import AgentFault
 from anek.records import Message, Reply, Span, TextPart, ToolCall, Usage
 from anek.secrets import Secrets
@@ -27,6 +30,7 @@ class PythonReply:
         self.builder = ReplyBuilder(secrets, watch.note_text)
         self._watch = watch
         self._reader = PathReader(replace(_LAYOUT, handoff=handoff), self.builder)
+        self._calls = ToolCallReader(self.builder.tool_call)
         self._spans: list[Span] = []
         self._raw: Any = None
         self._came: Any = "nothing"
@@ -45,7 +49,9 @@ class PythonReply:
     def _take(self, answer: Any, *, streamed: bool) -> None:
         if isinstance(answer, ToolCall):
             answer = Reply(tool_calls=[answer])
-        if isinstance(answer, Reply):
+        if isinstance(answer, ReturnedReply):
+            self._take_returned(answer)
+        elif isinstance(answer, Reply):
             self._take_reply(answer)
         elif isinstance(answer, str):
             self._hear(answer)
@@ -53,6 +59,18 @@ class PythonReply:
             self._take_data(data, streamed=streamed)
         elif streamed and answer is not None:
             self.builder.unread(data, f"a yielded {type(answer).__name__}", "text", "Yield text.")
+
+    def _take_returned(self, given: ReturnedReply) -> None:
+        if given.tool_calls is not None:
+            self.builder.sees_tools = True
+            for call in _listed(given.tool_calls):
+                if isinstance(call, ToolCall):
+                    self._take_reply(Reply(tool_calls=[call]))
+                else:
+                    self._calls.take(_as_data(call))
+        self._add_context(_as_data(given.context))
+        text = text_in(_as_data(given.text))
+        self._take_reply(Reply(text, usage=given.usage, raw=given.raw, spans=given.spans))
 
     def _take_reply(self, given: Reply) -> None:
         builder, fields = self.builder, _as_data(vars(given))
@@ -106,7 +124,7 @@ class PythonReply:
 
 def _holds_own_types(answer: Any) -> bool:
     return isinstance(answer, list | tuple) and any(
-        isinstance(one, Reply | ToolCall) for one in answer
+        isinstance(one, ReturnedReply | Reply | ToolCall) for one in answer
     )
 
 
@@ -121,4 +139,4 @@ def _as_data(value: Any) -> Any:
 
 
 def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
+    return list(value) if isinstance(value, list | tuple | set | Iterator) else [value]
