@@ -46,9 +46,8 @@ def is_not_empty(context: Context) -> Outcome:
 def word_count(context: Context, unit: str = "", limit: str = "", **amount: Any) -> Outcome:
     """The length of the last reply. In a script without spaces, a number of words that could go
     either way is an error."""
-    # `bound` is the comparison's name in runs of format 1.
-    if limit or "bound" in amount:
-        amount["comparison"] = amount.pop("bound", "at most")
+    if limit:
+        amount["comparison"] = "at most"
     fewest, most = (len(context.reply),) * 2 if unit else count_words(rendered(context.reply))
     nearest = min(max(amount["count"], fewest), most)
     verdicts = {is_within(length, **amount) for length in (fewest, nearest, most)}

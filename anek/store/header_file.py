@@ -16,6 +16,7 @@ from anek.inputs.text import shown
 from anek.records import FORMAT, Header, Scenario, Trial
 from anek.secrets import Secrets
 from anek.store.folders import HEADER_FILE
+from anek.store.format1 import upgrade_steps
 
 _OF_A_TRIAL = {"id", "scenario_id", "persona", "agent", "repetition"}
 _OF_A_SCENARIO = {"id", "path", "line", "feature", "name", "script", "steps"}
@@ -32,7 +33,10 @@ def load_header(folder: Path) -> Header:
         if data["format"] > FORMAT:
             message = f"was saved in format {data['format']}, by a later anek"
             raise Refused(Problem(message, "Upgrade anek to open it.", shown(file)))
-        return _unpack(data)
+        header = _unpack(data)
+        if header.format == 1:
+            upgrade_steps(header.plan)
+        return header
     except OSError as error:
         raise Refused(Problem(f"cannot be read: {error.strerror}", path=shown(file))) from None
     except (ValueError, LookupError, TypeError, RecursionError):

@@ -129,6 +129,16 @@ def test_a_run_of_format_1_opens_whole():
     assert texts and not lost(saved, store.load_header(FORMAT_1).model_dump(mode="json"))
 
 
+def test_a_word_count_of_format_1_is_not_taken_for_an_edit(project, bot):
+    project.scenario('When I say "hi"', "Then the response should be under 2 words")
+    assert project.anek("run", "--agent", bot(lambda _: "far too long").chat).code == 1
+    file = project.run_folder / store.HEADER_FILE
+    header = json.loads(file.read_bytes()) | {"format": 1}
+    header["plan"]["scenarios"][0]["steps"][1]["args"] = {"bound": "under", "count": 2}
+    file.write_text(json.dumps(header))
+    assert project.anek("run", "--resume").code == project.anek("judge", "--saved-steps").code == 1
+
+
 def test_a_run_of_format_1_gives_every_report(project):
     shutil.copytree(FORMAT_1, project.root / "anek-results" / "format-1")
     done = project.anek("report", *(f"--{name}=out/{name}" for name in FORMATS))
