@@ -7,7 +7,7 @@ from anek.llm.budget import Budget
 from anek.llm.prices import cost_of
 from anek.llm.protocol import Request
 from anek.llm.routes import Route
-from anek.llm.wire import Tokens
+from anek.llm.wire import Tokens, tier_in
 from anek.records import Spend, Usage
 
 
@@ -39,4 +39,5 @@ class Bill:
 def _most_tokens(request: Request) -> Tokens:
     """Generous: a token is seldom under three characters, and JSON spells wide ones with six."""
     parts = [request.system, request.messages, request.schema, request.tools]
-    return Tokens(len(json.dumps(parts, default=vars)) // 3 + 200, request.max_tokens)
+    sent = len(json.dumps(parts, default=vars)) // 3 + 200
+    return Tokens(sent, request.max_tokens, tier=tier_in(request.options))

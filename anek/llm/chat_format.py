@@ -51,9 +51,9 @@ def write_message(message: ModelMessage) -> dict[str, Any]:
     if message.role == "tool":
         return {"role": "tool", "tool_call_id": message.answers, "content": message.text}
     # What came with an answer goes back with it: DeepSeek's and OpenRouter's reasoning, and
-    # Gemini's signatures.
+    # Gemini's signatures. DeepSeek wants the key even where it was empty.
     native = message.native if isinstance(message.native, dict) else {}
-    thinking = {key: native[key] for key in _SENT_BACK if native.get(key)}
+    thinking = {key: native[key] for key in _SENT_BACK if native.get(key) is not None}
     if not message.tool_requests:
         return {"role": message.role, "content": message.text, **thinking}
     calls = [

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _MOST_BYTES = 10 * MEGABYTE
 _QUOTING = ("failed_generation", "flagged_input")
 # The codes with which the Responses API fails inside a 200.
-_STATUSES = {"rate_limit_exceeded": 429, "invalid_prompt": 400}
+_STATUSES = {"rate_limit_exceeded": 429, "data_residency_mismatch": 400}
 
 _BAD_KEY = re.compile(
     r"api[ _]key[ _](not valid|invalid|expired)|(invalid|valid) api[ _]key|anthropic-workspace-id",
@@ -30,7 +30,7 @@ _NO_CREDIT = re.compile(
 )
 _FLAGGED = re.compile(
     r"moderation|flagged|guardrail|content.(filter|policy|management)|request blocked"
-    r"|invalid_prompt|usage polic",
+    r"|invalid_prompt|usage polic|(bio|cyber)_policy|policy_violation",
     re.I,
 )
 _TOO_LONG = re.compile(
@@ -129,7 +129,8 @@ def _body_of(status: int, headers: Mapping[str, str], text: str) -> dict[str, An
     if status < 300:
         # Gateways put the status of the model behind them in a body that comes with a 200.
         code = error.get("code") if isinstance(error, dict) else None
-        status = code if isinstance(code, int) and code >= 400 else _STATUSES.get(str(code), 502)
+        named = _STATUSES.get(str(code), 400 if _FLAGGED.search(str(code)) else 502)
+        status = code if isinstance(code, int) and code >= 400 else named
     message = f"answered {status}: {said}" if said.strip() else f"answered {status}"
     usage = body.get("usage") if isinstance(body, dict) else None
     raise CallFailed(_cause(status, evidence[:4000]), message, retry_after(headers), usage)

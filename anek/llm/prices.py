@@ -1,5 +1,7 @@
 """What tokens cost: by the config where it says, else by the list that genai-prices ships."""
 
+from functools import partial
+
 from anek.llm.routes import Route, public
 from anek.llm.wire import Tokens
 
@@ -23,11 +25,12 @@ def cost_of(route: Route, tokens: Tokens) -> float | None:
         cache_write_tokens=written,
         cache_write_1h_tokens=min(tokens.cache_written_for_an_hour, written),
     )
+    calculate = partial(calc_price, usage, route.model_id, price_context=tokens.tier)
     try:
         if listed_as := route.provider.price_list:
-            priced = calc_price(usage, route.model_id, provider_id=listed_as)
+            priced = calculate(provider_id=listed_as)
         else:
-            priced = calc_price(usage, route.model_id, provider_api_url=public(route.url or ""))
+            priced = calculate(provider_api_url=public(route.url or ""))
     except LookupError:
         return None
     return float(priced.total_price)

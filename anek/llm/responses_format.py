@@ -9,7 +9,10 @@ from anek.llm.wire import Dialect, ModelAnswer, Tokens
 from anek.records import Part, ThoughtPart, UnreadPart
 
 # Options that only Chat Completions has.
-CHAT_ONLY = {"seed", "stop", "frequency_penalty", "presence_penalty", "logit_bias", "logprobs"}
+CHAT_ONLY = {
+    *("seed", "stop", "frequency_penalty", "presence_penalty", "logit_bias", "logprobs"),
+    *("audio", "modalities", "prediction", "web_search_options"),
+}
 _LEAST_OUTPUT_TOKENS = 16
 
 
@@ -98,7 +101,9 @@ def _items(message: ModelMessage) -> Iterator[dict[str, Any]]:
         yield from message.native
     else:
         if message.text or not message.tool_requests:
-            yield {"role": message.role, "content": message.text}
+            items = message.native if isinstance(message.native, list) else []
+            phases = [{"phase": item["phase"]} for item in items if item.get("phase")] or [{}]
+            yield {"role": message.role, "content": message.text, **phases[-1]}
         for request in message.tool_requests:
             call = {"name": request.name, "arguments": write_arguments(request.arguments)}
             yield {"type": "function_call", "call_id": request.id, **call}

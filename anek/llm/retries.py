@@ -14,7 +14,7 @@ from anek.llm.protocol import Request
 from anek.llm.responses_format import CHAT_ONLY
 from anek.llm.routes import Route
 from anek.llm.throttle import MAX_PAUSE_SECONDS, Throttle
-from anek.llm.wire import Dialect, ModelAnswer, Wire
+from anek.llm.wire import Dialect, ModelAnswer, Wire, tier_in
 
 FIRST_BACKOFF_SECONDS = 0.5
 FOR_GOOD = (Trouble.KEY, Trouble.MODEL, Trouble.CREDIT, Trouble.ADDRESS, Trouble.GIVEN_UP)
@@ -105,7 +105,9 @@ class Caller:
                 message = f"asks for a wait of {failure.wait:,.0f} s, and {failure}"
                 raise CallFailed(Trouble.CREDIT, message) from None
             raise
-        tokens = self.wire.tokens(body.get("usage"))
+        if tokens := self.wire.tokens(body.get("usage")):
+            # The answer says how it was served, which a setting of the account can decide.
+            tokens = replace(tokens, tier=tier_in(body, body["usage"]))
         try:
             answer = self.wire.read(body, dialect)
         except ValueError as error:

@@ -1,8 +1,8 @@
 """What the APIs of models have in common: one request out, and one answer or one failure back."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
 from anek.llm.protocol import ModelMessage, Request, Stop
@@ -30,6 +30,14 @@ class Tokens:
     cache_read: int = 0
     cache_written: int = 0
     cache_written_for_an_hour: int = 0
+    tier: Mapping[str, str] = field(default_factory=dict)
+    """What chose a price other than the standard one."""
+
+
+def tier_in(*sources: Mapping[str, Any]) -> dict[str, str]:
+    """From a request's options, an answer's body or its usage. A fast tier costs twice or more."""
+    named = ((key, source.get(key)) for source in sources for key in ("service_tier", "speed"))
+    return {key: value for key, value in named if isinstance(value, str)}
 
 
 @dataclass(frozen=True)

@@ -88,6 +88,8 @@ def test_a_spend_limit_stops_the_run_at_once(on_either_api, judged):
         failure(403, "Request blocked: prompt injection patterns detected"),
         failure(400, "The response was filtered", code="content_filter"),
         failure(400, "prompt is too long: 250000 tokens > 200000 maximum"),
+        failure(403, "Stopped by our safety systems", code="misalignment_policy_violation"),
+        Response({"status": "failed", "error": {"code": "bio_policy", "message": "Not allowed"}}),
     ],
 )
 def test_a_refusal_of_one_prompt_costs_only_its_trial(provider, judged, project, refusal):
@@ -145,17 +147,23 @@ def test_thinking_goes_back_with_every_answer(on_either_api, hosted):
     assert (history.count('"first"'), history.count('"second"')) == (2, 1)
 
 
-def test_reasoning_details_go_back_as_they_came(provider, hosted):
-    details = [{"type": "reasoning.encrypted", "data": "CiQB", "format": "google-gemini-v1"}]
+@pytest.mark.parametrize(
+    ("key", "details"),
+    [
+        ("reasoning_details", [{"type": "reasoning.encrypted", "data": "CiQB"}]),
+        ("reasoning_content", ""),
+    ],
+)
+def test_reasoning_details_go_back_as_they_came(provider, hosted, key, details):
     call = {"id": "c", "type": "function", "function": {"name": "lookup", "arguments": "{}"}}
 
     def answer(asked):
         earlier = [m for m in asked.body["messages"] if m["role"] == "assistant"]
-        if any(message.get("reasoning_details") != details for message in earlier):
+        if any(message.get(key) != details for message in earlier):
             return failure(400, "Function call is missing a thought_signature")
         is_new = asked.messages[-1]["role"] == "user"
         message = {"tool_calls": [call]} if is_new else {"content": "Leeds"}
-        return Response({"choices": [{"message": message | {"reasoning_details": details}}]})
+        return Response({"choices": [{"message": message | {key: details}}]})
 
     assert hosted(provider(answer).spec).code == 0
 
@@ -295,3 +303,46 @@ def test_a_reason_to_stop_that_a_gateway_passes_on_is_no_pass(project, serve, re
     project.write("anek.config.yaml", f"agents: {{bot: {{type: model, model: 'm@{url}/v1'}}}}")
     project.scenario(ASK, 'Then the response should not contain "refund"')
     assert project.anek("run").code == 1
+
+
+def test_a_fast_tier_is_charged_at_its_own_price(openai, provider, judged, project, monkeypatch):
+    def cost(model, body):
+        served["body"] = body
+        judged("--model", model)
+        return spend(project)["cost_usd"] / spend(project)["calls"]
+
+    served, usage = {}, {"input_tokens": 1000, "output_tokens": 1000}
+    openai(lambda _: Response(served["body"]))
+    provider(lambda _: Response(served["body"])).use_as_claude(monkeypatch)
+    gpt = {"choices": [{"message": {"content": "?"}}], "usage": usage}
+    standard = cost("openai/gpt-5.6-luna", gpt | {"service_tier": "default"})
+    fast = cost("openai/gpt-5.6-luna", gpt | {"service_tier": "priority"})
+    assert fast == pytest.approx(2 * standard)
+    claude = {"content": [], "stop_reason": "end_turn", "usage": usage}
+    standard = cost("anthropic/claude-opus-5-5", claude)
+    assert (
+        cost("anthropic/claude-opus-5-5", claude | {"usage": usage | {"speed": "fast"}}) > standard
+    )
+
+
+def test_a_phase_goes_back_where_the_reasoning_cannot(openai, hosted):
+    said = {"type": "message", "phase": "final_answer", "content": [{"text": "Leeds"}]}
+    call = {"type": "function_call", "call_id": "c", "name": "lookup", "arguments": "{}"}
+
+    def answer(asked):
+        item = call if asked.messages[-1]["role"] == "user" else said
+        return Response({"output": [{"type": "reasoning", "id": "rs_1"}, item]})
+
+    server = openai(answer)
+    assert hosted("openai/gpt-6-luna").code == 0
+    sent = server.calls[-1].body["input"]
+    assert [item["phase"] for item in sent if item.get("role") == "assistant"] == ["final_answer"]
+
+
+def test_an_option_that_only_chat_completions_has_is_sent_there(serve, hosted, monkeypatch):
+    paths = []
+    server = serve(lambda request: paths.append(request.path) or failure(401, "No"))
+    monkeypatch.setenv("OPENAI_BASE_URL", f"{server.url}/v1")
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-loopback-0123456789")
+    hosted("openai/gpt-4.1", options={"modalities": ["text"]})
+    assert paths == ["/v1/chat/completions"]
