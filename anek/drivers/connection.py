@@ -100,6 +100,8 @@ class Connection:
                 call.method, call.url, **_encode(call), extensions={"trace": trace}
             )
             response = await self._client.send(request, stream=True)
+            for cookie in response.cookies.jar if "set-cookie" in response.headers else ():
+                self._secrets.add_cookie(cookie.name, cookie.value or "")
             status = response.status_code
             if status in call.accept_statuses or not (status == 429 or response.is_redirect):
                 return response

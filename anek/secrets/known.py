@@ -6,6 +6,7 @@ from typing import TypeVar, cast
 from anek.errors import Refused
 from anek.secrets.finding import SHORTEST_SECRET, SecretFinder
 from anek.secrets.recognising import (
+    is_a_login_cookie,
     is_opaque,
     is_template,
     names_a_secret,
@@ -17,6 +18,9 @@ from anek.secrets.redacting import redact
 
 # What people give a local server that wants no key. Hiding these would hide ordinary words.
 _PLACEHOLDERS = {"none", "null", "empty", "dummy", "ollama", "test", "local", "true", "false"}
+# Some servers set a long new cookie with every answer. Past this much of them, memory is kept low
+# by hiding only the end of each, where it is signed.
+_MOST_COOKIE_CHARACTERS, _COOKIE_END = 5_000_000, 64
 
 T = TypeVar("T")
 
@@ -24,6 +28,7 @@ T = TypeVar("T")
 class Secrets:
     def __init__(self) -> None:
         self._finder = SecretFinder()
+        self._cookie_characters = 0
 
     def add(self, value: str | None) -> None:
         if value and len(value) >= SHORTEST_SECRET and value.lower() not in _PLACEHOLDERS:
@@ -40,6 +45,13 @@ class Secrets:
             whole = [value] if is_opaque(name, value) else []
             for secret in (*whole, *secrets_in_credential(name, value), *secrets_inside(value)):
                 self.add(None if is_template(secret) else secret)
+
+    def add_cookie(self, name: str, value: str) -> None:
+        """One that a server has set."""
+        if is_a_login_cookie(name, value):
+            self._cookie_characters += len(value)
+            is_whole = self._cookie_characters <= _MOST_COOKIE_CHARACTERS
+            self.add(value.strip('"')[0 if is_whole else -_COOKIE_END :])
 
     def add_variable(self, name: str, value: str) -> None:
         self.add(value if is_opaque(name, value) else None)

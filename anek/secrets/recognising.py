@@ -23,7 +23,8 @@ _BUSINESS_WORDS = re.compile(
     r"|\b(boarding|day|season|monthly|annual|ski|bus|rail|guest) pass"
     # A name that ends so describes a credential, and does not hold one.
     r"|.* (type|scheme|mode|method|path|field|file|count|limit|consent|enabled|required"
-    r"|ttl|timeout|seconds|ms|expiry|length|budget|status|level|symbol)$"
+    r"|ttl|timeout|seconds|ms|expiry|length|budget|status|level|symbol|provider|points)$"
+    r"|token name$|\btracking code$"
     r"|auth (name|user|username|email|team|role)$|^(o?auth|token) (url|uri|endpoint)$"
 )
 # Azure Functions and OAuth call a long credential `code`, and shops call a short voucher that.
@@ -32,6 +33,7 @@ _SCHEME = re.compile(r"\s*(?:bearer|basic)\s+", re.IGNORECASE)
 _ANY_SCHEME = re.compile(r"\s*[\w-]+\s+")
 _HEADER_PIECE = re.compile(r'(?:([\w.-]+)=(?=[^=\s,;]))?("[^"]*"|[^\s,;"]+)')
 _SESSION_NAME = re.compile(r"sess|sid$", re.IGNORECASE)
+_SHORTEST_COOKIE = 12
 _RANDOM = re.compile(r"(?=.*\d)(?=.*[a-zA-Z])[^@]{8,}|[^@]{16,}")
 # Whatever its name: a JWT, and the keys of OpenAI, Anthropic, GitHub, Slack, AWS, Google, Groq,
 # Hugging Face and Telegram.
@@ -51,11 +53,12 @@ _HOST_AND_PORT = re.compile(r"(\[.*\]|[^:]*)(:\d*)?")
 def names_a_secret(name: str, value: str | None = None) -> bool:
     """Whether a header, field or variable of this name holds a credential."""
     words = " ".join(filter(None, _WORD_BREAK.split(name))).lower()
+    words = _BUSINESS_WORDS.sub("-", words)
     if words.split(" ")[-1] == "code" and value is not None:
         if _LONG_CODE.fullmatch(value):
             return True
         words = "" if words == "code" else words
-    return bool(_SECRET_WORDS.search(_BUSINESS_WORDS.sub("-", words)))
+    return bool(_SECRET_WORDS.search(words))
 
 
 def is_template(value: str) -> bool:
@@ -66,6 +69,13 @@ def is_template(value: str) -> bool:
 def is_opaque(name: str, value: str) -> bool:
     """A random value that its name does not call an id. In a header or variable, it is a key."""
     return bool(_OPAQUE.fullmatch(value)) and not _PUBLIC_NAME.search(name)
+
+
+def is_a_login_cookie(name: str, value: str) -> bool:
+    """A cart's number, a language or `session_state=collecting_address` is none."""
+    is_so_named = names_a_secret(name, value) or _SESSION_NAME.search(name)
+    is_random = len(value) >= _SHORTEST_COOKIE and not re.fullmatch(r"[a-z_ -]+", value)
+    return bool(is_so_named and is_random) or is_opaque(name, value)
 
 
 def secrets_inside(value: str) -> Iterator[str]:

@@ -278,3 +278,33 @@ def test_any_token_is_hidden_however_it_is_split_among_parts(token, data):
         messages.append(Message(parts=[TextPart(text=token[start:end]), *between]))
     clean = knowing(token).scrub(Reply(messages=messages))
     assert set(clean.text.split("\n")) == {REDACTED}
+
+
+def test_a_login_cookie_that_the_server_sets_is_hidden_and_other_cookies_are_not(shown):
+    def answer(cookie):
+        body = {"reply": f"You have {cookie}", "debug": {"cookie": cookie}}
+        return lambda _: Response(body, headers={"Set-Cookie": f"{cookie}; Path=/; HttpOnly"})
+
+    for cookie in ("cart_id=ORD-2027-000193", "session_state=collecting_address"):
+        assert REDACTED not in shown(answer(cookie))
+    for cookie in ("connect.sid=s%3Aq7hush2Lx.9fKe", "sessionid=k2hush9x0c4mz81b"):
+        assert "hush" not in shown(answer(cookie))
+
+
+def test_fields_that_only_sound_like_credentials_are_left_alone(shown):
+    fields = {
+        "tracking_code": "9400111899223197428490",
+        "auth_provider": "google",
+        "token_name": "Ethereum",
+        "key_points": "delivery times",
+    }
+    given = [f'Given the field "{name}" is "{value}"' for name, value in fields.items()]
+    assert REDACTED not in shown(lambda _: {"reply": " ".join(fields.values())}, given=given)
+
+
+def test_the_end_of_a_cookie_is_hidden_however_many_came_before():
+    secrets, cookie = Secrets(), "Zq81" * 1000
+    for _ in range(2000):
+        secrets.add_cookie("session", cookie)
+    secrets.add_cookie("session", late := f"{'e7' * 500}.9fKe2hush41LxQ")
+    assert "hush" not in secrets.scrub(f"Cookie: {late}")
