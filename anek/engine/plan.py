@@ -127,6 +127,9 @@ def _agent_digest(agent: Agent, settings: Settings) -> str:
 
 def _other_digests(settings: Settings) -> dict[str, str]:
     parts = {f"the backend {name}": entry.url for name, entry in settings.backends.items()}
+    for plugin in settings.plugins:
+        with suppress(OSError):  # Loading the steps reports a missing file.
+            parts[f"the plugin {plugin}"] = (settings.base / plugin).read_text("utf-8", "replace")
     with suppress(Refused):  # The grader reports a broken rubric.
         parts |= {f"the rubric {file.name}": file.document.data for file in load_rubrics(settings)}
     return {name: digest(settings.secrets.scrub(part)) for name, part in parts.items()}

@@ -44,6 +44,13 @@ def test_resume_notices_an_edited_rubric(project, bot):
     assert_resume_refuses(project, lambda: write("Says anything"), "the rubric care")
 
 
+def test_resume_notices_an_edited_plugin(project, bot):
+    agent = bot(lambda _: "ok")
+    project.write("anek.config.yaml", f"default_agent_endpoint: {agent.chat}\nplugins: [own.py]")
+    project.write("own.py", "LIMIT = 1")
+    assert_resume_refuses(project, lambda: project.write("own.py", "LIMIT = 9"), "plugin own.py")
+
+
 def test_resume_notices_another_backend(project, bot):
     agent = bot(lambda _: "ok")
 
