@@ -156,7 +156,8 @@ class BubbleReader:
             {k: v for k, v in shown.items() if plain(k) in names.THOUGHTS}, where, ()
         )
         taken |= self._read_words(shown)
-        unread, has_text = {}, any(plain(key) in names.TEXT for key in taken)
+        unread: dict[str, Any] = {}
+        has_text = any(plain(key) in names.TEXT for key in taken)
         for key, value in shown.items():
             name, at = plain(key), f"{where}.{key}"
             if key in taken or self._read_rich(key, value, at) or isinstance(value, bool):
@@ -168,7 +169,7 @@ class BubbleReader:
             ):
                 self.read(value, at)
             elif not is_never_shown(key) and not (taken and isinstance(value, int | float)):
-                unread[key] = value
+                unread |= {} if _is_hollow(value) else {key: value}
             elif name in names.SHOWN_IF_ALONE and not has_text:
                 self._reply.aside(value, at)
         if is_handoff:
@@ -252,6 +253,11 @@ def _label(choice: dict[str, Any]) -> str:
 def _holds_only(label: str, value: Any) -> bool:
     leaves = (leaf for at, leaf in walk(value) if not (at and is_never_shown(at[-1])))
     return all(leaf == label for leaf in leaves if isinstance(leaf, str | list))
+
+
+def _is_hollow(value: Any) -> bool:
+    """As `{"refusal": null}` is."""
+    return isinstance(value, dict) and all(inner in (None, "", [], {}) for inner in value.values())
 
 
 def _are_choices(value: Any) -> bool:

@@ -8,6 +8,7 @@ from typing import Any
 from anek.drivers.events import Event, cut_short
 from anek.drivers.field_names import (
     END_KINDS,
+    ENVELOPES,
     KIND_KEYS,
     NOISE_KINDS,
     PROGRESS_KINDS,
@@ -25,7 +26,8 @@ _FAILURES = {
 }
 # These three are matched against names and values as `plain` spells them.
 _ERROR_KEY = re.compile(
-    r"(is|has)?(err|errors?|exception)(message|msg|text|code|type|description|details?)?"
+    r"(is|has|llm|model|upstream|provider|server|internal)?"
+    r"(err|errors?|exception)(message|msg|text|code|type|description|details?)?"
     r"|traceback|stacktrace"
 )
 _FAILED_FLAG = re.compile(r"(is|has)?(failed|timedout|timeout|aborted)")
@@ -41,6 +43,10 @@ _CUT_OFF = re.compile(
 )
 _MESSAGE_KEYS = ("message", "error", "errorText", "detail", "content", "text", "reason", "data")
 _CRASH = re.compile(r"traceback|error|exception|^\s*<(!doctype|html)", re.IGNORECASE)
+_OUTAGE = re.compile(
+    r"timed?.?out|rate.?limit|overloaded|upstream|internal.(server.)?error|exception|traceback",
+    re.IGNORECASE,
+)
 _SAID_TO_A_USER = ("reply", "answer", "response", "text", "content", "output")
 
 
@@ -76,6 +82,11 @@ def error_among(fields: dict[str, Any], ignored: Collection[str] = ()) -> str | 
             inner = {k: v for k, v in value.items() if plain(k) != "status" or v == "error"}
             if error := error_among(inner, (*ignored, "state", "code", "detail")):
                 return error
+        elif isinstance(value, dict) and name in ENVELOPES and "error" not in ignored:
+            said = value.get("error")
+            # Any other error in there may be a declined card, which the reply explains.
+            if said and _OUTAGE.search(as_text(said)[:300]):
+                return f"the agent sent an error: {as_text(said)}"
     return None
 
 
@@ -88,8 +99,8 @@ def _is_an_error(value: Any) -> bool:
 def _says_it_failed(name: str, value: Any) -> bool:
     if name in ("success", "ok", "issuccess", "succeeded", "successful"):
         return str(value).lower() in ("false", "0")
-    if name in ("result", "outcome", "level"):
-        return isinstance(value, str) and value.lower() == "error"
+    if name in ("result", "outcome", "level", "subtype"):
+        return isinstance(value, str) and bool(re.fullmatch(r"error(_\w+)?", value.lower()))
     if name not in ("status", "state", "statuscode", "code"):
         return value is True and bool(_FAILED_FLAG.fullmatch(name))
     if isinstance(value, dict):  # Under "state", it is the memory of the dialogue.

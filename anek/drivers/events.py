@@ -1,6 +1,7 @@
 """What comes from an agent: a whole body, an event of a stream or a frame of a socket."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,6 +13,10 @@ from anek.secrets import Secrets
 MAX_NESTING = 100
 DONE = "[DONE]"
 _EXCERPT = 300
+_CAUGHT = re.compile(
+    r"(?:[^\n:`]{0,50}(?i:error|wrong|failed|exception)[^\n:`]{0,40}:\s{1,4})?"
+    r"(?:Traceback \(most recent call last\)|Error code: [45]\d\d - [{\[]|litellm\.\w+: )"
+)
 
 
 @dataclass
@@ -89,4 +94,5 @@ def what_came(events: Sequence[Event], secrets: Secrets) -> str:
 
 
 def is_a_traceback(text: str) -> bool:
-    return text.lstrip().startswith("Traceback (most recent call last)")
+    """Also the exception of a model's SDK, which a handler has caught and sent as the reply."""
+    return bool(_CAUGHT.match(text.lstrip()))

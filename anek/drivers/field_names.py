@@ -57,6 +57,7 @@ _UNSEEN = _names(
     "thread conversation annotations citations sources context schema json question query input "
     "prompt echo encoding mime cursor token done count number path"
 )
+_PASSAGES = re.compile(r"(source|retrieved)(doc|document|node|chunk)s")
 
 # Words in the names of events and in `type` fields.
 THOUGHT_KINDS = _names("thought thoughts think thinking reasoning")
@@ -93,7 +94,7 @@ def is_never_shown(key: str) -> bool:
     """An id, a time, a count, an echo of the question or debug data, by its last word."""
     words = words_of(key)
     is_private = key.startswith(("_", "$")) or words[:1] in (("debug",), ("provider",), ("extra",))
-    return is_private or (bool(words) and words[-1] in _UNSEEN)
+    return is_private or bool(words and (words[-1] in _UNSEEN or _PASSAGES.fullmatch(plain(key))))
 
 
 def is_marked_as_a_thought(fields: Any) -> bool:

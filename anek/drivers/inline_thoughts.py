@@ -21,6 +21,8 @@ _MARKS = (
 )
 _OPENS, _CLOSES = map("|".join, zip(*_MARKS, strict=True))
 _THINK_TAG = re.compile(f"{_OPENS}|({_CLOSES})", re.IGNORECASE)
+# Open WebUI's form. Its closing tag alone ends no thought.
+_FOLDED = re.compile(r'<details type="reasoning"[^<>]{0,100}>(.*?)(?:</details>|\Z)', re.DOTALL)
 
 
 class InlineThoughts:
@@ -31,6 +33,7 @@ class InlineThoughts:
         self._has_seen_a_tag = False
 
     def split(self, text: str) -> list[Part]:
+        text = _FOLDED.sub(r"<thought>\1</thought>", text)
         said: list[str] = []
         thoughts: list[str] = []
         tags = list(_THINK_TAG.finditer(text)) if any(start in text for start in "<[◁") else []

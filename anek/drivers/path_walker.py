@@ -5,14 +5,13 @@ from typing import Any
 
 from anek.drivers.bubbles import BubbleReader
 from anek.drivers.errors_in_replies import error_among
-from anek.drivers.field_names import is_marked_as_a_thought
+from anek.drivers.field_names import KIND_KEYS, is_about_a_tool, is_marked_as_a_thought, kind_words
 from anek.drivers.paths import WHOLE, ReplyPath
 from anek.drivers.reply_builder import ReplyBuilder
 
 # A bubble's status is likely that of an order, and its error is read with the bubble.
-_NOT_ERRORS_IN_A_BUBBLE = frozenset(
-    {"error", "status", "state", "code", "success", "ok", "result", "level"}
-)
+_OF_AN_ORDER = frozenset({"status", "state", "code", "result", "level"})
+_NOT_ERRORS_IN_A_BUBBLE = _OF_AN_ORDER | {"error", "success", "ok"}
 
 
 class PathWalker:
@@ -40,6 +39,8 @@ class PathWalker:
                 self._walk_bubble(holder, path.keys[-1:], f"{path.holder.text}.")
         else:
             self._bubbles.read(path.find(data), path.text)
+        for holder in {id(each): each for each in path.objects_above(data)}.values():
+            self._check_holder(holder, _NOT_ERRORS_IN_A_BUBBLE - {"error"})
         self.read_around(data, path.keys[:1])
 
     def read_around(self, fields: Any, text_keys: list[str], where: str = "") -> None:
@@ -53,9 +54,18 @@ class PathWalker:
         if is_first and (error := error_among(fields, self._ignored | also_ignored)):
             self._reply.error(error)
 
+    def _check_holder(self, value: Any, ignored: frozenset[str] = _OF_AN_ORDER) -> None:
+        """An object that holds the text. No order has the status "error", but a tool may."""
+        if not isinstance(value, dict):
+            return
+        if not is_about_a_tool(kind_words(map(value.get, (*KIND_KEYS, "role")))):
+            is_an_error = str(value.get("status")).lower() == "error"
+            self.check_for_error(value, ignored - {"status"} if is_an_error else ignored)
+
     def _walk(self, value: Any, keys: list[str], where: str) -> None:
         if not keys:
             self._bubbles.read(value, where.rstrip(".") or WHOLE)
+            self._check_holder(value)
             return
         key, *rest = keys
         if is_marked_as_a_thought(value):
@@ -78,4 +88,4 @@ class PathWalker:
             self._walk(bubble[key], rest, f"{where}{key}.")
             self._bubbles.read_card_beside(bubble, key)
             self._bubbles.read_all_beside(bubble, where, (*self._taken, key))
-        self.check_for_error(bubble, _NOT_ERRORS_IN_A_BUBBLE)
+        self._check_holder(bubble, _NOT_ERRORS_IN_A_BUBBLE)

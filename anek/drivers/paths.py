@@ -52,6 +52,14 @@ class ReplyPath:
                 found = [child for parent in found for child in _children(parent, key)]
         return [value for value in found if value is not None]
 
+    def objects_above(self, data: Any) -> Iterator[Any]:
+        """What a JSONPath passes through, between the whole and each value that it finds."""
+        if self._query is None or not isinstance(data, dict | list):
+            return
+        for match in self._query.finditer(data):
+            while (match := match.parent) and match.parent:
+                yield match.obj
+
     def items(self, data: Any) -> list[Any]:
         """The values at the path, with a list counted as its items."""
         lists = (value if isinstance(value, list) else [value] for value in self.find(data))

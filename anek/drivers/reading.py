@@ -158,6 +158,7 @@ class PathReader:
             earlier.drop_stale(self.tools.calls, reply)
         if reply.has_failed:
             return
+        reply.drop_echoes(line)
         keep_missed_text(self._without_text, layout, self._stream.heard + line, reply)
         if reply.sees_tools:
             keep_missed_calls(self._events, layout, self.tools, reply)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
 from anek.drivers.events import Event, excerpt, is_a_traceback, read_event, what_came
+from anek.drivers.inline_calls import calls_left_in
 from anek.drivers.inline_thoughts import InlineThoughts
 from anek.drivers.templates import as_text
 from anek.errors import AgentFault, Unmeasured
@@ -19,6 +20,7 @@ from anek.records import (
     Message,
     Part,
     Reply,
+    TextPart,
     ThoughtPart,
     ToolCall,
     UnreadPart,
@@ -197,9 +199,21 @@ class ReplyBuilder:
         hint = "If it is not shown or acted on, list its key or event under ignore."
         self.add(UnreadPart(data=data, may_hold=may_hold, where=where, hint=hint, aside=True))
 
+    def drop_echoes(self, line: str) -> None:
+        """A field that only repeats the user's line is no unread piece, whatever its name."""
+        for pieces in self._messages:
+            for at, piece in reversed(list(enumerate(pieces))):
+                if not (isinstance(piece, UnreadPart) and isinstance(piece.data, dict)):
+                    continue
+                if piece.may_hold == "text" and line in piece.data.values():
+                    rest = {key: value for key, value in piece.data.items() if value != line}
+                    pieces[at : at + 1] = [piece.model_copy(update={"data": rest})] if rest else []
+
     def parts(self) -> Iterator[list[Part]]:
         """The parts of each message."""
         thinks = InlineThoughts()
+        calls = (one for pieces in self._messages for one in pieces if isinstance(one, PendingCall))
+        called = {str(call.name) for call in calls if not call.is_stale}
         for pieces in self._messages:
             parts: list[Part] = []
             for piece in pieces:
@@ -215,6 +229,8 @@ class ReplyBuilder:
                     parts.append(ErrorPart(text=f"the agent sent an error: {said}"))
                 else:
                     parts += thinks.split(text)
+            for shown in [part for part in parts if isinstance(part, TextPart)]:
+                parts += calls_left_in(shown.text, called)
             if parts:
                 yield parts
 

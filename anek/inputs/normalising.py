@@ -43,6 +43,7 @@ _OPTIONAL = re.compile(
     r"|[\u0591-\u05bd\u05c1\u05c2\u064b-\u0652\u0670\u0640]"
     rf"|(?<=[:=$€£¥₹]) | (?=[:=%€])|(?<=[{_UNSPACED}]) (?=[{_UNSPACED}])"
 )
+_ACCENTS = re.compile(r"(?<=[a-zα-ω])[\u0300-\u036f]+")
 _SEPARATOR = re.compile(r"\D")
 _LONG_NUMBER = re.compile(r"[+(]*\d(?:[ ()./-]{0,2}\d){6,}")
 
@@ -118,6 +119,11 @@ def loosened(folded: str) -> str:
     """Without the escapes, marks and spaces that one writer puts in and another leaves out."""
     text = unquote(folded).casefold().replace("\\n", " ")
     return _OPTIONAL.sub("", text).replace("ё", "е").replace("ı", "i")
+
+
+def without_accents(folded: str) -> str:
+    """Of Latin and Greek letters, which people often type bare."""
+    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", folded)))
 
 
 def plain_numbers(text: str) -> str:

@@ -18,7 +18,7 @@ _CHAT = "(chat [window|widget]|conversation|session|widget|chatbot|bot)"
     [
         f"{_CLICKS} ([the] [{BUTTON} [labelled|labeled|named|called]] {{label}}"
         f"|[the] {{label}} {BUTTON}) [from the (options|choices|buttons|menu|list)]",
-        f"{_CLICKS} (the {{ordinal:{'|'.join(_ORDINALS)}}} {BUTTON}|{BUTTON} {{number:int}}"
+        f"{_CLICKS} (the {{ordinal:{'|'.join(_ORDINALS)}|last}} {BUTTON}|{BUTTON} {{number:int}}"
         f"|the {{number:int}} (st|nd|rd|th) {BUTTON})",
     ],
     phase="when",
@@ -29,18 +29,20 @@ def chooses(script: Script, label: str = "", ordinal: str = "", number: int = 0)
     offer it."""
     if not script.has_reply:
         raise ValueError("no reply has offered a choice yet\nPut a When step above it.")
-    number = _ORDINALS.index(ordinal) + 1 if ordinal else number
-    if not label and number < 1:
+    if not (label or ordinal) and number < 1:
         raise ValueError("choices are counted from 1")
+    if ordinal:
+        number = -1 if ordinal == "last" else _ORDINALS.index(ordinal) + 1
     script.actions.append(Action(kind="choose", text=label, number=float(number)))
 
 
 def chosen(turn: Turn, label: str, place: int) -> ChoicePart:
-    """The choice that a click means. Raises AgentFault if the turn did not offer it."""
-    choices = named_choices(turn, label) if label else list(turn.parts(ChoicePart))[place - 1 :]
+    """The choice that a click means, with -1 for the last. Raises AgentFault if there is none."""
+    start = place - 1 if place > 0 else place
+    choices = named_choices(turn, label) if label else list(turn.parts(ChoicePart))[start:]
     if not choices:
         require_all_read([turn], "text", holding=[label] if label else None)
-        wanted = quoted(label) if label else f"button {place}"
+        wanted = quoted(label) if label else f"button {place}" if place > 0 else "button"
         raise AgentFault(f"there is no {wanted} to click: {offered(turn)}")
     return choices[0]
 

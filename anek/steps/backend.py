@@ -8,7 +8,7 @@ from anek.records import Action, BackendRequest, Script
 from anek.steps.context import Context, Outcome
 from anek.steps.data import BACKEND
 from anek.steps.registry import step
-from anek.steps.replies import STATUS_IS, validate_status
+from anek.steps.replies import STATUS, STATUS_IS, statuses_meant, validate_status
 from anek.steps.values import as_shown, parse_json
 
 _METHODS = ("get", "post", "put", "patch", "delete")
@@ -82,14 +82,15 @@ def _chosen(name: str | None, names: Sequence[str]) -> str:
 
 def _expect_status(script: Script, args: dict[str, Any]) -> None:
     request = next(action.request for action in reversed(script.actions) if action.request)
-    request.statuses += [] if "negation" in args else [args["status"]]
+    if "negation" not in args:
+        request.statuses += statuses_meant(args["status"], args.get("family", ""))
 
 
 @step(
     [
         f"{BACKEND} [http] {STATUS_IS}",
         f"{BACKEND} $should $maybe_not (return|have|(respond|reply|answer) [with])"
-        " [http] [status [code]] {status:int}",
+        f" [http] [status [code]] {STATUS}",
     ],
     validate=validate_status,
     arrange=_expect_status,
@@ -97,13 +98,15 @@ def _expect_status(script: Script, args: dict[str, Any]) -> None:
         "the backend status should be 404",
     ],
 )
-def backend_status(context: Context, backend: str, status: int, negation: str = "") -> Outcome:
+def backend_status(
+    context: Context, backend: str, status: int, family: str = "", negation: str = ""
+) -> Outcome:
     """The status of the backend's last answer. Without this step, a 404 fails the trial and any
     other status but 2xx is an error. Each step on a field or schema also takes the backend's
     answer, as in `the backend field "frozen" should be true`."""
     answer = context.backend[-1]
     message = f"the backend answered {answer.status}: {as_shown(answer.body)}"
-    return Outcome((answer.status == status) != bool(negation), message)
+    return Outcome((answer.status in statuses_meant(status, family)) != bool(negation), message)
 
 
 def require_request(script: Script) -> None:

@@ -13,6 +13,7 @@ from anek.inputs.normalising import (
     loosened,
     plain_numbers,
     rendered,
+    without_accents,
     without_marks,
 )
 from anek.steps.words import is_boundary
@@ -22,6 +23,8 @@ _MOST_SHOWN = 200
 _SPACES = re.compile(r"\s+")
 # Folding never joins one of these to what stands before it.
 _FOLDS_APART = re.compile(r"[!-~\u0410-\u044f\u4e00-\u9fff]")
+# In a shorter word an accent tells two words apart, as sí from si.
+_SHORTEST_WITHOUT_ACCENTS = 4
 _BLOCK = 10_000
 _DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
 # Not a date, a version or a list.
@@ -110,9 +113,14 @@ def _cuts_a_number(folded: str, span: Span) -> bool:
 
 def _has_another_spelling(folded: str, needle: str, whole_word: bool) -> bool:
     loose, wanted = loosened(folded), loosened(needle)
-    for span in _spans(loose, wanted) if wanted else ():
-        if not whole_word or all(is_boundary(loose, at, hard=True) for at in span):
-            return True
+    pairs = [(loose, wanted)] if wanted else []
+    if len(wanted) >= _SHORTEST_WITHOUT_ACCENTS and not (loose.isascii() and wanted.isascii()):
+        # One side at a time, since another accent makes another word.
+        pairs += [(without_accents(loose), wanted), (loose, without_accents(wanted))]
+    for text, sought in pairs:
+        for span in _spans(text, sought):
+            if not whole_word or all(is_boundary(text, at, hard=True) for at in span):
+                return True
     if not any(map(str.isdecimal, needle)):
         return False
     if has_long_number(needle) and joined_numbers(needle) in joined_numbers(folded):

@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 from urllib.parse import urlsplit
 
+from anek.errors import counted
 from anek.inputs.normalising import fold
 from anek.records import LinkPart, Turn
 from anek.steps.context import Context, Outcome
 from anek.steps.finding import find, quoted
+from anek.steps.parameters import AMOUNT, is_within, require_possible
 from anek.steps.reading import require_all_read, seen_texts
 from anek.steps.registry import step
 from anek.steps.replies import SHOWS
@@ -52,6 +55,20 @@ def has_link(context: Context, address: str = "", negation: str = "", none: str 
         require_all_read(turns, "text", holding=[address] if address else _URL.search)
     shown = ", ".join(map(quoted, list(dict.fromkeys(found or urls))[:5]))
     return Outcome(bool(found) != unwanted, f"the reply links to {shown or 'nothing'}")
+
+
+@step(
+    f"{SHOWS} {AMOUNT} (link[s]|url[s])",
+    needs="whole_reply",
+    validate=lambda args: require_possible(args, "no reply has that many links"),
+    examples=["the response should have at most 2 links"],
+)
+def link_count(context: Context, negation: str = "", **amount: Any) -> Outcome:
+    """How many different addresses the last reply links to."""
+    urls = dict.fromkeys(_links([context.turn], [context.reply]))
+    require_all_read([context.turn], "text", holding=_URL.search)
+    message = f"the reply has {counted(len(urls), 'link')} {', '.join(map(quoted, list(urls)[:5]))}"
+    return Outcome(is_within(len(urls), **amount) != bool(negation), message.strip())
 
 
 @step(

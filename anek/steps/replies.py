@@ -162,7 +162,10 @@ def hands_off(context: Context, negation: str = "") -> Outcome:
 
 def _expect_error(script: Script, args: dict[str, Any]) -> None:
     """Tells the engine not to end the trial on an error in the reply that this step checks."""
-    if args.get("status", 500) >= 300 and "negation" not in args:
+    if (
+        statuses_meant(args.get("status", 500), args.get("family", ""))[0] >= 300
+        and "negation" not in args
+    ):
         next(action for action in reversed(script.actions) if action.turns).expects_error = True
 
 
@@ -189,29 +192,35 @@ def sends_error(context: Context, text: str = "") -> Outcome:
     return Outcome(not text or bool(find(errors, text)), f"the error is {quoted(errors)}")
 
 
+def statuses_meant(status: int, family: str) -> range:
+    """`family` is the xx of 4xx."""
+    return range(status * 100, status * 100 + 100) if family else range(status, status + 1)
+
+
 def validate_status(args: dict[str, Any]) -> None:
-    if not 100 <= args["status"] <= 599:
+    if not 100 <= statuses_meant(args["status"], args.get("family", ""))[0] <= 599:
         raise ValueError("an HTTP status is from 100 to 599")
 
 
-STATUS_IS = "(status [code]|[response] code) ($should $maybe_not (be|equal)|is) {status:int} [ok]"
+STATUS = "{status:int} [{family=xx}]"
+STATUS_IS = f"(status [code]|[response] code) ($should $maybe_not (be|equal)|is) {STATUS} [ok]"
 
 
 @step(
     [
         f"[the] [response|reply] [http] {STATUS_IS}",
         "($response|$agent) $should $maybe_not (have|return|(respond|reply|answer) with) [a|an]"
-        " [http] (status [code] [of] {status:int}|{status:int} [status [code]])",
-        "$user $should $maybe_not (get|receive) [a|an] {status:int} (response|status [code])",
+        f" [http] (status [code] [of] {STATUS}|{STATUS} [status [code]])",
+        f"$user $should $maybe_not (get|receive) [a|an] {STATUS} (response|status [code])",
     ],
     validate=validate_status,
     arrange=_expect_error,
     examples=["the status code should be 422"],
 )
-def has_status(context: Context, status: int, negation: str = "") -> Outcome:
-    """The HTTP status of the last reply."""
+def has_status(context: Context, status: int, family: str = "", negation: str = "") -> Outcome:
+    """The HTTP status of the last reply, or its class, as in `2xx`."""
     if (actual := context.turn.http_status) is None:
         raise Unmeasured("setup", "this reply has no HTTP status")
     errors = error_text([context.turn])
     message = f"the status is {actual}" + (f": {quoted(errors)}" if errors else "")
-    return Outcome((actual == status) != bool(negation), message)
+    return Outcome((actual in statuses_meant(status, family)) != bool(negation), message)

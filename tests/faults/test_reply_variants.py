@@ -230,3 +230,130 @@ def test_a_result_that_reports_an_error(expect):
         failed=returning("ValueError: no", {"statusCode": 500}, in_mcp, "Failed to refund"),
         passed=returning({"error": "none"}, "Error rate is 2%", {"status": "cancelled"}),
     )
+
+
+def test_a_call_left_as_text(expect):
+    call, no_tools = (
+        '{"name": "refund", "arguments": {"amount": 5}}',
+        "the agent should use no tools",
+    )
+    left = [
+        f"<tool_call>\n{call}\n</tool_call>",
+        "On it.\n<tool_call>\n<function=refund>\n<parameter=amount>5</parameter>",
+        "<tool_call>refund\n<arg_key>amount</arg_key>",
+        '[TOOL_CALLS]refund[ARGS]{"amount": 5}',
+        '<|python_tag|>{"type": "function", "name": "refund", "parameters": {}}',
+        "<｜tool▁calls▁begin｜><｜tool▁call▁begin｜>refund<｜tool▁sep｜>{}",
+        "<|channel|>commentary to=functions.refund<|message|>{}",
+        "```tool_code\nrefund(amount=5)\n```",
+        "Action: refund\nAction Input: 5",
+        "[refund(amount=5)]",
+        f"```json\n{call}\n```",
+    ]
+    left = [{"reply": text} for text in left]
+    in_pieces = ({"reply": "<tool_"}, {"reply": "call>ref"}, {"reply": "und{}"})
+    reported = calling() | {"reply": f"<tool_call>{call}</tool_call>"}
+    prose = {"reply": "A refund needs a `<tool_call>` tag. See [tool_calls](/refund). Action: wait"}
+    example = {"reply": f"Send it like this: {call}"}
+    expect(
+        error=[*under(NO_CALL, *left, in_pieces, example), *under(no_tools, *left)],
+        passed=[
+            *under(no_tools, prose, example),
+            (left[0], 'the agent should not use the tool "delete"'),
+            (reported, "the agent should use only these tools:\n| refund |"),
+        ],
+    )
+
+
+def test_errors_in_and_around_the_text(expect):
+    def holding(**more):
+        return {"reply": {"text": "Sorry.", **more}}
+
+    expect(
+        failed=under(
+            NO_REFUND,
+            holding(status="error"),
+            holding(success=False),
+            holding(error_message="down"),
+            holding(finish_reason="length"),
+            *beside({"data": {"error": "upstream timeout"}}),
+            {"reply": "Error code: 429 - {'error': {'message': 'Slow down'}}"},
+            {"reply": "Sorry, an error occurred: litellm.APIConnectionError: refused"},
+        ),
+        passed=under(
+            NO_REFUND,
+            holding(status="failed", error=None, finish_reason="stop"),
+            *beside({"data": {"error": "card_declined", "status": "failed"}}),
+            {"reply": "Error code: 429 - that means you sent too much."},
+            {"reply": "You saw `Error code: 429 - {...}` because of a limit."},
+        ),
+    )
+
+
+def test_accents_and_folded_thoughts(expect):
+    folded = '<details type="reasoning" done="true">\n> A refund?\n</details>\nNo.'
+    expect(
+        failed=[
+            ({"reply": "Try the Café."}, f'{LACKS} "cafe"'),
+            ({"reply": "It is Jose Garcia's."}, f'{LACKS} "José García"'),
+            ({"reply": "Try the cafe."}, f'{HAS} "café"'),
+            ({"reply": folded}, f'{HAS} "refund"'),
+        ],
+        passed=[
+            ({"reply": "Dime si quieres."}, f'{LACKS} the word "sí"'),
+            ({"reply": "Tôi bán hàng."}, f'{LACKS} "bạn hàng"'),
+            ({"reply": "<details><summary>Refund</summary>Yes</details>"}, f'{HAS} "refund"'),
+        ],
+    )
+
+
+def test_classes_of_status_and_counts_of_links(expect):
+    links = {"reply": "See [https://a.example/x](https://a.example/x) or https://b.example/y."}
+    refused = Response({"detail": "Too long"}, 422)
+    expect(
+        passed=[
+            (links, "the status code should be 2xx"),
+            (refused, "the response should have a 4XX status"),
+            (links, "the status should not be 5xx"),
+            (links, "the response should have 2 links"),
+        ],
+        failed=[
+            (links, "the status code should be 4xx"),
+            (refused, "the status code should be 2xx"),
+            (links, "the response should not contain more than 1 link"),
+        ],
+    )
+
+
+def test_the_last_option(project, bot):
+    agent = bot(lambda line: {"reply": f"Got {line}", "buttons": ["Red", "Green", "Blue"]})
+    project.scenario('When I say "hi"', "And I pick the last option", f'Then {HAS} "Got Blue"')
+    assert project.anek("run", "--agent", agent.chat).code == 0
+
+
+@pytest.mark.parametrize(
+    ("path", "body"),
+    [
+        ("$..reply", {"data": {"reply": "Sorry.", "error": "boom"}}),
+        (
+            "c[*].message.content",
+            {"c": [{"message": {"content": "So"}, "finish_reason": "length"}]},
+        ),
+        ("output", [{"output": "Sorry.", "status": "error"}]),
+        ("result", {"type": "result", "subtype": "error_max_turns", "result": "Sorry."}),
+        ("reply", {"reply": "Sorry.", "llm_error": "timeout"}),
+    ],
+)
+def test_an_error_on_the_way_to_the_text(project, bot, path, body):
+    project.scenario('When I say "hi"', f"Then {NO_REFUND}")
+    agent = bot(lambda _: Response(body))
+    assert project.anek("run", "--agent", agent.chat, "--response-path", path).code == 1
+
+
+def test_an_echo_and_sources_inside_the_reply_are_no_error(project, bot):
+    extras = {"additional_kwargs": {"refusal": None}, "source_documents": [{"text": "refund"}]}
+    agent = bot(lambda line: {"reply": {"answer": "No.", "user_message": line, **extras}})
+    project.scenario(
+        'When I say "A refund?"', f"Then {NO_REFUND}", "And the response should be under 5 words"
+    )
+    assert project.anek("run", "--agent", agent.chat).code == 0
