@@ -27,6 +27,8 @@ def serve(
 ) -> None:
     jobs, checker = Jobs(), Checker(settings.flags)
     with _listen(port) as listener:
+        # asyncio does not set it on this kind of socket, and each answer would wait 40 ms.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         app = build_app(Workspace(settings), jobs, checker, closing=lambda: server.should_exit)
         guard = Guard(app, listener.getsockname()[1])
         # An access log would hold the token.
