@@ -357,3 +357,12 @@ def test_an_echo_and_sources_inside_the_reply_are_no_error(project, bot):
         'When I say "A refund?"', f"Then {NO_REFUND}", "And the response should be under 5 words"
     )
     assert project.anek("run", "--agent", agent.chat).code == 0
+
+
+def test_a_class_of_status_from_a_backend(project, bot, serve):
+    bank = serve(lambda _: Response({}, 409))
+    project.write("anek.config.yaml", f"backends: {{bank: {{url: '{bank.url}'}}}}")
+    ask = 'And I GET "/cards/1" from the backend'
+    project.scenario('When I say "hi"', ask, "Then the backend status should be 4xx")
+    done = project.anek("run", "--agent", bot(str.upper).chat)
+    assert done.code == 0, done.output

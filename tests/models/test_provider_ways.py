@@ -346,3 +346,13 @@ def test_an_option_that_only_chat_completions_has_is_sent_there(serve, hosted, m
     monkeypatch.setenv("OPENAI_API_KEY", "sk-loopback-0123456789")
     hosted("openai/gpt-4.1", options={"modalities": ["text"]})
     assert paths == ["/v1/chat/completions"]
+
+
+def test_a_call_that_a_local_server_leaves_as_text_is_not_passed_over(provider, project):
+    server = provider(lambda _: '<tool_call>{"name": "lookup", "arguments": {}}</tool_call>')
+    project.write("tools.py", TOOL)
+    agent = {"type": "model", "model": server.spec, "tools": "tools.py"}
+    project.write("anek.config.yaml", json.dumps({"agents": {"bot": agent}}))
+    project.scenario(ASK, 'Then the agent should not use the tool "lookup"')
+    done = project.anek("run")
+    assert (done.code, "wrote it as text" in " ".join(done.output.split())) == (3, True)
