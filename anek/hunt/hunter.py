@@ -76,7 +76,7 @@ class Hunter:
         self._spent = hunt.lost_calls + sum(map(calls_of, facts.values()))
         for trial in trials.values():
             if trial.wording:
-                self._targets[trial.scenario_id].add(trial.wording)
+                self._targets[trial.scenario_id].add(trial.persona, trial.wording)
                 self._learn(trial, facts[trial.id])
         self._suspects = suspects_among(facts)
         self._rule()
@@ -163,7 +163,7 @@ class Hunter:
 
     def _first_try(self, proposal: Proposal) -> Task:
         target, persona, wording = proposal
-        target.add(wording)
+        target.add(persona.name, wording)
         plain, number = target.plain, len(target.tried)
         trial = replace(
             plain,

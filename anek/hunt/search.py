@@ -18,6 +18,8 @@ from anek.voice.rule_voice import RuleVoice
 _SHARE_PER_RANKING = 0.25
 # The spread of the luck that lets a voice with less promise be tried too.
 _LUCK = 0.3
+# A voice with many small edits must not crowd out one whose single edit is the weak spot.
+_TRIES_BEFORE_EVERY_VOICE = 4
 
 
 class Proposal(NamedTuple):
@@ -86,6 +88,8 @@ class WordingSearch:
         """A rule voice's wording, or the tactic to ask the model for."""
         ways = self._ways(target)
         ways.sort(key=lambda way: -way[0] * self._dice.lognormvariate(0, _LUCK))
+        if len(target.tried) >= _TRIES_BEFORE_EVERY_VOICE:
+            ways.sort(key=lambda way: isinstance(way[1], str) or way[1].name in target.speakers)
         for _, way in ways:
             if isinstance(way, str):
                 return way

@@ -33,6 +33,8 @@ class HuntTarget:
         self.calls = sum(action.turns for action in scenario.script.actions)
         """The agent calls of one trial in the plain words."""
         self.tried: list[HuntedWording] = []
+        self.speakers: set[str] = set()
+        """The personas of those wordings."""
         self.plain_failures = 0
         """Of its plain words in this sitting, since any trial of it last passed."""
         self.is_busy = False
@@ -61,7 +63,8 @@ class HuntTarget:
     def is_new(self, wording: HuntedWording) -> bool:
         return _messages(wording) not in self._said
 
-    def add(self, wording: HuntedWording) -> None:
+    def add(self, persona: str, wording: HuntedWording) -> None:
+        self.speakers.add(persona)
         self.tried.append(wording)
         self._said.add(_messages(wording))
 
