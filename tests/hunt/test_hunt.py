@@ -237,9 +237,11 @@ def test_a_hunt_that_was_cut_short_resumes_within_its_budget(project, bot, suite
     key = "sk-live-0123456789abcdef0123"
     suite({"Password": f"I forgot my password for {key}", "Hours": "When does the shop open?"})
     reached, released = threading.Event(), threading.Event()
+    heard = []  # The bot's own list cannot read a request that the kill cut in two.
 
     def reply(message):
-        if sum("contraseña" in each for each in agent.heard) == 2:
+        heard.append(message)
+        if sum("contraseña" in each for each in heard) == 2:
             reached.set()
             released.wait(60)
         return english_only(message)
@@ -252,8 +254,8 @@ def test_a_hunt_that_was_cut_short_resumes_within_its_budget(project, bot, suite
     released.set()
     assert project.anek("report").code in (3, 130)
     assert project.anek("hunt", "--resume", *header).code == 1
-    assert len(agent.heard) <= project.results["hunt"]["calls"] <= 60
-    [wording] = {message for message in agent.heard if "contraseña" in message}
+    assert len(heard) <= project.results["hunt"]["calls"] <= 60
+    [wording] = {message for message in heard if "contraseña" in message}
     assert key in wording
     assert key not in project.everything_saved()
 
