@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.judges import judge_answer
 from tests.support.model_server import ModelServer
+from tests.support.ui_server import wait_until
 
 OK = 'Then the response should contain "ok"'
 ANA = "name: ana\ndescription: Brief\nrules:\n  casing: lower\n"
@@ -194,23 +195,20 @@ def test_the_budget_holds_across_resume_unless_it_is_raised(project, bot, closin
 
 
 def test_a_kill_loses_no_spend(project, bot, closing):
-    fourth, killed = threading.Event(), threading.Event()
+    killed = threading.Event()
 
-    def answer(call):
-        if len(model.calls) == 4:
-            fourth.set()
+    def reply(_):
+        if len(agent.heard) == 4:
             killed.wait(60)
-        return judge_answer(call)
+        return f"Reply {len(agent.heard)}"
 
-    model = closing(ModelServer(answer))
+    model, agent = closing(ModelServer(judge_answer)), bot(reply)
     priced(project, model)
     project.scenario('When I say "hi"', 'Then the response should satisfy "is kind"')
-    agent = bot(lambda _: f"Reply {len(agent.heard)}")
     running = project.spawn("run", "--agent", agent.chat, "--repeat", 6, "--concurrency", 1)
-    assert fourth.wait(60)
+    wait_until(lambda: agent.heard[3:] and project.everything_saved().count('"grading"') == 3)
     running.kill()
     running.communicate()
     killed.set()
     assert project.anek("run", "--resume").code == 0
-    # The call that was in flight was never answered, so its cost is not known.
-    assert [spend["calls"] for spend in project.results["spend"]] == [len(model.calls) - 1]
+    assert [spend["calls"] for spend in project.results["spend"]] == [len(model.calls)] == [6]

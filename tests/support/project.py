@@ -59,6 +59,5 @@ class Project:
 
     def everything_saved(self):
         files = [path for path in (self.root / "anek-results").rglob("*") if path.is_file()]
-        texts = {file: file.read_bytes().decode(errors="replace") for file in files}
-        pages = [unpacked(text) for file, text in texts.items() if file.suffix == ".html"]
-        return "\n".join([*texts.values(), *pages])
+        # Unpacked, since base64 both hides a word and spells some by chance.
+        return "\n".join(unpacked(file.read_bytes().decode(errors="replace")) for file in files)

@@ -41,8 +41,10 @@ class _Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def _serve(self):
-        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        body = self.rfile.read(length := int(self.headers.get("Content-Length", 0)))
         try:
+            if len(body) < length:
+                raise HangUp  # The client was killed while it sent.
             self._send(self.server.answer(Request(self.command, self.path, self.headers, body)))
         except (HangUp, OSError):
             self.close_connection = True
