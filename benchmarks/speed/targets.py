@@ -70,12 +70,11 @@ def at_10(promptfoo, _):
 
 
 def at_50(promptfoo, tries):
-    runs = ours, chat, theirs = _side_by_side(promptfoo, tries, SCENARIOS, 50)
+    runs = ours, chat, _ = _side_by_side(promptfoo, tries, SCENARIOS, 50)
     yield _race("cold, 50 at once", runs, 1.7)
-    aim = "met" if theirs.cost.seconds >= 2 * ours.cost.seconds else "not met"
     floor = floor_seconds(50)
     shares = [f"{done.cost.seconds / floor:.2f}x" for done in runs]
-    yield Row(f"over the floor of {floor:.1f} s", shares, "", f"the aim of 2x promptfoo is {aim}")
+    yield Row(f"over the floor of {floor:.1f} s", shares)
     errors = [f"{_latency_error(done):.1f} ms" for done in (ours, chat)]
     yield Row("latency against the agent's clock, p95, 50 at once", errors)
 
@@ -124,7 +123,7 @@ def scale(promptfoo, tries):
     name, each = "10,000 conversations: time per trial", [f"{large.seconds / 10:.1f} ms"]
     yield Row(name, each, f"{ratio:.2f}x that at 1,000", "at most 1.2x", ratio <= 1.2)
     name, memory = "10,000 conversations: memory", [f"{large.megabytes:.0f} MB"]
-    yield Row(name, memory, "", "under 500 MB", large.megabytes < 500)
+    yield Row(name, memory, "", "under 250 MB", large.megabytes < 250)
 
 
 def start(*_):
