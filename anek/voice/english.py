@@ -49,6 +49,7 @@ def has_foreign_word(text: str) -> bool:
     return any(map(_FOREIGN_WORD.fullmatch, _words(text)))
 
 
+@lru_cache(maxsize=256)  # Each persona asks of the same lines.
 def is_english(line: str) -> bool:
     """Unknown words alone prove nothing: they may be names, typos or terms of a trade."""
     words = _words(line)

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from hashlib import sha256
 
 from anek.personas import Persona
@@ -45,7 +44,6 @@ def line_keys(
         yield LockKey(identity, line, repetition, after), earlier
 
 
-@lru_cache(maxsize=256)  # Each persona asks of the same lines.
 def _leans_back(line: str) -> bool:
     is_short = len(line.split()) < _SHORTEST_WHOLE_REQUEST
     return is_short or bool(_LEANS_BACK.search(folded(line))) or not is_english(line)
