@@ -12,7 +12,7 @@ OWN = {"anek", *(file.stem for file in (ROOT / "testbed").glob("*.py"))}
 POSIX_ONLY = {"fcntl", "grp", "pty", "pwd", "readline", "resource", "termios", "tty"}
 # Only pytest loads the plugin, and only xdist calls its hook for xdist.
 HOSTS = {"pytest", "xdist"}
-ONLY_WITH_EXTRA = {"mcp_tools.py": "mcp", "claude_wire.py": "vertex"}
+ONLY_WITH_EXTRA = {"content.py": "language", "mcp_tools.py": "mcp", "claude_wire.py": "vertex"}
 
 
 def imports():
