@@ -6,6 +6,7 @@ A development bot may serve one request at a time, and our own queue must not fa
 from bisect import bisect_left, bisect_right
 from collections import deque
 from dataclasses import dataclass, field
+from itertools import pairwise
 from math import sqrt
 from statistics import median_high, median_low
 
@@ -20,10 +21,14 @@ class Sending:
 
     at: float
     position: int
-    """1 if no other request was at the agent when it was sent."""
+    """Its place in the agent's queue, if there is one: 1 if no other request was ahead of it."""
     alone: bool
     answered_meanwhile: list[tuple[float, float]] = field(default_factory=list)
     """When each other request was sent and answered."""
+
+    def same_moment_ms(self, now: float) -> float:
+        """Requests that are sent within this time of each other may arrive in either order."""
+        return (now - self.at) / self.position / 2
 
 
 class Pace:
@@ -51,15 +56,19 @@ class Pace:
     def finish(self, sending: Sending, now: float, *, busy: bool, timed_out: bool) -> float:
         """How long the request stood in a queue of ours. `busy`: others wait for a slot."""
         self._open.remove(sending)
+        together = sending.at - sending.same_moment_ms(now)
         for other in () if timed_out else self._open:
             other.answered_meanwhile.append((sending.at, now))
+            if other.at > together and other.position < sending.position:
+                other.position += 1
+                sending.position -= 1
         level = min(bisect_left(WIDTHS, sending.position), len(WIDTHS) - 1)
         self._shares.append((now - sending.at) / sending.position)
         if level or sending.alone:
             self._latencies[level].append(now - sending.at)
             self._replies_at_level += busy and level == self._level
         self._adjust()
-        return self._queued_ms(sending, now, timed_out) if self._has_slowed(level) else 0
+        return self._queued_ms(sending, level, now, timed_out)
 
     def _adjust(self) -> None:
         # Even an agent that serves one at a time keeps the limit at this width. The first few
@@ -82,17 +91,21 @@ class Pace:
         growth = sqrt(WIDTHS[level] / WIDTHS[lower])
         return median_high(self._latencies[level]) > growth * median_low(self._latencies[lower])
 
-    def _queued_ms(self, sending: Sending, now: float, timed_out: bool) -> float:
-        """In a queue, work on a request starts as an earlier one is answered."""
+    def _queued_ms(self, sending: Sending, level: int, now: float, timed_out: bool) -> float:
+        """In a queue, work on a request starts as another one is answered."""
         if not self._latencies[0]:
             return 0
         usual = median_low(self._latencies[0])
-        others = sending.answered_meanwhile
-        same_moment = sending.at + (now - sending.at) / sending.position / 2
-        if any(sent > same_moment for sent, _ in others):
-            return 0  # A later request was answered first, so this one was slow by itself.
-        if timed_out:
-            starts = [answered for _, answered in others if now - answered < 2 * usual]
+        answers = [answered for _, answered in sending.answered_meanwhile]
+        later = sending.at + sending.same_moment_ms(now)
+        if any(sent > later for sent, _ in sending.answered_meanwhile):
+            # Later requests went first. It was slow by itself, unless all were served one by one.
+            served = pairwise(answers if timed_out else [*answers, now])
+            was_queued = all(0.75 * usual < end - start < 1.5 * usual for start, end in served)
         else:
-            starts = [answered for _, answered in others if now - answered > usual / 2]
-        return max(starts, default=sending.at) - sending.at
+            was_queued = self._has_slowed(level)
+        if timed_out:
+            starts = [answered for answered in answers if now - answered < 2 * usual]
+        else:
+            starts = [answered for answered in answers if now - answered > usual / 2]
+        return max(starts) - sending.at if was_queued and starts else 0

@@ -3,6 +3,7 @@
 import heapq
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from random import Random
 
 import pytest
@@ -57,13 +58,47 @@ def test_a_noisy_agent_is_neither_throttled_nor_excused():
     assert excused < slow / 20
 
 
-def one_at_a_time(seconds):
-    busy = threading.Lock()
+@pytest.mark.parametrize("limit_ms", [1500, 2000, 3000, 5000])
+def test_a_queue_that_is_served_out_of_turn_is_not_blamed_on_the_agent(limit_ms):
+    """Requests that are sent together arrive in any order, and a lock lets a newcomer in first."""
+    late = 0
+    for seed in range(50):
+        random, pace, now, queue = Random(seed), Pace(limit_ms), 0.0, []
+        for _ in range(60):
+            new = [pace.send(now := now + 1) for _ in range(pace.width - len(queue))]
+            random.shuffle(new)
+            queue = new + queue if random.random() < 0.1 else queue + new
+            served = queue.pop(0)
+            now += random.uniform(950, 1050)
+            queued = pace.finish(served, now, busy=True, timed_out=False)
+            late += now - served.at >= limit_ms
+            assert now - served.at - queued < limit_ms, seed
+    assert late
 
-    def reply(_):
-        with busy:
-            time.sleep(seconds)
-        return "ok"
+
+@pytest.mark.parametrize("slow_ms", [3600, 8000, 60_000])
+def test_one_slow_request_among_quick_ones_is_not_excused(slow_ms):
+    for slow in range(40):
+        times = [slow_ms if number == slow else 1000 for number in range(800)]
+        replies = simulate(times.__getitem__, workers=100, limit_ms=2000, requests=800)
+        assert [queued for latency, queued, _ in replies if latency > 2000] == [0], slow
+
+
+def one_at_a_time(seconds):
+    worker = ThreadPoolExecutor(1)
+    return lambda _: worker.submit(time.sleep, seconds).result() or "ok"
+
+
+def second_of_a_pair_first(seconds):
+    """One at a time, but of the fourth and fifth request, the one sent later is served first."""
+    serve, overtaken = one_at_a_time(seconds), threading.Event()
+
+    def reply(line):
+        if line == "Hi 4":
+            overtaken.wait(5)
+        if line == "Hi 5":
+            threading.Timer(0.1, overtaken.set).start()
+        return serve(line)
 
     return reply
 
@@ -91,10 +126,14 @@ def test_a_bot_that_serves_one_at_a_time_passes_on_the_first_attempt(project, bo
     ],
     ids=["time limit", "timeout"],
 )
-def test_a_failure_that_our_queue_explains_is_an_error(project, bot, check, flags):
-    agent = bot(one_at_a_time(1.1))
-    project.scenario(SAY, f"Then {check}")
-    done = project.anek("run", "--agent", agent.chat, "--repeat", 5, *flags)
+@pytest.mark.parametrize("serving", [one_at_a_time, second_of_a_pair_first])
+def test_a_failure_that_our_queue_explains_is_an_error(project, bot, check, flags, serving):
+    agent = bot(serving(1.1))
+    scenarios = [
+        f'Scenario: S{n}\nWhen the user says "Hi {n}"\nThen {check}\n' for n in range(1, 6)
+    ]
+    project.write("features/test.feature", "".join(["Feature: F\n", *scenarios]))
+    done = project.anek("run", "--agent", agent.chat, *flags)
     assert (done.code, len(agent.heard)) == (3, 5), done.output
     assert "--concurrency" in done.output
 
