@@ -9,7 +9,7 @@ from anek.features.selection import DEFAULT_FOLDER
 from anek.pytest_plugin.flags import as_safe_text, read_flags, refusing
 from anek.pytest_plugin.nodes import SUITE, FeatureFile, GatesTest, TrialTest
 from anek.pytest_plugin.suite import Suite
-from anek.pytest_plugin.workers import Controller
+from anek.pytest_plugin.workers import Controller, is_ours
 
 
 class Hooks:
@@ -73,12 +73,36 @@ class Hooks:
             if suite.has_gates:
                 items.append(GatesTest.of(session))
 
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Item
+    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        """Places a skip in the feature file, and not in this plugin."""
+        report = yield
+        if isinstance(item, TrialTest) and isinstance(report.longrepr, tuple):
+            report.longrepr = (str(item.path), item.line, report.longrepr[2])
+        return report
+
     def pytest_sessionfinish(self) -> None:
         suite = self._config.stash.get(SUITE, None)
         if suite and suite.results:
             self._notes += [as_safe_text(note, self._settings.secrets) for note in suite.notes]
         if (to_controller := getattr(self._config, "workeroutput", None)) is not None:
             to_controller["anek_notes"] = self._notes
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True, specname="pytest_terminal_summary")
+    def pytest_drop_empty_phases(
+        self, terminalreporter: pytest.TerminalReporter
+    ) -> Generator[None]:
+        """For each failure, pytest looks through every passed set-up and teardown for its output.
+
+        With thousands of trials that takes a third of the session, and only --durations needs
+        those that printed nothing.
+        """
+        phases = terminalreporter.stats.get("", [])
+        if self._config.getoption("durations") is None:
+            phases[:] = [own for own in phases if own.sections or not is_ours(own.nodeid)]
+        yield
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         if self._notes:

@@ -31,8 +31,9 @@ _ACTIVE_MARKERS = {
 class FeatureFile(pytest.Module):
     """A module, so that autouse fixtures of every scope have a place to live."""
 
-    def _getobj(self) -> ModuleType:
-        return ModuleType(self.path.stem)
+    def __init__(self, **more: Any) -> None:
+        super().__init__(**more)
+        self.obj = ModuleType(self.path.stem)  # Or pytest would import the file.
 
     def collect(self) -> Iterator[pytest.Collector]:
         suite = self.config.stash[SUITE]
@@ -71,7 +72,7 @@ class TrialTest(pytest.Function):
     def __init__(self, *, scenario: Scenario, trial: Trial, **more: Any) -> None:
         super().__init__(callobj=lambda: self._give_verdict(), **more)
         self.trial = trial
-        self._line = scenario.row_line or scenario.line
+        self.line = scenario.row_line or scenario.line
         self._title = _as_name(self.config.stash[SUITE], scenario.name)
         self.extra_keyword_matches |= {trial.id, self._title}
         for name in dict.fromkeys(["anek", *map(_marker_name, scenario.tags)]):
@@ -80,31 +81,38 @@ class TrialTest(pytest.Function):
                 self.add_marker(name)
 
     def reportinfo(self) -> tuple[Path, int, str]:
-        return self.path, self._line - 1, f"{self._title} ({self.name})"
+        return self.path, self.line - 1, f"{self._title} ({self.name})"
 
     def setup(self) -> None:
         """What could not be measured fails here, which pytest calls an error."""
         super().setup()
-        if self.config.stash[SUITE].is_unmatched(self.trial):
-            raise pytest.skip.Exception("no real message matches", _use_item_location=True)
+        suite = self.config.stash[SUITE]
+        if suite.is_unmatched(self.trial):
+            pytest.skip("no real message matches")
+        if not suite.has_begun:
+            _run(self, suite)
+        self.user_properties.append(("anek_trial", self.trial.id))
+        if suite.has_passed(self.trial):
+            return
         results, trial = self._outcome()
-        self.user_properties.append(("anek_trial", trial.id))
-        if DRAFT_TAG in trial.tags and trial.status != "passed":
+        if DRAFT_TAG in trial.tags:
             pytest.xfail("A draft decides nothing.")
-        forgiven = trial.id in self.config.stash[SUITE].allowed_failures
+        forgiven = trial.id in suite.allowed_failures
         if trial.status == "error" or (forgiven and incomplete(trial)):
             _fail(self, f"could not be measured: {_story(results, trial)}")
 
     def _give_verdict(self) -> None:
+        suite = self.config.stash[SUITE]
+        if suite.has_passed(self.trial):
+            return
         results, trial = self._outcome()
-        why = as_safe_text(one_line(reason(trial)), self.config.stash[SUITE].settings.secrets)
+        why = as_safe_text(one_line(reason(trial)), suite.settings.secrets)
         if trial.status == "skipped":
-            raise pytest.skip.Exception(why, _use_item_location=True)
-        if trial.id in self.config.stash[SUITE].allowed_failures:
+            pytest.skip(why)
+        if trial.id in suite.allowed_failures:
             pytest.xfail(f"{allowance(results, trial.id)} {why}")
         # Under --runxfail, xfail returns.
-        if trial.status != "passed":
-            _fail(self, _story(results, trial))
+        _fail(self, _story(results, trial))
 
     def teardown(self) -> None:
         suite = self.config.stash[SUITE]
@@ -114,8 +122,6 @@ class TrialTest(pytest.Function):
 
     def _outcome(self) -> tuple[Results, TrialResult]:
         suite = self.config.stash[SUITE]
-        if not suite.has_begun:
-            _run(self, suite)
         if not suite.results or not (trial := suite.result(self.trial)):
             _fail(self, suite.breakdown or "this trial was not among those selected to run")
         return suite.results, trial

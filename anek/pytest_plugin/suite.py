@@ -125,5 +125,9 @@ class Suite:
         plan = self._job.plan if self._job else None
         return bool(plan and trial.persona in plan.pooled and trial.id not in self._planned)
 
+    def has_passed(self, trial: Trial) -> bool:
+        """Known without reading the trial from disk."""
+        return bool(self._run and self._run.statuses.get(trial.id) == "passed")
+
     def result(self, trial: Trial) -> TrialResult | None:
         return self._run.result(trial) if self._run and trial.id in self._selected else None

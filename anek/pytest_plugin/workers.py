@@ -5,14 +5,21 @@ one limit on concurrency, one budget and one set of gates.
 """
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+from urllib.parse import quote, unquote
 
 import pytest
 
 GATES_ID = "anek::gates"
 _OURS = re.compile(rf"{GATES_ID}|[^:]*\.feature(\.txt)?::", re.IGNORECASE)
+_ALIAS = re.compile("anek::(.*)@anek")
+
+
+def is_ours(nodeid: str) -> bool:
+    return bool(_OURS.match(nodeid))
 
 
 def claim_run(config: pytest.Config) -> bool:
@@ -52,7 +59,25 @@ class Controller:
         }.get(config.getoption("dist"), scheduler.LoadGroupScheduling)
 
         class TrialsTogether(usual):  # type: ignore[misc]
-            def _split_scope(self, nodeid: str) -> Any:
-                return GATES_ID if _OURS.match(nodeid) else super()._split_scope(nodeid)
+            def add_node_collection(self, node: Any, ids: Sequence[str], *groups: Any) -> None:
+                """From xdist 3.9, each test's xdist_group comes too. A trial keeps to anek's."""
+                aliases = [_alias(id) if is_ours(id) else id for id in ids]
+                kept = [
+                    [None if is_ours(id) else name for id, name in zip(ids, names, strict=True)]
+                    for names in groups
+                    if names
+                ]
+                super().add_node_collection(node, aliases, *kept)
+
+            def remove_node(self, node: Any) -> str | None:
+                """Gives the test at which the worker crashed, if it did."""
+                crashed: str | None = super().remove_node(node)
+                aliased = _ALIAS.fullmatch(crashed or "")
+                return unquote(aliased[1]) if aliased else crashed
 
         return TrialsTogether(config, log)
+
+
+def _alias(nodeid: str) -> str:
+    """An id whose file, scope and group are all "anek". Only xdist's scheduler sees it."""
+    return f"anek::{quote(nodeid)}@anek"

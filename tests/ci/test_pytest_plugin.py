@@ -89,7 +89,7 @@ def test_two_workers_give_the_verdicts_of_one_plain_run(project, bot):
     def waits_for_a_crowd(message):
         if agent.most_at_once >= 3:
             crowd.set()
-        crowd.wait(5)
+        crowd.wait(60)
         time.sleep(0.01)
         return moody(message)
 
@@ -188,8 +188,9 @@ def test_a_judge_that_is_down_is_an_error_and_a_skipped_one_a_skip(project, bot,
     judge = closing(ModelServer(lambda call: failure(500, headers={"Retry-After": 0})))
     down = Session(project, agent, f"--anek-args={' '.join(judge.flags)}")
     assert (down.outcomes, down.code) == ({"Example::neutral_baseline": "error"}, 1)
-    skipped = Session(project, agent, "--anek-args=--skip-judged")
+    skipped = Session(project, agent, "--anek-args=--skip-judged", "-rs")
     assert (skipped.outcomes, skipped.code) == ({"Example::neutral_baseline": "skipped"}, 0)
+    assert "SKIPPED [1] features/test.feature:" in skipped.output
 
 
 def test_a_selection_that_leaves_only_skipped_trials_is_refused(project, bot):
@@ -265,6 +266,7 @@ def test_a_crashed_worker_does_not_have_its_trials_sent_again(project, bot):
     assert session.code == 1
     assert len(agent.heard) == 8
     assert "no trial is sent twice" in session.output
+    assert "crashed while running 'features/shop.feature::Broken::neutral" in session.output
 
 
 def test_a_reply_shows_no_secret_and_commands_no_log(project, bot):
@@ -276,3 +278,38 @@ def test_a_reply_shows_no_secret_and_commands_no_log(project, bot):
     assert "sk-very" not in session.output
     assert "\x1b" not in session.output
     assert not any(line.strip().startswith("::") for line in session.output.splitlines())
+
+
+@pytest.mark.parametrize("dist", ["loadfile", "loadscope", "loadgroup"])
+def test_the_trials_stay_on_one_worker_however_tests_are_shared_out(project, bot, dist):
+    project.write("features/shop.feature", SUITE)
+    project.write("features/@more/shop.feature", SUITE)
+    project.write(
+        "conftest.py",
+        """\
+        import pytest
+        @pytest.hookimpl(trylast=True)
+        def pytest_collection_modifyitems(items):
+            for number, item in enumerate(items):
+                item.add_marker(pytest.mark.xdist_group(f"group{number % 2}"))
+        """,
+    )
+    agent = bot(moody)
+    session = Session(project, "-n2", f"--dist={dist}", f"--anek-agent={agent.chat}", OFFLINE)
+    assert Counter(session.by_trial.values()) == {"passed": 12, "failure": 2, "xfail": 2}
+    assert len(agent.heard) == 16
+
+
+def test_a_failure_shows_what_its_teardown_printed(project, bot):
+    project.scenario('When I say "bad"', 'Then the response should contain "fine"')
+    project.write(
+        "conftest.py",
+        """\
+        import pytest
+        @pytest.fixture(scope="module", autouse=True)
+        def agent_log():
+            yield
+            print("the agent's", "log")
+        """,
+    )
+    assert "the agent's log" in Session(project, f"--anek-agent={bot(moody).chat}").output
