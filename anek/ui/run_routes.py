@@ -14,7 +14,7 @@ from anek import store
 from anek.analysis.comparing.comparison import Comparison
 from anek.records import Label
 from anek.report.formats.html import render_html
-from anek.report.page.data import BATCH_SIZE, batch, overview
+from anek.report.page.data import BATCH_SIZE, batch, overview, trials_in_batch
 from anek.ui.project import Workspace
 from anek.ui.run_entry import RunEntry
 from anek.ui.saved_runs import SavedRuns
@@ -53,7 +53,7 @@ def run_routes(project: Workspace, runs: SavedRuns) -> APIRouter:
         """For the page, while a run goes: one scenario's finished trials, with their batches."""
         results = runs.so_far(run_id, trial)
         numbers = range(ceil(len(results.trials) / BATCH_SIZE))
-        batches = b",".join(b"".join(batch(results, number)) for number in numbers)
+        batches = b",".join(b"".join(batch(results, trials_in_batch(results, n))) for n in numbers)
         body = b'{"overview":%b,"batches":[%b]}' % (b"".join(overview(results)), batches)
         return Response(body, media_type="application/json")
 
@@ -61,9 +61,9 @@ def run_routes(project: Workspace, runs: SavedRuns) -> APIRouter:
     def show_trials(run_id: str, number: Annotated[int, Path(ge=0)]) -> Response:
         """Whole trials, `batch_size` at a time in the order of `rows`, each with `rerun`."""
         results = runs.results(run_id)
-        if number * BATCH_SIZE >= len(results.trials):
+        if not (trials := trials_in_batch(results, number)):
             raise HTTPException(404, "The run has no such batch.")
-        return Response(b"".join(batch(results, number)), media_type="application/json")
+        return Response(b"".join(batch(results, trials)), media_type="application/json")
 
     @router.get("/runs/{run_id}/report.html", response_class=HTMLResponse)
     def download_report(run_id: str) -> Response:

@@ -10,7 +10,7 @@ from pydantic_core import to_json
 
 from anek.analysis.results import Results
 from anek.records import Label
-from anek.report.page.data import BATCH_SIZE, batch, overview
+from anek.report.page.data import BATCH_SIZE, batch, overview, row, trials_in_batch
 from anek.report.page.document import WEB, document
 from anek.report.text import printable
 
@@ -22,10 +22,13 @@ def render_html(results: Results, labels: Sequence[Label] = ()) -> Iterator[str]
 
 def _body(results: Results, labels: Sequence[Label]) -> Iterator[str]:
     yield f'<div id="page"><noscript>{_without_scripts(results)}</noscript></div>\n'
-    yield _block("overview", overview(results))
     yield _block("labels", [to_json(labels)])
+    rows: list[bytes] = []
     for number in range(-(-len(results.trials) // BATCH_SIZE)):
-        yield _block(f"batch-{number}", batch(results, number))
+        trials = trials_in_batch(results, number)
+        rows += (to_json(row(trial)) for trial in trials)
+        yield _block(f"batch-{number}", batch(results, trials))
+    yield _block("overview", overview(results, rows))
 
 
 def _block(name: str, pieces: Iterable[bytes]) -> str:

@@ -1,7 +1,6 @@
 """A run as the page reads it: an overview first, and whole trials in batches when it needs them."""
 
-from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from pydantic_core import to_json
@@ -50,8 +49,11 @@ def row(trial: TrialResult) -> dict[str, Any]:
     }
 
 
-def overview(results: Results) -> Iterator[bytes]:
-    """In pieces of JSON, because Python objects for a large run would take ten times the memory."""
+def overview(results: Results, rows: Iterable[bytes] | None = None) -> Iterator[bytes]:
+    """In pieces of JSON, because Python objects for a large run would take ten times the memory.
+
+    A caller that has read every trial already gives their `rows`, as JSON.
+    """
     words = {
         "voices": VOICES,
         "answers": answers(results),
@@ -63,29 +65,33 @@ def overview(results: Results) -> Iterator[bytes]:
     }
     yield to_json({"batch_size": BATCH_SIZE, **words})[:-1] + b',"results":'
     yield to_json(results, exclude=_NOT_IN_RESULTS, inf_nan_mode="null")[:-1] + b',"scenarios":['
-    yield from _joined(results.scenarios, lambda own: to_json(own, exclude=_NOT_IN_SCENARIO))
+    yield from _joined(to_json(own, exclude=_NOT_IN_SCENARIO) for own in results.scenarios)
     yield b']},"rows":['
-    yield from _joined(results.trials, lambda trial: to_json(row(trial)))
+    yield from _joined(rows or (to_json(row(trial)) for trial in results.trials))
     yield b"]}"
 
 
-def _joined(items: Iterable[Any], dump: Callable[[Any], bytes]) -> Iterator[bytes]:
+def _joined(items: Iterable[bytes]) -> Iterator[bytes]:
     """In pieces of about a megabyte: a server's cost is for each piece."""
     piece = bytearray()
     for place, item in enumerate(items):
-        piece += b"," * bool(place) + dump(item)
+        piece += b"," * bool(place) + item
         if len(piece) > 2**20:
             yield bytes(piece)
             piece.clear()
     yield bytes(piece)
 
 
-def batch(results: Results, number: int) -> Iterator[bytes]:
-    """Whole trials, in the order of the rows, each with the command that reruns it."""
-    trials = results.trials[number * BATCH_SIZE : (number + 1) * BATCH_SIZE]
+def trials_in_batch(results: Results, number: int) -> Sequence[TrialResult]:
+    return results.trials[number * BATCH_SIZE : (number + 1) * BATCH_SIZE]
+
+
+def batch(results: Results, trials: Iterable[TrialResult]) -> Iterator[bytes]:
+    """Whole trials, each with the command that reruns it."""
     allowed = set(results.allowed_failures)
-    whole = _joined(trials, lambda trial: _whole(results, trial, trial.id in allowed))
-    return chain([b"["], whole, [b"]"])
+    yield b"["
+    yield from _joined(_whole(results, trial, trial.id in allowed) for trial in trials)
+    yield b"]"
 
 
 def _whole(results: Results, trial: TrialResult, is_allowed: bool) -> bytes:
