@@ -6,11 +6,12 @@ dataclasses, a fifth of a model's size.
 """
 
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Any, Literal, cast
 
-from pydantic import Field, SerializerFunctionWrapHandler, field_serializer
+from pydantic import Field, SerializerFunctionWrapHandler, field_serializer, model_validator
 
 from anek.analysis.comparing.comparison import Comparison
 from anek.analysis.explanation import ProvenCauses
@@ -39,6 +40,7 @@ from anek.records import (
     Status,
     TrialResult,
     VoiceKind,
+    upgrade_turns,
 )
 
 
@@ -215,6 +217,15 @@ class Results(Record):
         description="One for each planned trial, by scenario, persona, agent and repetition. "
         "Its follow-up tries come after it, with its id in `of`."
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _upgraded(cls, saved: Any) -> Any:
+        if isinstance(saved, dict) and saved.get("format") == 1:
+            saved = deepcopy(saved) | {"format": FORMAT}
+            for trial in saved.get("trials", ()):
+                upgrade_turns(trial)
+        return saved
 
     @field_serializer("trials", mode="wrap")
     def _read_trials(self, trials: Any, dump: SerializerFunctionWrapHandler):  # type: ignore[no-untyped-def]

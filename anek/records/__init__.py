@@ -53,4 +53,4 @@ from anek.records.run import (
     Spend,
     TrialResult,
 )
-from anek.records.transcript import BackendAnswer, Transcript, Turn, VoiceKind
+from anek.records.transcript import BackendAnswer, Transcript, Turn, VoiceKind, upgrade_turns

@@ -132,8 +132,8 @@ class TrialResult(Record):
     persona: str
     agent: str
     repetition: int
-    purpose: Purpose
-    of: str | None
+    purpose: Purpose = "plan"
+    of: str | None = None
     """For a follow-up try, the planned trial that it repeats."""
     status: Status
     finished: bool

@@ -5,7 +5,7 @@ from typing import Any, Literal
 from pydantic import Field, computed_field
 
 from anek.records.base import Fault, Record
-from anek.records.reply import ReplyContent
+from anek.records.reply import ReplyContent, plain_reply
 
 VoiceKind = Literal[
     "as_written", "model", "lock", "rules", "simulated", "unchanged", "other_language", "real"
@@ -39,6 +39,12 @@ class Turn(ReplyContent):
     def reply(self) -> str:
         """The text that the user reads, with a line break between messages."""
         return self.text
+
+
+def upgrade_turns(saved: dict[str, Any]) -> None:
+    """Rewrites a transcript or a trial of format 1, where a reply was a text and its tool calls."""
+    for turn in [*saved["turns"], *(saved.get("under_load") or ())]:
+        turn |= plain_reply(turn.pop("reply"), turn.pop("tool_calls", None))
 
 
 class BackendAnswer(Record):

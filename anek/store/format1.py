@@ -2,18 +2,13 @@
 
 import json
 
-from anek.records import Plan, ToolCall, Transcript, plain_reply
+from anek.records import Plan, Transcript, upgrade_turns
 
 
 def upgraded_transcript(line: bytes) -> Transcript:
-    """In format 1, a reply was one text and a list of tool calls.
-
-    Raises ValueError, LookupError or TypeError for any other line.
-    """
+    """Raises ValueError, LookupError or TypeError for any other line."""
     data = json.loads(line)
-    for turn in [*data["turns"], *data.get("under_load", ())]:
-        calls = turn.pop("tool_calls", None)
-        turn |= plain_reply(turn.pop("reply"), calls and list(map(ToolCall.model_validate, calls)))
+    upgrade_turns(data)
     return Transcript.model_validate(data)
 
 

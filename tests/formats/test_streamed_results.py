@@ -1,6 +1,7 @@
 """Results read their trials from disk, and what the release stored still opens."""
 
 import copy
+import json
 import pickle
 import shutil
 import sqlite3
@@ -90,3 +91,16 @@ def test_a_released_database_takes_new_runs(project, saved):
             (3,),
             (sum(len(t["turns"]) for t in project.results["trials"]),),
         ]
+
+
+def test_a_released_results_json_loads_as_results():
+    text = (FORMAT_1 / "results.json").read_text("utf-8")
+    saved = json.loads(text)
+    for results in (Results.model_validate_json(text), Results.model_validate(saved)):
+        assert results.headline == saved["headline"]
+        assert [[turn.reply for turn in trial.turns] for trial in results.trials] == [
+            [turn["reply"] for turn in trial["turns"]] for trial in saved["trials"]
+        ]
+        assert results.trials[0].turns[0].tool_calls[0].arguments == {"order": "A-1093"}
+        assert results.trials[3].turns[0].reply == "Go away."
+        assert results.trials[4].turns[0].tool_calls is None
