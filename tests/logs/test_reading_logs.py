@@ -24,6 +24,20 @@ CHATS = [
 PAIR = [[("Where is it, please?", ["On its way."], [])]]
 ASK, TELL = PAIR[0][0][0], PAIR[0][0][1][0]
 MESSAGES = [{"role": "user", "content": ASK}, {"role": "assistant", "content": TELL}]
+INTERCOM = {
+    "source": {"body": f"<p>{ASK}</p>", "author": {"type": "lead"}},
+    "conversation_parts": {
+        "conversation_parts": [
+            {"part_type": "note", "body": "<p>Rude.</p>", "author": {"type": "admin"}},
+            {"part_type": "comment", "body": f"<p>{TELL}</p>", "author": {"type": "bot"}},
+        ]
+    },
+}
+ZENDESK = [
+    {"type": "chat.memberjoin", "name": "Ana"},
+    {"type": "chat.msg", "sender_type": "Visitor", "msg": ASK},
+    {"type": "chat.msg", "sender_type": "Agent", "msg": TELL},
+]
 
 
 def told(log):
@@ -76,6 +90,21 @@ def test_rasa_gives_intents_and_custom_actions_but_no_payloads(project):
         ("a.csv", f',customer_query,bot_answer\n7,"{ASK}",{TELL}\n'),
         ("a.csv", f'role,text\nuser,"{ASK}"\nAcme Bot,{TELL}\n'),
         ("a.txt", f"User: {ASK}\nBot: {TELL}\n"),
+        ("a.txt", f"Chat of 4 May\n(10:02 AM) Visitor 7: {ASK}\n(10:03 AM) Bot: {TELL}\n"),
+        ("a.log", f"2027-01-04 10:02:07 INFO user: {ASK}\n2027-01-04 10:02:09 INFO bot: {TELL}\n"),
+        ("a.txt", f"role\ttext\nuser\t{ASK}\nbot\t{TELL}\n"),
+        ("a.csv", f'id, role, text\n1, user, "{ASK}"\n1, bot, {TELL}\n'),
+        ("a.csv", f'chat_id,role,text,tools\n1,user,"{ASK}",NULL\n,bot,{TELL},NULL\n'),
+        ("a.csv", f'sender,recipient,text\nuser,bot,"{ASK}"\nbot,user,{TELL}\n'),
+        ("a.csv", f'Direction,Body\ninbound,"{ASK}"\noutbound-api,{TELL}\n'),
+        ("a.csv", f'SessionID,ChatTranscript\n1,"User says: {ASK}; Bot says: {TELL};"\n'),
+        ("a.csv", f'id,messages\n1,"{MESSAGES}"\n'),
+        ("a.json", json.dumps({"question": {"0": ASK}, "answer": {"0": TELL}})),
+        ("a.json", json.dumps({"queryResult": {"queryText": ASK, "fulfillmentText": TELL}})),
+        ("a.json", json.dumps({"inputTranscript": ASK, "messages": [{"content": TELL}]})),
+        ("a.json", json.dumps({"inputs": {"question": ASK}, "outputs": {"answer": TELL}})),
+        ("a.json", json.dumps({"conversations": [INTERCOM]})),
+        ("a.json", json.dumps({"chats": [{"history": ZENDESK}]})),
         ("a.jsonl", json.dumps({"id": 1, "history": MESSAGES})),
         (
             "a.jsonl",
@@ -158,6 +187,43 @@ def test_speakers_under_the_logs_own_names_are_not_all_taken_for_users(project):
     turns = [{"sender": "shopper", "text": ASK}, {"sender": "Helpy", "text": TELL}]
     listed = json.dumps({"turns": turns})
     assert told(read(project, "a.jsonl", listed, user_role=["shopper"])) == PAIR
+
+
+def test_a_transcript_under_peoples_names_asks_who_the_agent_is(project):
+    text = f"12/01/27, 10:00 - Ana Ruiz: {ASK}\n12/01/27, 10:01 - Acme: On its\nway.\n"
+    assert read(project, "a.txt", text).has_unknown_roles
+    assert told(read(project, "a.txt", text, agent_role=["Acme"])) == [
+        [(ASK, ["On its\nway."], [])]
+    ]
+
+
+def test_staff_who_are_called_users_are_not_taken_for_customers(project):
+    text = f'role,text\ncontact,"{ASK}"\nuser,{TELL}\n'
+    with pytest.raises(Refused, match="--user-role contact"):
+        read(project, "a.csv", text)
+    assert told(read(project, "a.csv", text, user_role=["contact"])) == PAIR
+
+
+@pytest.mark.parametrize(
+    ("late", "early"),
+    [("2027-01-04 13:02", "2027-01-04 09:00"), ("1/4/2027 1:02 PM", "1/4/2027 9:00 AM")],
+)
+def test_the_newest_row_may_come_first(project, late, early):
+    text = f"1,{late},bot,d\n1,{late},user,c\n1,{early},bot,b\n1,{early},user,a\n"
+    log = read(project, "a.csv", "chat_id,time,role,text\n" + text)
+    assert told(log) == [[("a", ["b"], []), ("c", ["d"], [])]]
+
+
+def test_unicode_text_from_excel(project):
+    text = f"Role\tText\r\nUser\t{ASK}\r\nBot\t{TELL}\r\n"
+    assert told(read_log([project.write("a.txt", text.encode("utf-16"))])) == PAIR
+
+
+def test_a_compressed_log_that_is_cut_off_keeps_its_rows(project):
+    whole = gzip.compress(b"".join(b"where is order %d\n" % number for number in range(20_000)))
+    log = read_log([project.write("a.txt.gz", whole[:-2000])])
+    assert log.bad_rows == 1
+    assert len(log.chats) > 15_000
 
 
 def test_a_folder_and_gzip_are_read(project):

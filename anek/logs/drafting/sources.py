@@ -8,8 +8,9 @@ from typing import Literal
 
 from anek.errors import Problem, Refused
 from anek.inputs.text import shown
-from anek.logs.reading.rows import SUFFIXES
-from anek.logs.reading.shapes import SPEAKER_LINE
+from anek.logs.reading.columns import HEADER_NAMES
+from anek.logs.reading.rows import SUFFIXES, is_a_table, opened
+from anek.logs.reading.transcripts import speaker_pattern
 from anek.personal_data import find_personal_data
 
 SourceKind = Literal["log", "page"]
@@ -47,21 +48,22 @@ def _is_a_page(path: Path) -> bool:
         raise Refused(Problem("is neither a log nor a page that anek reads", hint, shown(path)))
     if suffix not in _PAGES or not path.is_file():
         return suffix in _PAGES
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
+    with opened(path) as (file, _):
         text = file.read(20_000).strip()
     lines = [line for line in text.split("\n") if line.strip()]
-    if 2 * sum(bool(SPEAKER_LINE.match(line)) for line in lines) > len(lines):
+    speaker = speaker_pattern(lines)
+    if speaker and 2 * sum(bool(speaker.match(line)) for line in lines) > len(lines):
         return False
-    if suffix != ".txt":
+    if suffix != ".txt" and not speaker:
         return True
-    if text.startswith(("{", "[")):
+    if suffix == ".txt" and (text.startswith(("{", "[")) or is_a_table(text, HEADER_NAMES)):
         return False
     paragraphs = re.split(r"\n\s*\n", text)
     is_a_list = len(lines) > 5 and (
         len(paragraphs) <= 1 + len(lines) / 20
         or (len(paragraphs) == len(lines) and median(map(len, lines)) < 80)
     )
-    if is_a_list or len({found.text for found in find_personal_data(text)}) > 2:
-        message = "could be a help page, or a log with a message on each line"
+    if speaker or is_a_list or len({found.text for found in find_personal_data(text)}) > 2:
+        message = "could be a help page, or a log of real users' messages"
         raise Refused(Problem(message, "Say which, with --as page or --as log.", shown(path)))
     return True

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +15,10 @@ from anek.logs.reading.messages import Fields, Said, UnknownRole
 from anek.logs.reading.pieces import RowContent, seconds
 from anek.logs.reading.rows import SUFFIXES, BadRow, read_rows
 from anek.logs.reading.sampling import ChatSample, Placed
-from anek.logs.reading.shapes import MISSHAPEN, SPEAKER_LINE, is_flat, known_shape, unwrapped
+from anek.logs.reading.shapes import MISSHAPEN, is_flat, known_shape, unwrapped
 from anek.logs.reading.speakers import field_key
 from anek.logs.reading.traces import turns_of_trace
+from anek.logs.reading.transcripts import speaker_pattern, transcript_rows
 from anek.records import ToolCall
 
 _BAD_ROWS_KEPT = 20
@@ -99,7 +100,7 @@ def read_log(
             told = RowContent(turns_of_trace([row.piece for row in rows]), time=rows[0].piece.time)
             rows = [rows[0]._replace(piece=told)]
         chats[str(chat or unit)] += rows
-    log.chats = [_chat(rows) for rows in chats.values()]
+    log.chats = [*map(_chat, _in_order(list(chats.values())))]
     return log
 
 
@@ -118,8 +119,8 @@ def _pieces(
     head = list(islice(source, 200))
     columns, speakers = None, flags.speakers
     intent = field_key(flags.intent_column or "intent")
-    if _is_a_transcript([row for _, row in head]):
-        source = _transcript_rows(chain(head, source))
+    if speaker := speaker_pattern([row for _, row in head if isinstance(row, str)]):
+        source = transcript_rows(chain(head, source), speaker)
         head = list(islice(source, 200))
     for line, row in chain(head, source):
         log.rows += 1
@@ -135,7 +136,7 @@ def _pieces(
                     log.columns = columns.present
                 pieces = [columns.read(row)]
             if any(_NOT_UTF8.search(said.text) for piece in pieces for said in piece.said):
-                raise ValueError("the row is not UTF-8 text")
+                raise ValueError('the row is not UTF-8 text: save the file as "CSV UTF-8"')
         except (ValueError, *MISSHAPEN) as error:
             log.bad_rows += 1
             log.has_unknown_roles |= isinstance(error, UnknownRole)
@@ -146,24 +147,18 @@ def _pieces(
             yield from ((line, piece) for piece in pieces)
 
 
-def _is_a_transcript(head: Sequence[Any]) -> bool:
-    roles = (SPEAKER_LINE.match(row) for row in head if isinstance(row, str))
-    return len({role[1].lower() for role in roles if role}) > 1
-
-
-def _transcript_rows(lines: Iterator[tuple[int, Any]]) -> Iterator[tuple[int, Any]]:
-    """Flat rows from lines such as "User: hello"."""
-    for line, text in lines:
-        if isinstance(text, str) and (role := SPEAKER_LINE.match(text)):
-            yield line, {"role": role[1], "text": text[role.end() :]}
-        else:
-            yield line, text if isinstance(text, BadRow) else BadRow("the line names no speaker")
+def _in_order(chats: list[list[Placed]]) -> Iterator[list[Placed]]:
+    """By time. Where a log has the newest row first, that holds for rows of one minute too."""
+    times = [[seconds(row.piece.time) for row in rows] for rows in chats]
+    steps = (pair for own in times for pair in pairwise(t for t in own if t is not None))
+    is_newest_first = sum((above > below) - (above < below) for above, below in steps) > 0
+    for rows, own in zip(chats, times, strict=True):
+        places = [-row.order if is_newest_first else row.order for row in rows]
+        timed = zip(own, places, rows, strict=True)
+        yield rows if None in own else [row for _, _, row in sorted(timed)]
 
 
 def _chat(rows: list[Placed]) -> LoggedChat:
-    times = [seconds(row.piece.time) for row in rows]
-    if None not in times:
-        rows = [row for _, row in sorted(zip(times, rows, strict=True))]
     turns: list[LoggedTurn] = []
     has_an_agent = any(said.speaker == "agent" for row in rows for said in row.piece.said)
     for row in rows:

@@ -1,6 +1,7 @@
 """Reads flat rows: finds the columns that hold the text, the speaker and the conversation."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from itertools import pairwise, product
@@ -18,7 +19,7 @@ from anek.logs.reading.messages import (
     unpacked,
 )
 from anek.logs.reading.pieces import CHAT_IDS, RowContent
-from anek.logs.reading.speakers import SPEAKERS, Speaker, Speakers, field_key
+from anek.logs.reading.speakers import SPEAKERS, Speaker, Speakers, field_key, role_name
 
 
 def _each_pair(firsts: str, seconds: str) -> str:
@@ -31,14 +32,16 @@ _USUAL = {
         _each_pair(
             "user customer visitor", "message msg input text query question utterance prompt"
         ),
-        "question query utterance prompt",
+        "question query utterance prompt inputtranscript querytext queryresultquerytext",
+        _each_pair("input inputs", "question query message text"),
         "text message content body sentence msg messagetext messagebody messagecontent messages",
         "input request instruction comment",
         "user customer human",
     ),
     "reply": (
         _each_pair("bot agent assistant ai model", "response reply message msg answer text output"),
-        "reply response answer completion output",
+        "reply response answer completion output queryresultfulfillmenttext",
+        _each_pair("output outputs", "answer response text"),
         "assistant bot agent",
     ),
     "role": (
@@ -50,17 +53,20 @@ _USUAL = {
     "intent": (
         "intent intentname",
         "label",
-        _each_pair("user detected predicted matched nlu", "intent"),
-        "topic category",
+        _each_pair("user detected predicted matched nlu queryresult sessionstate", "intent"),
+        "topic topicname category",
     ),
     "tools": ("toolcalls tools tool toolname",),
-    "time": ("timestamp createdat time datetime sentat ts",),
+    "time": ("timestamp createdat time datetime sentat sentdate ts",),
 }
 _ALL_USUAL = " ".join(group for groups in _USUAL.values() for group in groups).split()
 HEADER_NAMES = {*_ALL_USUAL, *LISTS, "traceid", "runtype", "typename"} - SPEAKERS.keys()
 """What marks a CSV's header. "user" and "bot" do not, since the rows below hold them too."""
 TEXT_COLUMNS = frozenset(" ".join(_USUAL["text"]).split()) - SPEAKERS.keys()
 _NONE = "none"
+# How databases, pandas and spreadsheets write a cell that has no value.
+_NO_VALUE = re.compile(r"NULL|null|NaN|nan|\\N|#N/A|#[A-Z]{3,5}[?!]")
+_OTHER_PARTY = ("recipient", "receiver", "to")
 
 
 @dataclass(frozen=True)
@@ -93,7 +99,8 @@ def flattened(row: Fields) -> Fields:
 
 
 def _cell(row: Fields, column: str | None) -> Any:
-    return "" if column is None else row.get(column, "")
+    value = "" if column is None else row.get(column, "")
+    return "" if isinstance(value, str) and _NO_VALUE.fullmatch(value) else value
 
 
 class Columns:
@@ -107,6 +114,8 @@ class Columns:
         self.text = self._choose("text") or (self.present[0] if len(self.present) == 1 else None)
         self.role = self._choose("role", self._columns_of_roles())
         self.reply = None if self.role else self._choose("reply")
+        if self.text == "inputtranscript" and "messages" in self.present:
+            self.reply = "messages"  # Amazon Lex
         self.chat, self.intent = self._choose("conversation"), self._choose("intent")
         self.tools, self.time = self._choose("tools"), self._choose("time")
         if not flags.text_column and self.text in ("user", "customer") and not self.reply:
@@ -115,7 +124,10 @@ class Columns:
             self.chat = next((key for key in ("userid", "customerid") if key in self.present), None)
         if self.text and not (self.role or self.reply or flags.role_column):
             self._refuse_turn_taking()
+        if self.role and not (flags.user_role or flags.agent_role):
+            self._refuse_two_kinds_of_user()
         self._chats, self._awaits_an_answer = 0, False
+        self._last_chat: Any = None
 
     def read(self, row: Fields) -> RowContent:
         row = flattened(row)
@@ -144,7 +156,8 @@ class Columns:
             # With no ids, a user's row starts a conversation unless the row above asks a question.
             self._chats += speaker == "user" and not self._awaits_an_answer
             self._awaits_an_answer = speaker != "user" and "?" in str(text)
-            chat = (self._path, self._chats)
+            chat = (self._path, self._chats) if speaker == "user" else self._last_chat
+        self._last_chat = chat
         return RowContent(said, chat, _cell(row, self.time), fields=None if chat else row)
 
     def _speaker(self, value: Any) -> Speaker:
@@ -164,17 +177,28 @@ class Columns:
             if _cell(above, self.chat) == _cell(below, self.chat)
         ]
         for key in self.present:
-            values = {str(row.get(key)) for row in self._head}
-            changes = sum(above.get(key) != below.get(key) for above, below in pairs)
-            takes_turns = changes >= max(2 if self.chat else 5, 0.75 * len(pairs))
+            # The agent's name is the commonest, where each user goes by their own.
+            [(usual, count)] = Counter(str(row.get(key)) for row in self._head).most_common(1)
+            changes = sum(
+                (str(a.get(key)) == usual) != (str(b.get(key)) == usual) for a, b in pairs
+            )
+            least = max(2, 0.6 * len(pairs)) if self.chat else max(5, 0.75 * len(pairs))
             is_spare = key not in (self.text, self.intent, self.tools, self.chat, self.time)
-            if takes_turns and is_spare and len(values) == 2:
+            if changes >= least and is_spare and count > 1:
                 hint = (
-                    f"If so, give --role-column {key}, and the users' value as --user-role.\n"
+                    f"If so, give --role-column {key}, and --user-role or --agent-role.\n"
                     "If every row is a user's, give --role-column none."
                 )
                 message = f'the column "{key}" may say who wrote each row'
                 raise Refused(Problem(message, hint, self._path))
+
+    def _refuse_two_kinds_of_user(self) -> None:
+        """Chatwoot and many a CRM call their own staff users."""
+        roles = {role_name(_cell(row, self.role)).lower() for row in self._head}
+        if "user" in roles and (others := roles & {"contact", "customer", "client"}):
+            message = f'has the roles "user" and "{min(others)}", so "user" may be the agent'
+            hint = f"Give --user-role {min(others)}, and --user-role user too if both are users."
+            raise Refused(Problem(message, hint, self._path))
 
     def _columns_of_roles(self) -> list[str]:
         """Whatever its name, a column that holds both "user" and "bot" tells the speaker."""
@@ -182,6 +206,7 @@ class Columns:
             key
             for key in self.present
             if key != self.text
+            and not key.startswith(_OTHER_PARTY)
             and not any(isinstance(row.get(key), dict) for row in self._head)
             and {self._speakers.known(row.get(key)) for row in self._head} >= {"user", "agent"}
         ]

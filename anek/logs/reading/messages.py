@@ -1,20 +1,24 @@
 """Reads one chat message, as OpenAI, Anthropic, Gemini, LangChain or OpenTelemetry write it."""
 
+import ast
 import json
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from anek.errors import shorten
+from anek.inputs.text import MEGABYTE
 from anek.logs.reading.speakers import Speaker, Speakers, field_key
 
 Fields = dict[str, Any]
 
-LISTS = ("messages", "turns", "conversation", "conversations", "transcript", "dialogue", "chat")
+_TRANSCRIPTS = ("transcript", "chattranscript")
+LISTS = ("messages", "turns", "conversation", "conversations", "dialogue", "chat", *_TRANSCRIPTS)
 _ASKED = ("message", "question", "query", "input", "text", "prompt", "userinput", "usermessage")
 _ANSWERED = ("output", "answer", "response", "reply", "result", "text", "content", "message")
 _CALLS = ("toolcall", "tooluse", "functioncall")
 _RESULTS = ("toolcallresponse", "toolresult", "functionresponse")
-_AUTHORS = ("role", "speaker", "sender", "author", "from")
-_CONTENTS = ("text", "content", "parts", "message", "value", "utterance", "body", "output")
+_AUTHORS = ("role", "speaker", "sendertype", "sender", "author", "from")
+_CONTENTS = ("text", "content", "parts", "message", "value", "utterance", "body", "msg", "output")
 USUAL_SPEAKERS = Speakers()
 
 
@@ -47,7 +51,10 @@ def first_of(fields: Fields, *keys: str) -> Any:
 
 
 def unpacked(value: Any) -> Any:
-    """Exports keep JSON inside text, sometimes twice over."""
+    """Exports keep JSON inside text, sometimes twice over. pandas writes Python's own spelling."""
+    if isinstance(value, str) and value.startswith(("[{'", "{'", "['")) and len(value) < MEGABYTE:
+        with suppress(ValueError, SyntaxError, MemoryError):
+            return ast.literal_eval(value)
     while isinstance(value, str) and value[:1] in ("{", "[", '"'):
         try:
             value = json.loads(value, strict=False)
@@ -72,6 +79,8 @@ def read_message(value: Any, speakers: Speakers = USUAL_SPEAKERS) -> list[Said]:
     role = first_of(message, *_AUTHORS, "type")
     if field_key(str(role)) in _CALLS:
         return [Said("agent", "", (read_call(value),))]
+    if str(role).startswith("chat."):  # Zendesk lists joins and ratings among the messages.
+        return []
     if not (speaker := speakers.of(role)):
         raise UnknownRole(f'the role "{shorten(str(role), 40)}" is not user, agent or tool')
     content = next((message[key] for key in _CONTENTS if key in message), None)
@@ -119,7 +128,7 @@ def read_call(value: Any) -> LoggedCall:
 
 
 def intent_name(value: Any) -> str | None:
-    name = value.get("name") if isinstance(value, dict) else value
+    name = first_of(value, "displayName", "name") if isinstance(value, dict) else value
     return None if name is None else str(name).strip() or None
 
 

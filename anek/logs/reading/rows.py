@@ -1,5 +1,6 @@
 """Streams the rows of a CSV, JSON, JSON Lines or text file, so that no log is held whole."""
 
+import codecs
 import csv
 import gzip
 import json
@@ -7,12 +8,13 @@ import re
 import zlib
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
 from io import TextIOWrapper
 from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, TextIO, cast
 
-from anek.datasets.spreadsheet import find_header
+from anek.datasets.spreadsheet import CsvHeader, find_header
 from anek.errors import Problem, Refused
 from anek.inputs.json_rows import json_rows
 from anek.inputs.text import MEGABYTE, shown
@@ -33,35 +35,65 @@ class BadRow(NamedTuple):
 Rows = Iterator[tuple[int, Any]]
 
 
-def read_rows(path: Path, names: Collection[str], on_bytes: Callable[[int], None]) -> Rows:
-    """Each row's line, with its value or a BadRow. `names` tells a CSV's header from a title."""
+@contextmanager
+def opened(path: Path) -> Iterator[tuple[TextIO, BinaryIO]]:
+    """A log's text, and the file under it, which tells how far reading has come."""
     try:
         with path.open("rb") as raw:
             zipped = path.suffix.lower() == ".gz"
             stream = cast(BinaryIO, gzip.GzipFile(fileobj=raw)) if zipped else raw
-            suffix = Path(path.stem if zipped else path.name).suffix.lower()
-            # Bytes that are not UTF-8 spoil their own row only.
-            file = TextIOWrapper(stream, "utf-8-sig", "surrogateescape")
-            reported = 0
-            for count, row in enumerate(_rows(file, suffix, names, shown(path))):
-                if not count % 1000:
-                    on_bytes(raw.tell() - reported)
-                    reported = raw.tell()
-                yield row
+            # Excel's "Unicode Text" and PowerShell's > write UTF-16, and say so.
+            is_wide = stream.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+            stream.seek(0)
+            # Bytes that are not text spoil their own row only.
+            reading = ("utf-16", "replace") if is_wide else ("utf-8-sig", "surrogateescape")
+            yield TextIOWrapper(stream, *reading), raw
     except (OSError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
         raise Refused(Problem(f"cannot be read: {cause}", path=shown(path))) from None
 
 
+def read_rows(path: Path, names: Collection[str], on_bytes: Callable[[int], None]) -> Rows:
+    """Each row's line, with its value or a BadRow. `names` tells a CSV's header from a title."""
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    with opened(path) as (file, raw):
+        rows, reported, line = _rows(file, suffix, names, shown(path)), 0, 0
+        try:
+            for count, (line, row) in enumerate(rows):
+                if not count % 1000:
+                    on_bytes(raw.tell() - reported)
+                    reported = raw.tell()
+                yield line, row
+        except EOFError:
+            yield line + 1, BadRow("the compressed file is cut off here")
+
+
+def is_a_table(head: str, names: Collection[str]) -> bool:
+    """Whether text starts with a header that has one of the `names`, and rows of its width."""
+    header = _header(head, names)
+    if not (header and header.wanted and header.filled > 1):
+        return False
+    below = head.split("\n")[header.line :][:10]
+    with suppress(csv.Error):
+        widths = [len(cells) for cells in csv.reader(below, delimiter=header.separator) if cells]
+        return 2 * widths.count(len(header.cells)) > len(widths)
+    return False
+
+
+def _header(head: str, names: Collection[str]) -> CsvHeader | None:
+    return find_header(head, [c for c in re.split(r'[,;\t|"\n]', head) if field_key(c) in names])
+
+
 def _rows(file: TextIO, suffix: str, names: Collection[str], name: str) -> Rows:
     head = file.read(_HEAD_LENGTH)
     file.seek(0)
-    if head.count("\0") > len(head) / 20:
-        raise Refused(Problem("is not UTF-8 text: it holds NUL bytes", _RESAVE, name))
-    if suffix in (".csv", ".tsv"):
+    if head.count("\0") > len(head) / 20 or head.startswith(("PK\3\4", "PAR1")):
+        raise Refused(Problem("is not a text file", _RESAVE, name))
+    is_json = "json" in suffix or re.match(r'\s*(\[\s*)?\{\s*"', head)
+    if suffix in (".csv", ".tsv") or (not is_json and is_a_table(head, names)):
         return _csv_rows(file, head, names)
-    if "json" not in suffix and not re.match(r'\s*(\[\s*)?\{\s*"', head):
-        return ((line, text) for line, text in _lines(file))
+    if not is_json:
+        return _lines(file)
     lines = [text for _, text in islice(_lines(file), 20)]
     file.seek(0)
     whole = [
@@ -130,8 +162,7 @@ def _streamed_rows(file: TextIO) -> Rows:
 
 
 def _csv_rows(file: TextIO, head: str, names: Collection[str]) -> Rows:
-    wanted = [cell for cell in re.split(r'[,;\t|"\n]', head) if field_key(cell) in names]
-    if not (header := find_header(head, wanted)):
+    if not (header := _header(head, names)):
         return
     widths = {len(cells) for cells in csv.reader(head.split("\n")[:50]) if cells}
     alone = len(header.cells) == 1 or (
@@ -139,7 +170,9 @@ def _csv_rows(file: TextIO, head: str, names: Collection[str]) -> Rows:
     )
     # In a file of one column, a comma is part of the text.
     separator = "\x1f" if alone else header.separator
-    skipped = header.line if header.wanted or not alone else 0
+    # Far down one column, "message" is what somebody typed.
+    is_high = sum(map(bool, head.split("\n")[: header.line])) < 3
+    skipped = header.line if not alone or (header.wanted and is_high) else 0
     held: list[tuple[int, str]] = []
     again: list[tuple[int, str]] = []
     source = islice(enumerate(file, 1), skipped, None)
@@ -151,7 +184,9 @@ def _csv_rows(file: TextIO, head: str, names: Collection[str]) -> Rows:
 
     while True:
         try:
-            for cells in csv.reader(feed(), delimiter=separator, strict=not alone):
+            for cells in csv.reader(
+                feed(), delimiter=separator, skipinitialspace=True, strict=not alone
+            ):
                 line, cells = held[0][0], [cell.strip() for cell in cells]
                 if alone and len(held) > 1 and not held[-1][1].rstrip().endswith('"'):
                     raise csv.Error("a quote is not closed")

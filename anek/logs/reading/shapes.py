@@ -1,10 +1,11 @@
-"""Tells what kind of row a log holds, and reads whole conversations and Rasa's events."""
+"""Tells what kind of row a log holds, and reads whole chats, Intercom's too, and Rasa's events."""
 
 import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from anek.inputs.normalising import rendered
 from anek.logs.reading.columns import TEXT_COLUMNS
 from anek.logs.reading.messages import (
     LISTS,
@@ -21,18 +22,27 @@ from anek.logs.reading.messages import (
     unpacked,
 )
 from anek.logs.reading.pieces import CHAT_IDS, RowContent
-from anek.logs.reading.speakers import SPEAKERS, Speakers, field_key
+from anek.logs.reading.speakers import Speakers
 from anek.logs.reading.traces import read_span
+from anek.logs.reading.transcripts import read_transcript
 
 # The lists and objects in which exports wrap their rows.
 _WRAPPERS = frozenset(
     """data trace traces observations runs childruns conversations sessions chats
     trackers items results logs records rows resourcespans scopespans spans resourcelogs
-    scopelogs logrecords
+    scopelogs logrecords payload
     """.split()  # noqa: SIM905
 )
-_OWN = {"text", "message", "content", "question", "messages", "turns", "events"}
-SPEAKER_LINE = re.compile(rf"(?im)^(?:\[[^\]\n]{{0,40}}\] ?)?({'|'.join(SPEAKERS)}) ?: ?")
+_OWN = {
+    "text",
+    "message",
+    "content",
+    "question",
+    "messages",
+    "turns",
+    "events",
+    "conversationparts",
+}
 _NO_IDS = {*TEXT_COLUMNS, *LISTS, "inputs"}
 _RASAS_OWN = re.compile(
     "utter_.*|validate_.*|action_(listen|session_start|restart|default_.*|two_stage_fallback"
@@ -51,6 +61,11 @@ def unwrapped(value: Any) -> Iterator[Any]:
     if len(row) > 1 and not row.keys() & _NO_IDS and all(map(_is_a_chat, row.values())):
         # Conversations by their ids.
         yield from (each for chat in row.values() for each in unwrapped(chat))
+        return
+    if any(isinstance(row.get(key), dict) and "0" in row[key] for key in TEXT_COLUMNS & {*row}):
+        # pandas writes a table column by column.
+        cells = zip(*(column.values() for column in row.values()), strict=True)
+        yield from (fields_of(dict(zip(row, each, strict=True)), "") for each in cells)
         return
     inner = []
     for key in sorted(_WRAPPERS.intersection(row)):
@@ -87,7 +102,10 @@ def known_shape(
         return spans
     if "senderid" in row and row.keys() & {"events", "event", "typename"}:
         return [_rasa_row(row)]
-    keys = [key for key in LISTS if key in row]
+    if "conversationparts" in row:
+        return [_intercom_row(row, speakers)]
+    # Amazon Lex's "messages" are the replies to the row's own text.
+    keys = [key for key in LISTS if key in row and "inputtranscript" not in row]
     # Beside a message of the row's own, another list is only the history before it.
     if not keys and TEXT_COLUMNS.isdisjoint(row):
         keys = [key for key, value in row.items() if isinstance(value, list) and _is_a_chat(value)]
@@ -113,8 +131,7 @@ def _is_a_chat(value: Any) -> bool:
 
 
 def _are_messages(items: list[Any]) -> bool:
-    first = items[0] if items else None
-    return isinstance(first, dict) and not any(isinstance(first.get(key), list) for key in LISTS)
+    return any(map(is_message, items[:3])) and not _is_a_chat(items[0])
 
 
 def _are_rows_of_many_chats(items: list[Any]) -> bool:
@@ -125,14 +142,17 @@ def _are_rows_of_many_chats(items: list[Any]) -> bool:
 def _conversation(value: Any, speakers: Speakers) -> list[Said] | None:
     if isinstance(value, list):
         if value and all(isinstance(each, str) for each in value):
-            transcript = _conversation("\n".join(value), speakers)
-            return transcript or [Said("user", each) for each in value]
+            return read_transcript("\n".join(value)) or [Said("user", each) for each in value]
         return [said for message in value for said in read_message(message, speakers)]
-    if isinstance(value, str) and SPEAKER_LINE.match(value):
-        _, *parts = SPEAKER_LINE.split(value)
-        lines = zip(parts[::2], parts[1::2], strict=True)
-        return [Said(SPEAKERS[field_key(role)], text.strip()) for role, text in lines]
-    return None
+    return read_transcript(value) if isinstance(value, str) else None
+
+
+def _intercom_row(row: Fields, speakers: Speakers) -> RowContent:
+    """Its bodies are HTML, and a note is seen by the team only."""
+    parts = [row["source"], *row["conversationparts"]["conversation_parts"]]
+    told = [part for part in parts if part.get("body") and part.get("part_type") != "note"]
+    said = [each for part in told for each in read_message(part, speakers)]
+    return RowContent([each._replace(text=rendered(each.text)) for each in said], fields=row)
 
 
 def _rasa_row(row: Fields) -> RowContent:

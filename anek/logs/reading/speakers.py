@@ -4,25 +4,31 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, Literal
-from unicodedata import normalize
+
+from anek.inputs.normalising import letters_of
 
 Speaker = Literal["user", "agent", "tool", "system"]
 
 _ROLES: dict[Speaker, str] = {
-    "user": "user human customer client visitor guest contact enduser caller inbound incoming in",
+    "user": "user human customer client visitor guest contact lead enduser caller inbound"
+    " incoming in",
     "agent": "agent assistant bot chatbot ai gpt llm model support operator admin outbound"
     " outgoing out",
     "tool": "tool function functioncalloutput",
     "system": "system developer reasoning",
 }
 SPEAKERS = {word: speaker for speaker, words in _ROLES.items() for word in words.split()}
-_AGENTS_NAME = re.compile(r"(?i).*[\W_](?:bot|agent|assistant)")
+_AGENTS_NAME = re.compile(r"(?i).*[\W_](?:bot|agent|assistant)|outbound\W.*")
 
 
-@lru_cache(maxsize=4096)
-def field_key(name: str) -> str:
-    """`Session ID`, `session_id` and `sessionId` are one field."""
-    return re.sub(r"[\W_]+", "", normalize("NFKC", name).casefold())
+field_key = lru_cache(maxsize=4096)(letters_of)
+"""`Session ID`, `session_id` and `sessionId` are one field."""
+
+
+def role_name(role: Any) -> str:
+    if isinstance(role, dict):
+        role = role.get("role") or role.get("type") or role.get("name")
+    return str(role)[:60]
 
 
 class Speakers:
@@ -34,9 +40,7 @@ class Speakers:
         self._others: Speaker | None = "agent" if users else "user" if agents else None
 
     def known(self, role: Any) -> Speaker | None:
-        if isinstance(role, dict):
-            role = role.get("role") or role.get("type") or role.get("name")
-        word = field_key(name := str(role)[:60])
+        word = field_key(name := role_name(role))
         if word in self._named:
             return self._named[word]
         usual = SPEAKERS.get(word.removesuffix("chunk").removesuffix("message"))
