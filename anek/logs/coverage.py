@@ -54,10 +54,10 @@ class Coverage(Record):
     sampled: bool
     scenarios: int = Field(description="Drafts are not among them, and cover nothing.")
     covered_share: float
-    interval: Interval = Field(description="Allows for sampling, and for the doubtful messages.")
+    interval: Interval = Field(description="Allows for sampling, doubtful requests and bad rows.")
     share_with_drafts: float | None = Field(description="Null where there are no drafts.")
     min_coverage: float | None
-    passed: bool
+    passed: bool = Field(description="Bad rows count as not covered here.")
     topics: list[Topic] = Field(description="What is not covered, the largest first.")
     covered_topics: list[Topic] = Field(description="What is covered, by scenario.")
     unasked_scenarios: list[UnaskedScenario]
@@ -73,6 +73,10 @@ def measure_coverage(
 
     traffic = survey.traffic
     total, share = len(traffic.requests), survey.share_above(0)
+    # Nothing is known of the rows that could not be read.
+    read = 1 - traffic.bad_rows / traffic.rows
+    low = wilson(survey.share_above(DOUBT) * total, total).low * read
+    high = 1 - (1 - wilson(survey.share_above(-DOUBT) * total, total).high) * read
     covered, uncovered = survey.covered(), survey.uncovered()
     topic_of = {id(each): group.name for group in covered + uncovered for each in group.requests}
 
@@ -89,13 +93,10 @@ def measure_coverage(
         sampled=traffic.is_sample,
         scenarios=len(survey.scenarios),
         covered_share=share,
-        interval=Interval(
-            low=wilson(survey.share_above(DOUBT) * total, total).low,
-            high=wilson(survey.share_above(-DOUBT) * total, total).high if survey.scenarios else 0,
-        ),
+        interval=Interval(low=low, high=high if survey.scenarios else 0),
         share_with_drafts=share_with_drafts,
         min_coverage=min_coverage,
-        passed=share >= (min_coverage or 0) - TOLERANCE,
+        passed=share * read >= (min_coverage or 0) - TOLERANCE,
         topics=[*map(topic, uncovered)],
         covered_topics=[*map(topic, covered)],
         unasked_scenarios=_unasked(survey),

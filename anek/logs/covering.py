@@ -15,10 +15,10 @@ from anek.logs.likeness import Indexes, Likeness
 with needs_extra():
     import numpy as np
 
-WEIGHTS = (14.41, -1.24, 3.57, -0.97)
+WEIGHTS = (14.87, -1.04, -0.14)
 """Of the terms of `evidence`. benchmarks/logs/held_out.py fits them, and tries them held out."""
-DOUBT = 0.75
-"""Within these log odds of even, a message could fall either way."""
+DOUBT = 1.25
+"""How far the log odds can be off on a new bot, for all of its messages alike."""
 # In a log about one thing only, every message is like every other, and that is no chance.
 _HIGHEST_BACKGROUND = 0.3
 _LEAST_MARGIN = 0.18
@@ -39,11 +39,11 @@ class Covering(NamedTuple):
 
 def evidence(likeness: Likeness) -> Matrix:
     """For each message: how far its best match stands out, how many lines had a chance to match,
-    how far this suite's good matches stand out, and 1."""
+    and 1."""
     best = np.concatenate([block.max(axis=1) for block in likeness.to_lines()])
     background = likeness.neighbourhood.background.clip(max=_HIGHEST_BACKGROUND)
     margin = likeness.smoothed(best - background)
-    terms = (margin, log(10 + len(likeness.lines)), np.quantile(margin, 0.9), 1)
+    terms = (margin, log(10 + len(likeness.lines)), 1)
     return np.stack(np.broadcast_arrays(*terms), axis=1)
 
 

@@ -16,7 +16,7 @@ from anek.records import Scenario
 
 UNLABELLED = "other"
 _SPOKEN = ("say", "say_exactly", "pursue")
-_CERTAIN = 8 * DOUBT
+_CERTAIN = 5 * DOUBT
 
 
 @dataclass

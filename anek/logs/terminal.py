@@ -27,7 +27,8 @@ def remarks(coverage: Coverage) -> Iterator[str]:
         yield f"Left out: {counted(count, 'message')} with no request, such as thanks or an answer."
     if coverage.min_coverage is not None:
         verdict = "Passed: it reaches" if coverage.passed else "Failed: it is below"
-        yield f"{verdict} the minimum of {percent(coverage.min_coverage)}."
+        strictly = ", with the bad rows counted as not covered" if coverage.bad_rows else ""
+        yield f"{verdict} the minimum of {percent(coverage.min_coverage)}{strictly}."
 
 
 def coverage_lines(coverage: Coverage, *, verbose: bool) -> list[Line]:

@@ -85,7 +85,7 @@ def fit(cases):
 
 
 def report(title, cases, weights):
-    errors, held, aucs = [], [], []
+    errors, held, widths, aucs = [], [], [], []
     for terms, truth, _ in cases:
         odds, count = weighed(terms, weights), len(truth)
         errors.append(100 * ((odds > 0).mean() - truth.mean()))
@@ -94,23 +94,25 @@ def report(title, cases, weights):
             wilson((odds > -DOUBT).sum(), count).high,
         )
         held.append(float(low <= truth.mean() <= high))
+        widths.append(100 * (high - low))
         aucs.append(roc_auc_score(truth, odds))
     print(
         f"{title:52} off by {mean(map(abs, errors)):4.1f} (bias {mean(errors):+5.1f}, worst "
-        f"{max(map(abs, errors)):2.0f}); interval holds {mean(held):4.0%}; AUC {mean(aucs):.2f}"
+        f"{max(map(abs, errors)):2.0f}); interval holds {mean(held):4.0%}, "
+        f"{mean(widths):.0f} wide; AUC {mean(aucs):.2f}"
     )
 
 
 def measure(data):
-    embedder, dice = Embedder(Settings().embedding_model, Path()), Random(16)
+    embedder, dice = Embedder(Settings().embedding_model, Path()), Random(2027)
     set_ups = {
-        "HINT3": (mattress_set_up, 50),
-        "banking77": (bank_set_up, 40),
-        "SGD": (travel_set_up, 20),
+        "HINT3": (mattress_set_up, 120),
+        "banking77": (bank_set_up, 80),
+        "SGD": (travel_set_up, 60),
     }
     for name in ("telecom", "food", "campus"):
-        set_ups[f"{name} (model-written)"] = (partial(made_up_set_up, name), 15)
-    set_ups[FIRST] = (first_suite_set_up, 20)
+        set_ups[f"{name} (model-written)"] = (partial(made_up_set_up, name), 30)
+    set_ups[FIRST] = (first_suite_set_up, 40)
     cases = {bot: [] for bot in set_ups}
     for bot, (set_up, count) in set_ups.items():
         for _ in range(count):
@@ -126,5 +128,5 @@ def measure(data):
             others = [case for name in REAL if name != bot for case in cases[name]]
             report("  weights fitted on the other bots", own, weights := fit(others))
             report("    with 5 or more lines to an intent", [c for c in own if c[2] >= 5], weights)
-    real = [case for name in (*REAL, FIRST) for case in cases[name]]
+    real = [case for name in REAL for case in cases[name]]
     print("Weights fitted on all the real bots:", fit(real).round(2))

@@ -59,6 +59,14 @@ def test_the_gate(project, sample_log):
     assert codes == [0, 1, 2]
 
 
+def test_rows_that_cannot_be_read_pass_no_gate(project):
+    ask(project, "I forgot my password")
+    log = project.write("log.csv", "id,text\n1,forgot my password\n" + "2,too,many\n" * 9)
+    found = coverage(project, log)
+    assert (found["covered_share"], found["interval"]["low"] < 0.1) == (1, True)
+    assert project.anek("coverage", log, "--min-coverage", "50").code == 1
+
+
 def test_a_draft_covers_nothing_yet(project, sample_log):
     ask(project, "I forgot my password", tags="@anek:draft")
     found = coverage(project, sample_log)
@@ -111,7 +119,7 @@ def test_a_sample_and_bad_rows_are_told(project, sample_log):
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("", "holds no request"), ("a,b\nx y,z w\n", "--text-column"), ("a\0b", "not UTF-8")],
+    [("", "holds no request"), ("a,b\nx y,z w\n", "--text-column"), ("a\0b", "not a text file")],
 )
 def test_a_file_that_is_no_log_is_refused(project, text, cause):
     finished = project.anek("coverage", project.write("log.csv", text))
