@@ -7,6 +7,7 @@ a target is missed.
 """
 
 import argparse
+import re
 import sys
 from collections import Counter
 from contextlib import chdir
@@ -16,6 +17,8 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import anek
+from anek.commands.report import rebuild_reports
+from anek.config.loading import load_settings
 
 MIXED = (1, 1, 1, 0.97, 0.9, 0.9, 0.8, 0.6, 0.3, 0)
 RATES = {
@@ -36,10 +39,15 @@ class World(NamedTuple):
     rates: str
     repeats: int = 5
     """Of the reference. 0 stands for a live first agent, under --fail-on-regression --confirm."""
+    persona: str = "neutral_baseline"
+    shards: int = 0
 
     def __str__(self):
         held_to = f"a reference of {self.repeats}" if self.repeats else "a live agent"
-        return f"{self.scenarios}, {self.rates}, {held_to}"
+        voice = "" if self.persona == "neutral_baseline" else ", reworded"
+        return f"{self.scenarios}, {self.rates}, {held_to}{voice}" + ", in shards" * bool(
+            self.shards
+        )
 
 
 WORLDS = [
@@ -51,6 +59,8 @@ WORLDS = [
     World(40, "deterministic", 1),
     World(40, "all 90%", 1),
     World(40, "all 90%", 0),
+    World(40, "all 90%", persona="gen_z_user"),
+    World(40, "all 90%", shards=4),
 ]
 
 
@@ -65,21 +75,32 @@ def agent_with(rates, seed, calls):
 
     async def agent(line):
         calls["all"] += 1
-        number = int(line)
+        number = int(re.search(r"\d+", line)[0])
         return "ok" if luck[number].random() < rates[number] else "no"
 
     return agent
 
 
+def exit_code(shards, **options):
+    if not shards:
+        return anek.run("a.feature", **options).exit_code
+    with TemporaryDirectory() as folder:
+        for shard in range(1, shards + 1):
+            saved = {"save": True, "results_dir": folder, "shard": f"{shard}/{shards}"}
+            anek.run("a.feature", **options | saved)
+        [(merged, _)] = rebuild_reports(load_settings(results_dir=folder), [folder], {})
+        return merged.exit_code
+
+
 def measure(world, runs, seed):
     """For each change: how often each exit code came, and the calls as a share of the plan's."""
     rows = "\n".join(f"| {number} |" for number in range(world.scenarios))
-    steps = 'When the user says "<n>"\nThen the response should contain "ok"'
+    steps = 'When the user says "Can you show me item <n>?"\nThen the response should contain "ok"'
     Path("a.feature").write_text(
         f"Feature: F\nScenario Outline: S\n{steps}\nExamples:\n| n |\n{rows}\n"
     )
     codes, calls = {name: Counter() for name in CHANGES}, {name: Counter() for name in CHANGES}
-    shared = {"save": False, "concurrency": 10}
+    shared = {"save": False, "concurrency": 10, "offline": True, "personas": [world.persona]}
     for run in range(runs):
         random = Random(f"{seed} {world} {run}")
         rates = [RATES[world.rates](random) for _ in range(world.scenarios)]
@@ -101,7 +122,7 @@ def measure(world, runs, seed):
                     "confirm": True,
                     "min_pass_rate": 0,
                 }
-            codes[name][anek.run("a.feature", **gate, **shared).exit_code] += 1
+            codes[name][exit_code(world.shards, **gate, **shared)] += 1
     planned = runs * world.scenarios * (1 if world.repeats else 2)
     return {name: (codes[name], calls[name]["all"] / planned) for name in CHANGES}
 

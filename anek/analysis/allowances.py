@@ -12,7 +12,7 @@ from anek.analysis.statistics.proportions import TOLERANCE
 from anek.analysis.trials import TrialFacts, grouped
 from anek.analysis.wording import beside, listed
 from anek.errors import counted
-from anek.records import Header
+from anek.records import Ending, Header
 
 
 class _ScenarioRate(NamedTuple):
@@ -39,7 +39,7 @@ class _ScenarioRate(NamedTuple):
 
 
 def allowing_gates(
-    trials: Sequence[TrialFacts], header: Header
+    trials: Sequence[TrialFacts], header: Header, ending: Ending | None
 ) -> tuple[list[Gate], list[str], list[Standing]]:
     """Of one agent: the gates, the failures that they allow, and how those stand to a reference."""
     asked, sharded = header.gates, bool(header.shard)
@@ -51,7 +51,7 @@ def allowing_gates(
         allowed += failures if sharded or gates[-1].status != "failed" else []
         unlimited += [] if asked.min_overall_rate else trials
     if asked.update_reference and asked.reference:
-        gates.append(update_gate(trials, asked.reference))
+        gates.append(update_gate(trials, asked.reference, ending))
         allowed += failures
     elif header.reference:
         gate, standings, excused = ReferenceCheck(trials, header).conclude()

@@ -48,7 +48,7 @@ def analyse(run: Run) -> Results:
     for entrant in entrants:
         own_rows = persona_rows(entrant.trials, list(personas), scores)
         own_labels = sorted(label_groups(entrant.trials, whole.read), key=worst_label_first)
-        rate_gates, own_allowed, own_standings = allowing_gates(entrant.trials, header)
+        rate_gates, own_allowed, own_standings = allowing_gates(entrant.trials, header, ending)
         standings += own_standings
         rows += own_rows
         labels += own_labels

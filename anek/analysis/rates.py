@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from anek.analysis.figures import Interval, Rate
 from anek.analysis.statistics.proportions import pass_k, wilson
-from anek.analysis.trials import TrialFacts, grouped
+from anek.analysis.trials import TrialFacts, by_cell, grouped
 from anek.records import Status
 
 
@@ -49,7 +49,7 @@ def overall_rate(trials: Sequence[TrialFacts]) -> Rate:
     """Over many scenarios on one agent. Each trial counts once."""
     scenarios = grouped(trials, lambda trial: trial.scenario.id).values()
     repeated = any(trial.repetition > 1 for trial in trials)
-    cells = grouped(trials if repeated else (), lambda trial: (trial.scenario.id, trial.persona))
+    cells = by_cell(trials if repeated else ())
     return _rate([*map(tally, scenarios)], [*map(tally, cells.values())])
 
 

@@ -92,6 +92,11 @@ class TrialFacts:
         return facts
 
     @property
+    def cell(self) -> tuple[str, str]:
+        """Its scenario and persona, which its other repetitions share."""
+        return self.scenario.id, self.persona
+
+    @property
     def unknown(self) -> bool:
         """It should have passed or failed, and did neither."""
         return self.status == "error" or not self.finished
@@ -148,6 +153,10 @@ def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list
     for item in items:
         groups.setdefault(key(item), []).append(item)
     return groups
+
+
+def by_cell(trials: Iterable[TrialFacts]) -> dict[tuple[str, str], list[TrialFacts]]:
+    return grouped(trials, lambda trial: trial.cell)
 
 
 def incomplete(trial: TrialResult) -> bool:

@@ -8,6 +8,7 @@ from anek.analysis.comparing.compare import entrants_of
 from anek.analysis.comparing.pairing import pair_up
 from anek.analysis.drafts import accepted
 from anek.analysis.regression.check import RegressionCheck, Watched
+from anek.analysis.regression.recording import first_wordings, objection, shows_noise
 from anek.analysis.regression.reference_gate import ReferenceCheck
 from anek.analysis.regression.rival_gate import rival_check
 from anek.analysis.scenarios import blame_of
@@ -39,6 +40,8 @@ class FollowUps:
         entrants = entrants_of(run, trials)
         if any(entrant.outage for entrant in entrants):
             return
+        if header.gates.update_reference and not objection(trials, None):
+            await self._measure_noise(trials)
         if confirm:
             rows = grouped(trials, lambda trial: (trial.scenario.id, trial.agent)).values()
             await asyncio.gather(*(self._settle_blame(row) for row in rows if _failed(row)))
@@ -47,14 +50,26 @@ class FollowUps:
         for later in entrants[1:] if confirm and header.gates.fail_on_regression else ():
             await self._settle_check(rival_check(pair_up(entrants[0], later).cells, header))
 
+    async def _measure_noise(self, trials: Sequence[TrialFacts]) -> None:
+        """For a reference. A steady agent gets only one more try of each failure that looks odd."""
+        if not shows_noise(trials):
+            passing = {trial.cell for trial in trials if trial.held}
+            odd = [t for t in first_wordings(trials) if not t.held and t.cell in passing]
+            await asyncio.gather(*(self._try_again(t, "round") for t in odd if not t.follow_ups))
+        while shows_noise(trials) and (lacking := first_wordings(trials)):
+            tried = await asyncio.gather(*(self._try_again(t, "round") for t in lacking))
+            if any(each.incomplete or each.held is None for each in tried):
+                return
+
     async def _settle_check(self, check: RegressionCheck) -> None:
-        if check.suite_ruling() == "worse":
+        # The merge may not share a shard's ruling, so a shard leaves nothing open.
+        if check.suite_ruling() == "worse" and not check.is_part:
             return
         wanting = grouped(filter(check.wants_a_try, check.watched), check.could_convict)
         # Those that can at best be cleared come last: once the gate has failed, they need not be.
         for group in (wanting.get(True, []), wanting.get(False, [])):
             await asyncio.gather(*(self._settle_one(check, each) for each in group))
-            if any(check.ruling(each) == "worse" for each in check.watched):
+            if not check.is_part and any(check.ruling(each) == "worse" for each in check.watched):
                 return
         while check.suite_ruling() == "open":
             again = [each for each in check.watched if each.same_words and each.can_be_repeated]

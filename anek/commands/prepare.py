@@ -78,7 +78,7 @@ class Job:
     async def _plan_and_follow_ups(self, scheduler: Scheduler) -> None:
         header, confirm = scheduler.run.header, self.project.settings.confirm
         await scheduler.attempt_all(planned_tasks(self.plan))
-        if header.reference or confirm:
+        if header.reference or header.gates.update_reference or confirm:
             await FollowUps(scheduler, self.plan).settle(confirm=confirm)
         if header.gates.update_reference and header.gates.reference:
             update_reference(scheduler.run, Path(header.gates.reference))

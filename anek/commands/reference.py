@@ -9,7 +9,7 @@ from anek.config.settings import Settings
 from anek.errors import Problem, Refused, Unmeasured
 from anek.files import check_creatable, refusing_unwritable
 from anek.inputs.text import shown
-from anek.records import KnownResult, Plan, Reference, Run, content_digest, digest
+from anek.records import Ending, KnownResult, Plan, Reference, Run, content_digest, digest
 from anek.store import read_reference, write_reference
 
 _PART_OF_THE_TRIES = {
@@ -35,11 +35,11 @@ def reference_for(settings: Settings, plan: Plan) -> Reference | None:
     return Reference(digest=digest(known), results=own)
 
 
-def update_reference(run: Run, path: Path) -> None:
+def update_reference(run: Run, path: Path, ending: Ending | None = None) -> None:
     """Leaves the file alone if the run is no fit record. The run's gate then says why."""
     trials = accepted(read_facts(run))
     try:
-        if trials and not objection(trials):
+        if trials and not objection(trials, ending):
             write_reference(path, updated(_known_so_far(path), trials, run))
     except OSError as error:
         raise Unmeasured("anek", f"{shown(path)} cannot be written: {error.strerror}") from None

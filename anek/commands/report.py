@@ -73,7 +73,7 @@ def _apply_reference(settings: Settings, run: Run) -> None:
     run.header.gates.update_reference = settings.update_reference
     if settings.update_reference and settings.reference:
         run.header.gates.reference = shown(settings.reference)
-        update_reference(run, settings.reference)
+        update_reference(run, settings.reference, run.endings[-1] if run.endings else None)
 
 
 def _find_folders(results_dir: Path, references: Sequence[str]) -> list[Path]:

@@ -43,7 +43,7 @@ def resume(reference: str, flags: Mapping[str, Any], budget: int | None = None) 
         def unsettled(plan: Plan) -> Plan:
             _refuse_changes(header, list(_changes(header, plan, settings)))
             # A settled trial may yet be followed up.
-            follows_up = header.reference or settings.confirm or header.hunt
+            follows_up = header.gates.reference or settings.confirm or header.hunt
             left = {t.id for t in header.plan.trials if follows_up or not run.is_settled(t.id)}
             return narrow(plan, lambda trial: trial.id in left)
 

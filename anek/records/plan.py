@@ -15,7 +15,7 @@ BASELINE = "neutral_baseline"
 DRAFT_TAG = "@anek:draft"
 TRAFFIC_TAG = "@anek:traffic"
 Purpose = Literal["plan", "confirm", "round", "explain", "hunt"]
-"""Why a trial is sent. confirm repeats one trial, and round the whole plan."""
+"""Why a trial is sent. confirm repeats one trial, and round many, however they fared."""
 
 
 ActionKind = Literal[

@@ -94,7 +94,7 @@ def test_a_break_is_confirmed_by_repeating_it_alone(project, shop, repeat):
 def test_a_flake_passes_and_its_verdict_stands(project, shop):
     shop.record()
     done = shop.run(*REFERENCE, "--junit", "junit.xml", script={"case C": ["no bye", "ok bye"]})
-    assert (done.code, shop.extra, kinds(project)) == (0, {"case C": 2}, {"case C": "noise"})
+    assert (done.code, shop.extra, kinds(project)) == (0, {"case C": 6}, {"case C": "noise"})
     assert project.results["summary"]["failed"] == 1
     assert len(ElementTree.parse("junit.xml").findall(".//testcase")) == 10 + 1
     assert project.anek("report").code == 0
@@ -172,6 +172,55 @@ def test_a_steady_failure_of_one_wording_is_known_and_not_a_regression(project, 
     for repeat in (1, 3):
         assert project.anek(*flags, "--repeat", repeat).code == 0
         assert not any(trial["of"] for trial in project.results["trials"])
+
+
+def reworded(project, lines=8):
+    rows = "".join(f"| {number} |\n" for number in range(10, 10 + lines))
+    steps = 'When I say "Can you please show me item <n>?"\nThen the response should contain "ok"'
+    outline = f"@persona:gen_z_user\nScenario Outline: Item\n{steps}\nExamples:\n| n |\n{rows}"
+    project.write("features/cases.feature", f"Feature: Cases\n{outline}")
+
+
+def test_a_noisy_agent_is_recorded_often_enough_in_the_words_that_ci_sends(project, bot):
+    reworded(project)
+    heard, broken = set(), set()
+
+    def reply(line):
+        # Item 10 fails by chance when it is first asked, which is in its first wording.
+        item = re.search(r"\d+", line)[0]
+        is_unlucky = item == "10" and item not in heard
+        heard.add(item)
+        return "no" if is_unlucky or item in broken else "ok"
+
+    flags = ("run", "--agent", bot(reply).chat, "--offline", "--concurrency", 1, *REFERENCE)
+    assert project.anek(*flags, "--update-reference", "--repeat", 5).code == 0
+    firsts = sorted(next(iter(entry["passed"].values())) for entry in entries(project))
+    assert firsts == ["4/5", *["5/5"] * 7]
+    assert (project.anek(*flags).code, kinds(project)) == (0, {})
+    broken.add("10")
+    assert (project.anek(*flags).code, kinds(project)) == (1, {"Item [row 1]": "worse"})
+
+
+def test_a_steady_agent_is_recorded_with_no_more_calls(project, bot):
+    reworded(project)
+    flags = ("--agent", bot(lambda line: "ok").chat, "--offline", *REFERENCE, "--repeat", 5)
+    assert project.anek("run", *flags, "--update-reference").code == 0
+    assert len(project.results["trials"]) == 40
+
+
+def test_a_failure_in_words_that_the_reference_lacks_is_not_called_known(project, bot):
+    reworded(project)
+    broken = set()
+    agent = bot(lambda line: "no" if re.search(r"\d+", line)[0] in broken else "ok")
+    flags = ("run", "--agent", agent.chat, "--offline", *REFERENCE)
+    project.anek(*flags, "--update-reference", "--repeat", 5)
+    known = [{**entry, "passed": {"1:000000": "5/5"}} for entry in entries(project)]
+    known[0]["passed"]["2:000000"] = "0/1"
+    project.write("reference.json", json.dumps([{"anek_reference": 2}, *known]))
+    broken.add("10")
+    done = project.anek(*flags)
+    assert (done.code, kinds(project)) == (3, {"Item [row 1]": "undecided"})
+    assert "Its words are new" in " ".join(done.output.split())
 
 
 def test_an_update_keeps_what_it_did_not_select_and_drops_what_was_edited(project, shop):

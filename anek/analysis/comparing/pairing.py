@@ -7,7 +7,7 @@ from anek.analysis.comparing.counterparts import persona_counterparts, scenario_
 from anek.analysis.figures import AgentRow
 from anek.analysis.outages import outage
 from anek.analysis.score_table import ScoreTable
-from anek.analysis.trials import TrialFacts, grouped
+from anek.analysis.trials import TrialFacts, by_cell
 from anek.records import Header
 
 Pair = tuple[TrialFacts, TrialFacts]
@@ -53,11 +53,9 @@ class Pairing:
 def pair_up(first: Entrant, second: Entrant) -> Pairing:
     scenarios = scenario_counterparts(first.trials, second.trials)
     personas = persona_counterparts(first.header.plan, second.header.plan)
-    waiting = grouped(first.trials, lambda trial: (trial.scenario.id, trial.persona))
+    waiting = by_cell(first.trials)
     pairing = Pairing()
-    for (scenario, persona), later in grouped(
-        second.trials, lambda trial: (trial.scenario.id, trial.persona)
-    ).items():
+    for (scenario, persona), later in by_cell(second.trials).items():
         old_scenario, same_steps = scenarios.get(scenario, ("", True))
         old_persona, same_persona = personas.get(persona, ("", True))
         earlier = waiting.pop((old_scenario, old_persona), [])

@@ -1,6 +1,6 @@
 """Holds one agent's trials to what came before: a reference, or another agent's trials."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -8,10 +8,9 @@ from anek.analysis.regression.evidence import Evidence, Passes
 from anek.analysis.regression.one_scenario import MOST_TRIES, Ruling, ScenarioTest
 from anek.analysis.regression.whole_suite import MOST_ROUNDS, smallest_drop, suite_ruling
 from anek.analysis.trials import TrialFacts, grouped
+from anek.analysis.wording import listed, percent
 from anek.errors import counted
 from anek.records import Purpose
-
-_BROKEN = Passes(0, MOST_TRIES)
 
 
 @dataclass(eq=False)
@@ -35,6 +34,18 @@ class Watched:
         return not self.later[0].scenario.once and not any(
             trial.unknown for trial in (*self.earlier, *self.later)
         )
+
+    @property
+    def may_be_the_words(self) -> bool:
+        """Some old wordings failed, so a new one that fails need not show a change."""
+        before = self.evidence().before
+        return not self.same_words and bool(before.failed and before.passed)
+
+    @property
+    def is_testable(self) -> bool:
+        """A new wording is not, where at least as many old ones failed as passed."""
+        before = self.evidence().before
+        return self.same_words or not before.passed or before.passed > before.failed
 
     def evidence(self, follow_ups: Purpose | None = None) -> Evidence:
         """From the planned trials, and the follow-up tries of that purpose."""
@@ -61,19 +72,22 @@ class RegressionCheck:
 
     def __init__(self, watched: Sequence[Watched], *, shards: int = 1, final: bool = False) -> None:
         self.watched = [each for each in watched if all(side.tries for side in each.evidence())]
-        self._final, self._tests = final, len(self.watched) * shards
+        self.is_part, self._final, self._tests = shards > 1, final, len(self.watched) * shards
         self._test = ScenarioTest((each.evidence() for each in self.watched), self._tests)
 
     def ruling(self, watched: Watched) -> Ruling:
         if watched in self._worse_in_every_wording:
             return "worse"
-        if not self._is_testable(watched):
-            return "level"
-        return self._test.ruling(watched.own_evidence())
+        ruling = self._own_ruling(watched)
+        return "open" if ruling == "worse" and watched.may_be_the_words else ruling
 
     def wants_a_try(self, watched: Watched) -> bool:
-        is_under_cap = watched.own_evidence().now.tries < MOST_TRIES
-        return is_under_cap and watched.can_be_repeated and self.ruling(watched) == "open"
+        return (
+            watched.own_evidence().now.tries < MOST_TRIES
+            and watched.can_be_repeated
+            and watched not in self._worse_in_every_wording
+            and self._own_ruling(watched) == "open"
+        )
 
     def could_convict(self, watched: Watched) -> bool:
         return self._test.could_convict(watched.own_evidence().before)
@@ -85,24 +99,24 @@ class RegressionCheck:
         return MOST_ROUNDS if self._final else min(1 + max(again, default=0), MOST_ROUNDS)
 
     def suite_ruling(self, *, only_look: bool = False) -> Ruling:
-        return suite_ruling(
-            [each.evidence("round") for each in self.watched], self.rounds, only_look=only_look
-        )
+        suite = [each.evidence("round") for each in self.watched]
+        return suite_ruling(suite, self.rounds, only_look=only_look or self._final)
 
-    def overall(self) -> tuple[float, float]:
-        """The pass rate before and now, with each planned trial weighing the same."""
+    def overall(self, ruling: Ruling) -> str:
+        """The start of a sentence on a suite that is worse, or open. Trials weigh the same."""
         sides = [(len(each.planned), each.evidence("round")) for each in self.watched]
         size = sum(weight for weight, _ in sides)
         before, now = (
             sum(w * e[side].passed / e[side].tries for w, e in sides) / size for side in (0, 1)
         )
-        return before, now
+        lead = "Worse overall" if ruling == "worse" else "Perhaps worse overall"
+        return f"{lead}: {percent(now)} of tries pass, against {percent(before)}"
 
     def reach(self) -> str | None:
         """What would not have passed it. None if anything would."""
         planned = [each.evidence() for each in self.watched]
         breaks = sum(
-            self._is_testable(each) and self._test.ruling(Evidence(before, _BROKEN)) != "level"
+            each.is_testable and bool(before.passed) and self._is_worth_trying(each)
             for each, (before, _) in zip(self.watched, planned, strict=True)
         )
         passing, found = sum(bool(before.passed) for before, _ in planned), []
@@ -117,15 +131,24 @@ class RegressionCheck:
             found.append(f"a drop of {counted(max(1, round(drop * 100)), 'point')} or more overall")
         return ", or ".join(found) or None
 
-    def _is_testable(self, watched: Watched) -> bool:
-        """Where some old wordings failed, a new one that fails says nothing about a change."""
-        return watched.same_words or not watched.evidence().before.failed
+    def _own_ruling(self, watched: Watched) -> Ruling:
+        # A shard knows less of the agent than the merge, which may see a point in more tries.
+        if not (self.is_part or self._is_worth_trying(watched)) or not watched.is_testable:
+            return "level"
+        # For the same reason, a shard may have stopped where the merge would have gone on.
+        was_followed_up = self._final and any(t.purpose == "confirm" for t in watched.later)
+        return self._test.ruling(watched.own_evidence(), is_last_look=was_followed_up)
+
+    def _is_worth_trying(self, watched: Watched) -> bool:
+        """Not if it was known to fail often, and no number of tries would show more."""
+        before = watched.own_evidence().before
+        return before.passed > before.failed or self._test.could_convict(before)
 
     @cached_property
     def _worse_in_every_wording(self) -> set[Watched]:
         """Wordings that are too few to tell one by one can be enough together."""
         matched = (each for each in self.watched if each.same_words)
-        cells = grouped(matched, lambda w: (w.later[0].scenario.id, w.later[0].persona)).values()
+        cells = grouped(matched, lambda w: w.later[0].cell).values()
         pooled = [
             Evidence(*map(Passes.total, zip(*(w.evidence() for w in own), strict=True)))
             for own in cells
@@ -161,6 +184,11 @@ def watch_cell(
         unseen.sort(key=lambda trial: bool(trial.of))
         found.append(Watched(unseen, earlier, recorded, known, same_words=False))
     return found
+
+
+def named(cells: Iterable[tuple[str, str]]) -> str:
+    """From each one's title and persona."""
+    return listed([f'"{title}" as {persona}' for title, persona in dict.fromkeys(cells)], most=3)
 
 
 def by_wording(trials: Sequence[TrialFacts]) -> dict[str, list[TrialFacts]]:

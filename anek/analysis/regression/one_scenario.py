@@ -9,6 +9,8 @@ from collections.abc import Iterable
 from functools import cache, lru_cache
 from itertools import product
 from math import exp, fsum, lgamma, log
+from operator import mul
+from statistics import fmean
 from typing import Literal
 
 from anek.analysis.regression.evidence import Evidence, Passes
@@ -29,7 +31,10 @@ _SHAPES = [
     for mean, size, hopeless in product(_MEANS, _CONCENTRATIONS, _HOPELESS)
 ]
 # A scenario that has become worse passes this share as often as it did.
-_WORSE_BY = (0, 0, 0.15, 0.4)
+_WORSE_BY = (0, 0.2, 0.4)
+# A scenario is cleared under this likelihood ratio. The bar rises with the tries, up to a share of
+# what convicts, so that a flaky scenario is not tried up to the cap.
+_CLEARED_AT_FIRST, _CLEARED_AT_THE_CAP = 0.9, 0.2
 
 
 class ScenarioTest:
@@ -37,46 +42,41 @@ class ScenarioTest:
 
     def __init__(self, suite: Iterable[Evidence], tests: int) -> None:
         samples = Counter(sample for each in suite for sample in _samples_of_steadiness(each))
-        fits = [fsum(n * _log_chance(shape, s) for s, n in samples.items()) for shape in _SHAPES]
+        fits = [0.0] * len(_SHAPES)
+        for sample, times in samples.items():
+            fits = [fit + times * own for fit, own in zip(fits, _log_chances(sample), strict=True)]
         best = max(fits)
         self._weights = [exp(fit - best) for fit in fits]
-        self._odds_needed = max(tests, 1) / _ALPHA
+        self._convicting = max(tests, 1) / _ALPHA
         self._chance = cache(self._chance_of)
 
-    def ruling(self, evidence: Evidence) -> Ruling:
+    def ruling(self, evidence: Evidence, *, is_last_look: bool = False) -> Ruling:
         """An open scenario needs more tries, or has had MOST_TRIES."""
         before, now = evidence
         if not before.passed or now.passed * before.tries >= before.passed * now.tries:
             return "level"
-        odds = self._odds(before, now)
-        if odds > 1 and now.failed >= _FEWEST_FAILURES:
+        ratio = self._likelihood_ratio(before, now)
+        if ratio > self._convicting and now.failed >= _FEWEST_FAILURES:
             return "worse"
-        if before.failed >= before.passed and not self.could_convict(before):
-            return "level"  # It was known to fail often, and no number of tries would show more.
-        if now.passed and now.tries >= MOST_TRIES and odds < 0.1:
-            return (
-                "level"  # It is not broken, and such a run of luck is usual in a suite this size.
-            )
-        # The bar sinks as the tries go on, so that a flaky scenario is not tried up to the cap.
-        share = 0.75 - 0.55 * min(now.tries / MOST_TRIES, 1)
-        return "level" if now.passed >= share * _rate(before) * now.tries else "open"
+        spent = 1 if is_last_look else min(now.tries / MOST_TRIES, 1)
+        rise = _CLEARED_AT_THE_CAP * self._convicting / _CLEARED_AT_FIRST
+        return "level" if now.passed and ratio < _CLEARED_AT_FIRST * rise**spent**2 else "open"
 
     def could_convict(self, before: Passes) -> bool:
-        return bool(before.passed) and self._odds(before, Passes(0, MOST_TRIES)) > 1
+        broken = Passes(0, MOST_TRIES)
+        return bool(before.passed) and self._likelihood_ratio(before, broken) > self._convicting
 
     def likely_rate(self, before: Passes) -> float:
         return self._chance(Passes(before.passed + 1, before.tries + 1)) / self._chance(before)
 
-    def _odds(self, before: Passes, now: Passes) -> float:
-        """A likelihood ratio, scaled so that luck seldom takes it past 1 however long we watch."""
+    def _likelihood_ratio(self, before: Passes, now: Passes) -> float:
+        """Of worse to level. However long we watch, luck takes it past N at most once in N."""
         if_level = self._chance(Passes.total([before, now])) / self._chance(before)
-        rates = [share * _rate(before) for share in _WORSE_BY]
-        if_worse = fsum(r**now.passed * (1 - r) ** now.failed for r in rates) / len(rates)
-        return if_worse / if_level / self._odds_needed
+        rates = [share * self.likely_rate(before) for share in _WORSE_BY]
+        return fmean(r**now.passed * (1 - r) ** now.failed for r in rates) / if_level
 
     def _chance_of(self, passes: Passes) -> float:
-        chances = (exp(_log_chance(shape, passes)) for shape in _SHAPES)
-        return fsum(map(float.__mul__, self._weights, chances)) or 1e-300
+        return fsum(map(mul, self._weights, map(exp, _log_chances(passes)))) or 1e-300
 
 
 def _samples_of_steadiness(evidence: Evidence) -> list[Passes]:
@@ -89,8 +89,9 @@ def _samples_of_steadiness(evidence: Evidence) -> list[Passes]:
     return [both] * (1 + now.passed - before.passed)
 
 
-def _rate(before: Passes) -> float:
-    return (before.passed + 1) / (before.tries + 2)
+@lru_cache(maxsize=512)
+def _log_chances(passes: Passes) -> list[float]:
+    return [_log_chance(shape, passes) for shape in _SHAPES]
 
 
 def _log_chance(shape: tuple[float, float, float], passes: Passes) -> float:
@@ -100,6 +101,5 @@ def _log_chance(shape: tuple[float, float, float], passes: Passes) -> float:
     return log(hopeless + exp(chance)) if hopeless and not passes.passed else chance
 
 
-@lru_cache(maxsize=50_000)
 def _log_beta(a: float, b: float) -> float:
     return lgamma(a) + lgamma(b) - lgamma(a + b)

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 from anek.analysis.figures import Gate, GateStatus, Standing, StandingKind
 from anek.analysis.gates import left_open
-from anek.analysis.regression.check import RegressionCheck, Watched, watch_cell
+from anek.analysis.regression.check import RegressionCheck, Watched, named, watch_cell
 from anek.analysis.regression.evidence import Passes
 from anek.analysis.regression.one_scenario import MOST_TRIES
-from anek.analysis.trials import TrialFacts, grouped
-from anek.analysis.wording import listed, percent
+from anek.analysis.trials import TrialFacts, by_cell, grouped
 from anek.errors import counted
 from anek.records import Header
 
 _NAME = "No worse than the reference"
 _THICKER = "Record it with more tries: --repeat 5 --update-reference."
+_FAILURES_BEFORE_A_FIX = 3
 
 
 class ReferenceCheck:
@@ -24,7 +24,7 @@ class ReferenceCheck:
         known = {(each.key, each.persona): each for each in header.reference.results}
         self._trials, self._unknown = trials, []
         watched: list[Watched] = []
-        for own in grouped(trials, lambda trial: (trial.scenario.id, trial.persona)).values():
+        for own in by_cell(trials).values():
             if result := known.get((reference_key(own, header), own[0].persona)):
                 before = {
                     words: Watched([], recorded=Passes(*map(int, share.split("/"))))
@@ -33,6 +33,8 @@ class ReferenceCheck:
                 watched += watch_cell(own, before, frozenset(result.failing))
             else:
                 self._unknown.append(own)
+        recorded = (each.recorded for each in watched if each.same_words)
+        self._is_noisy = any(each.passed and each.failed for each in recorded)
         shards = header.shard.count if header.shard else 1
         self.check = RegressionCheck(watched, shards=shards, final=header.merged)
 
@@ -71,6 +73,9 @@ class ReferenceCheck:
             ("noise", "Failed, but passed when repeated"),
         ):
             sentences += [f"{lead}: {len(by_kind[kind]):,}."] if kind in by_kind else []
+        passing = (own[0].scenario.id for own in self._unknown if all(t.held for t in own))
+        if check.watched and (unknown := len(set(passing))):
+            sentences.append(f"New or edited, and passing: {counted(unknown, 'scenario')}.")
         if fixed := by_kind.get("fixed"):
             sentences.append(f"Fixed: {_named(fixed)}. Keep that with --update-reference.")
         message = " ".join(sentences) + left_open(errors)
@@ -84,9 +89,7 @@ class ReferenceCheck:
     def _findings(self, by_kind: dict[str, list[Standing]], suite: str) -> list[str]:
         found = []
         if suite == "worse" or (suite == "open" and "worse" not in by_kind):
-            before, now = map(percent, self.check.overall())
-            lead = "Worse overall" if suite == "worse" else "Perhaps worse overall"
-            found.append(f"{lead}: {now} of tries pass, against {before} in the reference.")
+            found.append(f"{self.check.overall(suite)} in the reference.")
         leads = {"worse": "Worse", "new": "New or edited, and failing", "undecided": "Undecided"}
         found += [f"{lead}: {_named(by_kind[k])}." for k, lead in leads.items() if k in by_kind]
         return found
@@ -111,7 +114,8 @@ class ReferenceCheck:
             message = "Worse: it did what a check forbids, and the reference has never seen that."
             return _standing("worse", trials, message)
         if not now.failed:
-            is_fixed = not before.passed and watched.same_words
+            could_be_luck = self._is_noisy and before.tries < _FAILURES_BEFORE_A_FIX
+            is_fixed = not before.passed and watched.same_words and not could_be_luck
             return _standing("fixed", trials, f"Fixed: {counts}.") if is_fixed else None
         ruling = self.check.ruling(watched)
         if not before.passed and ruling != "level":
@@ -122,6 +126,8 @@ class ReferenceCheck:
             why = "It was not repeated enough to tell."
             if trials[0].scenario.once:
                 why = "It is @once, so it was not repeated."
+            elif watched.may_be_the_words:
+                why = "Its words are new, and some old ones failed too. Record these ones."
             elif now.tries >= MOST_TRIES:
                 why = f"{MOST_TRIES} tries cannot tell that from noise. {_THICKER}"
             return _standing("undecided", trials, f"Undecided: {counts}. {why}")
@@ -150,4 +156,4 @@ def _standing(kind: StandingKind, trials: Sequence[TrialFacts], message: str) ->
 
 
 def _named(standings: Sequence[Standing]) -> str:
-    return listed(list(dict.fromkeys(f'"{s.title}" as {s.persona}' for s in standings)), most=3)
+    return named((each.title, each.persona) for each in standings)

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 
 from anek.analysis.figures import GateStatus
-from anek.analysis.regression.check import RegressionCheck, Watched, by_wording, watch_cell
+from anek.analysis.regression.check import RegressionCheck, Watched, by_wording, named, watch_cell
 from anek.analysis.regression.one_scenario import MOST_TRIES
 from anek.analysis.trials import TrialFacts, grouped
-from anek.analysis.wording import listed, percent
 from anek.records import Header
 
 Cells = Sequence[tuple[list[TrialFacts], list[TrialFacts]]]
@@ -30,14 +29,18 @@ def rival_verdict(cells: Cells, first: Header, second: Header) -> tuple[GateStat
     )
     found = []
     if suite == "worse" or (suite == "open" and "worse" not in by_ruling):
-        before, now = map(percent, check.overall())
-        lead = "Worse overall" if suite == "worse" else "Perhaps worse overall"
-        found.append(f"{lead}: {now} of tries pass, against {before}.")
+        found.append(f"{check.overall(suite)}.")
     if worse := by_ruling.get("worse"):
         found.append(f"Newly failing: {_named(worse)}.")
     if worse or suite == "worse":
         return "failed", " ".join(found)
-    if undecided := by_ruling.get("open"):
+    # Where nothing more is sent, a scenario that still mostly passes has not flipped.
+    undecided = [
+        each
+        for each in by_ruling.get("open", ())
+        if followed_up or (now := each.evidence().now).failed >= now.passed
+    ]
+    if undecided:
         found.append(f"Newly failing, or noise: {_named(undecided)}.")
     if found:
         advice = "To tell, run both agents together with --confirm, or each with --repeat 5."
@@ -45,6 +48,8 @@ def rival_verdict(cells: Cells, first: Header, second: Header) -> tuple[GateStat
             advice = (
                 f"It is @once, could not be measured, or is undecided after {MOST_TRIES} tries."
             )
+        elif undecided and all(each.may_be_the_words for each in undecided):
+            advice = "The persona's words differ. To tell, give both runs the same anek.lock."
         return "error", " ".join([*found, advice])
     reach = check.reach()
     could = f"It would not have passed {reach}." if reach else "So few passes could show little."
@@ -52,5 +57,4 @@ def rival_verdict(cells: Cells, first: Header, second: Header) -> tuple[GateStat
 
 
 def _named(watched: Sequence[Watched]) -> str:
-    names = (f'"{each.later[0].scenario.title}" as {each.later[0].persona}' for each in watched)
-    return listed(list(dict.fromkeys(names)), most=3)
+    return named((each.later[0].scenario.title, each.later[0].persona) for each in watched)
