@@ -1,5 +1,6 @@
 """A run's exit code, and the sentences that go with it."""
 
+import shlex
 from collections import Counter
 from collections.abc import Sequence
 from typing import Literal
@@ -86,7 +87,7 @@ def notes(run: Run, trials: Sequence[TrialFacts]) -> list[str]:
     if unfinished and ending and ending.reason == "fail_fast":
         found.append(f"--fail-fast left {counted(unfinished, 'trial')} unfinished.")
     elif unfinished:
-        resume = f"`anek run --resume {run.header.id}` goes on."
+        resume = f"`anek run --resume {shlex.join(run.header.locator)}` goes on."
         found.append(f"{counted(unfinished, 'trial')} did not finish. {resume}")
     if any(trial.follow_ups for trial in trials):
         found.append(_follow_up_note(trials))

@@ -1,6 +1,7 @@
 """Turns a user's file into text."""
 
 import os
+import re
 from pathlib import Path
 
 from anek.errors import Problem, Refused
@@ -8,6 +9,7 @@ from anek.errors import Problem, Refused
 MEGABYTE = 1024 * 1024
 MAX_FILE_BYTES = 10 * MEGABYTE
 _RESAVE = 'Save it as UTF-8 (in a spreadsheet, "CSV UTF-8").'
+_CONFLICT = re.compile(r"^(?:<{7}|={7}|>{7}|\|{7})(?: |$)", re.MULTILINE)
 
 
 def shown(path: Path) -> str:
@@ -36,3 +38,11 @@ def read_text(path: Path, *, limit: int = MAX_FILE_BYTES) -> str:
     if "\0" in text:
         raise Refused(Problem("is not UTF-8 text: it holds NUL bytes", _RESAVE, name))
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def refuse_merge_conflict(text: str, path: str, keep: str) -> None:
+    """`keep` says what should stay of the two sides."""
+    if conflict := _CONFLICT.search(text):
+        hint = f"Delete the <<<<<<<, ======= and >>>>>>> lines, and keep {keep}."
+        line = text.count("\n", 0, conflict.start()) + 1
+        raise Refused(Problem("holds a merge conflict", hint, path, line))

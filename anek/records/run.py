@@ -70,6 +70,13 @@ class Header(Record):
     """The runs that this one judged again, reran or merged."""
     plan: Plan
 
+    @property
+    def locator(self) -> list[str]:
+        """The command-line words with which another command finds this run."""
+        given = (name for name in ("config", "results_dir") if self.flags.get(name))
+        flags = ((f"--{name.replace('_', '-')}", str(self.flags[name])) for name in given)
+        return [self.id, *(word for flag in flags for word in flag)]
+
 
 class Spend(Usage):
     role: str

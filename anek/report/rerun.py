@@ -14,7 +14,9 @@ def rerun_command(results: Results, trial: TrialResult) -> str | None:
     """Runs that trial again, and no other. Only `explain` sends a hunt's wording again."""
     if results.hunt and trial.persona != BASELINE:
         found = results.hunted(trial.of or trial.id)
-        return command_line(["anek", "explain", results.id, found.trial]) if found else None
+        if not (found and results.hunt.locator):
+            return None
+        return command_line(["anek", "explain", *results.hunt.locator, found.trial])
     path = f"./{trial.path}" if trial.path.startswith("-") else trial.path
     words = ["anek", "run", f"{path}:{trial.line}", "--personas", trial.persona]
     if agent := results.rerun_agents.get(trial.agent, trial.agent):

@@ -9,7 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 from anek.errors import Problem, Problems, Refused
 from anek.files import write_atomically
 from anek.inputs.json_rows import json_rows
-from anek.inputs.text import MEGABYTE, read_text, shown
+from anek.inputs.text import MEGABYTE, read_text, refuse_merge_conflict, shown
 from anek.records import FORMAT, KnownResult
 
 _MARK = "anek_reference"
@@ -18,8 +18,9 @@ _MEND = "Mend the line, or delete it and record it again with --update-reference
 
 
 def read_reference(path: Path) -> list[KnownResult]:
-    name = shown(path)
-    rows = json_rows(read_text(path, limit=_MOST_BYTES), json.JSONDecoder())
+    name, text = shown(path), read_text(path, limit=_MOST_BYTES)
+    refuse_merge_conflict(text, name, "one line for each scenario and persona")
+    rows = json_rows(text, json.JSONDecoder())
     _, first = next(rows, (1, ""))
     if not isinstance(first, dict) or not isinstance(first.get(_MARK), int):
         hint = "Name a file that --update-reference wrote, or a new one for it to write."

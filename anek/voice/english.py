@@ -54,7 +54,7 @@ def is_english(line: str) -> bool:
     """Unknown words alone prove nothing: they may be names, typos or terms of a trade."""
     words = _words(line)
     english = sum(map(is_everyday, words))
-    if has_foreign_word(line):
+    if any(map(_FOREIGN_WORD.fullmatch, words)):
         return 2 * english > len(words)
     return english > 0 or len(words) < 4
 

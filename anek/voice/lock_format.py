@@ -8,6 +8,7 @@ from typing import Annotated, Literal, NamedTuple
 from pydantic import BeforeValidator, Field
 
 from anek.errors import Problem, Problems, Refused
+from anek.inputs.text import refuse_merge_conflict
 from anek.inputs.validation import Input, validate
 from anek.inputs.yaml_file import Document, parse_yaml
 
@@ -28,7 +29,6 @@ _UNTOUCHED = re.compile(
     re.MULTILINE,
 )
 _UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
-_CONFLICT = re.compile(r"^(?:<{7}|={7}|>{7}|\|{7})(?: |$)", re.MULTILINE)
 
 
 class LockKey(NamedTuple):
@@ -86,10 +86,7 @@ def ends_pending(tail: bytes) -> bool:
 def parse(text: str, path: str) -> dict[LockKey, LockEntry]:
     if not text.strip():
         return {}
-    if conflict := _CONFLICT.search(text):
-        hint = "Delete the <<<<<<<, ======= and >>>>>>> lines, and keep whole blocks of both sides."
-        line = text.count("\n", 0, conflict.start()) + 1
-        raise Refused(Problem("holds a merge conflict", hint, path, line))
+    refuse_merge_conflict(text, path, "whole blocks of both sides")
     found, rest = _take_untouched(text if text.endswith("\n") else f"{text}\n")
     document = parse_yaml(rest, path)
     _check_format(document)

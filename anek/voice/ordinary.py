@@ -1,7 +1,8 @@
 """Tells the words of a line that a rule voice may change from those that it must leave."""
 
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
+from functools import lru_cache
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -44,7 +45,8 @@ class Piece(NamedTuple):
     swapped: bool = False
 
 
-def split_ordinary(line: str, vocabulary: Container[str]) -> list[Piece]:
+@lru_cache(maxsize=64)  # Each persona asks of the same lines.
+def split_ordinary(line: str, vocabulary: frozenset[str]) -> Sequence[Piece]:
     tokens = tokenise(line)
     gaps = ["", *(line[before.end : token.start] for before, token in pairwise(tokens))]
     opens = [

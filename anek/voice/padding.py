@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from anek.voice.ordinary import Piece, joined
 from anek.voice.tokens import folded
@@ -26,9 +27,10 @@ def ends_to_pad(line: str) -> tuple[bool, bool]:
     return not answers and not _GREETING.match(text), not (answers and is_short)
 
 
-def courtesies(text: str) -> set[int]:
+@lru_cache(maxsize=1024)
+def courtesies(text: str) -> frozenset[int]:
     """Which kinds the text holds. A line gets one "please" and one "thanks" at most."""
-    return {kind for kind, words in enumerate(_COURTESIES) if words.search(folded(text))}
+    return frozenset(kind for kind, words in enumerate(_COURTESIES) if words.search(folded(text)))
 
 
 def padded(pieces: Sequence[Piece], before: str, after: str) -> str:
@@ -44,5 +46,5 @@ def padded(pieces: Sequence[Piece], before: str, after: str) -> str:
 
 
 def is_said(words: str, line: str) -> bool:
-    bare = re.escape(folded(words).strip(".,!?"))
-    return bool(re.search(rf"(?<!\w){bare}(?!\w)", folded(line)))
+    bare, text = folded(words).strip(".,!?"), folded(line)
+    return bare in text and bool(re.search(rf"(?<!\w){re.escape(bare)}(?!\w)", text))

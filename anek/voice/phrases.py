@@ -37,10 +37,12 @@ class PhraseBook:
         """From left to right, and at each place the longest first."""
         words = ["" if piece.fixed else folded(piece.text) for piece in pieces]
         for at, word in enumerate(words):
+            if word not in self._by_first_word:
+                continue
             before = words[at - 1] if at else "."
             if word == "i" and before in _AUXILIARIES:
                 continue
-            for phrase in self._by_first_word.get(word, ()):
+            for phrase in self._by_first_word[word]:
                 end = at + len(phrase.words)
                 if (
                     tuple(words[at:end]) == phrase.words

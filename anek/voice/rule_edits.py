@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
 
-from anek.voice.ordinary import Piece, joined
+from anek.voice.ordinary import Piece
 from anek.voice.padding import courtesies, padded
 from anek.voice.tokens import folded
 
@@ -45,13 +45,13 @@ class RuleEdit:
         return f'the {self.kind} "{self.typed}"'
 
     @property
-    def new_courtesies(self) -> set[int]:
+    def new_courtesies(self) -> frozenset[int]:
         return courtesies(self.typed) - courtesies(self.plain)
 
 
-def compatible(pieces: Sequence[Piece], edits: Iterable[RuleEdit]) -> list[RuleEdit]:
+def compatible(line: str, edits: Iterable[RuleEdit]) -> list[RuleEdit]:
     """Less each edit that overlaps an earlier one, or says "please" or "thanks" a second time."""
-    kept, said = [], courtesies(joined(pieces))
+    kept, said = [], courtesies(line)
     taken: set[int | str] = set()
     for edit in edits:
         claims: set[int | str] = {*edit.places} or {edit.kind}

@@ -57,12 +57,14 @@ class RuleVoice:
         check_rules(persona)
         self._name = persona.name
         self._rules = rules
-        self._vocabulary = {folded(word) for entry in rules.vocabulary for word in entry.split()}
+        self._vocabulary = frozenset(folded(" ".join(rules.vocabulary)).split())
         swaps = [read_phrase(phrase, [""]) for phrase in rules.drop]
         swaps += [read_phrase(*entry, rules.swap_rate) for entry in rules.swaps.items()]
         swaps += [read_phrase(*entry) for entry in rules.abbreviations.items()]
         self._swaps = PhraseBook(swaps)
         self._kept = PhraseBook(map(read_phrase, rules.keep))
+        self._openings = [RuleEdit("opening", text) for text in rules.padding.before]
+        self._closings = [RuleEdit("closing", text) for text in rules.padding.after]
         # Rules that replace Spanish words are for Spanish lines, even with no `language`.
         replaced = " ".join([*rules.swaps, *rules.abbreviations, *rules.drop])
         language = folded(persona.language or "")
@@ -95,8 +97,8 @@ class RuleVoice:
 
     def apply(self, line: str, edits: Iterable[RuleEdit]) -> str:
         """Takes any persona's edits of this line. Of two that clash, the first is made."""
-        pieces = self._line(line).pieces
-        wording = edited(pieces, made) if (made := compatible(pieces, edits)) else line
+        made = compatible(line, edits)
+        wording = edited(self._line(line).pieces, made) if made else line
         return line if wording == line.strip() else wording
 
     def _take(self, line: str, repetition: int) -> tuple[str, list[RuleEdit]]:
@@ -105,10 +107,9 @@ class RuleVoice:
         while len(studied.takes) < repetition:
             dice = _Dice(f"{self._name}\n{len(studied.takes)}\n{line}".encode(errors="replace"))
             for tried in _tries(studied, dice, must_differ=bool(studied.takes)):
-                edits = compatible(studied.pieces, tried)
-                if (wording := self.apply(line, edits)) not in used:
+                if (wording := self.apply(line, tried)) not in used:
                     break
-            studied.takes.append((wording, edits))
+            studied.takes.append((wording, compatible(line, tried)))
             used.add(wording)
         return studied.takes[repetition - 1]
 
@@ -116,13 +117,11 @@ class RuleVoice:
         pieces = split_ordinary(line, self._vocabulary)
         if not pieces or not self.speaks(line):
             return _Line(pieces, (), ())
-        padding = self._rules.padding
-        ends: dict[EditKind, list[str]] = {"opening": padding.before, "closing": padding.after}
         paddings = [
-            _Chance(
-                padding.rate, [RuleEdit(kind, text) for text in texts if not is_said(text, line)]
+            _Chance(self._rules.padding.rate, [e for e in edits if not is_said(e.typed, line)])
+            for wanted, edits in zip(
+                ends_to_pad(line), (self._openings, self._closings), strict=True
             )
-            for wanted, (kind, texts) in zip(ends_to_pad(line), ends.items(), strict=True)
             if wanted
         ]
         return _Line(pieces, _possible(self._chances(pieces)), _possible(paddings))
@@ -139,12 +138,14 @@ class RuleVoice:
                 plain = " ".join(swap.words)
                 yield _Chance(swap.rate, [RuleEdit("swap", t, plain, places) for t in swap.options])
         for at, piece in enumerate(pieces if rules.typos else ()):
-            typos = typos_of(piece.text) if piece.ordinary else ()
-            plain, places = folded(piece.text), range(at, at + 1)
-            yield _Chance(rules.typos, [RuleEdit("typo", typo, plain, places) for typo in typos])
-        pauses = [at for at, piece in enumerate(pieces) if _may_follow_a_filler(piece, at)]
-        fillers = [RuleEdit("filler", f, "", range(at, at)) for at in pauses for f in rules.fillers]
-        yield _Chance(_FILLER_RATE, fillers)
+            if piece.ordinary and (typos := typos_of(piece.text)):
+                plain, places = folded(piece.text), range(at, at + 1)
+                yield _Chance(rules.typos, [RuleEdit("typo", t, plain, places) for t in typos])
+        if fillers := rules.fillers:
+            pauses = [range(at, at) for at, p in enumerate(pieces) if _may_follow_a_filler(p, at)]
+            yield _Chance(
+                _FILLER_RATE, [RuleEdit("filler", f, "", at) for at in pauses for f in fillers]
+            )
         styles: dict[EditKind, str] = {"casing": rules.casing, "punctuation": rules.punctuation}
         for kind, style in styles.items():
             yield _Chance(1, [RuleEdit(kind, style)] if style != "as_written" else [])

@@ -256,6 +256,7 @@ def test_a_damaged_reference_is_refused_at_its_line(project, shop, old, new):
     file.write_text(file.read_text().replace(old, new, 1))
     done = shop.run(*REFERENCE)
     assert (done.code, "reference.json:3" in done.output) == (2, True)
+    assert ("merge conflict" in done.output) == new.startswith("<")
 
 
 @pytest.mark.parametrize(("replies", "code"), [(["no bye"], 1), (["no bye", "ok bye"], 0)])

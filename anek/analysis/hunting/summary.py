@@ -30,6 +30,9 @@ class HuntSummary(Record):
     calls: int = Field(description="Agent calls made: plain lines, wordings and further tries.")
     scenarios: int = Field(description="Scenarios on which a wording was tried.")
     wordings: int = Field(description="Wordings that passed or failed.")
+    locator: list[str] = Field(
+        description="The command-line words that name this hunt. Empty if it was not saved."
+    )
     findings: list[HuntFinding] = Field(description="At most one for each scenario.")
     dismissed: list[str] = Field(description="Ids of failed wordings that were put down to noise.")
     undecided: list[str] = Field(description="Ids of failed wordings with too little evidence.")

@@ -1,5 +1,6 @@
 """From a hunt's run to its findings and its exit code. Only a finding fails a hunt."""
 
+import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -94,6 +95,7 @@ def hunt_verdict(run: Run, trials: Sequence[TrialFacts]) -> HuntVerdict:
         calls=hunt.lost_calls + sum(map(calls_of, facts.values())),
         scenarios=len(hunted),
         wordings=len(tried),
+        locator=run.header.locator if run.header.flags.get("save", True) else [],
         findings=[
             _finding(run, planned[each.trial], plain[planned[each.trial].scenario_id].id, each)
             for each in line.found
@@ -203,7 +205,7 @@ def _notes(
 ) -> Iterator[str]:
     hunt = run.header.hunt
     assert hunt
-    resume = f"anek hunt --resume {run.header.id}"
+    resume = f"anek hunt --resume {shlex.join(run.header.locator)}"
     for why, titles in summary.not_hunted.items():
         yield f"{counted(len(titles), 'scenario')} not hunted, as {why}: {listed(titles, 3)}."
     if skipped := {trial.scenario.id for trial in trials if trial.status == "skipped"}:

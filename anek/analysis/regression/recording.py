@@ -54,6 +54,8 @@ def update_gate(trials: Sequence[TrialFacts], path: str, ending: Ending | None) 
     if why := objection(trials, ending):
         return Gate("reference", _NAME, agent, "error", f"{path} was left as it was. {why}")
     message = f"{path} now holds {counted(len(trials), 'trial')}, and knows that {failed:,} fail."
+    if silent := sum(trial.unanswered for trial in trials):
+        message += f" In {silent:,} of those the agent gave no answer."
     if max(trial.repetition for trial in trials) == 1:
         message += " If the agent varies, record it with --repeat 5."
     return Gate("reference", _NAME, agent, "passed", message)

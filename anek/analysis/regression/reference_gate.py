@@ -6,7 +6,7 @@ from anek.analysis.figures import Gate, GateStatus, Standing, StandingKind
 from anek.analysis.gates import left_open
 from anek.analysis.regression.check import RegressionCheck, Watched, named, watch_cell
 from anek.analysis.regression.evidence import Passes
-from anek.analysis.regression.one_scenario import MOST_TRIES
+from anek.analysis.regression.one_scenario import MOST_TRIES, Ruling
 from anek.analysis.trials import TrialFacts, by_cell, grouped
 from anek.errors import counted
 from anek.records import Header
@@ -86,7 +86,7 @@ class ReferenceCheck:
             allowed,
         )
 
-    def _findings(self, by_kind: dict[str, list[Standing]], suite: str) -> list[str]:
+    def _findings(self, by_kind: dict[str, list[Standing]], suite: Ruling) -> list[str]:
         found = []
         if suite == "worse" or (suite == "open" and "worse" not in by_kind):
             found.append(f"{self.check.overall(suite)} in the reference.")
@@ -97,6 +97,8 @@ class ReferenceCheck:
     def _reach(self, reach: str | None) -> str:
         if not self.check.watched:
             return "The reference knows none of these scenarios, so each had to pass."
+        if not any(each.recorded.passed for each in self.check.watched):
+            return "The reference never saw these scenarios pass, so it can catch no break."
         said = (
             f"It could have caught {reach}."
             if reach
