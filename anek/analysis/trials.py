@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import TypeVar
 
 from anek.analysis.scores import read_scores
-from anek.analysis.troubles import trouble_of
+from anek.analysis.troubles import is_unanswered, trouble_of
 from anek.records import (
     AS_WRITTEN,
     BASELINE,
@@ -58,8 +58,7 @@ class TrialFacts:
         """Whether the agent passed the checks that ran; None if the trial says nothing about it."""
         self.incomplete = incomplete(trial)
         self.faulted = bool(trial.fault)
-        self.unanswered = _unanswered(trial)
-        """The agent gave no reply, or an error in place of one."""
+        self.unanswered = is_unanswered(trial)
         self.judged = any(step.judged and step.status in ("passed", "failed") for step in steps)
         self.rerun_alone = trial.under_load is not None
         self.trouble = trouble_of(trial)
@@ -181,12 +180,6 @@ def _held(trial: TrialResult) -> bool | None:
     if trial.status == "skipped":
         return any(s.phase == "then" and s.status == "passed" for s in trial.steps) or None
     return None if trial.status == "error" else trial.status == "passed"
-
-
-def _unanswered(trial: TrialResult) -> bool:
-    # After a complete turn, a fault is about what the reply lacked, such as a button.
-    broke_off = not trial.turns or not trial.turns[-1].complete
-    return bool(trial.fault and trial.fault.source == "agent") and broke_off
 
 
 def _places(names: Iterable[str]) -> dict[str, int]:

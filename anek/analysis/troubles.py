@@ -5,13 +5,20 @@ import sys
 from collections.abc import Hashable
 
 from anek.analysis.wording import whole_step
-from anek.records import Fault, TrialResult, Verdict
+from anek.records import Fault, Transcript, TrialResult, Verdict
 
 TITLE_LENGTH = 200
 # Past its opening words, what follows a colon or a quote is one trial's detail, such as a body.
 _DETAIL = re.compile(r"""(?<=.{16})(?::\s|\s["'`{\[<]|\n).*""", re.DOTALL)
 # Three digits alone are kept, because 500 and 401 are different causes.
 _NUMBER = re.compile(r"(?<![\w.])(?![1-5]\d\d\b(?!\.\d))\w*\d[\w.,-]*")
+
+
+def is_unanswered(trial: TrialResult | Transcript) -> bool:
+    """The agent gave no reply, or an error in place of one."""
+    # After a complete turn, a fault is about what the reply lacked, such as a button.
+    broke_off = not trial.turns or not trial.turns[-1].complete
+    return bool(trial.fault and trial.fault.source == "agent") and broke_off
 
 
 def first_trouble(trial: TrialResult) -> Verdict | Fault:

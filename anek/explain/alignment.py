@@ -12,6 +12,7 @@ from difflib import SequenceMatcher
 from anek.explain.difference import LinePart, PartedLine
 from anek.explain.line_words import LineWords
 from anek.voice.english import is_english, is_everyday
+from anek.voice.rule_edits import RuleEdit
 
 _LONGEST_LINE = 2000
 _LONGEST_SWAP = 3
@@ -35,8 +36,13 @@ class _Block:
     new: range
 
 
-def part_by_alignment(plain: str, worded: str, *, checked: bool) -> PartedLine:
-    """`checked`: a model will check the meaning of the result, so only its grammar must be sure."""
+def part_by_alignment(
+    plain: str, worded: str, *, checked: bool, rule_edits: Sequence[RuleEdit] = ()
+) -> PartedLine:
+    """`checked`: a model will check the meaning of the result, so only its grammar must be sure.
+
+    `rule_edits` are those that the persona's rules allow in the line. Each keeps the meaning.
+    """
     if plain != worded and max(len(plain), len(worded)) <= _LONGEST_LINE:
         old, new = LineWords.of(plain).less_courtesies(), LineWords.of(worded).less_courtesies()
         lean = new.less_clauses_not_in(old)
@@ -46,7 +52,7 @@ def part_by_alignment(plain: str, worded: str, *, checked: bool) -> PartedLine:
         if old.less_thanks().keys[-1:] == new.less_thanks().keys[-1:]:
             old, new = old.less_thanks(), new.less_thanks()
         if old.keys and new.keys:
-            aligned = _Alignment(old, new, checked)
+            aligned = _Alignment(old, new, checked, rule_edits)
             parts = aligned.parts
             if len(parts) > 1 or (parts and aligned.rebuilt is None):
                 return PartedLine(plain, worded, parts, aligned.compose)
@@ -54,8 +60,13 @@ def part_by_alignment(plain: str, worded: str, *, checked: bool) -> PartedLine:
 
 
 class _Alignment:
-    def __init__(self, old: LineWords, new: LineWords, checked: bool) -> None:
+    def __init__(
+        self, old: LineWords, new: LineWords, checked: bool, rule_edits: Sequence[RuleEdit]
+    ) -> None:
         self._old, self._new = old, new
+        self._harmless = [
+            (LineWords.of(e.plain).keys, LineWords.of(e.typed).keys) for e in rule_edits
+        ]
         self.parts: list[LinePart] = []
         self.rebuilt: int | None = None
         """The number of the part that rebuilds the sentence."""
@@ -106,7 +117,13 @@ class _Alignment:
         sides = [self._keys(blocks[at]) for at in tied]
         # In "leave it open" and "don't have it closed", neither change can be made alone.
         turns_the_sense = any(_denies(old) != _denies(new) for old, new in sides)
-        may_move_the_sense = len(tied) > 1 or not all(old and new for old, new in sides)
+        # So too in "turn off paper bills" and "turn on online bills", which only a model can tell.
+        unsure = [
+            b for b in blocks if not self._is_filler(b) and self._keys(b) not in self._harmless
+        ]
+        may_move_the_sense = max(len(tied), len(unsure)) > 1 or not all(
+            old and new for old, new in sides
+        )
         is_readable = is_alike and is_english(self._old.line)
         if not is_readable or turns_the_sense or (may_move_the_sense and not checked):
             return range(len(blocks))

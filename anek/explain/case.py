@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from anek.analysis.troubles import is_unanswered
 from anek.engine.task import Task
-from anek.records import Action, ErrorPart, Run, Scenario, Step, Transcript, Trial, Turn, VoiceKind
+from anek.records import Action, Run, Scenario, Step, Trial, Turn, VoiceKind
 from anek.secrets import Secrets
 from anek.steps.remembering import REMEMBERED
 from anek.voice.secret_mask import SecretMask
@@ -115,13 +116,6 @@ class FailedCase:
             self.mask.reveal(text).split(NEXT_MESSAGE, int(line.in_two_messages))
             for line, text in zip(self.lines, lines, strict=True)
         ]
-
-
-def is_unanswered(transcript: Transcript) -> bool:
-    """The agent gave no reply, or an error in place of one."""
-    if not transcript.fault or transcript.fault.source != "agent":
-        return False
-    return all(not turn.complete or any(turn.parts(ErrorPart)) for turn in transcript.turns[-1:])
 
 
 def _is_a_line(action: Action) -> bool:

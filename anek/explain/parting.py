@@ -19,10 +19,10 @@ def difference_of(case: FailedCase, rules: RuleVoice | None, *, checked: bool) -
         # A real customer's message is about the same topic, and was never made from this line.
         if line.voice == "real" or plain == worded:
             return PartedLine.whole(plain, worded)
-        by_rules = None
+        by_rules, edits = None, rules.edits(plain) if rules else ()
         if rules and line.voice == "rules":
             by_rules = part_by_rules(rules, plain, worded, case.trial.repetition)
-        return by_rules or part_by_alignment(plain, worded, checked=checked)
+        return by_rules or part_by_alignment(plain, worded, checked=checked, rule_edits=edits)
 
     return Difference([parted(line) for line in case.lines])
 

@@ -2,15 +2,14 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
-from math import comb, log
+from math import log
 from typing import Protocol
 
+from anek.analysis.statistics.proportions import ALPHA, TOLERANCE, fisher
 from anek.explain.difference import Difference, Edit
 from anek.explain.shrinking import shrink
 from anek.records import Conclusion, Tally
 
-# Three failures in three against none in three is the least evidence that reaches this level.
-_SIGNIFICANCE = 0.05
 _FIRST_TRIES = 2
 _CONFIRMING_TRIES = 3
 _MOST_TRIES = 10
@@ -126,15 +125,6 @@ class Search:
         return failed
 
 
-def chance_of_gap(suspect: Tally, control: Tally) -> float:
-    """Fisher's exact test, one-sided: the chance of a gap this wide if the words did not matter."""
-    failed, tries = suspect.failed + control.failed, suspect.tries + control.tries
-    ways = sum(
-        comb(suspect.tries, share) * comb(control.tries, failed - share)
-        for share in range(suspect.failed, min(failed, suspect.tries) + 1)
-    )
-    return ways / comb(tries, failed)
-
-
 def _fails_more(suspect: Tally, control: Tally) -> bool:
-    return chance_of_gap(suspect, control) <= _SIGNIFICANCE
+    """Three failures in three against none in three is the least evidence that will do."""
+    return fisher(suspect.failed, suspect.tries, control.failed, control.tries) <= ALPHA + TOLERANCE

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from anek.analysis.troubles import is_unanswered
 from anek.engine.scheduler import Scheduler
 from anek.engine.slots import Halted
 from anek.errors import Unmeasured
-from anek.explain.case import FailedCase, is_unanswered
+from anek.explain.case import FailedCase
 
 _UNANSWERED_TO_SUSPECT = 3
 _UNANSWERED_TO_BE_SURE = 6

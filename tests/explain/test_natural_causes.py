@@ -60,6 +60,16 @@ def test_with_no_judge_a_request_that_moved_to_a_new_sentence_is_not_cut_off():
     assert shrunk_lines(part_by_alignment(plain, worded, checked=False)) == set()
 
 
+def test_with_no_judge_two_swaps_are_parted_only_if_the_personas_rules_vouch_for_one(project):
+    plain, worded = "Turn off my paper bills", "Turn on my online bills"
+    assert shrunk_lines(part_by_alignment(plain, worded, checked=False)) == set()
+    assert "Turn on my paper bills" in shrunk_lines(part_by_alignment(plain, worded, checked=True))
+    plain, worded = "Reset my password today", "Redo my pw today"
+    edits = rule_voice("gen_z_user").edits(plain)
+    parted = part_by_alignment(plain, worded, checked=False, rule_edits=edits)
+    assert shrunk_lines(parted) == {"Redo my password today", "Reset my pw today"}
+
+
 pieces = ["I", "my", "card", "Card", "can't", "cant", "hi", "please", "thanks", "{{id}}", "卡"]
 lines = st.lists(st.tuples(st.sampled_from(pieces), st.sampled_from([" ", ", ", ". ", "\n", "!"])))
 texts = lines.map(lambda parts: "".join(map("".join, parts[:8]))) | st.text(max_size=8)

@@ -2,8 +2,11 @@
 
 import json
 import random
+import re
+import shlex
 import signal
 import threading
+from html import unescape
 from itertools import count
 
 import pytest
@@ -54,6 +57,13 @@ def test_it_carries_a_weak_word_across_scenarios(project, bot, suite):
     assert len(project.results["hunt"]["findings"]) == 16
 
 
+def test_a_findings_command_works_from_another_results_folder(project, bot):
+    hunt(project, bot(english_only), "--budget", 50, "--results-dir", "my runs", "--junit", "j.xml")
+    command = re.search(r"anek explain [^<\n]+", (project.root / "j.xml").read_text())[0]
+    done = project.anek(*shlex.split(unescape(command))[1:])
+    assert (done.code, "contraseña" in done.output) == (0, True)
+
+
 def test_the_run_can_be_reported_judged_explained_and_pinned(project, bot):
     agent = bot(english_only)
     hunt(project, agent, "--budget", 50)
@@ -65,7 +75,7 @@ def test_the_run_can_be_reported_judged_explained_and_pinned(project, bot):
     assert finding["failing_lines"] == ["I forgot mi contraseña and I need a new one"]
     assert project.anek("run", "features/pinned.feature", "--agent", agent.chat).code == 1
     assert project.anek("judge", run).code == 1
-    assert project.results["hunt"] == before
+    assert project.results["hunt"] == before | {"locator": [project.run_folder.name]}
     for misuse in (
         ["run", "--failed"],
         ["report", "--min-overall-rate", 99],
