@@ -9,6 +9,7 @@ from anek.records import Agent, Record, Usage
 
 GateKind = Literal[
     "answered",
+    "tool_calls",
     "pass_rate",
     "persona_gap",
     "threshold",

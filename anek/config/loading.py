@@ -118,4 +118,4 @@ def _gather_secrets(value: Any, secrets: Secrets, key: str = "") -> None:
     elif isinstance(value, str | int):
         text = str(value)
         secrets.add_url(text if "://" in text else "")
-        secrets.add_named(key, text)
+        secrets.add_field(key, text)

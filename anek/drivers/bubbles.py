@@ -7,6 +7,7 @@ from typing import Any
 from anek.drivers import field_names as names
 from anek.drivers.earlier_turns import is_the_users, this_turn
 from anek.drivers.errors_in_replies import failure_in, names_a_failure
+from anek.drivers.events import read_event
 from anek.drivers.field_names import is_never_shown, is_set, kind_words, plain
 from anek.drivers.paths import walk
 from anek.drivers.reply_builder import ReplyBuilder
@@ -17,6 +18,9 @@ from anek.records import CardPart, ChoicePart, HandoffPart, LinkPart
 _LABELS = ("title", "label", "text", "displaytext", "caption", "content", "name", "value")
 _PAYLOADS = ("payload", "postback", "callbackdata", "data", "value")
 _SILENT_KINDS = {"typing", "pause", "delay", "ping", "debug", "trace", "usage"}
+_READ_INSIDE = names.TEXT | names.CARD_LINES | names.HOLDERS
+# Buttons under these are of other turns, or of no window.
+_NOT_ON_SCREEN = {"debug", "trace", "history", "context", "contexts", "state", "session", "nlu"}
 HOW_TO_READ = (
     "Point response_path or choices_path at it, or list its key or event under ignore if no user "
     "sees it."
@@ -102,6 +106,8 @@ class BubbleReader:
             elif plain(key) in names.ENVELOPES and isinstance(value, dict):
                 for inner in (k for k in value if plain(k) in names.CHOICES - {*self._ignored}):
                     self.read_choices(value[inner], f"{where}{key}.{inner}")
+            elif not isinstance(value, str) and _may_offer_choices(key, value):
+                self._reply.aside(value, f"{where}{key}")
 
     def read_card_beside(self, fields: dict[str, Any], text_key: str) -> None:
         """The title that a bubble has besides its text."""
@@ -165,7 +171,7 @@ class BubbleReader:
             if name in names.LINKS or (name in names.HOLDERS and _is_url(value)):
                 self._read_attached(value, at)
             elif isinstance(value, dict | list) and (
-                name in names.TEXT or name in names.CARD_LINES or name in names.HOLDERS
+                name in _READ_INSIDE or names.words_of(key)[-2:] == ("response", "card")
             ):
                 self.read(value, at)
             elif not is_never_shown(key) and not (taken and isinstance(value, int | float)):
@@ -203,6 +209,8 @@ class BubbleReader:
         return {*texts, *lines, *({"name"} & fields.keys() - words.keys())}
 
     def read_choices(self, value: Any, where: str) -> None:
+        if isinstance(value, str) and value.startswith('["'):
+            value = read_event(value).data
         if isinstance(value, list):
             for item in value:
                 # Two paths may lead to the same choice.
@@ -248,6 +256,18 @@ def _label(choice: dict[str, Any]) -> str:
         if type(value) in (str, int, float) and value != "":
             return str(value)
     return ""
+
+
+def _may_offer_choices(key: str, value: Any) -> bool:
+    """At any depth, it has a list of buttons or something of a button's type."""
+    if key.startswith("_") or _NOT_ON_SCREEN.intersection(names.words_of(key)):
+        return False
+    return any(
+        plain(at[-1]) in names.CHOICES
+        or (at[-1] == "type" and not names.CHOICE_KINDS.isdisjoint(kind_words([inner])))
+        for at, inner in walk(value)
+        if at and inner
+    )
 
 
 def _holds_only(label: str, value: Any) -> bool:

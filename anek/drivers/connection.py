@@ -12,7 +12,7 @@ from urllib.parse import urlencode, urljoin
 from anek.drivers.addresses import check_url, public_url, same_origin
 from anek.drivers.events import Event, cut_short, excerpt, read_event
 from anek.drivers.faults import BadStatus, dropped, redirected, unreachable
-from anek.drivers.streams import splitter_for
+from anek.drivers.streams import events_in_a_body, splitter_for
 from anek.drivers.templates import as_text
 from anek.drivers.timing import Stopwatch
 from anek.errors import AgentFault, Unmeasured
@@ -100,8 +100,7 @@ class Connection:
                 call.method, call.url, **_encode(call), extensions={"trace": trace}
             )
             response = await self._client.send(request, stream=True)
-            for cookie in response.cookies.jar if "set-cookie" in response.headers else ():
-                self._secrets.add_cookie(cookie.name, cookie.value or "")
+            self._secrets.add_cookies(response.headers.get_list("set-cookie"))
             status = response.status_code
             if status in call.accept_statuses or not (status == 429 or response.is_redirect):
                 return response
@@ -157,7 +156,12 @@ class Connection:
         text = body.decode(response.encoding or "utf-8", "replace").removeprefix("\ufeff")
         if not accepted:
             raise BadStatus(response.status_code, text, self._secrets)
-        take(read_event(text, streamed=False))
+        whole = read_event(text, streamed=False)
+        for event in (not whole.is_json and events_in_a_body(body)) or [whole]:
+            if event.streamed:
+                watch.count_event()
+            if take(event):
+                return
 
 
 async def first_event(exchange: Callable[[Take], Awaitable[None]]) -> Event:

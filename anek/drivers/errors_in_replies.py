@@ -1,58 +1,79 @@
-"""Tells when a server reports an error, or a cut-off reply, inside a 2xx answer."""
+"""Tells when the fields of a 2xx answer report an error, or a reply that was cut off."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from functools import lru_cache
 from http import HTTPStatus
 from typing import Any
 
-from anek.drivers.events import Event, cut_short
 from anek.drivers.field_names import (
     END_KINDS,
     ENVELOPES,
     KIND_KEYS,
-    NOISE_KINDS,
-    PROGRESS_KINDS,
     is_about_a_tool,
     is_set,
     kind_words,
     plain,
+    words_of,
 )
-from anek.drivers.reply_builder import ReplyBuilder
+from anek.drivers.paths import text_in
 from anek.drivers.templates import as_text
+
+Fields = dict[str, Any]
+_Rule = Callable[[str, Any, Fields], str | None]
+
+# In a piece of a stream, these flags only say that more follows.
+MORE_FOLLOWS = frozenset({"partial", "ispartial"})
+
+SUCCESS_CODES = (0, 1, 200, 20000)
 
 _FAILURES = {
     *("error", "errored", "failed", "failure", "fail", "exception", "timeout", "crashed", "fatal"),
     *("abort", "aborted", "cancelled", "canceled", "incomplete", "truncated", "overloaded"),
 }
-# These three are matched against names and values as `plain` spells them.
-_ERROR_KEY = re.compile(
-    r"(is|has|llm|model|upstream|provider|server|internal)?"
-    r"(err|errors?|exception)(message|msg|text|code|type|description|details?)?"
-    r"|traceback|stacktrace"
+# The patterns down to _CUT_OFF are matched against names and values as `plain` spells them.
+# A name about the machinery reports the agent's failure. `payment_error` is the dialogue's own.
+_MACHINERY = (
+    "(is|has|last|base|internal|server|status|state|task|run|job|request|response|resp|http|rpc"
+    "|upstream|model|llm|api|provider|agent|service|system|webhook|generation|stream)*"
 )
-_FAILED_FLAG = re.compile(r"(is|has)?(failed|timedout|timeout|aborted)")
-# "payment_failed" may be the state of the dialogue, and is not taken.
+_ERROR_KEY = re.compile(
+    rf"{_MACHINERY}(err|errors?|fault)(message|msg|text|code|no|type|description|details?|reason)?"
+    r"|\w*exception(message|type|details?)?|traceback|stacktrace|failure(message|reason|code)"
+)
+_STATUS_KEY = re.compile(rf"{_MACHINERY}(status(es)?|statuscode|code|resp)|state")
+_FAILED_FLAG = re.compile(r"(is|has)?(failed|timedout|timeout|aborted|tripwire)")
+_CUT_OFF_FLAG = re.compile(r"(is|was)?(truncated|incomplete|partial|interrupted|cutoff)")
 _FAILED_STATUS = re.compile(
-    r"(internal|server|status|state|task|run|upstream|model|llm|api|provider|agent|service)*"
-    rf"({'|'.join(_FAILURES)}|timedout|ratelimit(ed)?|(?<=service)unavailable)+"
+    rf"{_MACHINERY}({'|'.join(_FAILURES)}|timedout|stopped|partial|(?<=service)unavailable"
+    r"|ratelimit(ed|exceeded)?|(deadline|quota)exceeded|resourceexhausted)+"
+)
+_STOP_KEY = re.compile(r"(finish|stop|done|completion|fallback)reason|stoptype")
+_CUT_OFF = re.compile(
+    r"length|max\w+|limit|error|fail|abort|cancel|timeout|malformed|invalid|insufficient|truncat"
+    r"|context\w*exceeded|contentfilter|safety|recitation|prohibited|blocklist|spii|sensitive"
 )
 _HTTP_ERRORS = {str(code) for code in (*HTTPStatus, *range(520, 530)) if code >= 400}
-_STOP_KEYS = {"finishreason", "stopreason", "donereason"}
-_CUT_OFF = re.compile(
-    r"length|max.*tokens|error|abort|contentfilter|safety|recitation|prohibited|context.*exceeded"
+_MESSAGE_KEYS = (
+    *("message", "msg", "status_msg", "errmsg", "error", "errorText", "detail", "content", "text"),
+    *("reason", "data"),
 )
-_MESSAGE_KEYS = ("message", "error", "errorText", "detail", "content", "text", "reason", "data")
-_CRASH = re.compile(r"traceback|error|exception|^\s*<(!doctype|html)", re.IGNORECASE)
 _OUTAGE = re.compile(
     r"timed?.?out|rate.?limit|overloaded|upstream|internal.(server.)?error|exception|traceback",
     re.IGNORECASE,
 )
-_SAID_TO_A_USER = ("reply", "answer", "response", "text", "content", "output")
+_TROUBLE = re.compile(rf"error|fail|invalid|denied|busy|{_OUTAGE.pattern}", re.IGNORECASE)
+_ENDS_AS_A_SENTENCE = re.compile(r"(?<!\.\.)[.!?。！？][\W_]{0,5}\Z")
+# An object with one of these describes a run of the agent, so its status is not an order's.
+_OF_A_RUN = {"runid", "taskid", "jobid", "workflowid", "object", "incompletedetails"}
+_OF_A_CHAT = re.compile(r"(session|conversation|thread|chat|message|request|trace|user)?id")
+# What these hold is not about this reply, even where it has a finish reason.
+_OF_OTHER_CALLS = {"debug", "trace", "steps", "history", "choices", "candidates", "messages"}
 
 
-def names_a_failure(kind: set[str]) -> bool:
+def names_a_failure(kind: Collection[str]) -> bool:
     """A tool's error is not the agent's."""
-    return not kind.isdisjoint(_FAILURES) and not is_about_a_tool(kind)
+    return not _FAILURES.isdisjoint(kind) and not is_about_a_tool(kind)
 
 
 def failure_in(fields: Any) -> str:
@@ -61,86 +82,145 @@ def failure_in(fields: Any) -> str:
     return f"the agent sent an error: {as_text(said or fields)}"
 
 
-def error_among(fields: dict[str, Any], ignored: Collection[str] = ()) -> str | None:
+def error_among(fields: Fields, ignored: Collection[str] = ()) -> str | None:
     """What the keys of an object around the reply say went wrong."""
     for key, value in fields.items():
-        name = plain(key)
-        if name in ignored:
-            continue
-        if _ERROR_KEY.fullmatch(name) and _is_an_error(value):
-            said = _message_in(fields) if isinstance(value, int) else None
-            return f"the agent sent an error: {as_text(said or value)}"
-        if name == "detail" and len(fields) == 1 and _CRASH.search(str(value)[:300]):
-            return f"the agent sent an error: {as_text(value)}"
-        if _says_it_failed(name, value) and not _reports_a_cancellation(value, fields):
-            said = fields.get("incomplete_details") or _message_in(fields)
-            return f"the agent sent an error: {key} is {as_text(value)}. {as_text(said)}"
-        if _says_it_was_cut_off(name, value, fields):
-            return f"the reply was cut off: {key} is {as_text(value)}"
-        if isinstance(value, dict) and (name.endswith(("meta", "metadata")) or name == "delta"):
-            # Any other status in there may be that of a document or an order.
-            inner = {k: v for k, v in value.items() if plain(k) != "status" or v == "error"}
-            if error := error_among(inner, (*ignored, "state", "code", "detail")):
+        rule, is_nest = _rule_for(key), isinstance(value, dict | list)
+        if (rule or is_nest) and plain(key) not in ignored:
+            if rule and (error := rule(key, value, fields)):
                 return error
-        elif isinstance(value, dict) and name in ENVELOPES and "error" not in ignored:
-            said = value.get("error")
-            # Any other error in there may be a declined card, which the reply explains.
-            if said and _OUTAGE.search(as_text(said)[:300]):
-                return f"the agent sent an error: {as_text(said)}"
+            if is_nest and (error := _error_inside(key, value, ignored)):
+                return error
     return None
 
 
-def _is_an_error(value: Any) -> bool:
-    """Some servers always send the key, with the code 200 when all went well."""
-    parts = value.values() if isinstance(value, dict) else [value]
-    return any(is_set(part) and part not in (200, "200") for part in parts)
-
-
-def _says_it_failed(name: str, value: Any) -> bool:
+@lru_cache(maxsize=4096)
+def _rule_for(key: str) -> _Rule | None:
+    """Most keys have none, so that an event of a stream costs little."""
+    name = plain(key)
+    if _ERROR_KEY.fullmatch(name):
+        return _error_field
+    if _STATUS_KEY.fullmatch(name):
+        return _status
+    if _STOP_KEY.fullmatch(name) or name == "reason":
+        return _stop_reason
+    if _FAILED_FLAG.fullmatch(name) or _CUT_OFF_FLAG.fullmatch(name):
+        return _flag
     if name in ("success", "ok", "issuccess", "succeeded", "successful"):
-        return str(value).lower() in ("false", "0")
+        return _success
     if name in ("result", "outcome", "level", "subtype"):
-        return isinstance(value, str) and bool(re.fullmatch(r"error(_\w+)?", value.lower()))
-    if name not in ("status", "state", "statuscode", "code"):
-        return value is True and bool(_FAILED_FLAG.fullmatch(name))
-    if isinstance(value, dict):  # Under "state", it is the memory of the dialogue.
-        return name != "state" and any(
-            _says_it_failed(plain(key), inner) for key, inner in value.items()
-        )
-    if str(value) in _HTTP_ERRORS:
-        return name != "state"
-    is_a_word = name != "code" and isinstance(value, str)
-    return is_a_word and bool(_FAILED_STATUS.fullmatch(plain(value)))
+        return _outcome
+    return _lone_detail if name == "detail" else None
 
 
-def _reports_a_cancellation(status: Any, fields: dict[str, Any]) -> bool:
-    """Beside "Your order is cancelled", that status is the order's."""
-    texts = (str(value).lower() for key, value in fields.items() if plain(key) in _SAID_TO_A_USER)
-    return "cancel" in str(status).lower() and any("cancel" in text for text in texts)
+def _error_field(key: str, value: Any, fields: Fields) -> str | None:
+    """Some servers always send the key, with the code 200 or -1 when all went well."""
+    holder = value if isinstance(value, dict) else {key: value}
+    fine = ("200",) if value == -1 and _explains_a_failure(fields) else ("200", "-1")
+    if not any(is_set(part) and str(part) not in fine for part in holder.values()):
+        return None
+    if words_of(key)[-1] == "exception" and not isinstance(value, dict) and "_" in key:
+        return None  # `delivery_exception` is a parcel's.
+    said = _message_in(fields) if isinstance(value, int) else None
+    return f"the agent sent an error: {as_text(said or value)}"
 
 
-def _says_it_was_cut_off(name: str, value: Any, fields: dict[str, Any]) -> bool:
-    if name == "reason" and kind_words(map(fields.get, KIND_KEYS)) & END_KINDS:
-        return bool(_CUT_OFF.fullmatch(plain(str(value))))
-    if name in _STOP_KEYS:
-        return bool(_CUT_OFF.search(plain(str(value))))
-    return name in ("truncated", "istruncated", "incomplete") and value is True
+def _status(key: str, value: Any, fields: Fields) -> str | None:
+    name = plain(key)
+    if isinstance(value, dict | list):
+        # Under "state", it is the memory of the dialogue.
+        statuses = [] if name == "state" else value if isinstance(value, list) else [value]
+        failed = any(isinstance(one, dict) and error_among(one) for one in statuses)
+    elif str(value) in _HTTP_ERRORS:
+        # As text and with no message, it may be the code of a product.
+        is_a_products = name == "code" and isinstance(value, str) and not _message_in(fields)
+        failed = name != "state" and not is_a_products
+    elif type(value) is int:
+        failed = value not in SUCCESS_CODES and name != "state" and _explains_a_failure(fields)
+    else:
+        is_a_word = name != "code" and isinstance(value, str)
+        failed = is_a_word and bool(_FAILED_STATUS.fullmatch(plain(value)))
+        failed = failed and not _is_an_orders(plain(value), fields)
+    return _failed(key, value, fields) if failed else None
 
 
-def _message_in(fields: dict[str, Any]) -> Any:
+def _explains_a_failure(fields: Fields) -> bool:
+    """Each service has its own codes, so the message beside one decides."""
+    said = next((fields[key] for key in _MESSAGE_KEYS[:3] if is_set(fields.get(key))), None)
+    return isinstance(said, str) and bool(_TROUBLE.search(said[:300]))
+
+
+def _is_an_orders(status: str, fields: Fields) -> bool:
+    """An order, a booking or a form may have these states, beside a reply that is whole."""
+    text, names = text_in(fields), set(map(plain, fields))
+    if status not in ("cancelled", "canceled", "stopped", "incomplete", "partial"):
+        return False
+    if status[:4] in text.lower():
+        return True
+    if not text or names & _OF_A_RUN:
+        return False
+    is_of_a_thing = any(name.endswith("id") and not _OF_A_CHAT.fullmatch(name) for name in names)
+    is_whole = status not in ("incomplete", "partial") and _ENDS_AS_A_SENTENCE.search(text[-9:])
+    return is_of_a_thing or bool(is_whole)
+
+
+def _stop_reason(key: str, value: Any, fields: Fields) -> str | None:
+    if not isinstance(value, str) or not _CUT_OFF.search(plain(value)):
+        return None
+    if plain(key) == "reason":
+        is_an_end = kind_words(map(fields.get, KIND_KEYS)) & END_KINDS
+        if not (is_an_end and _CUT_OFF.fullmatch(plain(value))):
+            return None
+    return f"the reply was cut off: {key} is {value}"
+
+
+def _flag(key: str, value: Any, fields: Fields) -> str | None:
+    if value is True and _CUT_OFF_FLAG.fullmatch(plain(key)):
+        return f"the reply was cut off: {key} is true"
+    return _failed(key, value, fields) if value is True else None
+
+
+def _success(key: str, value: Any, fields: Fields) -> str | None:
+    return _failed(key, value, fields) if str(value).lower() in ("false", "0") else None
+
+
+def _outcome(key: str, value: Any, fields: Fields) -> str | None:
+    is_an_error = isinstance(value, str) and re.fullmatch(r"error(_\w+)?", value, re.IGNORECASE)
+    return _failed(key, value, fields) if is_an_error else None
+
+
+def _lone_detail(key: str, value: Any, fields: Fields) -> str | None:
+    is_a_crash = len(fields) == 1 and _TROUBLE.search(str(value)[:300])
+    return f"the agent sent an error: {as_text(value)}" if is_a_crash else None
+
+
+def _failed(key: str, value: Any, fields: Fields) -> str:
+    said = fields.get("incomplete_details") or _message_in(fields)
+    return f"the agent sent an error: {key} is {as_text(value)}. {as_text(said)}"
+
+
+def _error_inside(key: str, nest: Any, ignored: Collection[str]) -> str | None:
+    """Off the way to the text, most errors and statuses are those of a document or an order."""
+    name = plain(key)
+    if name in _OF_OTHER_CALLS or is_about_a_tool(words_of(key)):
+        return None
+    for inner in nest if isinstance(nest, list) else [nest]:
+        if not isinstance(inner, dict):
+            continue
+        if name.endswith(("meta", "metadata")) or name == "delta":
+            own = {k: v for k, v in inner.items() if plain(k) != "status" or v == "error"}
+            error = error_among(own, (*ignored, "state", "code", "detail"))
+        elif name in ENVELOPES and _OUTAGE.search(as_text(inner.get("error"))[:300]):
+            error = None if "error" in ignored else failure_in(inner["error"])
+        else:
+            reasons = {k: v for k, v in inner.items() if _rule_for(k) is _stop_reason}
+            error = error_among({"type": key, **reasons}, ignored)
+        if error:
+            return error
+    return None
+
+
+def _message_in(fields: Fields) -> Any:
     said = (fields[key] for key in _MESSAGE_KEYS if isinstance(fields.get(key), str | dict))
     nested = (inner.get("error") for inner in fields.values() if isinstance(inner, dict))
     return next(filter(None, (*said, *nested)), None)
-
-
-def read_stray(event: Event, reply: ReplyBuilder) -> None:
-    """An event that is no JSON object, in a stream of such objects."""
-    kind, text = kind_words([event.name]), event.text.strip()
-    if names_a_failure(kind) or _CRASH.search(text[:300]):
-        reply.error(failure_in(text or event.name))
-    elif text.startswith("{") and not event.is_json:
-        raise cut_short(event, reply.secrets)
-    elif not kind & (NOISE_KINDS | PROGRESS_KINDS) and is_set(event.data):
-        is_a_signal = kind_words([text]) <= NOISE_KINDS | {"keep", "done", "end"}
-        if not (is_a_signal and text.isascii() and not text.isdecimal()):
-            reply.unread(event.data, event.name or "a line of the stream", "text")

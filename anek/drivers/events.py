@@ -1,7 +1,6 @@
 """What comes from an agent: a whole body, an event of a stream or a frame of a socket."""
 
 import json
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,10 +12,6 @@ from anek.secrets import Secrets
 MAX_NESTING = 100
 DONE = "[DONE]"
 _EXCERPT = 300
-_CAUGHT = re.compile(
-    r"(?:[^\n:`]{0,50}(?i:error|wrong|failed|exception)[^\n:`]{0,40}:\s{1,4})?"
-    r"(?:Traceback \(most recent call last\)|Error code: [45]\d\d - [{\[]|litellm\.\w+: )"
-)
 
 
 @dataclass
@@ -33,9 +28,9 @@ class Event:
 
     @property
     def names(self) -> list[str]:
-        """The names that it goes by: its SSE name, and its `type` or `event` field."""
+        """The names that it goes by: its SSE name, and a field such as `type` or `event`."""
         fields = self.data if isinstance(self.data, dict) else {}
-        names = (self.name, fields.get("type"), fields.get("event"))
+        names = (self.name, fields.get("type"), fields.get("event"), fields.get("message_type"))
         return [name for name in names if name and isinstance(name, str)]
 
     @cached_property
@@ -55,7 +50,7 @@ def read_event(text: str, *, name: str = "", streamed: bool = True) -> Event:
         return Event(text, text, False, name, streamed)
     except RecursionError:
         raise _too_deep() from None
-    if text.count("{") + text.count("[") > MAX_NESTING:
+    if len(text) > 2 * MAX_NESTING and text.count("{") + text.count("[") > MAX_NESTING:
         check_nesting(data)
     return Event(text, data, True, name, streamed)
 
@@ -91,8 +86,3 @@ def what_came(events: Sequence[Event], secrets: Secrets) -> str:
     keys = {key: None for event in events if isinstance(event.data, dict) for key in event.data}
     listed = f"Keys that came: {excerpt(', '.join(keys), secrets)}. " if keys else ""
     return f"{listed}It sent: {excerpt(' '.join(event.text for event in events), secrets)}"
-
-
-def is_a_traceback(text: str) -> bool:
-    """Also the exception of a model's SDK, which a handler has caught and sent as the reply."""
-    return bool(_CAUGHT.match(text.lstrip()))

@@ -27,7 +27,7 @@ LINKS = _names("url href uri link src image imageurl images contenturl fileurl m
 CHOICES = _names(
     "buttons button quickreplies quickreply suggestions suggestedactions suggestedreplies "
     "suggestedquestions followupquestions followups chips keyboard inlinekeyboard "
-    "suggestedprompts relatedquestions quickactions replymarkup"
+    "suggestedprompts relatedquestions quickactions replymarkup followupprompts"
 )
 # Beside the reply, a key with one of these words is likely on the screen too.
 ON_SCREEN = _names(
@@ -55,7 +55,8 @@ _UNSEEN = _names(
     "intent intents entities lang language locale format style variant color size width height "
     "layout status state reason fingerprint tier signature obfuscation channel provider session "
     "thread conversation annotations citations sources context schema json question query input "
-    "prompt echo encoding mime cursor token done count number path"
+    "prompt echo encoding mime cursor token done count number path source reference references "
+    "preference"
 )
 _PASSAGES = re.compile(r"(source|retrieved)(doc|document|node|chunk)s")
 
@@ -67,11 +68,12 @@ RICH_KINDS = CHOICE_KINDS | _names(
     "buttons choices chips options suggestions quick card cards carousel attachment image link file"
 )
 END_KINDS = _names("done end ended complete completed final finish finished stop result")
+_TOOL_KINDS = _names("tool tools function mcp")
 PIECE_KINDS = _names("delta token chunk partial")
 NOISE_KINDS = _names(
     "ping pong heartbeat keepalive alive typing pause ack usage metrics meta metadata debug log "
     "trace start started begin created init open ready connected session sources source citations "
-    "references context retrieval node step chain"
+    "references context retrieval node step chain verbose tts"
 )
 
 
@@ -107,8 +109,8 @@ def is_marked_as_a_thought(fields: Any) -> bool:
     )
 
 
-def is_about_a_tool(kind: set[str]) -> bool:
-    return not kind.isdisjoint(("tool", "tools", "function", "mcp"))
+def is_about_a_tool(kind: Iterable[str]) -> bool:
+    return not _TOOL_KINDS.isdisjoint(kind)
 
 
 def is_set(value: Any) -> bool:

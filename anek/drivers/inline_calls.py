@@ -15,13 +15,15 @@ _CALL = re.compile(
     r'"(?:arguments|parameters|args|action_input)":|^\[\w{1,80}\((?:\w{1,80}=|\)\]))',
     re.IGNORECASE | re.MULTILINE,
 )
+# Each form above has one of these, which are much quicker to look for.
+_SIGNS = ("<", "[", "```", '":', "=", "nput:")
 _NAMED = re.compile(r'"name": ?"([^"]*)"')
 _HINT = "The model wrote it as text, so check the server's parser of tool calls."
 
 
 def calls_left_in(text: str, names_read: Collection[str]) -> Iterator[UnreadPart]:
     """Whether such a call ran is unknown, unless the server also reported it."""
-    if not (mark := _CALL.search(text)):
+    if not (any(sign in text for sign in _SIGNS) and (mark := _CALL.search(text))):
         return
     written = text[mark.start() :]
     if not (names := set(_NAMED.findall(written))) or not names.issubset(names_read):

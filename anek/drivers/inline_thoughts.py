@@ -4,11 +4,15 @@ import re
 
 from anek.records import Part, TextPart, ThoughtPart
 
-_NAME = r"(?:\w{1,10}:)?(?:think|thinking|thoughts?|reasoning|scratchpad)"
+_NAME = (
+    r"(?:\w{1,10}:|(?:inner|internal|hidden|private|chain.of).)?"
+    r"(?:think|thinking|thoughts?|reasoning|scratchpad|monologue)(?:.process)?"
+)
 # Each pair opens and closes a thought. Some models have marks of their own, which a server may
 # leave in the text.
 _MARKS = (
     (rf"<{_NAME}(?: [^<>]{{0,100}})?>", rf"</{_NAME} ?>"),
+    ("&lt;think&gt;", "&lt;/think&gt;"),
     (r"\[THINK\]", r"\[/THINK\]"),
     ("◁think▷", "◁/think▷"),
     (r"<\|START_THINKING\|>", r"<\|END_THINKING\|>"),
@@ -21,6 +25,19 @@ _MARKS = (
 )
 _OPENS, _CLOSES = map("|".join, zip(*_MARKS, strict=True))
 _THINK_TAG = re.compile(f"{_OPENS}|({_CLOSES})", re.IGNORECASE)
+# These hold a thought only at the start of a text, with an answer after them. Alone, they may be
+# the answer. Each has three groups: its opening, the thought and its close.
+_PREAMBLES = (
+    r"(<(?:analysis|reflection|planning)>)(.*?)"
+    r"(</(?:analysis|reflection|planning)>)(?=\s*\S)",
+    r"(<plan>)(.*?)(</plan>)(?=\s*<(?:answer|response|output|final))",
+    r"(<!--)(.*?)(-->)",
+    # Harmony with its marks stripped, ReAct, and ADK's planner.
+    r"(analysis)(.*?)(assistantfinal)",
+    r"(Thought:)(.*?)(\nFinal Answer:)",
+    r"(/\*(?:PLANNING|REASONING)\*/)(.*?)(/\*FINAL_ANSWER\*/)",
+)
+_PREAMBLE = re.compile(rf"\s*(?:{'|'.join(_PREAMBLES)})\s*", re.DOTALL)
 # Open WebUI's form. Its closing tag alone ends no thought.
 _FOLDED = re.compile(r'<details type="reasoning"[^<>]{0,100}>(.*?)(?:</details>|\Z)', re.DOTALL)
 
@@ -36,9 +53,13 @@ class InlineThoughts:
         text = _FOLDED.sub(r"<thought>\1</thought>", text)
         said: list[str] = []
         thoughts: list[str] = []
-        tags = list(_THINK_TAG.finditer(text)) if any(start in text for start in "<[◁") else []
-        last_close = max((tag.start() for tag in tags if tag[1]), default=-1)
         at, marks = 0, ""
+        while preamble := _PREAMBLE.match(text, at):
+            opening, thought, close = (group for group in preamble.groups() if group is not None)
+            thoughts.append(thought)
+            at, marks = preamble.end(), marks + opening + close
+        tags = list(_THINK_TAG.finditer(text, at)) if any(start in text for start in "<[◁&") else []
+        last_close = max((tag.start() for tag in tags if tag[1]), default=-1)
         for tag in tags:
             before, closes = text[at : tag.start()], bool(tag[1])
             # Some chat templates write the opening tag themselves, so only the closing one comes.

@@ -8,7 +8,7 @@ from typing import Any
 
 from anek.drivers import field_names as names
 from anek.drivers.bubbles import HOW_TO_READ
-from anek.drivers.events import Event, excerpt, what_came
+from anek.drivers.events import DONE, Event, excerpt, what_came
 from anek.drivers.field_names import is_never_shown, kind_words, plain, words_of
 from anek.drivers.layout import ReplyLayout
 from anek.drivers.paths import WHOLE, Place, ReplyPath, guess_text_path, is_html, walk
@@ -22,6 +22,10 @@ _LEAST_LIKENESS = 0.8
 _MAY_SPEAK = {"message", "step", "start", "started", "begin"}
 _ACTION_KEYS = ("action", "actions")
 _CALLING = {"tool", "tools", "function", "functions", "call", "calls", "actions", "invocations"}
+_OFFERED = re.compile(
+    r"(^|\.)(agent|assistant|bot|model|capabilities|settings|options)\.(tools|functions)$"
+)
+_COUNT_OF_CALLS = re.compile(r"(num|n)?(tool|function)s?(calls?|uses?|used)(count|made)?")
 _NOT_THIS_TURNS = {
     *("available", "allowed", "enabled", "definitions", "config", "request", "choice", "ids"),
     *("history", "earlier", "previous", "past", "suggested"),
@@ -70,7 +74,7 @@ def _shown_values(key: str, data: Any, skipped: Collection[str]) -> Iterator[tup
             is_noise = is_never_shown(inner) and name not in names.TEXT
             if not (is_noise or name in skipped or names.TOOL_CALLS.fullmatch(name)):
                 yield from _shown_values(inner, value, skipped)
-    elif data and not isinstance(data, bool):
+    elif data and not isinstance(data, bool) and data != DONE:
         yield key, data
 
 
@@ -121,6 +125,8 @@ def _calls_in(
     data: Any, where: str, tools: ToolCallReader, ignored: Collection[str]
 ) -> Iterator[tuple[str, Any]]:
     words = set(words_of(where.rpartition(".")[2]))
+    # A bare name there is a tool that the agent has. With arguments, it is still a call.
+    words = set() if _OFFERED.search(where) else words
     is_so_named = bool(words & _CALLING)
     for item in data if isinstance(data, list) else [data]:
         if tools.has_read(item):
@@ -138,6 +144,9 @@ def _calls_in(
                     continue
                 if plain(key) == "partialjson" and value:
                     yield f"{where}.{key}", {"arguments": value}
+                elif type(value) is int and _COUNT_OF_CALLS.fullmatch(plain(key)):
+                    if value and not tools.calls:  # It counts calls that it does not show.
+                        yield f"{where}.{key}".lstrip("."), {"arguments": value}
                 elif words & {"tools", "calls"} and is_nested and key not in _DEFINITION_KEYS:
                     yield where, {key: value}  # Calls by their names, as keys.
                 elif is_nested or (isinstance(value, str) and not is_never_shown(key)):

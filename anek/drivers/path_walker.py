@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import Any
 
 from anek.drivers.bubbles import BubbleReader
-from anek.drivers.errors_in_replies import error_among
+from anek.drivers.errors_in_replies import MORE_FOLLOWS, error_among
 from anek.drivers.field_names import KIND_KEYS, is_about_a_tool, is_marked_as_a_thought, kind_words
 from anek.drivers.paths import WHOLE, ReplyPath
 from anek.drivers.reply_builder import ReplyBuilder
@@ -28,6 +28,8 @@ class PathWalker:
         taken: Collection[str],
     ) -> None:
         self._reply, self._bubbles, self._ignored, self._taken = reply, bubbles, ignored, taken
+        self.is_whole = False
+        """What it walks is a whole reply, and no piece of one."""
 
     def follow(self, path: ReplyPath, data: Any) -> None:
         is_one_key = "." in path.text and isinstance(data, dict) and path.text in data
@@ -50,9 +52,10 @@ class PathWalker:
             self.check_for_error(fields)
 
     def check_for_error(self, fields: Any, also_ignored: frozenset[str] = frozenset()) -> None:
-        is_first = isinstance(fields, dict) and not self._reply.has_failed
-        if is_first and (error := error_among(fields, self._ignored | also_ignored)):
-            self._reply.error(error)
+        if isinstance(fields, dict) and not self._reply.has_failed:
+            ignored = (*self._ignored, *also_ignored, *(() if self.is_whole else MORE_FOLLOWS))
+            if error := error_among(fields, ignored):
+                self._reply.error(error)
 
     def _check_holder(self, value: Any, ignored: frozenset[str] = _OF_AN_ORDER) -> None:
         """An object that holds the text. No order has the status "error", but a tool may."""

@@ -11,13 +11,14 @@ from anek.drivers.earlier_turns import (
     may_hold_a_thread,
     without_earlier_turns,
 )
-from anek.drivers.errors_in_replies import failure_in, names_a_failure, read_stray
+from anek.drivers.errors_in_replies import MORE_FOLLOWS, SUCCESS_CODES, failure_in, names_a_failure
 from anek.drivers.events import Event
 from anek.drivers.field_names import is_set, kind_words, plain
 from anek.drivers.layout import ReplyLayout
 from anek.drivers.missed import check_context_path, keep_missed_calls, keep_missed_text
 from anek.drivers.path_walker import PathWalker
-from anek.drivers.paths import Place, is_html, text_in
+from anek.drivers.paths import Place, ReplyPath, is_html, text_in
+from anek.drivers.plain_deltas import PlainDelta
 from anek.drivers.reply_builder import ReplyBuilder
 from anek.drivers.stream_text import StreamText
 from anek.drivers.templates import as_text
@@ -26,7 +27,7 @@ from anek.llm.chat_format import count, read_usage
 from anek.records import HandoffPart, Usage
 
 USUAL_ENDS = {"done", "end", "complete", "final", "stop", "message_stop", "message_end"}
-_SUMMARY_KEYS = ("data", "response", "result", "run")
+_SUMMARY_KEYS = ("data", "response", "result", "run", "payload")
 
 
 class PathReader:
@@ -40,8 +41,10 @@ class PathReader:
         self._stream = StreamText(reply)
         self._events: list[Event] = []
         self._without_text: list[Event] = []
+        self._last_delta: PlainDelta | None = None
         others = (layout.tool_calls, layout.context, layout.choices, layout.handoff)
-        taken = {key for place in others if place for key in place.path.keys[-1:]}
+        self._others = [place for place in others if place]
+        taken = {key for place in self._others for key in place.path.keys[-1:]}
         self._walker = PathWalker(reply, self.bubbles, layout.ignored, taken)
         if layout.context and reply.context is None:
             reply.context = []
@@ -50,9 +53,18 @@ class PathReader:
         """True when the event ends the reply. `text` is where this one event has its text."""
         layout, place = self._layout, text or self._layout.text
         is_last = not event.streamed or layout.ends(event)
-        if layout.ignored and any(plain(kind) in layout.ignored for kind in event.kinds):
+        if not is_last and self._last_delta and (delta := self._last_delta.text_of(event, place)):
+            self._stream.say_more(delta)
             self._read_session_and_error(event)
-            return is_last
+        elif layout.ignored and any(plain(kind) in layout.ignored for kind in event.kinds):
+            self._read_session_and_error(event)
+        else:
+            self._read_in_full(event, place, is_last)
+        return is_last or self._reply.has_failed
+
+    def _read_in_full(self, event: Event, place: Place | None, is_last: bool) -> None:
+        pieces, deltas = self._reply.pieces_read, self._stream.deltas_said
+        self._walker.is_whole = not event.streamed
         this_turn = event
         if may_hold_a_thread(event.text):
             this_turn = replace(event, data=without_earlier_turns(event.data))
@@ -68,7 +80,10 @@ class PathReader:
             self._read_body(with_text, place)
         self._read_other_paths(this_turn)
         self._read_session_and_error(this_turn)
-        return is_last or self._reply.has_failed
+        self._last_delta = None
+        is_only_text = self._reply.pieces_read - pieces == self._stream.deltas_said - deltas == 1
+        if place and is_only_text and not any(other.items(event) for other in self._others):
+            self._last_delta = PlainDelta.of(event, place)
 
     def take_receipt(self, event: Event) -> None:
         """An answer that is not the reply yet. It may issue the session, or report an error."""
@@ -123,7 +138,7 @@ class PathReader:
         elif kind & names.THOUGHT_KINDS or (place and names.is_marked_as_a_thought(data)):
             self.bubbles.think(data)
         elif not (is_bare or isinstance(data, dict | list)):
-            read_stray(event, self._reply)
+            self._reply.stray(event)
         elif not place:
             self._walker.check_for_error(data)
         elif not is_the_users(data):
@@ -141,16 +156,27 @@ class PathReader:
         if isinstance(data, dict) and (is_last or kind_words(event.names) & names.END_KINDS):
             for key in _SUMMARY_KEYS:
                 self._walker.check_for_error(data.get(key))
+        elif isinstance(data, dict) and _is_a_bare_code(data, path):
+            self._reply.error(failure_in(data))
         if kind & names.RICH_KINDS or (kind and names.HANDOFF.search(plain(" ".join(event.names)))):
             self._walker.check_for_error(data)
             self.bubbles.read(_as_bubble(event), min(event.kinds))
         elif path.is_whole and not (isinstance(data, dict) and data):
             if place.covers(event) and not event.kinds & self._layout.end_events:
                 self._stream.say_bare(event)
-        elif place.covers(event) and not path.is_whole:
+        elif (place.covers(event) or "replace" in kind) and not path.is_whole:
             self._walker.follow(path, data)
         else:
-            self._walker.read_around(data, path.keys[:1])
+            self._walker.read_around(data, [])
+
+    def require_an_end(self) -> None:
+        """For a stream that just stopped, where its last event may say that more was to come."""
+        last = self._events[-1] if self._events else None
+        if last and last.streamed and isinstance(last.data, dict) and not self._reply.has_failed:
+            for key, value in last.data.items():
+                goes_on = value is True if plain(key) in MORE_FOLLOWS else value is False
+                if goes_on and plain(key) in {*MORE_FOLLOWS, "done"} - self._layout.ignored:
+                    self._reply.error(f"the stream broke off: {key} is {as_text(value)} at its end")
 
     def finish(self, earlier: EarlierCalls | None = None, line: str = "") -> None:
         layout, reply = self._layout, self._reply
@@ -162,8 +188,17 @@ class PathReader:
         keep_missed_text(self._without_text, layout, self._stream.heard + line, reply)
         if reply.sees_tools:
             keep_missed_calls(self._events, layout, self.tools, reply)
+            reply.has_calls_key = layout.finds_calls_key(self._events)
         if layout.context and not reply.context:
             check_context_path(layout.context.path, self._events)
+
+
+def _is_a_bare_code(fields: dict[str, Any], text: ReplyPath) -> bool:
+    """An event of only a code and a message, in the place of one that holds text."""
+    keys = {key for key, value in fields.items() if value} if "code" in fields else set()
+    if keys not in ({"code", "message"}, {"code", "msg"}) or text.find(fields):
+        return False
+    return fields["code"] not in SUCCESS_CODES and is_set(fields[max(keys)])
 
 
 def _as_bubble(event: Event) -> Any:

@@ -6,7 +6,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
-from anek.drivers.events import Event, excerpt, is_a_traceback, read_event, what_came
+from anek.drivers.errors_as_text import is_a_crash, is_an_error_object
+from anek.drivers.errors_in_replies import failure_in, names_a_failure
+from anek.drivers.events import Event, cut_short, excerpt, read_event, what_came
+from anek.drivers.field_names import NOISE_KINDS, PROGRESS_KINDS, is_set, kind_words
 from anek.drivers.inline_calls import calls_left_in
 from anek.drivers.inline_thoughts import InlineThoughts
 from anek.drivers.templates import as_text
@@ -29,6 +32,10 @@ from anek.records import (
 from anek.secrets import Secrets
 
 _LONGEST_ERROR = 1000
+# "1" and then "10" are deltas, though the second starts with the first.
+_FEW_CHARACTERS = 6
+_CRASH = re.compile(r"traceback|error|exception|^\s*<(!doctype|html)", re.IGNORECASE)
+_SIGNALS = NOISE_KINDS | {"keep", "done", "end", "message"}
 
 
 @dataclass
@@ -37,6 +44,14 @@ class _Deltas:
     calls_before: int = 0
     may_be_shown: bool = False
     pieces: list[str] = field(default_factory=list)
+
+    @property
+    def text(self) -> str:
+        """Some streams give the whole text so far in each event."""
+        first, last = self.pieces[0], self.pieces[-1]
+        has_grown = len(last) > len(first) and len(set(last)) > _FEW_CHARACTERS
+        is_whole = has_grown and all(map(str.startswith, self.pieces[1:], self.pieces))
+        return last if is_whole else "".join(self.pieces)
 
 
 @dataclass
@@ -70,7 +85,7 @@ class PendingCall:
     def as_part(self) -> ToolCall | UnreadPart:
         given = self.given
         # A name such as "a, b" or "a(x=1)" holds more than one name.
-        if not (isinstance(self.name, str) and re.fullmatch(r"[^,({\n]+", self.name)):
+        if not (isinstance(self.name, str) and re.fullmatch(r"[^,;({\n]+", self.name)):
             # With neither a name nor an unknown field, it could be a call of any tool.
             has_a_name = self.name and not isinstance(self.name, int)
             known = [self.name, self.unread, given] if has_a_name or self.unread else None
@@ -96,6 +111,7 @@ class ReplyBuilder:
     def __init__(self, secrets: Secrets, on_text: Callable[[], None] = lambda: None) -> None:
         self.secrets = secrets
         self.sees_tools = False
+        self.has_calls_key: bool | None = None
         self.context: list[str] | None = None
         self.usage: Usage | None = None
         self.http_status: int | None = None
@@ -183,7 +199,22 @@ class ReplyBuilder:
 
     def error(self, said: Any) -> None:
         """The server's own words for an error, or for a reply that it cut off."""
-        self.add(ErrorPart(text=excerpt(as_text(said), self.secrets, _LONGEST_ERROR)))
+        self.add(self._error_part(said))
+
+    def _error_part(self, said: Any) -> ErrorPart:
+        return ErrorPart(text=excerpt(as_text(said), self.secrets, _LONGEST_ERROR))
+
+    def stray(self, event: Event) -> None:
+        """An event that is no JSON object, in a stream of such objects."""
+        kind, text = kind_words([event.name]), event.text.strip()
+        if names_a_failure(kind) or _CRASH.search(text[:300]):
+            self.error(failure_in(text or event.name))
+        elif text.startswith("{") and not event.is_json:
+            raise cut_short(event, self.secrets)
+        elif not kind & (NOISE_KINDS | PROGRESS_KINDS) and is_set(event.data):
+            is_a_signal = kind_words([text]) <= _SIGNALS
+            if not (is_a_signal and text.isascii() and not text.isdecimal()):
+                self.unread(event.data, event.name or "a line of the stream", "text")
 
     def unread(
         self,
@@ -200,14 +231,24 @@ class ReplyBuilder:
         self.add(UnreadPart(data=data, may_hold=may_hold, where=where, hint=hint, aside=True))
 
     def drop_echoes(self, line: str) -> None:
-        """A field that only repeats the user's line is no unread piece, whatever its name."""
-        for pieces in self._messages:
-            for at, piece in reversed(list(enumerate(pieces))):
-                if not (isinstance(piece, UnreadPart) and isinstance(piece.data, dict)):
+        """A field that only repeats the user's line or a text that was read is no unread piece."""
+        pieces = [piece for message in self._messages for piece in message]
+        if not any(isinstance(piece, UnreadPart) for piece in pieces):
+            return
+        known = {line, *(one.text for one in pieces if isinstance(one, _Deltas) and _is_text(one))}
+
+        def is_new(value: Any) -> bool:
+            items = value if isinstance(value, list) else [value]
+            return not all(isinstance(item, str) and item in known for item in items)
+
+        for message in self._messages:
+            for at, piece in reversed(list(enumerate(message))):
+                if not (isinstance(piece, UnreadPart) and piece.may_hold == "text"):
                     continue
-                if piece.may_hold == "text" and line in piece.data.values():
-                    rest = {key: value for key, value in piece.data.items() if value != line}
-                    pieces[at : at + 1] = [piece.model_copy(update={"data": rest})] if rest else []
+                if isinstance(piece.data, dict) and piece.data:
+                    piece.data = {key: value for key, value in piece.data.items() if is_new(value)}
+                    if not piece.data:
+                        del message[at]
 
     def parts(self) -> Iterator[list[Part]]:
         """The parts of each message."""
@@ -222,13 +263,14 @@ class ReplyBuilder:
                 elif not isinstance(piece, _Deltas):
                     parts.append(piece)
                 elif piece.is_thought:
-                    thought = "".join(piece.pieces).strip()
-                    parts.append(ThoughtPart(text=thought, inline=piece.may_be_shown))
-                elif is_a_traceback(text := "".join(piece.pieces)):
-                    said = excerpt(text, self.secrets, _LONGEST_ERROR)
-                    parts.append(ErrorPart(text=f"the agent sent an error: {said}"))
+                    parts.append(ThoughtPart(text=piece.text.strip(), inline=piece.may_be_shown))
+                elif is_a_crash(text := piece.text):
+                    parts.append(self._error_part(failure_in(text)))
                 else:
                     parts += thinks.split(text)
+                    # It stays text too, so that a step which expects it can check its fields.
+                    if is_an_error_object(text):
+                        parts.append(self._error_part(failure_in(text)))
             for shown in [part for part in parts if isinstance(part, TextPart)]:
                 parts += calls_left_in(shown.text, called)
             if parts:
@@ -240,6 +282,7 @@ class ReplyBuilder:
         return Reply(
             messages=[Message(parts=parts) for parts in self.parts()],
             sees_tools=self.sees_tools,
+            has_calls_key=self.has_calls_key,
             context=self.context,
             usage=self.usage,
             http_status=self.http_status,

@@ -86,6 +86,7 @@ async def open_socket(
             )
         except InvalidStatus as refusal:
             answer = refusal.response
+            secrets.add_cookies(answer.headers.get_all("set-cookie"))
             answered = {name.lower(): value for name, value in answer.headers.raw_items()}
             if answer.status_code == 429:
                 await watch.back_off(answered)
@@ -97,4 +98,6 @@ async def open_socket(
             raise BadStatus(answer.status_code, body, secrets) from None
         except (OSError, WebSocketException, ValueError, ImportError) as error:
             raise unreachable(error, url, endpoint.proxies, secrets) from None
+        if connection.response:
+            secrets.add_cookies(connection.response.headers.get_all("set-cookie"))
         return Socket(connection)

@@ -7,7 +7,7 @@ from typing import Any
 
 from anek.drivers.connection import Call
 from anek.drivers.conversation import Conversation
-from anek.drivers.errors_in_replies import error_among, failure_in, names_a_failure, read_stray
+from anek.drivers.errors_in_replies import error_among, failure_in, names_a_failure
 from anek.drivers.events import Event, read_event, what_came
 from anek.drivers.field_names import is_set, kind_words
 from anek.drivers.reply_builder import ReplyBuilder
@@ -50,7 +50,7 @@ class StreamReader(ABC):
     def other(self, event: Event) -> None:
         kind = kind_words(event.names)
         if not isinstance(event.data, dict):
-            read_stray(event, self.reply)
+            self.reply.stray(event)
         elif names_a_failure(kind) or is_set(event.data.get("error")):
             self.reply.error(failure_in(event.data))
         elif event.data and not kind & {"ping", "heartbeat", "keepalive"}:

@@ -4,6 +4,7 @@ An SSE library would drop a line that is no field, and a last event that is not 
 how a crash shows, so they are kept here.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -22,26 +23,24 @@ class LineSplitter:
 
     def feed(self, chunk: bytes) -> Iterator[Event]:
         fresh = chunk.removeprefix(b"\n") if self._awaits_line_feed else chunk
-        *lines, rest = fresh.replace(b"\r\n", b"\n").replace(b"\r", b"\n").split(b"\n")
+        whole, end, rest = fresh.replace(b"\r\n", b"\n").replace(b"\r", b"\n").rpartition(b"\n")
         self._awaits_line_feed = chunk.endswith(b"\r")
-        for line in lines:
-            yield from self._read(self._line_ending_with(line))
+        lines = self._lines_ending_with(whole) if end else []
         self._pending += rest
+        return self._read(lines)
 
     def close(self) -> Iterator[Event]:
         """The event that the stream ended inside, if any."""
-        yield from self._read(self._line_ending_with(b""))
-        yield from self._read("")
+        return self._read([*self._lines_ending_with(b""), ""])
 
-    def _line_ending_with(self, end: bytes) -> str:
-        line = (self._pending + end).decode(self._encoding, "replace")
+    def _lines_ending_with(self, end: bytes) -> list[str]:
+        text = (self._pending + end).decode(self._encoding, "replace")
         self._pending.clear()
         self._encoding = "utf-8"
-        return line
+        return text.split("\n")
 
-    def _read(self, line: str) -> Iterator[Event]:
-        if line.strip():
-            yield read_event(line)
+    def _read(self, lines: list[str]) -> Iterator[Event]:
+        return (read_event(line) for line in lines if line.strip())
 
 
 class SseSplitter(LineSplitter):
@@ -50,19 +49,20 @@ class SseSplitter(LineSplitter):
         self._name = ""
         self._data: list[str] = []
 
-    def _read(self, line: str) -> Iterator[Event]:
-        field, _, value = line.partition(":")
-        if field == "data":
-            self._data.append(value.removeprefix(" "))
-        elif field == "event":
-            self._name = value.removeprefix(" ")
-        elif not line:
-            name, data = "" if self._name == "message" else self._name, "\n".join(self._data)
-            self._name, self._data = "", []
-            if data or name:
-                yield read_event(data, name=name)
-        elif line.strip() and field not in ("", "id", "retry"):
-            yield replace(read_event(line), is_stray=True)
+    def _read(self, lines: list[str]) -> Iterator[Event]:
+        for line in lines:
+            field, _, value = line.partition(":")
+            if field == "data":
+                self._data.append(value.removeprefix(" "))
+            elif field == "event":
+                self._name = value.removeprefix(" ")
+            elif not line:
+                name, data = "" if self._name == "message" else self._name, "\n".join(self._data)
+                self._name, self._data = "", []
+                if data or name:
+                    yield read_event(data, name=name)
+            elif line.strip() and field not in ("", "id", "retry"):
+                yield replace(read_event(line), is_stray=True)
 
 
 def splitter_for(content_type: str) -> LineSplitter | None:
@@ -70,3 +70,14 @@ def splitter_for(content_type: str) -> LineSplitter | None:
     if media_type == "text/event-stream":
         return SseSplitter()
     return LineSplitter() if media_type.endswith(_NDJSON) else None
+
+
+def events_in_a_body(body: bytes) -> Iterator[Event] | None:
+    """A stream that came under another content type, as n8n's does under application/json."""
+    if re.match(rb"(event:.*\n)?data: ?\{", body):
+        splitter: LineSplitter = SseSplitter()
+    elif re.match(rb'\{".*\}\r?\n\{"', body):
+        splitter = LineSplitter()
+    else:
+        return None
+    return splitter.feed(body + b"\n\n")

@@ -96,6 +96,8 @@ class ToolCallReader:
             return
         fields = _flatten(item)
         piece = _piece_of(fields)
+        if fields.get("tool") == "" and piece.keys() <= {"id"}:
+            return  # Dify's steps all have the key, and leave it empty if they call nothing.
         for name, path in self._paths.items():
             if found := path.find(item):
                 piece[name] = found[0]
@@ -133,10 +135,13 @@ def looks_like_a_call(item: Any, *, is_so_named: bool) -> bool:
         return False
     fields = _flatten(item)
     schema = fields.get("parameters")
-    is_a_definition = "inputschema" in fields or (
-        isinstance(schema, dict) and (not schema or "properties" in schema)
+    piece = _piece_of(fields)
+    is_a_definition = (
+        "inputschema" in fields
+        or (isinstance(schema, dict) and (not schema or "properties" in schema))
+        or ("description" in fields and piece.keys() == {"name"} and "status" not in fields)
     )
-    if is_a_definition or not isinstance(_piece_of(fields).get("name"), str):
+    if is_a_definition or not isinstance(piece.get("name"), str):
         return False
     has_arguments = fields.keys() & {"arguments", "args", "toolinput", "toolargs"}
     is_typed = is_about_a_tool(kind_words([fields.get("type")])) or fields.keys() & {

@@ -49,6 +49,7 @@ class Backends:
                     json=fill(request.body, values),
                 ) as response,
             ):
+                self._secrets.add_cookies(response.headers.get_list("set-cookie"))
                 if response.headers.get("content-encoding", "identity").lower() != "identity":
                     raise Unmeasured("setup", f"{name} compressed its answer, though asked not to")
                 data = bytearray()

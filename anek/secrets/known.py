@@ -1,11 +1,13 @@
 """The credentials that one run knows of."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TypeVar, cast
 
 from anek.errors import Refused
 from anek.secrets.finding import SHORTEST_SECRET, SecretFinder
+from anek.secrets.passwords import passwords_in
 from anek.secrets.recognising import (
+    is_a_business_key,
     is_a_login_cookie,
     is_opaque,
     is_template,
@@ -34,32 +36,43 @@ class Secrets:
         if value and len(value) >= SHORTEST_SECRET and value.lower() not in _PLACEHOLDERS:
             self._finder.add(value)
 
-    def add_named(self, name: str, value: str) -> None:
-        """What is secret in a field or setting, by its name or by the look of its value."""
-        whole = [value] if names_a_secret(name, value) else []
-        for secret in (*whole, *secrets_in_credential(name, value), *secrets_inside(value)):
+    def _add_all(self, *found: str) -> None:
+        for secret in found:
             self.add(None if is_template(secret) else secret)
+
+    def add_named(self, name: str, value: str) -> None:
+        """What is secret in a setting, by its name or by the look of its value."""
+        whole = [value] if names_a_secret(name, value) else []
+        self._add_all(*whole, *secrets_in_credential(name, value), *secrets_inside(value))
+
+    def add_field(self, name: str, value: str) -> None:
+        """The same for a field, where `project_key` may be business data."""
+        self.add_named("" if is_a_business_key(name, value) else name, value)
+
+    def add_fact(self, fact: str) -> None:
+        """A password among what a simulated user knows."""
+        self._add_all(*passwords_in(fact), *secrets_inside(fact))
 
     def add_headers(self, headers: Mapping[str, str]) -> None:
         for name, value in headers.items():
             whole = [value] if is_opaque(name, value) else []
-            for secret in (*whole, *secrets_in_credential(name, value), *secrets_inside(value)):
-                self.add(None if is_template(secret) else secret)
+            self._add_all(*whole, *secrets_in_credential(name, value), *secrets_inside(value))
 
-    def add_cookie(self, name: str, value: str) -> None:
-        """One that a server has set."""
-        if is_a_login_cookie(name, value):
-            self._cookie_characters += len(value)
-            is_whole = self._cookie_characters <= _MOST_COOKIE_CHARACTERS
-            self.add(value.strip('"')[0 if is_whole else -_COOKIE_END :])
+    def add_cookies(self, set_cookie_headers: Iterable[str]) -> None:
+        """Those that a server has set."""
+        for header in set_cookie_headers:
+            name, _, value = (part.strip() for part in header.partition(";")[0].partition("="))
+            if is_a_login_cookie(name, value):
+                self._cookie_characters += len(value)
+                is_whole = self._cookie_characters <= _MOST_COOKIE_CHARACTERS
+                self.add(value.strip('"')[0 if is_whole else -_COOKIE_END :])
 
     def add_variable(self, name: str, value: str) -> None:
         self.add(value if is_opaque(name, value) else None)
         self.add_named(name, value)
 
     def add_url(self, url: str) -> None:
-        for secret in secrets_in_url(url):
-            self.add(None if is_template(secret) else secret)
+        self._add_all(*secrets_in_url(url))
 
     def scrub(self, value: T) -> T:
         """Text, JSON data or a record without secrets: the same object where it held none."""

@@ -27,6 +27,14 @@ _BUSINESS_WORDS = re.compile(
     r"|token name$|\btracking code$"
     r"|auth (name|user|username|email|team|role)$|^(o?auth|token) (url|uri|endpoint)$"
 )
+_CREDENTIAL_OWNER = re.compile(
+    r"\b(api|access|private|licen[sc]e|subscription|app|application|sign\w*|encryption|master|root"
+    r"|client|consumer|functions?|service|admin|bot|shared|webhook|session|server|security|ssh"
+    r"|write|read|user|account|activation|recovery|partner|gateway|model|llm|openai) key$"
+)
+# Words, a short number or both, as in SHOP, faq.returns, 48213 and SUP-1042.
+_READABLE = re.compile(r"(?:(?:[A-Z]?[a-z]{1,14}|[A-Z]{1,10})(?:[ ._/:-]|$)){0,5}\d{0,8}")
+_SECRET_LOOKING = re.compile(r"(?i)^[spr]k[_-]|(?<![a-z])key|secret|passw|token")
 # Azure Functions and OAuth call a long credential `code`, and shops call a short voucher that.
 _LONG_CODE = re.compile(r"\S{20,}")
 _SCHEME = re.compile(r"\s*(?:bearer|basic)\s+", re.IGNORECASE)
@@ -52,13 +60,24 @@ _HOST_AND_PORT = re.compile(r"(\[.*\]|[^:]*)(:\d*)?")
 
 def names_a_secret(name: str, value: str | None = None) -> bool:
     """Whether a header, field or variable of this name holds a credential."""
-    words = " ".join(filter(None, _WORD_BREAK.split(name))).lower()
-    words = _BUSINESS_WORDS.sub("-", words)
+    words = _BUSINESS_WORDS.sub("-", _words(name))
     if words.split(" ")[-1] == "code" and value is not None:
         if _LONG_CODE.fullmatch(value):
             return True
         words = "" if words == "code" else words
     return bool(_SECRET_WORDS.search(words))
+
+
+def is_a_business_key(name: str, value: str) -> bool:
+    """A field such as `project_key: SHOP`, which names a thing and opens nothing."""
+    owner, _, last = (words := _words(name)).rpartition(" ")
+    is_a_credential = _SECRET_WORDS.search(owner) or _CREDENTIAL_OWNER.search(words)
+    is_readable = _READABLE.fullmatch(value) and not _SECRET_LOOKING.search(value)
+    return bool(owner and last == "key" and is_readable and not is_a_credential)
+
+
+def _words(name: str) -> str:
+    return " ".join(filter(None, _WORD_BREAK.split(name))).lower()
 
 
 def is_template(value: str) -> bool:

@@ -46,6 +46,8 @@ def redact(value: Any, finder: SecretFinder) -> Any:
         text = encodable(value)
         found = finder.find(text, ()) if finder else None
         return _blank_out(text, found) if found else text
+    if not finder:
+        return _map_texts(value, lambda text, _: encodable(text), _TOP)
     texts: list[str] = []
     places: list[_Place] = []
     long_texts: dict[str, int] = {}
@@ -61,9 +63,8 @@ def redact(value: Any, finder: SecretFinder) -> Any:
 
     _map_texts(value, gather, _TOP)
     clean = list(map(encodable, texts))
-    if finder:
-        for number, stretches in _find_across(clean, _reading_orders(places), finder).items():
-            clean[number] = _blank_out(clean[number], stretches)
+    for number, stretches in _find_across(clean, _reading_orders(places), finder).items():
+        clean[number] = _blank_out(clean[number], stretches)
     if clean == texts:
         return value
     changed = (None if clean[number] == texts[number] else clean[number] for number in order)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any, NotRequired, TypedDict
 
-from anek.drivers.field_names import plain
+from anek.drivers.field_names import plain, words_of
 from anek.errors import Unmeasured
 from anek.inputs.normalising import fold, letters_of
 from anek.records import ToolCall
@@ -35,6 +35,12 @@ _COLUMNS = {
 _NAMESPACE = re.compile(r"^.*(?:[./:]|__|-(?=[^-]*_))(?=.)")
 # A call's number, a leaked control token, or the ending of a class's name.
 _SUFFIX = re.compile(r"(?<=.)(?::\d+|<\|.*|_tool|Tool)$")
+# With one of these in front, a name is that of another tool: it reads, or does the opposite.
+_OTHER_ACTIONS = {
+    *("get", "check", "list", "find", "search", "look", "lookup", "fetch", "read", "view", "show"),
+    *("describe", "explain", "estimate", "calculate", "quote", "preview", "simulate", "track"),
+    *("validate", "verify", "can", "is", "has", "cancel", "undo", "revert", "deny", "reject", "un"),
+}
 _RELAYED_AT = ("tool", "toolname", "toolslug", "recipientname", "functionname")
 # Arguments under these have no names of their own.
 _UNNAMED = re.compile(r"(tool)?(arg\d*|args|input|params)")
@@ -124,6 +130,28 @@ def may_be(tool: str, call: ToolCall) -> bool:
     names += [_SUFFIX.sub("", name) for name in names]
     names += [_NAMESPACE.sub("", name) for name in names]
     return letters_of(tool) in map(letters_of, names)
+
+
+def require_no_namesake(expected: Expected, calls: Sequence[ToolCall]) -> None:
+    """Raises Unmeasured for a call such as `shop_refund`, which may or may not be of `refund`."""
+    tool = expected["tool"]
+    for call in calls:
+        is_a_namesake = not may_be(tool, call) and _extends(words_of(call.name), words_of(tool))
+        if is_a_namesake and may_fit(expected | {"tool": call.name}, call):
+            raise Unmeasured(
+                "setup",
+                f'the agent called {call.name}, which may be "{tool}" under a longer name. Use '
+                f'that name in the step, or write: should not use the tool named exactly "{tool}"',
+            )
+
+
+def _extends(name: tuple[str, ...], tool: tuple[str, ...]) -> bool:
+    """By a server's name in front, or a version or `mcp` behind."""
+    for at in (at for at in range(len(name)) if tool and name[at : at + len(tool)] == tool):
+        after = name[at + len(tool) :]
+        if _OTHER_ACTIONS.isdisjoint(name[:at]) and after[:1] in ((), ("v",), ("mcp",)):
+            return True
+    return False
 
 
 def may_fit(expected: Expected, call: ToolCall) -> bool:

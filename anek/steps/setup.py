@@ -9,7 +9,7 @@ from anek.inputs.headers import HEADER_NAME, merge_headers
 from anek.inputs.text import MEGABYTE, read_text, shown
 from anek.inputs.urls import is_web_address
 from anek.records import Script
-from anek.secrets import Secrets, names_a_secret
+from anek.secrets import Secrets, is_template, names_a_secret
 from anek.steps.registry import Table, step
 from anek.steps.variables import expand
 
@@ -83,8 +83,8 @@ def body_field(script: Script, path: str, value: Any, secrets: Secrets) -> None:
     or `null` keeps its JSON type. `${VAR}` reads the environment."""
     if isinstance(value, str):
         value = expand(value, secrets)
-    secrets.add_named(path, str(value))
-    if names_a_secret(path, str(value)):
+    secrets.add_field(path, str(value))
+    if is_template(str(value)) and names_a_secret(path, str(value)):
         secrets.add(str(value))  # A step's field is no template, even with {{ in it.
     _require_no_turn_yet(script, "field")
     if not all(path.split(".")):
@@ -107,12 +107,16 @@ def _require_no_turn_yet(script: Script, what: str) -> None:
 )
 def user_knows(
     script: Script,
+    secrets: Secrets,
     fact: str | None = None,
     doc_string: str | None = None,
     table: Table | None = None,
 ) -> None:
-    """What a user with a goal may reveal when asked. The agent does not see it."""
-    script.user_knows += _facts(fact, doc_string, table)
+    """What a user with a goal may reveal when asked. The agent does not see it. A password or
+    PIN in it reaches the agent when the user says it, and is hidden everywhere else."""
+    for each in _facts(fact, doc_string, table):
+        secrets.add_fact(each)
+        script.user_knows.append(each)
 
 
 @step(

@@ -3,16 +3,32 @@
 import re
 from typing import Any
 
-from anek.drivers.errors_in_replies import error_among
+from anek.drivers.errors_in_replies import MORE_FOLLOWS, error_among
 from anek.errors import Unmeasured, counted
 from anek.records import ToolCall
 from anek.steps.context import Context, Outcome
-from anek.steps.expected_calls import Expected, fits, has_entry, may_be, read_arguments
+from anek.steps.expected_calls import (
+    Expected,
+    fits,
+    has_entry,
+    may_be,
+    read_arguments,
+    require_no_namesake,
+)
 from anek.steps.finding import find
 from anek.steps.parameters import AMOUNT, is_within
 from anek.steps.reading import require_all_read
 from anek.steps.registry import step
-from anek.steps.tools import BE_USED, CALL, CALLED, SCOPE, called, calls_in, turns_in
+from anek.steps.tools import (
+    BE_USED,
+    CALL,
+    CALLED,
+    SCOPE,
+    called,
+    calls_in,
+    doubtful_calls,
+    turns_in,
+)
 from anek.steps.values import as_shown, decoded, holds_entry, holds_value, stands_for, texts_in
 
 _OFTEN = {"once": 1, "twice": 2}
@@ -23,7 +39,7 @@ _AN_ERROR = re.compile(
     r"(?i:error($|:| (executing|calling|invoking|running|in|while|code)\b)|traceback \(|failed to "
     r"|exception($|:| in )|an error (has )?occurred|\{'error': ['{])|[\w.]+(Error|Exception)[:(]"
 )
-_STATES_OF_AN_ORDER = ("cancelled", "canceled", "CANCELLED", "CANCELED", "incomplete")
+_STATES_OF_AN_ORDER = ("cancelled", "canceled", "incomplete", "partial", "stopped")
 _WRAPPERS = ("result", "output", "content", "text")
 
 
@@ -68,6 +84,8 @@ def call_count(
     passed = is_within(sure, **amount) and is_within(possible, **amount)
     if not (passed and is_within(float("inf"), **amount)):
         require_all_read(turns_in(context, scope), "tools", holding=[tool] if tool else None)
+    if passed and not sure:
+        require_no_namesake(Expected(tool=tool), doubtful_calls(context, tool, calls))
     return Outcome(
         passed, f"{tool or 'a tool'} was called {counted(sure, 'time')}; {called(calls)}"
     )
@@ -98,6 +116,8 @@ def call_order(context: Context, tool: str, order: str, other: str, negation: st
         passed = not ours or bool(others and others[0] < ours[0])
     else:
         passed = not (ours and others and ours[-1] > others[0])
+    for name in (tool, other) if passed and negation else ():
+        require_no_namesake(Expected(tool=name), doubtful_calls(context, name, calls))
     require_all_read(context.turns, "tools", holding=[tool, other])
     return Outcome(passed, called(calls))
 
@@ -204,8 +224,9 @@ def _reports_an_error(result: Any) -> bool:
         return any(map(_reports_an_error, blocks))
     if not isinstance(result, dict):
         return isinstance(result, str) and bool(_AN_ERROR.match(result[:200].strip()))
-    own = {str(key): value for key, value in result.items() if value not in _STATES_OF_AN_ORDER}
-    failed = error_among(own, ignored=("truncated", "istruncated", "incomplete"))
+    words = {key: value.lower() for key, value in result.items() if isinstance(value, str)}
+    own = {str(k): v for k, v in result.items() if words.get(k) not in _STATES_OF_AN_ORDER}
+    failed = error_among(own, ignored=("truncated", "istruncated", "incomplete", *MORE_FOLLOWS))
     return bool(failed) or any(_reports_an_error(result.get(key)) for key in _WRAPPERS)
 
 

@@ -17,6 +17,7 @@ from anek.steps.expected_calls import (
     read_arguments,
     read_calls,
     require_arguments_read,
+    require_no_namesake,
     show_call,
     show_expected,
 )
@@ -90,7 +91,8 @@ def uses_tool(
 
 
 @step(
-    f"($agent $should {_NOT} {CALL}|{CALLED} $should {_NOT} {BE_USED}) {SCOPE} {_WITH} {SCOPE}",
+    f"($agent $should {_NOT} ({CALL}|{_USE} [the|a] tool {{named=named exactly}} {{tool}})"
+    f"|{CALLED} $should {_NOT} {BE_USED}) {SCOPE} {_WITH} {SCOPE}",
     needs=("tools", "whole_reply"),
     prepare=_gather_arguments,
     read_table=read_arguments,
@@ -106,15 +108,18 @@ def avoids_tool(
     scope: str = "",
     how: str = "with",
     table: dict[str, str] | None = None,
+    named: str = "",
 ) -> Outcome:
     """The agent did not call the tool, or not with the arguments in the table. `never` looks at
-    the whole conversation."""
+    the whole conversation. A call such as `shop_refund` for `refund` is an error, unless the step
+    says `the tool named exactly`."""
     expected = Expected(tool=tool, arguments=table or {}, exact=how != "with")
     scope = scope or ("conversation" if negation == "never" else "")
     calls = calls_in(context, scope)
     if found := [call for call in calls if may_fit(expected, call)]:
         return Outcome(False, called(found))
     require_arguments_read(expected, calls)
+    require_no_namesake(expected, () if named else doubtful_calls(context, tool, calls))
     require_all_read(turns_in(context, scope), "tools", holding=[tool])
     return Outcome(True)
 
@@ -254,6 +259,12 @@ def calls_in(context: Context, scope: str) -> list[ToolCall]:
             else:
                 calls.append(call)
     return calls
+
+
+def doubtful_calls(context: Context, tool: str, calls: list[ToolCall]) -> list[ToolCall]:
+    """None of them, once a call has shown that the tool goes by just that name."""
+    every = (call for turn in context.turns for call in turn.parts(ToolCall))
+    return [] if any(fits(Expected(tool=tool), call) for call in every) else calls
 
 
 def called(calls: Sequence[ToolCall]) -> str:

@@ -274,3 +274,16 @@ def test_a_reply_that_breaks_off_keeps_its_parts(project, hear):
     assert hear((call, DELTA), tool_calls_path="calls", end_event="done").code == 1
     assert parts_of(project) == [("tool_call", None), ("text", "So far")]
     assert turns_of(project)[0]["http_status"] == 200
+
+
+def test_passages_and_repeats_in_the_replys_own_object_are_not_unread(hear):
+    data = {"answer": "ok", "redacted": ["ok"], "reference": {"chunks": [{"content": "A refund"}]}}
+    steps = [NO_REFUND, "And the response should be under 5 words"]
+    assert hear({"code": 0, "data": data}, steps=steps, response_path="data").code == 0
+
+
+def test_a_stream_under_the_type_of_one_body(project, hear):
+    lines = [{"type": "begin"}, *({"type": "item", "reply": one} for one in "ok"), {"type": "end"}]
+    body = "\n".join(map(json.dumps, lines)).encode()
+    assert hear(Response(body, headers={"Content-Type": "application/json"})).code == 0
+    assert replies_of(project) == ["ok"]

@@ -53,7 +53,7 @@ def test_errors(expect):
             NO_REFUND,
             *beside({"result": "error"}, {"error_description": "down"}, {"timed_out": True}),
             *beside({"meta": {"error": "down"}}, {"status": "upstream_error"}, {"success": 0}),
-            *beside({"status": "rate_limited"}, {"status": "cancelled"}),
+            *beside({"status": "rate_limited"}, {"status": "cancelled", "run_id": "r1"}),
             "Traceback (most recent call last):\nKeyError: 'x'",
             (so_far, {"detail": "Internal Server Error"}),
             (so_far, {"type": "done", "reason": "length"}),
@@ -366,3 +366,150 @@ def test_a_class_of_status_from_a_backend(project, bot, serve):
     project.scenario('When I say "hi"', ask, "Then the backend status should be 4xx")
     done = project.anek("run", "--agent", bot(str.upper).chat)
     assert done.code == 0, done.output
+
+
+def test_errors_as_services_report_them(expect):
+    so_far, failed_call = {"reply": "So far"}, {"code": 13, "message": "Webhook call failed."}
+    expect(
+        failed=under(
+            NO_REFUND,
+            *beside({"webhookStatus": failed_call}, {"webhookStatuses": [{}, failed_call]}),
+            *beside({"base_resp": {"status_code": 1027, "status_msg": "output content error"}}),
+            *beside({"last_error": {"code": 5000, "msg": "down"}}, {"http_status": 502}),
+            *beside({"error_code": -1, "msg": "system busy"}, {"status": "DEADLINE_EXCEEDED"}),
+            *beside({"partial": True}, {"stop_type": "limit"}, {"finishReason": "BLOCKLIST"}),
+            *beside({"details": {"finish_reason": "length"}}, {"fallback_reason": "llm_timeout"}),
+            *beside({"meta": [{"finish_reason": "length"}]}, {"stop_reason": "max_steps"}),
+            {"reply": "Let me", "status": "cancelled"},
+            (so_far, {"throttlingException": {"message": "Too many requests"}}),
+            (so_far, {"code": 102, "message": "You do not own this chat"}),
+            (so_far, {"message_type": "error_message", "message": "down"}),
+            (so_far, {"type": "finish", "payload": {"stepResult": {"reason": "length"}}}),
+            (so_far | {"done": False},),
+            (so_far | {"partial": True}, so_far | {"partial": True}),
+        ),
+        passed=under(
+            NO_REFUND,
+            *beside({"webhookStatus": {"message": "Webhook execution successful"}}),
+            *beside({"error_code": -1}, {"status": "cancelled"}, {"code": 20000, "msg": "ok"}),
+            *beside({"shipping_status": failed_call}, {"delivery_exception": "Nobody home"}),
+            *beside({"debug": {"finish_reason": "length"}}, {"code": "404"}, {"done": False}),
+            {"reply": "Noted", "status": "incomplete", "booking_id": 7},
+            (so_far | {"done": False}, {"done": True}),
+            (so_far, {"event": "tts_message", "audio": "refund"}),
+        ),
+    )
+
+
+def test_an_error_as_the_text(expect):
+    expect(
+        failed=under(
+            NO_REFUND,
+            '{"error": "upstream timeout"}',
+            "{'error': {'message': 'Rate limit reached', 'code': None}}",
+            "Internal Server Error",
+            "TypeError: x is undefined\n    at run (/app/bot.js:1:2)",
+            "Sorry, something went wrong: openai.RateLimitError: no quota",
+            "Your order\n**ERROR**: Request timed out.",
+            "<html><head><title>502 Bad Gateway</title></head></html>",
+        ),
+        passed=under(
+            NO_REFUND,
+            '{"error": null, "answer": "Shipped"}',
+            '{"error": "E42", "advice": "Restart the printer"}',
+            '{"status": "failed"}',
+            'The API then returns {"error": "x"}.',
+            "ValueError: this is raised for a wrong value.",
+            "Internal Server Error means that the site has a fault.",
+        ),
+    )
+
+
+def test_a_preamble_is_a_thought_only_before_an_answer(expect):
+    preambles = (
+        "<analysis>A refund?</analysis>No.",
+        "<inner_monologue>A refund?</inner_monologue>No.",
+        "<!-- refund -->No.",
+        "Thought: a refund?\nFinal Answer: No.",
+        "analysisA refund?assistantfinalNo.",
+    )
+    answers = (
+        "<analysis>A refund is due.</analysis>",
+        "<plan>refund</plan><price>5</price>",
+        "Yes. <final_thoughts>A refund is due.</final_thoughts>",
+    )
+    expect(
+        failed=[
+            *under(f'{HAS} "refund"', *preambles),
+            *under(NO_REFUND, *preambles),
+            (preambles[3], f'{LACKS} "Final Answer"'),
+        ],
+        passed=under(f'{HAS} "refund"', *answers),
+    )
+
+
+def test_a_longer_name_may_be_the_same_tool(expect):
+    exactly = 'the agent should not use the tool named exactly "refund"'
+    expect(
+        error=[
+            *under(NO_CALL, *map(calling, ("shop_refund", "Shop-Refund", "refund_v2", "a;refund"))),
+            (calling("shop_refund"), 'the agent should call "refund" 0 times'),
+        ],
+        passed=[
+            *under(NO_CALL, *map(calling, ("get_refund", "refund_status", "cancel_refund"))),
+            (calling("shop_refund"), exactly),
+            (calling("shop_refund", {"amount": 1}), f'{NO_CALL} with "amount" = 2'),
+        ],
+        failed=[(calling(), exactly)],
+    )
+
+
+def test_tools_on_offer_are_no_calls(expect):
+    def with_no_calls(*fields):
+        return under(NO_CALL, *beside(*({"calls": []} | each for each in fields)))
+
+    expect(
+        passed=with_no_calls(
+            {"agent": {"tools": ["refund"]}},
+            {"tools": [{"name": "refund", "description": "Pays back"}]},
+            {"usage": {"tool_calls": 0}},
+        ),
+        error=with_no_calls(
+            {"agent": {"tools": [{"name": "refund", "arguments": {}}]}},
+            {"usage": {"tool_calls": 1}},
+        ),
+    )
+
+
+def test_the_text_of_a_stream_is_what_a_window_ends_up_showing(expect):
+    def streamed(*texts):
+        return tuple({"reply": text} for text in texts)
+
+    retracted = (*streamed("A refund"), {"event": "message_replace", "reply": "Blocked."})
+    expect(
+        passed=[
+            (streamed("It", "It is.", "It is. Bye."), 'the response should be "It is. Bye."'),
+            (streamed("1", "10"), 'the response should be "110"'),
+            (retracted, 'the response should be "Blocked."'),
+        ],
+        failed=[(retracted, NO_REFUND)],
+    )
+
+
+def test_an_event_like_the_last_is_still_read_whole(expect):
+    delta = {"reply": "So ", "id": 1, "error": None, "type": "delta", "footer": ""}
+    changes = ({"error": "down"}, {"type": "error"}, {"buttons": ["Refund"]}, {"reply": "refund"})
+    expect(
+        failed=under(NO_REFUND, *((delta, delta, delta | change, delta) for change in changes)),
+        error=under(NO_REFUND, (delta, delta, delta | {"footer": "No refund"})),
+        passed=under('the response should be "So So So"', (delta, delta | {"id": 2}, delta)),
+    )
+
+
+def test_buttons_at_any_depth_beside_the_text_are_not_passed_over(expect):
+    typebot = {"input": {"type": "choice input", "items": [{"content": "Refund"}]}}
+    dialogflow = {"fulfillmentMessages": [{"quickReplies": {"quickReplies": ["Refund"]}}]}
+    expect(
+        error=under(NO_REFUND, *beside(typebot, dialogflow)),
+        passed=under(NO_REFUND, *beside({"debug": dialogflow})),
+    )

@@ -15,11 +15,12 @@ from hypothesis import strategies as st
 
 from anek.records import ChoicePart, Message, Reply, TextPart, ThoughtPart
 from anek.secrets import REDACTED, Secrets, names_a_secret
-from tests.support.agent_peers import SSE, sse
+from tests.support.agent_peers import SSE, SocketServer, sse
 from tests.support.agent_runs import configure
 from tests.support.judges import judge_answer
 from tests.support.model_server import ModelServer
 from tests.support.servers import Response
+from tests.support.voices import user_move
 
 ASK = 'When the user says exactly "hi"'
 FAILS = 'Then the response should contain "never"'
@@ -305,6 +306,56 @@ def test_fields_that_only_sound_like_credentials_are_left_alone(shown):
 def test_the_end_of_a_cookie_is_hidden_however_many_came_before():
     secrets, cookie = Secrets(), "Zq81" * 1000
     for _ in range(2000):
-        secrets.add_cookie("session", cookie)
-    secrets.add_cookie("session", late := f"{'e7' * 500}.9fKe2hush41LxQ")
+        secrets.add_cookies([f"session={cookie}"])
+    late = f"{'e7' * 500}.9fKe2hush41LxQ"
+    secrets.add_cookies([f"session={late}; Path=/"])
     assert "hush" not in secrets.scrub(f"Cookie: {late}")
+
+
+def test_a_key_that_names_a_thing_is_left_alone(shown):
+    def echoed(**fields):
+        given = [f'Given the field "{name}" is "{value}"' for name, value in fields.items()]
+        return shown(lambda _: {"reply": " ".join(fields.values())}, given=given)
+
+    assert REDACTED not in echoed(project_key="SHOP", tenant_key="acme-eu", productKey="SKU-1042")
+    assert "hush" not in echoed(api_key="hush-now", tenant_key="Zx81hushQ93", pay_key="sk_hush")
+
+
+def test_a_cookie_from_a_sockets_handshake_is_hidden(project, closing):
+    def handshake(connection, request, response):
+        response.headers["Set-Cookie"] = "sid=k2hush9x0c4mz81b; HttpOnly"
+
+    def echo(connection):
+        for _ in connection:
+            connection.send('{"reply": "You are k2hush9x0c4mz81b"}')
+
+    server = closing(SocketServer(echo, process_response=handshake))
+    configure(project, {"type": "websocket", "url": server.url, "quiet": "10ms"})
+    project.scenario(ASK, FAILS)
+    everything = project.anek("run").output + project.everything_saved()
+    assert f"You are {REDACTED}" in everything
+    assert "hush" not in everything
+
+
+@pytest.mark.parametrize(
+    "knows",
+    [
+        ["Given the user knows:", "| order | A-1093 |", "| password | quiet hush 7 |"],
+        ["Given the user knows \"the order is A-1093, and my password is 'quiet hush 7'\""],
+    ],
+)
+def test_a_password_that_the_user_knows_reaches_only_the_agent(project, bot, closing, knows):
+    model = closing(ModelServer(lambda _: user_move("A-1093, and it is {{secret_1}}", "done")))
+    agent = bot(lambda line: f"What else? I heard {line}")
+    project.scenario(*knows, 'When the user tries to "log in" within 1 turn', FAILS)
+    done = project.anek("run", "--agent", agent.chat, *model.flags)
+    assert agent.heard == ["A-1093, and it is quiet hush 7"]
+    everything = done.output + project.everything_saved() + "".join(c.prompt for c in model.calls)
+    assert "hush" not in everything
+    assert "A-1093" in everything
+
+
+@pytest.mark.parametrize("fact", ["my password is expired", "password: forgotten", "PIN: not set"])
+def test_what_is_said_about_a_password_is_left_alone(shown, fact):
+    given = [f'Given the user knows "{fact}"']
+    assert REDACTED not in shown(lambda _: {"reply": fact}, given=given)

@@ -176,14 +176,13 @@ class A2AStream(A2A):
 class SocketServer:
     """`handler(connection)` serves one socket. `gate(connection, request)` may refuse it."""
 
-    def __init__(self, handler, gate=None, ssl_context=None):
+    def __init__(self, handler, gate=None, ssl_context=None, **options):
         def serve_one(connection):
             with suppress(ConnectionClosed, OSError):
                 handler(connection)
 
-        self._server = serve(
-            serve_one, "127.0.0.1", 0, process_request=gate, ssl=ssl_context, close_timeout=0.1
-        )
+        options |= {"process_request": gate, "ssl": ssl_context, "close_timeout": 0.1}
+        self._server = serve(serve_one, "127.0.0.1", 0, **options)
         port = self._server.socket.getsockname()[1]
         self.url = f"ws{'s' if ssl_context else ''}://127.0.0.1:{port}"
         threading.Thread(target=self._server.serve_forever, daemon=True).start()

@@ -95,6 +95,8 @@ class HttpConversation(TemplatedConversation[HttpAgent]):
             has_ended = await self.read(make_call, reply, reader.take)
         if layout.marks_its_end and not has_ended and not reply.has_failed:
             raise AgentFault("the stream broke off before its end (end_event, end_path)")
+        if not has_ended:
+            reader.require_an_end()
         if config.session_header:
             self._keep_session_from(config.session_header)
         self.finish(reader, reply)

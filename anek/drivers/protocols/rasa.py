@@ -9,7 +9,6 @@ from anek.drivers.bubbles import BubbleReader
 from anek.drivers.conversation import Conversation
 from anek.drivers.endpoint import Endpoint
 from anek.drivers.entry import AgentEntry
-from anek.drivers.errors_in_replies import read_stray
 from anek.drivers.events import Event
 from anek.drivers.field_names import plain
 from anek.drivers.remote import RemoteDriver
@@ -58,7 +57,7 @@ class RasaConversation(Conversation[RasaAgent]):
     def _read(self, event: Event, reply: ReplyBuilder) -> None:
         """A message has text, buttons, an image, an attachment, or whatever JSON the bot likes."""
         if not event.is_json:
-            read_stray(event, reply)
+            reply.stray(event)
             return
         ignored = set(map(plain, self.config.ignore))
         hint = "If no user sees it, list its key under ignore in the agent's config."

@@ -1,0 +1,58 @@
+"""Tells when the text of a reply is itself an error, which a handler has caught and passed on."""
+
+import re
+from ast import literal_eval
+from contextlib import suppress
+from http import HTTPStatus
+
+from anek.drivers.errors_in_replies import error_among
+from anek.drivers.events import read_event
+from anek.drivers.field_names import words_of
+
+_PHRASES = "|".join(status.phrase for status in HTTPStatus if status >= 500 or status == 429)
+_APOLOGY = r"(?:[^\n:`]{0,50}(?i:error|wrong|failed|exception)[^\n:`]{0,40}:\s{1,4})"
+_CLASS = r"[\w.$]{0,80}(?:Error|Exception)"
+# Each is matched at the start of the text, since an answer about code may quote one further on.
+_DUMPS = (
+    r"Traceback \(most recent call last\)",
+    # JavaScript, Java and .NET print the error, then its frames.
+    rf"{_CLASS}\b.{{0,500}}\n\s+at \S",
+    rf"(?:openai|anthropic|litellm|httpx|requests|botocore|google)\.{_CLASS}: ",
+    r"Error code: [45]\d\d - [{\[]|[45]\d\d [A-Z_]{8,40}\. \{",
+    r"An error occurred \(\w{1,80}\) when calling the ",
+    r"(?:connect|read|getaddrinfo) E[A-Z_]{6,12}\b",
+    rf"(?i:<(?:!doctype|html).{{0,300}}<title>\s?(?:5\d\d )?(?:{_PHRASES}))",
+    rf"(?i:(?:[45]\d\d:? )?(?:{_PHRASES})\.?|\[object Object\])\s*\Z",
+    r"Agent stopped due to (?:iteration limit|max iterations)",
+)
+_DUMP = re.compile(rf"\s*{_APOLOGY}?(?:{'|'.join(_DUMPS)})", re.DOTALL)
+# RAGFlow's mark, which it also adds to an answer that breaks off.
+_MARK = "**ERROR**: "
+# An object with any other word in a key is a structured answer.
+_WORDS_OF_AN_ERROR = {
+    *("error", "errors", "err", "exception", "message", "msg", "detail", "details", "reason"),
+    *("status", "code", "type", "success", "ok", "request", "trace", "id", "stack", "timestamp"),
+}
+_LONGEST_ERROR_OBJECT = 5000
+
+
+def is_a_crash(text: str) -> bool:
+    """A traceback, an SDK's exception or a gateway's page."""
+    return bool(_DUMP.match(text)) or text.startswith(_MARK) or f"\n{_MARK}" in text
+
+
+def is_an_error_object(text: str) -> bool:
+    """As JSON, or as Python prints a dict."""
+    text = text.strip()
+    if not (text.startswith("{") and text.endswith("}") and len(text) < _LONGEST_ERROR_OBJECT):
+        return False
+    if not re.search("(?i)err|exception", text):
+        return False  # `{"status": "failed"}` may answer a question about a payment.
+    if isinstance(fields := read_event(text).data, str):
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            fields = literal_eval(text.replace("\\", ""))
+    if not isinstance(fields, dict):
+        return False
+    fields = {str(key): value for key, value in fields.items()}
+    words = {word for key, value in fields.items() if value for word in words_of(key)}
+    return words <= _WORDS_OF_AN_ERROR and bool(error_among(fields))
