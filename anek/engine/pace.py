@@ -13,6 +13,9 @@ from statistics import median_high, median_low
 WIDTHS = (1, 2, 4, 7, 10)
 _REPLIES_TO_DECIDE = 3
 _REPLIES_REMEMBERED = 30
+_REPLIES_ALONE_AGAIN = 15
+# Up to this many times the usual latency, work on one request explains a wait.
+_NEAR_USUAL = 1.5
 
 
 @dataclass(eq=False)
@@ -54,34 +57,55 @@ class Pace:
         return self._open[-1]
 
     def finish(self, sending: Sending, now: float, *, busy: bool, timed_out: bool) -> float:
-        """How long the request stood in a queue of ours. `busy`: others wait for a slot."""
+        """How long the request waited on others of ours. `busy`: others wait for a slot."""
         self._open.remove(sending)
-        together = sending.at - sending.same_moment_ms(now)
         for other in () if timed_out else self._open:
             other.answered_meanwhile.append((sending.at, now))
-            if other.at > together and other.position < sending.position:
+        latency = now - sending.at
+        self._correct_position(sending, now, timed_out)
+        level = min(bisect_left(WIDTHS, sending.position), len(WIDTHS) - 1)
+        self._shares.append(latency / sending.position)
+        if level or sending.alone:
+            self._latencies[level].append(latency)
+            self._replies_at_level += busy and level == self._level
+        queued = self._queued_ms(sending, level, now, timed_out)
+        cost_the_limit = latency - queued < self._limit_ms <= latency
+        self._adjust(back_off=cost_the_limit and level == self._level)
+        return queued
+
+    @property
+    def _usual_ms(self) -> float:
+        """What a reply takes alone. 0 until one has come."""
+        return median_low(self._latencies[0] or [0])
+
+    def _correct_position(self, sending: Sending, now: float, timed_out: bool) -> None:
+        """Requests that were sent together may be served in any order, or all at once."""
+        moment = sending.same_moment_ms(now)
+        together = [other for other in self._open if abs(other.at - sending.at) < moment]
+        for other in () if timed_out else together:
+            if other.position < sending.position:
                 other.position += 1
                 sending.position -= 1
-        level = min(bisect_left(WIDTHS, sending.position), len(WIDTHS) - 1)
-        self._shares.append((now - sending.at) / sending.position)
-        if level or sending.alone:
-            self._latencies[level].append(now - sending.at)
-            self._replies_at_level += busy and level == self._level
-        self._adjust()
-        return self._queued_ms(sending, level, now, timed_out)
+        if together and (usual := self._usual_ms):
+            last = max(other.position for other in together)
+            sending.position = max(sending.position, min(round((now - sending.at) / usual), last))
 
-    def _adjust(self) -> None:
-        # Even an agent that serves one at a time keeps the limit at this width. The first few
-        # replies may be its quickest, so they count for less.
+    def _adjust(self, *, back_off: bool) -> None:
+        # Even an agent that serves one at a time, and lets one request jump its queue, keeps the
+        # limit at this width. The first few replies may be its quickest, so they count for less.
         doubt = max(1.25, 4 / len(self._shares))
-        safe = bisect_right(WIDTHS, self._limit_ms / (doubt * max(*self._shares, 0.001))) - 1
+        safe = bisect_right(WIDTHS, self._limit_ms / (doubt * max(*self._shares, 0.001)) - 1) - 1
         level = self._level
-        if self._replies_at_level >= _REPLIES_TO_DECIDE:
+        if back_off:
+            level -= 1
+        elif self._replies_at_level >= _REPLIES_TO_DECIDE:
             self._replies_at_level = 0
             level += -1 if self._has_slowed(level) else 1
-        level = min(max(level, safe), len(WIDTHS) - 1)
+        level = min(max(level, safe, 0), len(WIDTHS) - 1)
         if level != self._level:
-            self._level, self._replies_at_level = level, 0
+            # A try of too wide a load may cost trials, so the next is put off.
+            put_off = _REPLIES_REMEMBERED if back_off else 0 if level else _REPLIES_ALONE_AGAIN
+            self._level, self._replies_at_level = level, -put_off
 
     def _has_slowed(self, level: int) -> bool:
         """Whether replies are nearer to growing with the load than to staying as they were."""
@@ -93,19 +117,22 @@ class Pace:
 
     def _queued_ms(self, sending: Sending, level: int, now: float, timed_out: bool) -> float:
         """In a queue, work on a request starts as another one is answered."""
-        if not self._latencies[0]:
+        if not (usual := self._usual_ms):
             return 0
-        usual = median_low(self._latencies[0])
         answers = [answered for _, answered in sending.answered_meanwhile]
         later = sending.at + sending.same_moment_ms(now)
         if any(sent > later for sent, _ in sending.answered_meanwhile):
             # Later requests went first. It was slow by itself, unless all were served one by one.
             served = pairwise(answers if timed_out else [*answers, now])
-            was_queued = all(0.75 * usual < end - start < 1.5 * usual for start, end in served)
-        else:
-            was_queued = self._has_slowed(level)
+            if not all(0.75 * usual < end - start < _NEAR_USUAL * usual for start, end in served):
+                return 0
+        elif not self._has_slowed(level):
+            return 0
         if timed_out:
             starts = [answered for answered in answers if now - answered < 2 * usual]
         else:
             starts = [answered for answered in answers if now - answered > usual / 2]
-        return max(starts) - sending.at if was_queued and starts else 0
+        own = now - max(starts, default=sending.at)
+        # An agent may also work on several by turns, and answer them together.
+        share = own / max(1, sending.position - len(starts))
+        return now - sending.at - (share if share < _NEAR_USUAL * usual else own)

@@ -76,6 +76,28 @@ def test_a_queue_that_is_served_out_of_turn_is_not_blamed_on_the_agent(limit_ms)
     assert late
 
 
+@pytest.mark.parametrize("limit_ms", [1200, 1800, 3000])
+def test_an_agent_that_answers_all_it_holds_together_is_not_blamed(limit_ms):
+    """So does a blocking FastAPI route behind middleware, or a model that shares one core."""
+    for seed in range(50):
+        random, pace, now, late = Random(seed), Pace(limit_ms), 0.0, 0
+        for _ in range(25):
+            held = [pace.send(now := now + 1) for _ in range(pace.width)]
+            now += sum(random.uniform(950, 1050) for _ in held)
+            for served in random.sample(held, len(held)):
+                queued = pace.finish(served, now := now + 1, busy=True, timed_out=False)
+                late += now - served.at >= limit_ms
+                assert now - served.at - queued < limit_ms, seed
+        assert late == (0 if limit_ms == 3000 else 2), "one try of a wider load is enough"
+
+
+def test_an_agent_that_hangs_under_two_requests_is_not_excused():
+    pace = Pace(10_000)
+    pace.finish(pace.send(0), 1000, busy=True, timed_out=False)
+    hung = [pace.send(1001), pace.send(1002)]
+    assert [pace.finish(each, 11_002, busy=True, timed_out=True) for each in hung] == [0, 0]
+
+
 @pytest.mark.parametrize("slow_ms", [3600, 8000, 60_000])
 def test_one_slow_request_among_quick_ones_is_not_excused(slow_ms):
     for slow in range(40):
@@ -106,8 +128,8 @@ def second_of_a_pair_first(seconds):
 @pytest.mark.parametrize(
     ("check", "flags"),
     [
-        ("the response time should be under 1.8s", []),
-        ('the response should contain "ok"', ["--timeout", 1.8]),
+        ("the response time should be under 2.4s", []),
+        ('the response should contain "ok"', ["--timeout", 2.4]),
     ],
     ids=["time limit", "timeout"],
 )
@@ -121,14 +143,14 @@ def test_a_bot_that_serves_one_at_a_time_passes_on_the_first_attempt(project, bo
 @pytest.mark.parametrize(
     ("check", "flags"),
     [
-        ("the response time should be under 2s", []),
-        ('the response should contain "ok"', ["--timeout", 2]),
+        ("the response time should be under 1.8s", []),
+        ('the response should contain "ok"', ["--timeout", 1.8]),
     ],
     ids=["time limit", "timeout"],
 )
 @pytest.mark.parametrize("serving", [one_at_a_time, second_of_a_pair_first])
 def test_a_failure_that_our_queue_explains_is_an_error(project, bot, check, flags, serving):
-    agent = bot(serving(1.1))
+    agent = bot(serving(1.2))
     scenarios = [
         f'Scenario: S{n}\nWhen the user says "Hi {n}"\nThen {check}\n' for n in range(1, 6)
     ]
