@@ -125,7 +125,6 @@ rules:
     weird: peculiar
     strange: peculiar
     having a problem: having some trouble
-    right now: at present
     right away: straight away
     maybe: perhaps
     movie: film

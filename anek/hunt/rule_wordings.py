@@ -25,8 +25,7 @@ _LUCK = 0.5
 class _Option(NamedTuple):
     edit: RuleEdit
     key: EditKey
-    claims: frozenset[int | str]
-    """Two edits that share one of these cannot both be made."""
+    claims: frozenset[str]
 
 
 class _LineOptions(NamedTuple):
@@ -75,7 +74,7 @@ class RuleWordings:
             ranked = [(p * dice.lognormvariate(0, _LUCK), option) for p, option in ranked]
         ranked.sort(key=lambda each: -each[0])
         picked, typos = [], 0
-        taken: set[int | str] = set()
+        taken: set[str] = set()
         for each in ranked:
             option = each[1]
             is_typo = option.edit.kind == "typo"
@@ -105,7 +104,7 @@ class RuleWordings:
         if edit not in self._options:
             kind = "drop" if edit.kind == "swap" and not edit.typed else edit.kind
             key = kind, edit.plain or edit.name, edit.name
-            self._options[edit] = _Option(edit, key, frozenset(edit.places or [edit.kind]))
+            self._options[edit] = _Option(edit, key, edit.claims)
         return self._options[edit]
 
 

@@ -1,7 +1,7 @@
 """Tells common English words from names and codes, and English lines from other languages."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -59,6 +59,13 @@ def is_english(line: str) -> bool:
     return english > 0 or len(words) < 4
 
 
+def is_all_unknown(line: str, known: Container[str]) -> bool:
+    """Several words, and not one of them English or `known`, as in "Passwort vergessen"."""
+    words = _words(line)
+    return len(words) > 1 and not any(word in known or is_everyday(word) for word in words)
+
+
+@lru_cache(maxsize=64)
 def _words(text: str) -> list[str]:
     """Less those that are capitalised inside a sentence, which are names in any language."""
     tokens = tokenise(text)

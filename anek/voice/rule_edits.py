@@ -13,6 +13,7 @@ from anek.voice.tokens import folded
 EditKind = Literal["swap", "typo", "filler", "opening", "closing", "casing", "punctuation"]
 
 _VOWEL_SOUND = re.compile(r"(?i)(?!uni|us[eu]|eu|one)[aeiou]|hour")
+_ARTICLE = re.compile(r"(?i)(?<!\S)(a)n?$")
 # Without its apostrophe, each of these is another word.
 _NEEDS_APOSTROPHE = re.compile(r"(?i)(?:i|we|s?he)['’](?:ll|d|re)")
 _DENIES = re.compile(r"\b(?:no|not|never|cannot|dont|cant|wont|didnt|doesnt|isnt)\b|n't")
@@ -45,6 +46,13 @@ class RuleEdit:
         return f'the {self.kind} "{self.typed}"'
 
     @property
+    def claims(self) -> frozenset[str]:
+        """Two edits that share one of these cannot both be made."""
+        gaps = [self.places.start] if self.kind == "filler" else self.places[1:]
+        words = [f"word {at}" for at in self.places] or [self.kind]
+        return frozenset([*words, *(f"gap {at}" for at in gaps)])
+
+    @property
     def new_courtesies(self) -> frozenset[int]:
         return courtesies(self.typed) - courtesies(self.plain)
 
@@ -52,10 +60,9 @@ class RuleEdit:
 def compatible(line: str, edits: Iterable[RuleEdit]) -> list[RuleEdit]:
     """Less each edit that overlaps an earlier one, or says "please" or "thanks" a second time."""
     kept, said = [], courtesies(line)
-    taken: set[int | str] = set()
+    taken: set[str] = set()
     for edit in edits:
-        claims: set[int | str] = {*edit.places} or {edit.kind}
-        added = edit.new_courtesies
+        claims, added = edit.claims, edit.new_courtesies
         if not (claims & taken or added & said):
             kept.append(edit)
             taken |= claims
@@ -116,8 +123,8 @@ def _closed_up(pieces: Sequence[Piece]) -> list[Piece]:
 def _articles_mended(pieces: list[Piece]) -> list[Piece]:
     """A swap may turn "a problem" into "a issue"."""
     for at, (article, noun) in enumerate(pairwise(pieces)):
-        if noun.swapped and article.ordinary and article.text.lower() in ("a", "an"):
-            mended = article.text[0] + ("n" if _VOWEL_SOUND.match(noun.text) else "")
+        if noun.swapped and (article.ordinary or article.swapped):
+            mended = _ARTICLE.sub(r"\1n" if _VOWEL_SOUND.match(noun.text) else r"\1", article.text)
             pieces[at] = article._replace(text=mended)
     return pieces
 

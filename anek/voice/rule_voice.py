@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 from anek.errors import Problem, Refused
 from anek.inputs.yaml_file import KeyPath
 from anek.personas import Persona, Rules
-from anek.voice.english import is_english
+from anek.voice.english import is_all_unknown, is_english
 from anek.voice.facts import invented_facts, listed
 from anek.voice.ordinary import Piece, split_ordinary
 from anek.voice.padding import courtesies, ends_to_pad, is_said
@@ -67,13 +67,16 @@ class RuleVoice:
         self._closings = [RuleEdit("closing", text) for text in rules.padding.after]
         # Rules that replace Spanish words are for Spanish lines, even with no `language`.
         replaced = " ".join([*rules.swaps, *rules.abbreviations, *rules.drop])
+        self._own_words = self._vocabulary | {word for swap in swaps for word in swap.words}
         language = folded(persona.language or "")
         self._for_english = "english" in language if language else is_english(replaced)
         self._line = lru_cache(maxsize=32)(self._study)
 
     def speaks(self, line: str) -> bool:
         """Rules for English leave a line in another language alone."""
-        return not self._for_english or is_english(line)
+        if not self._for_english:
+            return True
+        return is_english(line) and not is_all_unknown(line, self._own_words)
 
     def word(self, line: str, repetition: int) -> str:
         """Differs from the line and from earlier repetitions, as far as the rules allow."""

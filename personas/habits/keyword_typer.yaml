@@ -61,5 +61,6 @@ rules:
   keep:
     [
       a few, a lot, a while, not really, not very, I did$, I am$, it is$, it was$, it$, that$, me$,
-      you$, do$, not getting, not able to, can I$, by me,
+      you$, do$, not getting, not able to, can I$, by me, need you, want you, like you,
+      tell me if, know if,
     ]

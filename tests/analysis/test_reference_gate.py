@@ -109,8 +109,9 @@ def test_an_unknown_failure_of_a_negative_check_stands(project, shop, replies):
     assert shop.run(*REFERENCE, script={"case C": replies}).code == 1
 
 
-def test_a_known_failure_that_fails_another_check_is_worse(project, shop):
-    shop.record(script={"case B": ["no bye"]})
+@pytest.mark.parametrize("before", [["no bye"], ["ok bye", "no bye"]])
+def test_a_known_failure_that_fails_another_check_is_worse(project, shop, before):
+    shop.record(script={"case B": before})
     assert shop.run(*REFERENCE, script={"case B": ["no"]}).code == 1
     assert kinds(project) == {"case B": "worse"}
 

@@ -76,6 +76,17 @@ def test_each_rule(rules, line, wording):
     assert voice(**rules).word(line, 1) == wording
 
 
+def test_a_filler_never_lands_inside_a_swapped_phrase():
+    speaker = voice(abbreviations={"where is my": "where's my"}, fillers=["um"])
+    wordings = {speaker.word("where is my refund", number) for number in range(1, 30)}
+    assert wordings == {"where's my refund", "um where's my refund"}
+
+
+def test_an_article_that_a_swap_typed_fits_the_next_swap():
+    speaker = voice(abbreviations={"I have a": "I am having a", "problem": "issue"})
+    assert speaker.word("I have a problem", 1) == "I am having an issue"
+
+
 def test_typos_spare_words_that_could_be_names_unless_the_persona_lists_them():
     line = "send escrow to fresno"
     sent, *rest = voice(typos="100%").word(line, 1).split()
@@ -128,7 +139,12 @@ def test_an_edit_has_the_same_name_in_every_line():
 @pytest.mark.parametrize("persona", BUNDLED, ids=lambda persona: persona.name)
 def test_a_line_in_another_language_is_left_alone(persona):
     speaker = RuleVoice(persona, persona.rules)
-    for line in ("我想取消我的卡", "No me funciona la tarjeta", "Wo ist meine Bestellung?"):
+    for line in (
+        "我想取消我的卡",
+        "No me funciona la tarjeta",
+        "Wo ist meine Bestellung?",
+        "Passwort vergessen",
+    ):
         assert (speaker.speaks(line), speaker.word(line, 2)) == (False, line)
     assert all(map(speaker.speaks, ("escrow balance", "Send it to 王伟", "A-1093")))
 

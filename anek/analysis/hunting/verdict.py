@@ -231,5 +231,5 @@ def _notes(
         yield f"There may be more to find: {doubt}."
     if not hunt.finished:
         yield f"`{resume}` goes on."
-    elif summary.undecided or _NOT_REACHED in summary.not_hunted:
+    elif summary.undecided or (summary.wordings and _NOT_REACHED in summary.not_hunted):
         yield f"`{resume} --budget {2 * hunt.budget}` goes on."

@@ -45,7 +45,7 @@ class Watched:
     def is_testable(self) -> bool:
         """A new wording is not, where at least as many old ones failed as passed."""
         before = self.evidence().before
-        return self.same_words or not before.passed or before.passed > before.failed
+        return self.same_words or self.fails_anew or before.passed > before.failed
 
     def evidence(self, follow_ups: Purpose | None = None) -> Evidence:
         """From the planned trials, and the follow-up tries of that purpose."""
@@ -53,14 +53,23 @@ class Watched:
         now = Passes.of(bool(t.held) for t in _measured(self.later, follow_ups))
         return Evidence(Passes.total([self.recorded, before]), now)
 
+    @property
+    def fails_anew(self) -> bool:
+        """It mostly failed before, and now fails a check that it never did."""
+        if self.known_checks is None or self.recorded.passed > self.recorded.failed:
+            return False
+        return not all(map(self._is_as_known, self.planned))
+
     def own_evidence(self) -> Evidence:
-        """As the test of this scenario sees it: one that always failed can fail on more checks."""
+        """As the test of this scenario sees it."""
         before, now = self.evidence("confirm")
-        if before.passed or self.known_checks is None:
+        if not self.fails_anew:
             return Evidence(before, now)
-        tries = _measured(self.later, "confirm")
-        as_known = Passes.of(self.known_checks.issuperset(t.failed_checks) for t in tries)
+        as_known = Passes.of(map(self._is_as_known, _measured(self.later, "confirm")))
         return Evidence(Passes(before.tries, before.tries), as_known)
+
+    def _is_as_known(self, trial: TrialFacts) -> bool:
+        return set(trial.failed_checks) <= (self.known_checks or set())
 
 
 def _measured(trials: Sequence[TrialFacts], follow_ups: Purpose | None) -> list[TrialFacts]:

@@ -56,7 +56,7 @@ class ReferenceCheck:
             for id in s.trials
         }
         allowed = [t.id for t in self._trials if t.status == "failed" and t.id in excused]
-        errors = sum(t.unknown for trial in self._trials for t in (trial, *trial.follow_ups))
+        errors = sum(t.incomplete for trial in self._trials for t in (trial, *trial.follow_ups))
         reach = check.reach()
         # With only known failures and nothing that could be caught, a pass would mean nothing.
         is_blind = not reach and bool(allowed)
@@ -65,7 +65,8 @@ class ReferenceCheck:
             status = "failed"
         elif suite == "open" or "undecided" in by_kind or errors or is_blind:
             status = "error"
-        sentences = self._findings(by_kind, suite) or ["Nothing is worse."]
+        all_clear = "Nothing that was measured is worse." if errors else "Nothing is worse."
+        sentences = self._findings(by_kind, suite) or [all_clear]
         if status != "failed":
             sentences.append(self._reach(reach))
         for kind, lead in (
@@ -120,7 +121,7 @@ class ReferenceCheck:
             is_fixed = not before.passed and watched.same_words and not could_be_luck
             return _standing("fixed", trials, f"Fixed: {counts}.") if is_fixed else None
         ruling = self.check.ruling(watched)
-        if not before.passed and ruling != "level":
+        if watched.fails_anew and ruling != "level":
             counts = "it now fails a check that passed in the reference"
         if ruling == "worse" or (is_suite_worse and before.passed * 2 > before.tries):
             return _standing("worse", trials, f"Worse: {counts}.")
