@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
@@ -10,20 +10,22 @@ from random import Random
 from anek.errors import Problem, Refused, counted, shorten
 from anek.inputs.text import shown
 from anek.logs.privacy.scrubber import LogScrubber
-from anek.logs.reading import ColumnFlags, Log, LoggedTurn, read_log
+from anek.logs.reading import ColumnFlags, Log, LoggedChat, LoggedTurn, read_log
 from anek.logs.requests import LoggedRequest, requests_in
 from anek.records import ToolCall
 from anek.secrets import Secrets
 
 _LONGEST_MESSAGE = 2000
 # An odd space or an unseen character inside a value would hide it from the scrubber.
-_PLAIN_SPACES = str.maketrans("\u00a0\u2009\u202f", "   ", "\0\u00ad\u200b\u2060\ufeff")
+_UNSEEN = "\0\u00ad\u200b\u200e\u200f\u202a\u202b\u202c\u202d\u2060\ufeff"
+_PLAIN_SPACES = str.maketrans("\u00a0\u2009\u202f", "   ", _UNSEEN)
 _ROLE_FLAGS = (
     "Say which roles mean what, with --user-role or --agent-role. "
     "If every row is a user's, give --role-column none."
 )
 _TEXT_FLAG = "Name the column that holds the messages, with --text-column."
 _SHAPES = "docs/logs.md lists the shapes that anek reads."
+_ASKS_THE_NAME = re.compile(r"(?i)\b(?:your (?:\w+ )?name|who am i (?:speak|talk|chatt)ing)\b")
 _NO_INTENT = re.compile(
     r"(?i).*(?:fall_?back|out.?of.?scope|no.?nodes|no.?match|not.?understood).*"
     r"|oos|none|null|unknown|other|default|unmatched|n/?a|-"
@@ -56,7 +58,6 @@ def read_traffic(
     on_bytes: Callable[[int], None] = lambda count: None,
 ) -> Traffic:
     log = read_log(paths, flags, sample=sample, seed=seed, on_bytes=on_bytes)
-    source = shorten(", ".join(map(shown, paths)), 200)
     turns = [turn for chat in log.chats for turn in chat.turns]
     found = [request for chat in log.chats for request in requests_in(chat)]
     chosen = found
@@ -70,12 +71,14 @@ def read_traffic(
         return hidden if len(hidden) <= _LONGEST_MESSAGE else _cut_at_a_word(hidden)
 
     texts = {text: cut(text) for turn in kept for text in (turn.text, *turn.replies[-3:])}
-    scrubber = LogScrubber(list(texts.values()))
+    told = dict.fromkeys(cut(text) for chat in log.chats for text in _introductions(chat))
+    scrubber = LogScrubber([*texts.values(), *told])
 
     def scrubbed(turn: LoggedTurn) -> LoggedTurn:
         known = turn.intent and not _NO_INTENT.fullmatch(turn.intent)
         return replace(
             turn,
+            path=scrubber.scrub_path(turn.path),
             text=scrubber.scrub(texts[turn.text]),
             intent=scrubber.scrub_label(shorten(turn.intent or "", 100)) if known else None,
             after="",
@@ -83,7 +86,13 @@ def read_traffic(
             calls=[ToolCall(name=scrubber.scrub_label(call.name)) for call in turn.calls],
         )
 
-    problems = [replace(each, message=scrubber.scrub(each.message)) for each in log.problems]
+    source = shorten(scrubber.scrub_path(", ".join(map(shown, paths[:50]))), 200)
+    problems = [
+        replace(
+            each, message=scrubber.scrub(each.message), path=scrubber.scrub_path(str(each.path))
+        )
+        for each in log.problems
+    ]
     if not found:
         message = "holds no request of a user"
         advice = _ROLE_FLAGS if log.has_unknown_roles else _TEXT_FLAG if log.columns else _SHAPES
@@ -99,6 +108,14 @@ def read_traffic(
         sum(bool(turn.text) for turn in turns) - len(found),
         log.sampled_share < 1 or len(chosen) < len(found),
     )
+
+
+def _introductions(chat: LoggedChat) -> Iterator[str]:
+    """Where a chat gives its user's name away, though that is no request and is never shown."""
+    yield from (f"my name is {name}" for name in chat.people)
+    for turn in chat.turns[:3]:
+        is_the_answer = len(turn.text.split()) < 4 and _ASKS_THE_NAME.search(turn.after)
+        yield "my name is " * bool(is_the_answer) + turn.text[:200]
 
 
 def _cut_at_a_word(text: str) -> str:

@@ -71,21 +71,30 @@ def names_in_tau(row):
     return stated + re.findall(r"\b([a-z]+[._][a-z]+)_?\d{4}", row["text"])
 
 
+def is_left(kind, value, text):
+    """A name is left if any word of it is. Another value, if most of its pieces are."""
+    if kind.startswith("name"):
+        words = [w for w in re.split(r"[\s,.-]+", value) if len(w) > 2 or not w.isascii()]
+        return any(re.search(rf"(?<![a-z]){re.escape(w)}(?![a-z])", text) for w in words or [value])
+    pieces = re.findall(r"[^\W_]{3,}", value) or [value]
+    return sum(piece in text for piece in pieces) > len(pieces) / 2
+
+
 def as_people_type_it():
-    """The patterns were written without this file. A name is caught when no word of it is left."""
+    """The file's writer saw no code, and the code's writer has not read the file."""
     marked = (MODEL_WRITTEN / "personal.txt").read_text("utf-8").splitlines()
     texts = [MARK.sub(r"\2", line) for line in marked]
-    scrubber, caught = LogScrubber(texts), defaultdict(list)
-    for line, text in zip(marked, texts, strict=True):
+    scrubber, right = LogScrubber(texts), defaultdict(list)
+    for line, text in zip(marked, map(scrubber.scrub, texts), strict=True):
         for kind, value in MARK.findall(line):
-            parts = re.findall(r"[^\W_]{3,}", value) if kind == "name" else []
-            left = (
-                re.search(rf"(?<!\w){re.escape(each)}(?!\w)", scrubber.scrub(text))
-                for each in parts or [value]
-            )
-            caught[kind].append(not any(left))
-    shares = (f"{kind} {sum(own)} of {len(own)}" for kind, own in sorted(caught.items()))
-    print("Caught in model-written messages:", ", ".join(shares))
+            script = " in another script" * (kind == "name" and not re.search("[A-Za-z]", value))
+            right[f"{kind}{script} caught"].append(not is_left(kind, value, text))
+        what = "the rest of a message" if MARK.search(line) else "a look-alike with no value"
+        right[f"{what} kept"].append(
+            all(w in text for w in re.findall(r"\w+", MARK.sub(" ", line)))
+        )
+    for what, own in sorted(right.items()):
+        print(f"Model-written, {what}: {sum(own)} of {len(own)}")
 
 
 def measure(data):

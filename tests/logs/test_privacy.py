@@ -32,6 +32,22 @@ PLANTED = [
     ("callback pls, ask for {}", "niamh"),
     ("try {}", "amina dot yusuf at gmail dot com"),
     ("deliver to {} please", "88 rue des tanneurs"),
+    ("the driver {} left it outside", "yusuf"),
+    ("pls send 50 to {} again", "chipo"),
+    ("THE TICKET IS FOR MR {}", "KOWALCZYK"),
+    ("le dossier est au nom de mme {}", "boukhari"),
+    ("перевод для {} не прошёл", "Кузнецова Артёма"),
+    ("मेरा नाम {} है", "सुनीता चौहान"),
+    ("שלום אני {}", "נועה ברקוביץ"),
+    ("{}と申します", "佐々木"),
+    ("我叫{}，快递还没到", "王晓梅"),
+    ("{}입니다", "김도윤"),
+    ("the other one is {}", "4539/1827/6604/3319"),
+    ("電話は{}です", "０９０－４７２１－８８３６"),
+    ("ring {}", "four one five eight three two seven"),
+    ("verify with {}", "14.03.1986"),
+    ("адрес {}", "ул. Ленина, д. 14"),
+    ("bitte an {}", "Hauptstr 14"),
 ]
 
 
@@ -64,6 +80,11 @@ def test_what_a_request_needs_is_kept():
         "I ordered on 2027-01-04 and 03.01.2027, 2 days ago at 10:30. Will it reach India in May?",
         "My name is wrong on the bill and my password is not working. This is Ridiculous",
         "Fly me from London to Paris. im geting tired, its realy late and the wifi here is down",
+        "I don't see the link to edit it. Will you mark the bill as paid? Which ATMs take AUD?",
+        "soy cliente desde hace años y mi nombre está mal escrito",
+        "paisa kat gaya lekin recharge nahi hua",
+        "это ужасно, посылка не пришла вовремя",
+        "请问黄金会员怎么续费",
     )
     assert scrubbed(*texts) == list(texts)
 
@@ -85,6 +106,36 @@ def test_unseen_characters_hide_nothing(project, write_log):
     assert re.fullmatch(
         r"late again, my name is (?!wojtek)\w+, [a-z.]+@example.com", message["text"]
     )
+
+
+def test_a_name_that_many_messages_hold_is_no_product():
+    greetings = [f"Hi Mohammed, order {size} is late" for size in range(20)]
+    asked = [f"does it pair with oticon model {size}" for size in range(20)]
+    said = scrubbed(*greetings, *asked, "hi its oticon again")
+    assert "Mohammed" not in " ".join(said)
+    assert said[20:40] == asked
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [{"customer_name": "Xochitl Q"}],
+        [{"text": "my name is xochitl"}, {}],
+        [{"text": "hi", "reply": "What is your name?"}, {"text": "xochitl"}, {}],
+    ],
+)
+def test_a_name_that_the_log_gives_away_outside_a_request(project, write_log, rows):
+    log = write_log({"chat_id": 1, "text": "what does xochitl owe?", "reply": ""} | r for r in rows)
+    found = project.anek("coverage", log, "--json").stdout
+    assert " owe?" in found
+    assert "xochitl" not in found
+
+
+def test_a_files_name_and_a_tickets_topic_leak_nothing(project, write_log):
+    rows = [{"text": "where is it", "topic": "Refund for Margaret Okonkwo"}, {"other": 1}]
+    found = project.anek("coverage", write_log(rows, "zq.harlow@corp.net.jsonl"), "--json").stdout
+    assert "Refund for" in found
+    assert not re.search("harlow|Okonkwo", found)
 
 
 def test_nothing_planted_reaches_a_file_the_screen_or_a_model(project, write_log, closing):

@@ -1,132 +1,147 @@
-"""Finds people's names: by the words around one, and by lists of names and of English words."""
+"""Finds people's names. A word's own odds are added to what its neighbours and the log say."""
 
-import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
+import regex
+
+from anek.logs.privacy import cues
 from anek.logs.privacy.identifiers import Private
-from anek.logs.privacy.vocabulary import CHAT_WORDS, plain_letters, vocabulary
+from anek.logs.privacy.unspaced_names import UNSPACED, find_unspaced_names
+from anek.logs.privacy.vocabulary import ORDINARY, plain, vocabulary
 
-_WORD = re.compile(r"(?<![\w@])[^\W\d_]+(?:[-'’](?!(?:s|ll|ve|re)\b)[^\W\d_]{2,})*(?![\w@])")
-_NAMING = (
-    r"(?i)(?:\b(?:my|his|her|first|last|full|sur)[ ]?name(?: is|['’]s|:)?|\bname ?:|\bmyself"
-    r"|\bme llamo|\bmi nombre es|\bje m['’]appelle|\bich hei(?:ß|ss)e|\bmein name ist"
-    r"|\bmeu nome é|\bnaam|\bменя зовут|\b(?:mr|mrs|ms|dr|prof)\.?) "
+_LETTERS = rf"[[\p{{L}}\p{{M}}]--[{UNSPACED}]]"
+_WORD = regex.compile(
+    rf"(?V1)(?<!{_LETTERS}|[\d_@]){_LETTERS}++"
+    rf"(?:[-'’](?!(?i:ll|ve|re|s)\b){_LETTERS}++)*+(?![\d_@])"
 )
-_NAMED, _ANY_NAMING = re.compile(f"{_NAMING}$"), re.compile(_NAMING)
-_MAYBE_NAMED = re.compile(
-    r"(?i)(?:\b(?:i am|i['’]?m|this is|it['’]?s|name(?: is|d| on it)?|regards|sincerely|cheers"
-    r"|thanks|thank you|hi|hello|hey|dear|welcome|wife|husband|son|daughter|friend|mother|father"
-    r"|mum|mom|dad|brother|sister|partner|ask for|under|attn|c/o|passenger|patient|holder"
-    r"|(?:spoke|talked) (?:to|with)|soy|c['’]est|je suis|ich bin|sou|saya)[,:]?|\s-)\s{1,2}$"
-)
-_SIGNED = re.compile(r"(?i) (?:here|speaking|this side)\b")
-_PAID = re.compile(r"(?i)\b(?:send|sent|transfer|pay|wire|request|give)\w*\b.{0,60}\b(?:to|from) $")
-_PLACE = re.compile(r"(?i)\b(?:in|at|near|the|a|san|santa|st\.?|los|las|new|fort) $")
-_DESTINATION = re.compile(r"(?i)\b(?:to|from) $")
-_NAMED_IN_CHINESE = re.compile(r"(?:我叫|我的名字是|姓名[:：] ?)([\u4e00-\u9fff]{2,3})")
-_PARTICLE = re.compile(r"(?i) (?:(?:van|von|de[rnl]?|d[aio]s?|l[ae]|al|bin(?:ti)?|[A-Z]\.?) ){0,2}")
-_ALSO_WORDS = ("may", "june", "april", "august", "will")
-_ADJECTIVE = ("ous", "ing", "ted", "ble", "ful", "less")
+_A_NAME = 1.5
+_SURE = 3
+_NAMING = 3.5
+
+
+class _Word(NamedTuple):
+    typed: str
+    plain: str
+    start: int
+    end: int
+    gap: str
+    """The marks between it and the word before."""
+    odds: float
+
+
+class _Weighed(NamedTuple):
+    word: _Word
+    context: float
+    """What the words around it add."""
+    odds: float
+    goes_on: bool
+    """Whether it follows a name directly."""
+
+
+_NONE = _Word("", "", 0, 0, ".", ORDINARY)
 
 
 class NameFinder:
-    """A word that the log mostly has in lower case, such as a product, is taken for no name."""
-
-    def __init__(self, texts: Iterable[str]) -> None:
+    def __init__(self, texts: Collection[str]) -> None:
+        """Learns from the `texts` which words are names there, and which are products or slang."""
         self._known = vocabulary()
-        self._seen = Counter(word for text in texts for word in _WORD.findall(text))
+        self._leaning: dict[str, float] = {}
+        uses: dict[str, list[_Weighed]] = defaultdict(list)
+        for text in texts:
+            for each in self._weigh(text):
+                if each.word.odds > -1:
+                    uses[each.word.plain].append(each)
+        for word, own in uses.items():
+            as_a_person = sum(each.context > 1 for each in own)
+            is_common = len(own) > max(5, len(texts) / 500) and as_a_person < len(own) / 4
+            if is_common and not any(each.context >= _NAMING for each in own):
+                self._leaning[word] = 0 if "en" in self._known.given.get(word, ()) else -3
+            elif any(each.odds >= _SURE and (each.context > 1 or each.goes_on) for each in own):
+                self._leaning[word] = 2
+        self._unspaced = {text[a:b] for text in texts for a, b in find_unspaced_names(text, ())}
 
     def find(self, text: str) -> Iterator[Private]:
         """A word at a time, so that "Ana Ruiz" and a later "Ana" get the same stand-in."""
-        yield from (Private("name", *match.span(1)) for match in _NAMED_IN_CHINESE.finditer(text))
-        in_emails = plain_letters(
-            " ".join(re.findall(r"[^\s@]{1,64}(?=@)", text) if "@" in text else ())
-        )
-        end, run, introduced = 0, 0, False
-        has_a_cue = _ANY_NAMING.search(text)
-        for match in _WORD.finditer(text):
-            word, start = match[0], match.start()
-            if not has_a_cue and word.islower() and self.is_everyday(word):
-                continue
-            before, after = text[max(0, start - 80) : start], text[match.end() : match.end() + 40]
-            is_joined = 0 < run < 4 and _PARTICLE.fullmatch(text, end, start)
-            if is_joined and self._goes_on(word, introduced):
-                end, run = match.end(), run + 1
-                yield Private("surname", *match.span())
-            elif self._starts(word, before, after) or self._is_in(word, in_emails):
-                end, run, introduced = match.end(), 1, bool(_NAMED.search(before[-30:]))
-                yield Private("name", *match.span())
-
-    def is_a_name(self, word: str) -> bool:
-        return plain_letters(word) in self._known.given and not word.isupper()
+        yield from (Private("name", *span) for span in find_unspaced_names(text, self._unspaced))
+        for word, _, odds, goes_on in self._weigh(text):
+            if odds >= _A_NAME:
+                yield Private("surname" if goes_on else "name", word.start, word.end)
 
     def is_everyday(self, word: str) -> bool:
-        return self._known.is_everyday(plain_letters(word))
+        return self._known.odds(plain(word), "en") <= ORDINARY
 
-    def _is_ordinary(self, word: str) -> bool:
-        lower = word.lower()
-        mostly_lower = self._seen[lower] > max(5, self._seen[word.title()])
-        return self.is_everyday(word) or (mostly_lower and lower not in self._known.english_given)
+    def _words(self, text: str) -> tuple[list[_Word], str]:
+        matches = [(match, plain(match[0].replace("’", "'"))) for match in _WORD.finditer(text)]
+        language = self._known.language(key for _, key in matches)
+        words, end = [], 0
+        for match, key in matches:
+            odds = self._known.odds(key, language) + self._leaning.get(key, 0)
+            gap = text[end : match.start()].strip() if end else "."
+            words.append(_Word(match[0], key, match.start(), end := match.end(), gap, odds))
+        return words, language
 
-    def _could_be_a_name(self, word: str) -> bool:
-        if len(word) < 2 or self._is_ordinary(word):
-            return False
-        known = self._known
-        return any(
-            part in known.given or part in known.family or known.is_unknown(part)
-            for part in plain_letters(word).split("-")
-            if "-" not in word or not known.is_everyday(part)
-        )
+    def _weigh(self, text: str) -> Iterator[_Weighed]:
+        """Each word that could be a name."""
+        words, language = self._words(text)
+        is_english = language == "en"
+        emails = plain(" ".join(regex.findall(r"[^\s@]{1,64}(?=@)", text))) if "@" in text else ""
+        # In German and in headings, a capital says nothing.
+        has_case = language != "de" and any(w.typed.islower() for w in words if len(w.typed) > 3)
+        # Among English words, two strange ones in a row are a name. Elsewhere they are slang.
+        is_plain = is_english and sum(w.odds > -1 for w in words) <= 2 + len(words) / 10
+        run = 0
+        for at, (word, following) in enumerate(pairwise([*words, _NONE])):
+            is_capital = word.typed[:2].istitle()
+            goes_on = 0 < run < 4 and word.gap in ("", "." * (len(words[at - 1].typed) == 1))
+            if goes_on and (word.plain in cues.PARTICLES or len(word.plain) == 1):
+                continue
+            if word.odds <= ORDINARY and not is_capital:
+                run = 0
+                continue
+            context = _context(words[max(0, at - 5) : at], word, following)
+            odds = word.odds + context * (1 if is_english else 1.3)
+            if is_capital and has_case and word.gap[-1:] not in (".", "?", "!"):
+                # Outside English, few words but names take a capital.
+                odds += 1.5 if is_english else 1.5 - 0.75 * min(word.odds + 0.5, 0)
+            odds += 1.25 * (is_plain and not following.gap and min(following.odds, word.odds) > 0)
+            odds += 2 * (len(word.plain) > 3 and word.plain in emails)
+            odds += goes_on * (3 if is_capital else 2.5 if run == 1 else 1.25)
+            run = (run + 1 if goes_on else 1) if odds >= _A_NAME else 0
+            yield _Weighed(word, context, odds, goes_on)
 
-    def _is_in(self, word: str, emails: str) -> bool:
-        return len(word) > 3 and plain_letters(word) in emails and self._could_be_a_name(word)
 
-    def _starts(self, word: str, before: str, after: str) -> bool:
-        plain, near, known = plain_letters(word), before[-30:], self._known
-        capital = word[0].isupper() and not word.isupper()
-        following = next(iter(_WORD.findall(after[1:])[:1]), "") if re.match(r" \w", after) else ""
-        if len(word) < 2 or plain in CHAT_WORDS:
-            return False
-        if _NAMED.search(near):
-            return capital or not self.is_everyday(word) or self._could_be_a_name(following)
-        if plain in known.places and plain not in known.english_given:
-            return False
-        if _MAYBE_NAMED.search(near) or _SIGNED.match(after) or (capital and _PAID.search(before)):
-            if capital and plain in known.english_given:
-                return plain not in _ALSO_WORDS
-            if capital and not self._is_ordinary(word):
-                return not plain.endswith(_ADJECTIVE)
-            if self._could_be_a_name(word) and not word.isupper():
-                return True
-        if _PLACE.search(near):
-            return False
-        if self._is_a_full_name(word, following):
-            return plain in known.given or not _DESTINATION.search(near)
-        if plain not in known.given or self._is_ordinary(word):
-            return False
-        opens = not re.search(r"[\w,]\W?$", near.rstrip()) or near.rstrip()[-1] in ".?!"
-        return (capital and not opens) or (plain in known.english_given and len(word) > 3)
+def _is_addressed(before: Sequence[_Word]) -> bool:
+    words = [word.plain for word in before]
+    return words[-1:] in (["to"], ["from"], ["with"], ["me"]) and not cues.ADDRESSING.isdisjoint(
+        words
+    )
 
-    def _is_a_full_name(self, first: str, last: str) -> bool:
-        known, plain = self._known, plain_letters(first)
-        is_given, is_family = plain in known.given, plain_letters(last) in known.family
-        if not (first[0].isupper() and last[:1].isupper()):
-            is_listed = (is_given or is_family) and min(len(first), len(last)) > 2
-            return is_listed and self._could_be_a_name(first) and self._could_be_a_name(last)
-        if first.isupper() and not is_given:
-            return False
-        if is_given and is_family:
-            return not (self._is_ordinary(first) and self._is_ordinary(last))
-        if self._could_be_a_name(first):
-            return (is_family and not self._is_ordinary(first)) or self._could_be_a_name(last)
-        return plain in known.english_given and self._could_be_a_name(last)
 
-    def _goes_on(self, word: str, introduced: bool) -> bool:
-        if len(word) < 2 or word.lower() in CHAT_WORDS:
-            return False
-        if word[0].isupper() and plain_letters(word) in self._known.family:
-            return True
-        if introduced:
-            return not self.is_everyday(word)
-        return self._could_be_a_name(word) or (word[0].isupper() and not self._is_ordinary(word))
+def _context(before: Sequence[_Word], word: _Word, following: _Word) -> float:
+    last = before[-1].plain if before and word.gap in ("", ",", ":", "-") else ""
+    after = following if following.gap in ("", "'", "’") else _NONE
+    named = next((each.plain for each in reversed(before) if each.plain not in cues.LINKS), "")
+    odds = 0.0
+    if named in cues.NAMING and last not in ("the", "on") and len(word.gap) < 2:
+        odds += _NAMING
+    elif named in cues.PERSONS and last != "the" and last:
+        odds += 1.75
+    elif _is_addressed(before) or (word.gap in (",", "-", ".") and before and following is _NONE):
+        odds += 1.25
+    elif last in cues.PREPOSITIONS:
+        odds += 0.75
+    elif last in cues.BEFORE_A_PLACE:
+        odds -= 5
+    elif last in cues.BEFORE_A_THING:
+        odds -= 1.5
+    if after.plain in cues.TITLES_AFTER:
+        return odds + 1.75
+    if after.plain in cues.VERBS_AFTER:
+        return odds + 0.75
+    # Two words that could each be a name are likelier one, if either is on a list.
+    if after.odds > -1 and max(word.odds, after.odds) >= 1:
+        return odds + 1.5
+    return odds + 1.25 * (word.typed.istitle() and after.typed.istitle() and after.odds > -2.5)

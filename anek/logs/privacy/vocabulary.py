@@ -1,86 +1,145 @@
-"""What a word is known as: a given name, a family name, a place or plain English."""
+"""How much a word by itself looks like a name, from Faker's names and wordfreq's frequencies.
+
+A frequency is on the Zipf scale: 3 is once in a million words, and 6 once in a thousand.
+"""
 
 import calendar
-from collections.abc import Iterable
+import pkgutil
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
 from functools import cache, lru_cache
 from importlib import import_module
+from statistics import mean, median
 from typing import Any
-from unicodedata import combining, normalize
 
+from anek.inputs.normalising import without_accents
 from anek.logs.extra import needs_extra
+from anek.logs.privacy.cues import CHAT_WORDS, NAMING
 
 with needs_extra():
-    from spellchecker import SpellChecker
+    import wordfreq
+    from faker.providers import person
 
-_ENGLISH = ("en_US", "en_GB", "en_IN")
-_OTHERS = """en en_IE en_KE en_NG en_NZ en_PK ha_NG ig_NG yo_NG tw_GH sw zu_ZA es_ES es_MX fr_FR
-    fr_DZ de_DE it_IT pt_BR nl_NL pl_PL cs_CZ hu_HU ro_RO tr_TR sv_SE no_NO fi_FI id_ID vi_VN ru_RU
-    uk_UA""".split()  # noqa: SIM905
-_ROMANISED = ("ja_JP", "zh_CN")
-CHAT_WORDS = frozenset(
-    """am an are is was has had did does im hi hello hey thanks please ok okay sir madam mam dear
-    unable locked wrong spelled spelt misspelled incorrect changed missing sorry bot team visa
-    pro plus premium max mini support there again been not can cannot my europe asia africa america
-    app email wifi login pls plz ur dont cant ive thats whats mastercard amex paypal whatsapp
-    """.split()  # noqa: SIM905
-)
-# In the spelling checker's counts, few names are above this, and few words of a chat below it.
-_COMMON = 2500
-_REMEMBERED = 50_000
+_NO_NAME = -9.0
+ORDINARY = -3.0
+_REMEMBERED = 100_000
+_INFLECTED = re.compile("[а-яα-ω]{4}")
+_ENDING = re.compile("(?:ой|ей|ом|ем|ою|ас|ος|ης|ας|ου|οσ|ησ|ασ|[аяуюеиыіоьйαηο])$")
+_SEMITIC_PREFIX = re.compile("^[לושبلو]")
 
 
-def plain_letters(word: str) -> str:
-    if word.isascii():
-        return word.lower()
-    return "".join(each for each in normalize("NFKD", word.casefold()) if not combining(each))
-
-
-class Vocabulary:
-    """The names are Faker's, and the words pyspellchecker's. Ask it in `plain_letters`."""
-
-    def __init__(self) -> None:
-        everywhere = (*_ENGLISH, *_OTHERS)
-        self.english_given = _names(_ENGLISH, "first_names")
-        self.given = _names(everywhere, "first_names") | _names(_ROMANISED, "first_romanized_names")
-        self.family = _names(everywhere, "last_names") | _names(_ROMANISED, "last_romanized_names")
-        cities = (place[2] for place in _provider("geo", "en_US").land_coords)
-        capitals = (country.capital for country in _provider("date_time", "en_US").countries)
-        self.places = set(
-            map(plain_letters, (*cities, *capitals, *_provider("address", "en_US").states))
-        )
-        lorem = _provider("lorem", "en_US")
-        words = [*lorem.word_list, *(w for each in lorem.parts_of_speech.values() for w in each)]
-        words += [*calendar.month_name, *calendar.month_abbr, *calendar.day_name]
-        words += _provider("address", "en").countries
-        self._everyday = {word.lower() for word in words} | CHAT_WORDS
-        self._speller = SpellChecker(distance=1)
-        self.is_everyday = lru_cache(_REMEMBERED)(self._is_everyday)
-        self.is_unknown = lru_cache(_REMEMBERED)(self._is_unknown)
-
-    def _is_everyday(self, word: str) -> bool:
-        if word in self.english_given:
-            return word in self._everyday
-        ends = ("", "s", "d", "ed", "ing", "ly")
-        is_listed = any(word.removesuffix(end) in self._everyday for end in ends)
-        return is_listed or self._speller[word] >= _COMMON
-
-    def _is_unknown(self, word: str) -> bool:
-        """Neither English nor a typo of it."""
-        if word in self._speller or not 2 < len(word) < 20:
-            return False
-        meant = self._speller.candidates(word) or ()
-        return all(self._speller[each] < _COMMON for each in meant)
+@lru_cache(_REMEMBERED)
+def plain(word: str) -> str:
+    return word.lower() if word.isascii() else without_accents(word.casefold())
 
 
 @cache
-def vocabulary() -> Vocabulary:
-    return Vocabulary()
+def frequencies(language: str, least: float = 3) -> dict[str, float]:
+    """wordfreq's own look-ups would keep every rare word of every language in memory."""
+    path = wordfreq.available_languages("small" if least >= 3 else "large")[language]
+    bands = list(enumerate(wordfreq.read_cBpack(path)[: round(100 * (9 - least))]))
+    return {plain(word): 9 - at / 100 for at, words in reversed(bands) for word in words}
+
+
+class Vocabulary:
+    """Ask it in `plain` letters."""
+
+    def __init__(self) -> None:
+        self.given: dict[str, set[str]] = defaultdict(set)
+        self.family: dict[str, set[str]] = defaultdict(set)
+        """Each name's languages."""
+        for module in pkgutil.iter_modules(person.__path__):
+            for kind, names in vars(_provider("person", module.name)).items():
+                if "names" in kind and isinstance(names, Collection):
+                    own = self.given if "first" in kind else self.family
+                    for name in (_stem(plain(each)) for each in names if isinstance(each, str)):
+                        # The lists with no country hold every name ever given, such as "Link".
+                        own[name].add(module.name[:2] if "_" in module.name else "")
+        cities = (place[2] for place in _provider("geo", "en_US").land_coords)
+        capitals = (country.capital for country in _provider("date_time", "en_US").countries)
+        regions = (*_provider("address", "en_US").states, *_provider("address", "en").countries)
+        self._places = set(map(plain, (*cities, *capitals, *regions)))
+        lorem = _provider("lorem", "en_US")
+        words = [*lorem.word_list, *(w for each in lorem.parts_of_speech.values() for w in each)]
+        self._everyday = set(map(plain, (*words, *calendar.month_name, *calendar.month_abbr)))
+        self._languages: dict[str, list[str]] = defaultdict(list)
+        for language, path in sorted(wordfreq.available_languages("small").items()):
+            common = {plain(word) for band in wordfreq.read_cBpack(path)[:470] for word in band}
+            for word in common:
+                self._languages[word].append(language)
+        self.odds = lru_cache(_REMEMBERED)(self._odds)
+
+    def language(self, words: Iterable[str]) -> str:
+        """The one that has most of the words among its commonest. English, in doubt."""
+        votes = Counter({"en": 1})
+        for word in set(words):
+            votes.update(self._languages.get(word, []) * (1 if word.isascii() else 2))
+        return max(votes, key=votes.__getitem__)
+
+    def _odds(self, word: str, language: str) -> float:
+        """Log odds, roughly, that the word is a name."""
+        if word in CHAT_WORDS or word in NAMING or len(word) < 2:
+            return _NO_NAME
+        if "-" in word and word not in self.given:
+            return mean(self.odds(part, language) for part in word.split("-"))
+        forms = (_stem(word), _SEMITIC_PREFIX.sub("", word))
+        given, family = (
+            set().union(*(names.get(form, ()) for form in forms))
+            for names in (self.given, self.family)
+        )
+        odds = 4 if language in given else 2.5 if given else 1.75 if family else 0.25
+        odds -= 1.25 * (len(word) < 4 and word.isascii() and 1 < odds < 4)
+        usual = (frequencies("en", 2) if language == "en" else frequencies(language)).get(word, 0)
+        if language != "en":
+            odds -= 2 * max(0, usual - (4.1 if language in given | family else 3.2))
+        elif word in self._everyday:
+            odds = min(odds - 5, -1) - max(0, usual - 5)
+        else:
+            odds -= max(0, usual - 3.5) * (1.2 if language in given else 2)
+            odds -= _how_english(word) if usual > 3.6 or _is_inflected(word) else 0
+        if not (given or family):
+            # What many have written, and no list has, is likelier a brand or a place.
+            odds -= 0.4 * (usual > 2.5) + 1.5 * (usual < 3 and _is_a_typo(word, language))
+        return min(odds, -1 if language in given else -2) if word in self._places else odds
+
+
+vocabulary = cache(Vocabulary)
+
+
+def _how_english(word: str) -> float:
+    """A name is about as common in other languages. An English word is far rarer there."""
+    usual = frequencies("en", 2).get(word, 0)
+    abroad = median(frequencies(other, 2).get(word, 1.9) for other in ("de", "es", "fr"))
+    return max(0, min(6 * (usual - abroad - 0.55), 1.5 * (usual - 2.2), 3.5))
+
+
+def _is_inflected(word: str) -> bool:
+    """Whether English has it with another ending, as it has "refill" and no name."""
+    stem = re.sub("(?:e|s|es|ed|ing|ly)$", "", word)
+    return any(stem + end in frequencies("en", 2) for end in ("ed", "ing", "ation", "ness"))
+
+
+def _is_a_typo(word: str, language: str) -> bool:
+    """A short name is a letter off some word by chance, so that word must be commoner."""
+    near = _misspellings(language, 4 if len(word) > 5 else 5)
+    return len(word) > 4 and not near.isdisjoint(_less_a_letter(word))
+
+
+@cache
+def _misspellings(language: str, least: int) -> set[str]:
+    common = (word for word, usual in frequencies(language).items() if usual > least)
+    return {each for word in common for each in _less_a_letter(word)}
+
+
+def _less_a_letter(word: str) -> list[str]:
+    return [word[:at] + word[at + 1 :] for at in range(min(len(word), 20) + 1)]
+
+
+def _stem(word: str) -> str:
+    """Russian and Greek decline their names."""
+    return _ENDING.sub("", word) if _INFLECTED.match(word) else word
 
 
 def _provider(kind: str, locale: str) -> Any:
     return import_module(f"faker.providers.{kind}.{locale}").Provider
-
-
-def _names(locales: Iterable[str], which: str) -> set[str]:
-    lists = (getattr(_provider("person", locale), which) for locale in locales)
-    return {plain_letters(name) for names in lists for name in names}

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice, pairwise
 from pathlib import Path
@@ -11,7 +11,7 @@ from typing import Any
 from anek.errors import Problem, Refused
 from anek.inputs.text import shown
 from anek.logs.reading.columns import HEADER_NAMES, ColumnFlags, Columns
-from anek.logs.reading.messages import Fields, Said, UnknownRole
+from anek.logs.reading.messages import Fields, Said, UnknownRole, author_in
 from anek.logs.reading.pieces import RowContent, seconds
 from anek.logs.reading.rows import SUFFIXES, BadRow, read_rows
 from anek.logs.reading.sampling import ChatSample, Placed
@@ -48,6 +48,8 @@ class LoggedChat:
     """The row's other fields, where one row is the whole conversation."""
     intent: str | None = None
     """Of the whole conversation."""
+    people: Collection[str] = ()
+    """What the log calls its users."""
 
 
 @dataclass
@@ -174,7 +176,10 @@ def _chat(rows: list[Placed]) -> LoggedChat:
                 # A trace starts with the agent's line before it, which the last trace has told.
                 if at or turns[-1].replies[-1:] != [said.text]:
                     _add(turns[-1], said)
-    return LoggedChat(turns, rows[0].line, rows[0].piece.fields or {}, rows[0].piece.intent)
+    fields = rows[0].piece.fields or {}
+    people = {said.author for row in rows for said in row.piece.said if said.speaker == "user"}
+    people = {*people, author_in(fields)} - {""}
+    return LoggedChat(turns, rows[0].line, fields, rows[0].piece.intent, sorted(people))
 
 
 def _add(turn: LoggedTurn, said: Said) -> None:

@@ -13,6 +13,7 @@ from anek.logs.reading.messages import (
     Fields,
     Said,
     UnknownRole,
+    author_in,
     intent_name,
     messages_within,
     read_call,
@@ -139,7 +140,10 @@ class Columns:
             said = messages_within(text, speaker)[-1:]
         else:
             said = [Said(speaker, str(text))]
-        said = [each._replace(intent=intent) for each in said] if intent else said
+        role = role_name(_cell(row, self.role))
+        # Where a flag has named the agent, the other roles are people's names.
+        author = author_in(row) or ("" if field_key(role) in SPEAKERS else role)
+        said = [each._replace(intent=intent or each.intent, author=author) for each in said]
         listed = unpacked(_cell(row, self.tools))
         if speaker == "tool" and isinstance(listed, str):
             said = [each._replace(tool=listed or None) for each in said]

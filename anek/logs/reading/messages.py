@@ -19,6 +19,8 @@ _CALLS = ("toolcall", "tooluse", "functioncall")
 _RESULTS = ("toolcallresponse", "toolresult", "functionresponse")
 _AUTHORS = ("role", "speaker", "sendertype", "sender", "author", "from")
 _CONTENTS = ("text", "content", "parts", "message", "value", "utterance", "body", "msg", "output")
+_PEOPLE = ("", "user", "customer", "visitor", "contact", "sender", "author", "from")
+_NAME_FIELDS = {f"{who}{part}name" for who in _PEOPLE for part in ("", "first", "last", "full")}
 USUAL_SPEAKERS = Speakers()
 
 
@@ -38,6 +40,8 @@ class Said(NamedTuple):
     tool: str | None = None
     """Whose result a tool's message is."""
     intent: str | None = None
+    author: str = ""
+    """The person's name, where the log has it."""
 
 
 def fields_of(value: Any, what: str) -> Fields:
@@ -103,7 +107,9 @@ def read_message(value: Any, speakers: Speakers = USUAL_SPEAKERS) -> list[Said]:
         elif kind.endswith("text"):
             texts.append(_all_text(part))
     intent = intent_name(message.get("intent"))
-    said = Said(speaker, "\n".join(filter(None, texts)), tuple(calls), intent=intent)
+    said = Said(
+        speaker, "\n".join(filter(None, texts)), tuple(calls), None, intent, author_in(message)
+    )
     return results if results and not said.text else [*results, said]
 
 
@@ -125,6 +131,14 @@ def read_call(value: Any) -> LoggedCall:
     if not isinstance(name := first_of(call, "name", "tool", "toolname"), str):
         raise ValueError('a tool call has no "name"')
     return LoggedCall(name, first_of(call, "arguments", "args", "input"))
+
+
+def author_in(fields: Fields) -> str:
+    """From columns such as `first_name`, or from an object such as `author: {"name": ...}`."""
+    people = (fields.get(key) for key in _AUTHORS)
+    names = [each.get("name") for each in people if isinstance(each, dict)]
+    names += [fields[key] for key in _NAME_FIELDS.intersection(fields)]
+    return " ".join(sorted(name for name in names if isinstance(name, str)))
 
 
 def intent_name(value: Any) -> str | None:

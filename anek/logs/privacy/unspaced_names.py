@@ -1,0 +1,90 @@
+"""Finds names in Chinese, Japanese, Korean and Thai, where no space marks where a name ends."""
+
+from collections.abc import Collection, Iterator
+
+import regex
+
+from anek.logs.privacy.vocabulary import frequencies, vocabulary
+
+_KANJI, _KATAKANA = r"[\p{Han}々]", r"[\p{Katakana}ー・]"
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}ー々"
+_RUN = regex.compile(rf"[{UNSPACED}]+")
+_KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
+_JAPANESE_NAME = rf"({_KANJI}{{1,4}} ?{_KANJI}{{0,3}}|{_KATAKANA}{{2,12}})"
+_THAI_WORD = r"\p{Thai}{2,20}?(?=ค่ะ|คะ|ครับ|นะ|จ้า|[^\p{Thai}]|$)"
+_INTRODUCED = regex.compile(
+    r"(?:my name is|我叫|名字[是叫]|姓名|收件人|联系人|聯絡人)[是:： ]{0,2}(\p{Han}{2,3})"
+    rf"|(?:名前|氏名|名義)[はが:： ]{{1,2}}{_JAPANESE_NAME}"
+    rf"|(?<![おご]|{_KANJI}){_JAPANESE_NAME}(?<![皆仕同模多者員屋])"
+    r"(?:と申|とい[いう]|と言い|さん|様|くん|ちゃん)"
+    r"|(?:娘|息子|妻|夫|[母父姉兄妹弟])の(\p{Hiragana}{2,3}?|\p{Han}{1,2})[のがはをに]"
+    r"|(?:my name is|이름은?|성함은?|예약자|수령인):? "
+    r"(\p{Hangul}{2,3}?)(?:입니다|이에요|예요|이고|\b)"
+    rf"|(?:ชื่อ|นามสกุล|นางสาว|นาย)(?!ผิด|ใน|ไม่|ที่|บัญชี) ?({_THAI_WORD}(?: {_THAI_WORD})?)"
+)
+_CHINESE_TITLE = regex.compile("先生|女士|小姐|太太|医生|醫生|老师|老師|师傅|經理|经理")
+_KOREAN_END = regex.compile(
+    "(?:입니다|이에요|예요|인데요?|이고|이?라고|님.*|씨.*|에게|한테|이?[가는랑]?)$"
+)
+
+
+def find_unspaced_names(text: str, told: Collection[str]) -> Iterator[tuple[int, int]]:
+    """`told` holds names that other messages gave away."""
+    if text.isascii():
+        return
+    yield from (match.span(match.lastindex or 0) for match in _INTRODUCED.finditer(text))
+    is_japanese = bool(_KANA.search(text))
+    for run in _RUN.finditer(text):
+        letters, at = run[0], 0
+        while at < len(letters):
+            rest = letters[at : at + 15]
+            size = max((n for n in range(2, len(rest) + 1) if rest[:n] in told), default=0)
+            if size := size or _listed_at(rest, at == 0, is_japanese):
+                yield run.start() + at, run.start() + at + size
+            at += size or _chinese_word(rest) or 1
+
+
+def _listed_at(rest: str, opens: bool, is_japanese: bool) -> int:
+    """The length of the name with which `rest` starts, or 0."""
+    known = vocabulary()
+    if regex.match(r"\p{Hangul}", rest):
+        name = _KOREAN_END.sub("", rest) if opens else ""
+        is_full = len(name) == 3 and name[0] in known.family
+        is_listed = name[-2:] in known.given and (is_full or len(name) == 2)
+        is_addressed = is_full and len(rest) > 4 and not _is_korean_word(name)
+        return len(name) if is_listed or is_addressed else 0
+    if is_japanese or regex.match(r"\p{Thai}", rest):
+        sizes = range(2 if is_japanese else 5, len(rest) + 1)
+        size = max(
+            (n for n in sizes if rest[:n] in known.family or rest[:n] in known.given), default=0
+        )
+        whole = regex.match(rf"{_KANJI}{{2,5}}(?=です)", rest)
+        if whole and opens and len(whole[0]) > 2 and not _is_japanese_words(whole[0]):
+            return whole.end()
+        return max(size, len(regex.match(rf"{_KANJI}{{0,5}}", rest)[0])) if size else 0
+    if "zh" not in known.family.get(rest[0], ()):
+        return 0
+    if _CHINESE_TITLE.match(rest, 1):
+        return 1
+    # A surname, and then characters that make no word and are no particles.
+    usual = frequencies("zh")
+    loose = [
+        not _chinese_word(rest[at:]) and usual.get(rest[at], 0) < 5.6 for at in range(len(rest))
+    ]
+    size = [*loose[:3], False].index(False)
+    if rest[1:3] in known.given and not _chinese_word(rest):
+        return min(3, len(rest))
+    # Dishes and brands make no word either, but they run on into more that is none.
+    return size if size > 1 and (opens or size == 3) and not any(loose[3:4]) else 0
+
+
+def _chinese_word(text: str) -> int:
+    return next((n for n in (4, 3, 2) if len(text) >= n and text[:n] in frequencies("zh")), 0)
+
+
+def _is_korean_word(text: str) -> bool:
+    return any(frequencies("ko").get(each, 0) > 3.5 for each in (text, text[:2], text[1:]))
+
+
+def _is_japanese_words(text: str) -> bool:
+    return any(frequencies("ja").get(each, 0) > 4.3 for each in (text, text[:2], text[-2:]))
