@@ -76,7 +76,7 @@ def is_left(kind, value, text):
     if kind.startswith("name"):
         words = [w for w in re.split(r"[\s,.-]+", value) if len(w) > 2 or not w.isascii()]
         return any(re.search(rf"(?<![a-z]){re.escape(w)}(?![a-z])", text) for w in words or [value])
-    pieces = re.findall(r"[^\W_]{3,}", value) or [value]
+    pieces = re.findall(r"[^\W_]{3,}", value.removesuffix(".com")) or [value]
     return sum(piece in text for piece in pieces) > len(pieces) / 2
 
 

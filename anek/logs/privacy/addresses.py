@@ -3,7 +3,7 @@
 _STREETS = (
     "street|st|avenue|ave|road|rd|boulevard|blvd|lane|ln|drive|dr|court|ct|place|pl|way|terrace"
     "|square|crescent|close|highway|hwy|parkway|circle|nagar|marg|colony|layout|gardens|grove|mews"
-    "|cres|trail|parade|quay|pike|plaza|loop|estate|heights|\\w{3,}way"
+    "|cres|trail|parade|quay|pike|pkwy|plaza|loop|estate|heights|\\w{3,}way"
 )
 _STREETS_BEFORE_NAME = (
     r"rue|bd|boulevard|all[ée]e|chemin|impasse|calle|carrera|avenida|av\.|paseo|rua|viale|piazza"

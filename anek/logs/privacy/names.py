@@ -98,7 +98,9 @@ class NameFinder:
             goes_on = 0 < run < 4 and word.gap in ("", "." * (len(words[at - 1].typed) == 1))
             if goes_on and (word.plain in cues.PARTICLES or len(word.plain) == 1):
                 continue
-            if word.odds <= ORDINARY and not is_capital:
+            if (word.plain in cues.PERSONS and word.odds < 3) or (
+                word.odds <= ORDINARY and not is_capital
+            ):
                 run = 0
                 continue
             context = _context(words[max(0, at - 5) : at], word, following)

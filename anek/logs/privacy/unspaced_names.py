@@ -10,13 +10,13 @@ _KANJI, _KATAKANA = r"[\p{Han}々]", r"[\p{Katakana}ー・]"
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}ー々"
 _RUN = regex.compile(rf"[{UNSPACED}]+")
 _KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
-_JAPANESE_NAME = rf"({_KANJI}{{1,4}} ?{_KANJI}{{0,3}}|{_KATAKANA}{{2,12}})"
+_JAPANESE_NAME = rf"({_KANJI}{{1,4}} ?{_KANJI}{{0,3}}|{_KATAKANA}{{2,12}}(?: {_KATAKANA}{{2,8}})?)"
 _THAI_WORD = r"\p{Thai}{2,20}?(?=ค่ะ|คะ|ครับ|นะ|จ้า|[^\p{Thai}]|$)"
 _INTRODUCED = regex.compile(
     r"(?:my name is|我叫|名字[是叫]|姓名|收件人|联系人|聯絡人)[是:： ]{0,2}(\p{Han}{2,3})"
     rf"|(?:名前|氏名|名義)[はが:： ]{{1,2}}{_JAPANESE_NAME}"
     rf"|(?<![おご]|{_KANJI}){_JAPANESE_NAME}(?<![皆仕同模多者員屋])"
-    r"(?:と申|とい[いう]|と言い|さん|様|くん|ちゃん)"
+    r"(?:と申|とい[いう]|と言い|名義|さん|様|くん|ちゃん)"
     r"|(?:娘|息子|妻|夫|[母父姉兄妹弟])の(\p{Hiragana}{2,3}?|\p{Han}{1,2})[のがはをに]"
     r"|(?:my name is|이름은?|성함은?|예약자|수령인):? "
     r"(\p{Hangul}{2,3}?)(?:입니다|이에요|예요|이고|\b)"
@@ -51,8 +51,8 @@ def _listed_at(rest: str, opens: bool, is_japanese: bool) -> int:
         name = _KOREAN_END.sub("", rest) if opens else ""
         is_full = len(name) == 3 and name[0] in known.family
         is_listed = name[-2:] in known.given and (is_full or len(name) == 2)
-        is_addressed = is_full and len(rest) > 4 and not _is_korean_word(name)
-        return len(name) if is_listed or is_addressed else 0
+        is_rare = is_full and not _is_korean_word(name)
+        return len(name) if is_listed or is_rare else 0
     if is_japanese or regex.match(r"\p{Thai}", rest):
         sizes = range(2 if is_japanese else 5, len(rest) + 1)
         size = max(
@@ -61,7 +61,8 @@ def _listed_at(rest: str, opens: bool, is_japanese: bool) -> int:
         whole = regex.match(rf"{_KANJI}{{2,5}}(?=です)", rest)
         if whole and opens and len(whole[0]) > 2 and not _is_japanese_words(whole[0]):
             return whole.end()
-        return max(size, len(regex.match(rf"{_KANJI}{{0,5}}", rest)[0])) if size else 0
+        kanji = regex.match(rf"{_KANJI}{{1,5}}", rest)
+        return max(size, kanji.end()) if size and kanji else size
     if "zh" not in known.family.get(rest[0], ()):
         return 0
     if _CHINESE_TITLE.match(rest, 1):

@@ -94,7 +94,9 @@ class Vocabulary:
         if language != "en":
             odds -= 2 * max(0, usual - (4.1 if language in given | family else 3.2))
         elif word in self._everyday:
-            odds = min(odds - 5, -1) - max(0, usual - 5)
+            odds = (-1 if language in given else -2 if language in family else ORDINARY) - max(
+                0, usual - 5
+            )
         else:
             odds -= max(0, usual - 3.5) * (1.2 if language in given else 2)
             odds -= _how_english(word) if usual > 3.6 or _is_inflected(word) else 0
