@@ -30,7 +30,7 @@ from anek.explain.experiment import Experiment
 from anek.explain.parting import difference_of
 from anek.explain.pinning import Pinned, pin
 from anek.explain.trying import AgentHealth, Tries, is_down
-from anek.records import Charge, Entry, Finding, Run, Scenario, Trial
+from anek.records import Charge, Entry, Finding, Run, Scenario, Trial, talk_digest
 from anek.secrets import REDACTED
 from anek.store import TRIES_FOLDER, RunWriter, load_labels, load_run
 
@@ -233,12 +233,14 @@ def _scenarios(run: Run, trials: Sequence[Trial], project: Project) -> dict[str,
     refuse_unknown_steps(list(saved.values()), project.registry)
     for path, own in grouped(saved.values(), lambda scenario: scenario.path).items():
         lacking = {each.id for each in own if REDACTED in to_json(each).decode()}
+        by_talk = grouped(own, talk_digest)
         with nullcontext() if lacking else suppress(Refused):
             for today in project.scenarios(paths=[path], tags=None, name=[]):
                 if today.id in lacking:
                     saved[today.id] = today
-                elif today.once and today.id in saved:
-                    saved[today.id] = replace(saved[today.id], tags=today.tags)
+                elif today.once:  # It may have been renamed or edited too.
+                    same = [today.id, *(each.id for each in by_talk.get(talk_digest(today), ()))]
+                    saved |= {id: replace(saved[id], tags=today.tags) for id in same if id in saved}
     return saved
 
 

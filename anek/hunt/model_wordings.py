@@ -4,7 +4,8 @@ import asyncio
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from functools import partial
+from typing import NamedTuple
 
 from anek.errors import Unmeasured, shorten
 from anek.hunt.prompts import FIELDS, LEEWAY, Lesson, hunting_request
@@ -14,12 +15,10 @@ from anek.llm.answers import ask
 from anek.llm.protocol import Model
 from anek.personas import Persona
 from anek.records import EditKey, HuntedWording, Tactic
-from anek.secrets import encodable
 from anek.voice.guards import wording_fault
 from anek.voice.line_keys import line_keys
 from anek.voice.meaning import MeaningCheck, Rewording, changes_the_meaning
-from anek.voice.rewording import LineToWord, copying_fault
-from anek.voice.roles import unwrapped
+from anek.voice.rewording import LineToWord, copying_fault, read_wordings
 
 _MOST_SHOWN = 6
 _LONGEST_SHOWN = 300
@@ -126,7 +125,9 @@ class ModelWordings:
         used = [said for each in target.tried if (said := _as_one(each, place)) != plain]
         line = LineToWord(plain, earlier, used[-_MOST_SHOWN:], stock.refused.pop(place, []))
         request = hunting_request(persona, line, list(self._lessons), stock.calls)
-        texts, _ = await ask(self._model, request, lambda answer: _read(answer, plain))
+        texts, _ = await ask(
+            self._model, request, partial(read_wordings, dict.fromkeys(FIELDS, plain))
+        )
         drafts = []
         for tactic in missing:
             wording = HuntedWording(tactic=tactic, lines=list(target.lines), edits=[_edit(tactic)])
@@ -161,9 +162,3 @@ def _fault(draft: _Draft) -> str | None:
     if not (draft.wording.lines[draft.place] and all(draft.wording.first_messages.values())):
         return "must not be empty"
     return wording_fault(line, said) or copying_fault(draft.persona, line, said)
-
-
-def _read(answer: dict[str, Any], line: str) -> dict[str, str]:
-    if missing := [name for name in FIELDS if not isinstance(answer.get(name), str)]:
-        raise ValueError(f"{missing[0]} is missing, or is not text")
-    return {name: unwrapped(encodable(answer[name]), line) for name in FIELDS}

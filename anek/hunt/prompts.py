@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from anek.llm.protocol import ModelMessage, Request
+from anek.llm.protocol import Request
 from anek.personas import Persona
 from anek.records import Tactic
 from anek.voice.prompts import quoted
-from anek.voice.rewording import LineToWord, line_notes, portrait
+from anek.voice.rewording import LineToWord, line_notes, portrait, wordings_request
 
 HUNTING = """\
 You reword one message that a customer sends to a company, to find fair wordings that its chat \
@@ -45,9 +45,6 @@ LEEWAY: dict[Tactic, str] = {
 """The model's tactics, each with what the meaning check is to overlook."""
 FIELDS = ("reword", "aside", "correction", "split_first", "split_second")
 
-_ROOM_TO_THINK = 2000
-_MOST_TOKENS = 16_000
-
 
 class Lesson(NamedTuple):
     """A wording that broke another scenario."""
@@ -66,11 +63,4 @@ def hunting_request(
         for each in lessons
     ]
     parts += ["", *line_notes(line), f"The message: {quoted(line.line)}"]
-    schema = {
-        "type": "object",
-        "properties": {name: {"type": "string"} for name in FIELDS},
-        "required": list(FIELDS),
-        "additionalProperties": False,
-    }
-    room = min(_ROOM_TO_THINK + 4 * (len(line.line) + 100), _MOST_TOKENS)
-    return Request(HUNTING, [ModelMessage("user", "\n".join(parts))], room, schema)
+    return wordings_request(HUNTING, parts, dict.fromkeys(FIELDS, line.line))

@@ -8,7 +8,7 @@ from typing import Any
 from anek.errors import Unmeasured
 from anek.judge.prompts import SYSTEM
 from anek.judge.questions import Pairs, Question
-from anek.llm.protocol import ModelMessage, Request
+from anek.llm.protocol import ModelMessage, Request, closed_object
 from anek.records import (
     CardPart,
     ChoicePart,
@@ -113,7 +113,7 @@ def _question(question: Question) -> Document:
 
 @lru_cache(maxsize=256)
 def _schema(shapes: tuple[tuple[Sequence[tuple[str, str]], bool, bool], ...]) -> Document:
-    """Closed objects with every field required and text enums: the form all providers accept."""
+    """With text enums, the only kind that all providers accept."""
     answers = {}
     for index, (choices, asks_confidence, lists_claims) in enumerate(shapes):
         fields: Document = {
@@ -126,14 +126,5 @@ def _schema(shapes: tuple[tuple[Sequence[tuple[str, str]], bool, bool], ...]) ->
             fields["confidence"] = {"type": "string", "enum": _CONFIDENCES}
         if lists_claims:
             fields["unverified_claims"] = {"type": "array", "items": {"type": "string"}}
-        answers[question_id(index)] = _closed(fields)
-    return _closed(answers)
-
-
-def _closed(properties: Document) -> Document:
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": list(properties),
-        "additionalProperties": False,
-    }
+        answers[question_id(index)] = closed_object(fields)
+    return closed_object(answers)

@@ -81,3 +81,13 @@ class Model(Protocol):
     def role(self) -> Role: ...
 
     async def complete(self, request: Request) -> Completion: ...
+
+
+def closed_object(properties: dict[str, Any]) -> dict[str, Any]:
+    """The schema of an object with all of these fields and no other, which all providers accept."""
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }

@@ -10,7 +10,7 @@ from typing import Any
 from anek.errors import Unmeasured, shorten
 from anek.llm.answers import ask
 from anek.llm.models import Models
-from anek.llm.protocol import Model, ModelMessage, Request, blame
+from anek.llm.protocol import Model, ModelMessage, Request, blame, closed_object
 from anek.secrets import encodable
 from anek.voice.prompts import MEANING, quoted
 
@@ -19,22 +19,10 @@ _MOST_CHARACTERS = 40_000
 _ROOM_TO_THINK = 4000
 # A model that has passed this many batches is forgiven one miss, and is asked that batch again.
 _PASSES_FOR_A_SLIP = 5
-_VERDICT = {
-    "type": "object",
-    "properties": {
-        "pair": {"type": "integer"},
-        "difference": {"type": "string"},
-        "same": {"type": "boolean"},
-    },
-    "required": ["pair", "difference", "same"],
-    "additionalProperties": False,
-}
-_SCHEMA = {
-    "type": "object",
-    "properties": {"verdicts": {"type": "array", "items": _VERDICT}},
-    "required": ["verdicts"],
-    "additionalProperties": False,
-}
+_VERDICT = closed_object(
+    {"pair": {"type": "integer"}, "difference": {"type": "string"}, "same": {"type": "boolean"}}
+)
+_SCHEMA = closed_object({"verdicts": {"type": "array", "items": _VERDICT}})
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,14 @@
 """One call to the voice model, which words a persona's lines of one conversation."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 from zlib import crc32
 
 from anek.llm.answers import ask
-from anek.llm.protocol import Model, ModelMessage, Request
+from anek.llm.protocol import Model, ModelMessage, Request, closed_object
 from anek.personas import Persona
 from anek.secrets import encodable
 from anek.voice.facts import exact_facts
@@ -38,36 +38,38 @@ async def reword(
 ) -> list[str]:
     """A wording for each line, not yet guarded or checked."""
     request = rewording_request(persona, lines, repetition)
+    wordings, _ = await ask(model, request, partial(read_wordings, _named(lines)))
+    return list(wordings.values())
 
-    def read(answer: dict[str, Any]) -> list[str]:
-        wordings = []
-        for number, each in enumerate(lines, 1):
-            if not isinstance(said := answer.get(f"line_{number}"), str):
-                raise ValueError(f"line_{number} is missing, or is not text")
-            wordings.append(unwrapped(encodable(said), each.line))
-        return wordings
 
-    wordings, _ = await ask(model, request, read)
-    return wordings
+def read_wordings(lines: Mapping[str, str], answer: dict[str, Any]) -> dict[str, str]:
+    """`lines` gives each field of the answer, with the line that it words."""
+    if missing := [name for name in lines if not isinstance(answer.get(name), str)]:
+        raise ValueError(f"{missing[0]} is missing, or is not text")
+    return {name: unwrapped(encodable(answer[name]), line) for name, line in lines.items()}
+
+
+def wordings_request(system: str, parts: Sequence[str], lines: Mapping[str, str]) -> Request:
+    """Asks for a text in each field of `lines`, with room for a wording of its line."""
+    schema = closed_object({name: {"type": "string"} for name in lines})
+    room = min(_ROOM_TO_THINK + sum(len(line) + 100 for line in lines.values()), _MOST_TOKENS)
+    return Request(system, [ModelMessage("user", "\n".join(parts))], room, schema)
 
 
 def rewording_request(persona: Persona, lines: Sequence[LineToWord], repetition: int) -> Request:
     """In plain sentences, since a small model copies the shape of a prompt that is JSON."""
-    names = [f"line_{number}" for number in range(1, len(lines) + 1)]
+    named = _named(lines)
     parts = [*portrait(persona, crc32(lines[0].line.encode(errors="replace")) + repetition), ""]
     parts += [variation(repetition)] if repetition > 1 else []
     parts.append("What the customer has to say, in plain words:")
-    for name, each in zip(names, lines, strict=True):
+    for name, each in zip(named, lines, strict=True):
         parts += ["", *line_notes(each), f"{name}: {quoted(each.line)}"]
     parts += ["", "Do not copy that. Say it again in other words, in this customer's own style."]
-    schema = {
-        "type": "object",
-        "properties": {name: {"type": "string"} for name in names},
-        "required": names,
-        "additionalProperties": False,
-    }
-    room = min(_ROOM_TO_THINK + sum(len(each.line) + 100 for each in lines), _MOST_TOKENS)
-    return Request(REWORDING, [ModelMessage("user", "\n".join(parts))], room, schema)
+    return wordings_request(REWORDING, parts, named)
+
+
+def _named(lines: Sequence[LineToWord]) -> dict[str, str]:
+    return {f"line_{number}": each.line for number, each in enumerate(lines, 1)}
 
 
 def copying_fault(persona: Persona, line: str, wording: str) -> str | None:

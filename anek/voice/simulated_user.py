@@ -11,7 +11,7 @@ from anek.errors import shorten
 from anek.inputs.validation import fold_name
 from anek.llm.answers import ask
 from anek.llm.cache import request_key
-from anek.llm.protocol import Model, ModelMessage, Request
+from anek.llm.protocol import Model, ModelMessage, Request, closed_object
 from anek.llm.sharing import SharedCalls
 from anek.personas import Persona
 from anek.records import Turn
@@ -28,15 +28,9 @@ _ENDINGS: dict[str, Literal["done", "gave_up"] | None] = {
     "done": "done",
     "gave_up": "gave_up",
 }
-_SCHEMA = {
-    "type": "object",
-    "properties": {
-        "message": {"type": "string"},
-        "status": {"type": "string", "enum": [*_ENDINGS]},
-    },
-    "required": ["message", "status"],
-    "additionalProperties": False,
-}
+_SCHEMA = closed_object(
+    {"message": {"type": "string"}, "status": {"type": "string", "enum": [*_ENDINGS]}}
+)
 _REQUEST = re.compile(
     r"[?？]|\b(?:please|kindly|provide|confirm|tell me|give me|send me|enter|let me know|need)\b"
 )

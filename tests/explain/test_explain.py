@@ -134,10 +134,13 @@ def test_it_says_first_how_many_conversations_may_be_sent(project, failed_run):
     assert len(agent.heard) - before <= 40
 
 
-def test_a_once_tag_that_was_added_after_the_run_holds(project, failed_run):
+@pytest.mark.parametrize("name", ["Example", "Renamed"])
+def test_a_once_tag_that_was_added_after_the_run_holds(project, failed_run, name):
     agent = failed_run(english_only)
     before = len(agent.heard)
     project.scenario(*FORGOT, tags="@once @personas:neutral_baseline,maria_garcia")
+    file = project.root / "features/test.feature"
+    file.write_text(file.read_text().replace("Example", name))
     output = project.anek("explain").output
     assert ("nothing is sent" in output, "@once" in output) == (True, True)
     assert len(agent.heard) == before

@@ -186,7 +186,7 @@ def test_a_hunt_takes_one_agent(project, bot):
 def test_an_agent_that_goes_down_does_not_pass(project, bot, good_calls, answer, said):
     calls = count()
     agent = bot(lambda message: "ok" if next(calls) < good_calls else answer)
-    done = hunt(project, agent, "--budget", 200)
+    done = hunt(project, agent, "--budget", 200, "--concurrency", 1)
     assert done.code == 3
     assert said in done.output
     assert len(agent.heard) < 50

@@ -58,6 +58,8 @@ def update_gate(trials: Sequence[TrialFacts], path: str, ending: Ending | None) 
         message += f" In {silent:,} of those the agent gave no answer."
     if max(trial.repetition for trial in trials) == 1:
         message += " If the agent varies, record it with --repeat 5."
+    elif shows_noise(trials) and first_wordings(trials):
+        message += " The agent varies: recorded by `anek run`, the file would catch more."
     return Gate("reference", _NAME, agent, "passed", message)
 
 
