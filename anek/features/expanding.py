@@ -36,7 +36,9 @@ class Expander:
         matcher: Matcher,
         persona_names: Mapping[str, bool] | None,
         backends: Sequence[str],
+        most_dataset_rows: int | None = None,
     ) -> None:
+        self.most_dataset_rows = most_dataset_rows
         self.source = source
         self.matcher = matcher
         self.binder = Binder(matcher, source.secrets, source.folder, backends)
@@ -67,6 +69,8 @@ class Expander:
     ) -> Iterator[Located]:
         number = 0
         for row_set in row_sets(self.source, written, steps):
+            if row_set.dataset and self.most_dataset_rows:
+                del row_set.rows[self.most_dataset_rows :]
             own = row_set.examples.tags if row_set.examples else []
             tagged = self.tags.read(written.inherited_tags + written.tags + own)
             self._refuse_placeholders_in(background, row_set.rows[0])

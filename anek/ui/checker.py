@@ -28,9 +28,12 @@ class Checker:
         self._asking = threading.Lock()
         self._vocabulary: KnownSteps | None = None
 
-    def problems(self, path: str, text: str) -> list[Problem]:
-        """Those of the text, if it stood at that path, and any that keep it from being checked."""
-        return self._ask({"path": path, "text": text}).problems
+    def problems(self, path: str, text: str, *, quick: bool = False) -> list[Problem]:
+        """Those of the text, if it stood at that path, and any that keep it from being checked.
+
+        A quick check takes only the first rows of a dataset.
+        """
+        return self._ask({"path": path, "text": text, "quick": quick}).problems
 
     def vocabulary(self, *, reload: bool = False) -> KnownSteps:
         """Without `reload` it is as of the latest check, and so never waits for a slow one."""
@@ -46,7 +49,7 @@ class Checker:
             with suppress(OSError):
                 process.communicate()
 
-    def _ask(self, request: dict[str, str]) -> _Answer:
+    def _ask(self, request: dict[str, Any]) -> _Answer:
         with self._asking:
             process = self._process = self._process or subprocess.Popen(
                 self._command,

@@ -27,6 +27,7 @@ from anek.steps.matching import Matcher
 from anek.ui.vocabulary import KnownSteps, vocabulary_of
 
 _USUAL_FOLDERS = ("personas", "rubrics")
+_ROWS_IN_A_QUICK_CHECK = 20
 
 
 class LoadedProject:
@@ -55,11 +56,12 @@ class LoadedProject:
     def vocabulary(self) -> KnownSteps:
         return vocabulary_of(self._project.registry, list(self._personas or ()))
 
-    def problems(self, path: str, text: str) -> list[Problem]:
+    def problems(self, path: str, text: str, quick: bool) -> list[Problem]:
         project, settings = self._project, self._project.settings
         # A half-typed token is taken for a secret, and must not be hidden in later messages.
         source = Source(Path(path), text, deepcopy(settings.secrets))
-        expander = Expander(source, self._matcher, self._personas, list(settings.backends))
+        most_rows = _ROWS_IN_A_QUICK_CHECK if quick else None
+        expander = Expander(source, self._matcher, self._personas, [*settings.backends], most_rows)
         problems = Problems(self._elsewhere)
         with problems.gather():
             found = list(islice(expander.scenarios(), MAX_SCENARIOS))

@@ -15,8 +15,8 @@ class Excerpt(NamedTuple):
     last: int
 
 
-def scenario_around(text: str, line: int) -> Excerpt | None:
-    """None where that line is shared by several scenarios, as a background is."""
+def scenario_around(text: str, line: int) -> Excerpt:
+    """The whole file, where that line is shared by several scenarios, as a background is."""
     lines, keywords = text.split("\n"), keywords_of(language_of(text))
     parts: list[tuple[str, int]] = [("feature", 0)]
     in_doc_string, tags_at = False, None
@@ -34,7 +34,7 @@ def scenario_around(text: str, line: int) -> Excerpt | None:
     spans = [(role, range(start, end)) for (role, start), end in zip(parts, ends, strict=True)]
     *above, (role, own) = [each for each in spans if each[1].start < line] or spans[:1]
     if role in ("feature", "rule"):
-        return None
+        return Excerpt(text, 1, len(lines))
     rules = [span for role, span in above if role == "rule"]
     kept = {*above[0][1], *(rules[-1] if rules else ()), *own}
     shown = (written if at in kept else "" for at, written in enumerate(lines[: own.stop]))

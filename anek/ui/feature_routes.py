@@ -30,7 +30,9 @@ class _Body(BaseModel):
 class UnsavedFeature(_Body):
     path: str = Field(description="Where it would stand. The files that it names are beside that.")
     text: str
-    line: int | None = Field(None, description="Check only the scenario at this line, if any.")
+    line: int | None = Field(
+        None, description="Check only the scenario at this line, with a dataset's first rows."
+    )
 
 
 class EditedFeature(_Body):
@@ -97,7 +99,7 @@ def feature_routes(project: Workspace, checker: Checker) -> APIRouter:
         with found.gather():
             text = files.with_secrets(path, unsaved.text)
             excerpt = scenario_around(text, unsaved.line) if unsaved.line else None
-            found += checker.problems(path, excerpt.text if excerpt else text)
+            found += checker.problems(path, excerpt.text if excerpt else text, quick=bool(excerpt))
         found += stand_in_checks(path, unsaved.text)
         lines = (excerpt.first, excerpt.last) if excerpt else None
         if lines:

@@ -132,3 +132,16 @@ def test_drafts_are_accepted_edited_or_dropped(page, project, ui, text):
     assert "Six days." in accepted
     assert "anek:draft" not in accepted
     assert "Hello" in taken.read_text()
+
+
+def test_a_pause_checks_the_rows_that_a_key_leaves_out(page, project, ui, text):
+    project.write("features/rows.csv", "limit\n" + "5\n" * 50 + "soon\n")
+    outline = 'Scenario Outline: A\nWhen I say "hi"\nThen the response should not be empty'
+    project.write("features/test.feature", f"Feature: Rows\n@dataset:rows.csv\n{outline}")
+    page.goto(f"{ui.url}{EDITOR}?line=5")
+    expect(page.locator(".mistakes")).to_contain_text("no step uses the dataset")
+    page.keyboard.insert_text("\nAnd the response should be under <limit> words")
+    expect(page.locator(".mistakes")).to_contain_text("features/rows.csv:52")
+    verdict_is(page, "1 mistake")
+    asked = {"path": "features/test.feature", "text": text.input_value(), "line": 6}
+    assert ui.api.post("/check", json=asked).json()["problems"] == []

@@ -143,7 +143,7 @@ def test_a_scenario_checked_alone_has_the_problems_that_it_has_in_its_file(ui):
     for line in range(1, 25):
         asked = {"path": "features/test.feature", "text": text, "line": line}
         found = ui.api.post("/check", json=asked).json()
-        spans.add(span := tuple(found["lines"] or (1, 23)))
+        spans.add(span := tuple(found["lines"]))
         assert found["problems"] == [each for each in whole if span[0] <= each["line"] <= span[1]]
     assert spans == {(1, 23), (4, 11), (15, 16), (17, 23)}
 

@@ -1,4 +1,4 @@
-"""A run's results in the terminal: the trials, then the figures, and last the verdict."""
+"""A run's results in the terminal: any comparison, the trials, the figures, and last the verdict."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -30,10 +30,11 @@ def print_results(
         findings = [*hunt_lines(results, verbose=verbose), *causes]
         print_lines(console, [*findings, *_facts(results, folder), *_verdict(results)])
         return
+    if results.comparison:
+        print_section(console, comparison_section(results.comparison), details=verbose)
     print_trials(console, results, verbose=verbose)
     print_lines(console, causes)
-    compared = [comparison_section(results.comparison)] if results.comparison else []
-    for section in [*compared, *overview.sections(results)]:
+    for section in overview.sections(results):
         print_section(console, section, details=verbose)
     gates = gate_block(results.gates, naming_agents=len(results.agents) > 1)
     print_lines(console, [*gates, *_facts(results, folder), *_verdict(results)])

@@ -8,8 +8,9 @@ import { actionButton, problemNotice } from "./page_parts.js";
 
 const PAUSE_MS = 400;
 const LONG_FILE = 5000;
+const isSlowToCheck = (text) => text.length > LONG_FILE || /@dataset/i.test(text);
 
-// In a long file, each key has only the scenario at the caret checked, and a pause all of it.
+// Where a check is slow, a key has only the scenario at the caret checked, and a pause all of it.
 // Returns the verdict, the list, and the function that checks the whole file.
 export function watchForMistakes(box, pathOf) {
   const verdict = el("p", { role: "status" }, statusBadge("running", "Checking…"));
@@ -20,6 +21,7 @@ export function watchForMistakes(box, pathOf) {
   let checking = false;
   let next = null;
   let pause;
+  let wholeCheckMs = 0;
 
   // One check at a time. What was asked meanwhile comes next, and old findings never show.
   async function check(scope) {
@@ -27,15 +29,18 @@ export function watchForMistakes(box, pathOf) {
     if (checking) return (next = scope);
     checking = true;
     const asked = { path: pathOf(), text: box.text };
-    const isQuick = scope === "caret" && mistakes && asked.text.length > LONG_FILE;
+    const isQuick = scope === "caret" && mistakes && isSlowToCheck(asked.text);
     const line = isQuick ? box.caret.line : null;
+    const began = performance.now();
     const found = await post(["check"], { ...asked, line }).catch((error) => error);
+    if (!isQuick) wholeCheckMs = performance.now() - began;
     checking = false;
     if (asked.text === box.text && asked.path === pathOf()) take(found, asked.path);
     const waiting = next;
     next = null;
     if (waiting) check(waiting);
-    else if (found.lines) pause = setTimeout(check, PAUSE_MS, "file");
+    // A key that comes during the whole check has to wait, so a slow one needs a longer pause.
+    else if (found.lines) pause = setTimeout(check, Math.min(PAUSE_MS + wholeCheckMs, 3000), "file");
   }
 
   function take(found, path) {
