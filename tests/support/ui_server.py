@@ -6,6 +6,9 @@ import time
 
 import httpx
 
+# In seconds. Only a test that fails waits this long, so it allows for a slow, busy machine.
+PATIENCE = 120
+
 
 class Ui:
     def __init__(self, project, *flags):
@@ -17,7 +20,7 @@ class Ui:
         self.api = httpx.Client(
             base_url=f"{self.origin}/api",
             headers={"Authorization": f"Bearer {self.token}"},
-            timeout=60,
+            timeout=PATIENCE,
             trust_env=False,
         )
 
@@ -39,12 +42,12 @@ class Ui:
     def close(self):
         self.api.close()
         self.process.terminate()
-        output, _ = self.process.communicate(timeout=60)
+        output, _ = self.process.communicate(timeout=PATIENCE)
         assert "Traceback" not in output, output
 
 
 def wait_until(condition):
-    deadline = time.monotonic() + 60
+    deadline = time.monotonic() + PATIENCE
     while not condition():
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.05)

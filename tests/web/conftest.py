@@ -17,7 +17,7 @@ from tests.support.browser import (
 )
 from tests.support.project import Finished
 from tests.support.runs import make_run
-from tests.support.ui_server import Ui
+from tests.support.ui_server import PATIENCE, Ui
 from tests.web.pages import maria_fails_on_passwords
 
 
@@ -30,7 +30,7 @@ def _lacking(why):
 def playwright():
     from playwright.sync_api import expect, sync_playwright
 
-    expect.set_options(timeout=30_000)
+    expect.set_options(timeout=PATIENCE * 1000)
     with sync_playwright() as started:
         yield started
 
@@ -55,6 +55,7 @@ def firefox(playwright, tmp_path_factory):
 def page(request):
     """Fails the test on a script error, a dialog or a breach of the page's security policy."""
     page = request.getfixturevalue(request.param).new_page(viewport={"width": 1280, "height": 800})
+    page.set_default_timeout(PATIENCE * 1000)
     trouble = []
     page.on("pageerror", lambda error: trouble.append(error))
     page.on("dialog", lambda dialog: trouble.append(dialog.message) or dialog.dismiss())
@@ -73,7 +74,7 @@ def show(page, tmp_path):
         file = tmp_path / "report.html"
         file.write_text("".join(render_html(analyse(run))), encoding="utf-8")
         page.goto(f"{file.as_uri()}#/{at}")
-        page.locator("main > *").first.wait_for(state="attached")
+        page.locator("main > :not(.loading)").first.wait_for(state="attached")
 
     return open_report
 
@@ -100,7 +101,8 @@ def ui(project, closing):
 def stalling_bot(project, bot):
     """Two scenarios. The agent answers one at once, and the other when `release` is set."""
     release = threading.Event()
-    agent = bot(lambda message: "Hello" if message == "quick" or release.wait(60) else "Late")
+    agent = bot(lambda line: "Hello" if line == "quick" or release.wait(PATIENCE * 2) else "Late")
+    project.write("anek.config.yaml", f"timeout: {PATIENCE * 3}s")
     agent.release = release
     for line in ("quick", "slow"):
         steps = f'When the user says "{line}"', 'Then the response should contain "Hello"'

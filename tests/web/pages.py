@@ -13,6 +13,10 @@ def section(page, title):
     return page.locator("section", has=page.get_by_role("heading", name=title, exact=True)).first
 
 
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
 def squeezed(text):
     return " ".join(text.replace("|", " ").replace("`", "").split())
 

@@ -60,12 +60,12 @@ def test_the_demo_takes_one_click(page, project, ui):
     page.goto(ui.url)
     expect(page.get_by_text("No runs yet")).to_be_visible()
     page.get_by_role("button", name="Run the demo").click()
-    expect(page.locator(".heatmap")).to_contain_text("maria_garcia", timeout=90_000)
+    expect(page.locator(".heatmap")).to_contain_text("maria_garcia")
     expect(page.locator(".headline")).to_contain_text(f"of {project.results['summary']['total']}")
     page.locator(".status-key").get_by_role("link", name="failed").click()
     page.locator(".trial-row").first.click()
     page.get_by_role("button", name="Run again").click()
-    expect(page.locator(".headline")).to_contain_text("0 of 1 trial passed", timeout=90_000)
+    expect(page.locator(".headline")).to_contain_text("0 of 1 trial passed")
     assert project.results["trials"][0]["fault"] is None
 
 

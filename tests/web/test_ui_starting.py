@@ -10,18 +10,15 @@ from anek.store import list_runs, load_header
 from tests.support.judges import judge_answer
 from tests.support.model_server import ModelServer
 from tests.support.ui_server import wait_until
+from tests.web.pages import press
 
 SECRET = "sk-live-0123456789abcdef"
 GREETS = 'When the user says "hi"', 'Then the response should contain "Hello"'
 JUDGED = 'When the user says "hi"', 'Then the response should satisfy "greets"'
 
 
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
 def ends_as(page, title):
-    expect(page.locator("h1")).to_have_text(title, timeout=90_000)
+    expect(page.locator("h1")).to_have_text(title)
 
 
 def runs_of(project):
@@ -45,6 +42,7 @@ def test_a_cancelled_run_names_itself_and_resumes_though_another_ran(
     cancelled = ui.start(agent=[f"{stalling_bot.chat}?api_key={SECRET}"])
     page.goto(f"{ui.url}#/live/{cancelled}")
     expect(page.get_by_text("1 of 2 trials finished")).to_be_visible(timeout=90_000)
+    wait_until(lambda: "slow" in stalling_bot.heard)
     press(page, "Cancel run")
     ends_as(page, "Interrupted")
     expect(page.locator("code", has_text="--resume")).to_have_text(f"anek run --resume {cancelled}")
@@ -65,7 +63,7 @@ def test_a_run_that_goes_in_a_terminal_shows_its_progress(page, project, stallin
     page.goto(ui.url)
     expect(page.get_by_text("No runs yet")).to_be_visible()
     with project.spawn("run", "--agent", stalling_bot.chat, "--run-id", "typed") as process:
-        expect(page.get_by_role("row", name="typed")).to_contain_text("Running", timeout=90_000)
+        expect(page.get_by_role("row", name="typed")).to_contain_text("Running")
         page.goto(f"{ui.url}#/runs/typed")
         expect(page.get_by_text("1 of 2 trials finished")).to_be_visible()
         expect(page.get_by_role("button", name="Cancel run")).to_be_hidden()

@@ -8,7 +8,7 @@ import pytest
 from anek.store import is_running, load_header, load_run
 from tests.support.judges import judge_answer
 from tests.support.model_server import ModelServer
-from tests.support.ui_server import Ui, wait_until
+from tests.support.ui_server import PATIENCE, Ui, wait_until
 
 SECRET = "sk-live-0123456789abcdef"
 
@@ -60,7 +60,7 @@ def test_the_run_ends_with_the_server_and_is_saved(project, stalling_bot, ui, en
     watching = ui.events(run_id)
     next(watching), next(watching)
     ui.process.send_signal(ending)
-    assert ui.process.wait(60) == (0 if ending == signal.SIGINT else -ending)
+    assert ui.process.wait(PATIENCE) == (0 if ending == signal.SIGINT else -ending)
     wait_until(lambda: not is_running(project.run_folder))
     run = load_run(project.run_folder)
     assert (run.endings[-1].reason, len(run.gradings)) == ("interrupted", 1)
