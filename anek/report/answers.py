@@ -34,7 +34,7 @@ STANDINGS = {
 
 
 def answers(results: Results) -> dict[str, str]:
-    """By section. A section that does not apply to the run has an empty sentence."""
+    """By section. It is empty if the section does not apply, and may have a line for each agent."""
     return {
         "reference": _reference(results),
         "causes": _causes(results),
@@ -43,8 +43,8 @@ def answers(results: Results) -> dict[str, str]:
         "personas": _for_each_agent(results, _personas),
         "scenarios": _for_each_agent(results, _scenarios),
         "scores": _for_each_agent(results, _scores),
-        "labels": _labels(results),
-        "speed": f"{_for_each_agent(results, _speed)} {_cost(results)}".strip(),
+        "labels": _for_each_agent(results, _labels),
+        "speed": f"{_for_each_agent(results, _speed)}\n{_cost(results)}".strip(),
     }
 
 
@@ -52,7 +52,7 @@ def _for_each_agent(results: Results, answer: Callable[[Results, AgentRow], str]
     said = {agent.name: answer(results, agent) for agent in results.agents}
     if len(set(said.values())) == 1:
         return next(iter(said.values()))
-    return " ".join(f"On {agent}: {text}" for agent, text in said.items() if text)
+    return "\n".join(f"On {agent}: {text}" for agent, text in said.items() if text)
 
 
 def _reference(results: Results) -> str:
@@ -138,6 +138,8 @@ def _scenarios(results: Results, agent: AgentRow) -> str:
         unchecked = f"No scenario failed, but {open_ones:,} could not be fully checked."
         return unchecked if open_ones else "Every scenario passed."
     failing = f"{kinds.total():,} of {counted(len(rows), 'scenario')} failed"
+    if results.drafts and results.summary.total:
+        failing = f"Counting drafts, {failing}"
     if len(results.personas) == 1:
         flaky = f", {kinds['flaky']:,} of them {_HITS['flaky']}" if kinds["flaky"] else ""
         return f"{failing}{flaky}."
@@ -159,11 +161,13 @@ def _scores(_: Results, agent: AgentRow) -> str:
     return f"{which} {low.name}: {low.mean:.2f} on a scale from {low.low:g} to {low.high:g}."
 
 
-def _labels(results: Results) -> str:
-    for label, groups in grouped(results.failure_labels, lambda group: group.label).items():
-        turns = counted(sum(group.turns for group in groups), "turn")
-        return f"The worst that the judge found is {label.replace('_', ' ')}, in {turns}."
-    return ""
+def _labels(results: Results, agent: AgentRow) -> str:
+    if not (
+        worst := next((own for own in results.failure_labels if own.agent == agent.name), None)
+    ):
+        return ""
+    label, turns = worst.label.replace("_", " "), counted(worst.turns, "turn")
+    return f"The worst that the judge found is {label}, in {turns}."
 
 
 def _speed(_: Results, agent: AgentRow) -> str:

@@ -14,7 +14,8 @@ from anek.report.text import MARKS, VOICES, dollars, duration, one_line
 
 PERSONA_METHOD = (
     "Each trial counts once, and errors are left out. A gap is a persona's pass rate less the "
-    "baseline's on the same scenarios, in percentage points. The true value likely (95%) lies in "
+    "baseline's on the scenarios that they share, in percentage points. There, a trial whose "
+    "judged steps were skipped goes by its other checks. The true value likely (95%) lies in "
     "the range beside it, so a gap is clear only if that range leaves out 0. "
     "Simulated personas do not prove fairness to real speakers."
 )
@@ -89,15 +90,18 @@ def rate_cells(rate: Rate) -> dict[str, str]:
     }
 
 
-def plain_rates(results: Results, agent: AgentRow) -> dict[str, str]:
-    """By persona, the baseline's pass rate on its scenarios, where the baseline's row misleads."""
+def paired_rates(results: Results, agent: AgentRow) -> dict[str, str]:
+    """By persona, the two rates that its gap lies between, where the table's own would mislead."""
     rows = {row.persona: row for row in results.persona_rows if row.agent == agent.name}
-    overall = rows[BASELINE].rate.measured_rate if BASELINE in rows else None
-    paired = {name: row.gap.reference for name, row in rows.items() if row.gap}
+
+    def differs(paired: float, persona: str) -> bool:
+        return abs(paired - (rows[persona].rate.measured_rate or 0)) >= _NOTABLE_SHIFT
+
     return {
-        name: percent(rate)
-        for name, rate in paired.items()
-        if rate is not None and overall is not None and abs(rate - overall) >= _NOTABLE_SHIFT
+        name: f"{percent(gap.value)}, and plain wording {percent(gap.reference)}"
+        for name, row in rows.items()
+        if (gap := row.gap) and gap.value is not None and gap.reference is not None
+        if differs(gap.value, name) or differs(gap.reference, BASELINE)
     }
 
 
@@ -131,13 +135,13 @@ def _whose(results: Results, agent: AgentRow) -> str:
 
 def _personas(results: Results, agent: AgentRow) -> Table:
     own = [row for row in results.persona_rows if row.agent == agent.name]
-    plain = plain_rates(results, agent)
+    paired = paired_rates(results, agent)
     rows = [
         {
             "Persona": row.persona,
             "Status": f"{MARKS[row.status]} {row.status}",
             **rate_cells(row.rate),
-            ">Plain, same scenarios": plain.get(row.persona, ""),
+            "On shared scenarios": paired.get(row.persona, ""),
             ">Turns": f"{row.turns:,}",
             ">Failed steps": f"{row.failed_steps:,}",
         }

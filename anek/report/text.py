@@ -59,7 +59,7 @@ def one_line(text: str, limit: int = 200) -> str:
 
 
 def duration(seconds: float) -> str:
-    if seconds < 0.0005:
+    if seconds <= 0.0005:
         return "<1 ms"
     if seconds < 0.9995:
         return f"{seconds * 1000:.0f} ms"

@@ -113,7 +113,8 @@ def _kind(header: Header) -> RunKind:
 
 def _scope(header: Header) -> str:
     flags = header.flags
-    paths = [path for path in _listed(flags.get("paths")) if Path(path) != Path("features")]
+    paths = _listed(flags.get("paths"))
+    paths = ["all features" if Path(path) == Path("features") else path for path in paths]
     files = counted(len(paths), "path") if len(paths) > 3 else ", ".join(paths)
     parts: list[Any] = [
         files or "all features",

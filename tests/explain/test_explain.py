@@ -156,7 +156,7 @@ def test_a_changed_meaning_is_laid_on_the_voice_and_not_pinned(project, failed_r
     failed_run(english_only)
     model.check = lambda call: meaning_verdicts(call, lambda *_: "asks for more")
     output = project.anek("explain", "--pin", "pins.feature").output
-    assert "the voice's fault" in output
+    assert "the voice is at fault" in output
     assert not (project.root / "pins.feature").exists()
 
 

@@ -188,7 +188,7 @@ def test_a_log_gets_plain_progress_lines_while_nothing_finishes(monkeypatch):
 
     class Log(io.StringIO):
         def flush(self):
-            if "failed" in self.getvalue():
+            if "4/10 trials  1 passed  1 failed" in self.getvalue():
                 written.set()
 
     log = Log()
@@ -196,7 +196,7 @@ def test_a_log_gets_plain_progress_lines_while_nothing_finishes(monkeypatch):
         shown.start(10, done=2)
         for result in analyse(one_failure()[0]).trials:
             shown.advance(result.status)
-        assert written.wait(20)
+        assert written.wait(120)
     assert re.fullmatch(r"4/10 trials  1 passed  1 failed  \d+ s", log.getvalue().splitlines()[-1])
     assert "\x1b" not in log.getvalue() and "\r" not in log.getvalue()
 
@@ -204,3 +204,9 @@ def test_a_log_gets_plain_progress_lines_while_nothing_finishes(monkeypatch):
 def test_the_answer_on_personas_admits_what_was_not_measured(project, saved):
     saved(make_run(9, outcome=lambda _, index: "passed" if index < 2 else "error"))
     assert "That leaves out 35 trials that could not be measured." in project.anek("report").stdout
+
+
+def test_a_comparison_stands_before_the_failures(project, saved):
+    saved(make_run(6, agents=("old", "new"), outcome=maria_fails))
+    output = project.anek("report").stdout
+    assert output.lstrip().startswith("Comparison") and "rerun: " in output

@@ -78,14 +78,17 @@ PIECES = [*MARKUP, *"`|\\*_~<>&[]()#$! \n\0\x1b", "\ufffe", "www.a.com", "http:/
 
 @given(st.lists(st.sampled_from(PIECES), max_size=8).map("".join))
 def test_any_name_or_reply_is_inert_in_markdown_and_junit(text):
-    run = make_run(1, [BASELINE, f"p{text}"], scores=True, outcome=lambda *_: "failed")
+    run = make_run(
+        1, [BASELINE, f"p{text}"], ["a", f"b{text}"], scores=True, outcome=lambda *_: "failed"
+    )
     scenario = run.header.plan.scenarios[0]
+    scenario.traffic, scenario.topic = 0.5, text
     scenario.name = scenario.feature = scenario.path = text
     for trial in run.header.plan.trials:
         run.transcripts[trial.id].turns[0].messages[0].parts[-1].text = text
         run.gradings[trial.id].steps[1].text = run.gradings[trial.id].failures[0].reason = text
     results = analyse(run)
-    assert len(ElementTree.fromstring("".join(render_junit(results))).findall(".//failure")) == 2
+    assert len(ElementTree.fromstring("".join(render_junit(results))).findall(".//failure")) == 4
 
     blocks = MarkdownIt().enable(["table", "strikethrough"]).parse(render_markdown(results))
     tokens = [*blocks, *(child for block in blocks for child in block.children or ())]

@@ -2,12 +2,13 @@
 
 import re
 import shlex
+from string import ascii_lowercase
 
 import pytest
 from playwright.sync_api import expect
 
 from anek.analysis.wording import percent
-from anek.records import BASELINE, Gates, Reply, Score
+from anek.records import BASELINE, Gates, Reply, Score, ToolCall
 from anek.report.page.document import WEB
 from anek.report.text import dollars, duration
 from tests.support.runs import make_run, save_run
@@ -47,10 +48,11 @@ def test_each_figure_has_one_weighting_and_names_it(page, show):
 def test_a_persona_is_set_against_the_baseline_on_its_own_scenarios(project, page):
     save_run(uneven_run(), project.root / "anek-results")
     terminal = squeezed(project.anek("report").stdout)
-    assert "maria_garcia ✗ failed 6 of 12 50% 50%" in terminal and "24 of 30 80%" in terminal
+    assert "maria_garcia ✗ failed 6 of 12 50% 50%, and plain wording 50%" in terminal
+    assert "24 of 30 80%" in terminal
     page.goto((project.run_folder / "report.html").as_uri())
     row = section(page, "Personas").get_by_role("row", name="maria_garcia").last
-    expect(row).to_contain_text("6 of 1250%The samePlain wording passes 50% on the same")
+    expect(row).to_contain_text("6 of 1250%The sameOn shared scenarios: 50%, and plain wording 50%")
 
 
 def test_the_comparison_and_regressions_come_first_and_each_card_names_its_agent(page, show):
@@ -62,6 +64,10 @@ def test_the_comparison_and_regressions_come_first_and_each_card_names_its_agent
     expect(page.locator(".cause").first).to_contain_text("On new · newly failing · 1 trial")
     expect(page.locator(".cause").nth(1)).to_contain_text("On old · 5 trials")
     expect(page.locator("main")).not_to_contain_text("everyone")
+    whose = page.locator(".heatmap tbody th .muted")
+    expect(whose).to_have_text([re.compile("^old"), re.compile("^new")] * 6)
+    lines = section(page, "Scenarios").locator(".answer").inner_text().splitlines()
+    assert [line[:7] for line in lines] == ["On old:", "On new:"]
 
 
 def fails(trial, index):
@@ -93,6 +99,31 @@ def test_errors_are_marked_apart_and_are_not_the_agent_s_rate(page, show):
     expect(rows.first).to_contain_text("2 of 2100%7")
     expect(rows.nth(1)).to_contain_text("Not measured9")
     expect(page.locator("main")).not_to_contain_text(re.compile(r"22%|\b0%"))
+
+
+def test_an_outage_is_shown_however_many_ways_there_are_to_fail(project, page):
+    run = make_run(20, [BASELINE], outcome=lambda _, index: "failed" if index else "error")
+    for letter, grading in zip(ascii_lowercase, run.gradings.values(), strict=False):
+        update = {"text": f"it is {letter}", "kind": letter}
+        grading.steps = [step.model_copy(update=update) for step in grading.steps]
+    save_run(run, project.root / "anek-results")
+    terminal = project.anek("report").stdout
+    [outage] = [cause["title"] for cause in project.results["causes"] if cause["status"] == "error"]
+    assert outage in terminal
+    page.goto((project.run_folder / "report.html").as_uri())
+    expect(page.locator(".cause", has_text="not measured")).to_be_visible()
+
+
+def test_a_card_shows_a_tool_s_error_and_a_long_reply_once(page, show):
+    run = make_run(1, [BASELINE], outcome=lambda *_: "failed")
+    [transcript], [grading] = run.transcripts.values(), run.gradings.values()
+    call = ToolCall(name="billing", error="503 upstream")
+    transcript.turns[0].messages = Reply("Please\nhold. " + "on " * 200, [call]).messages
+    grading.steps[1].message = 'did not find "reset link" in "Please hold. on on…"'
+    show(run)
+    card = page.locator(".cause").first
+    expect(card).to_contain_text("billing (failed: 503 upstream)")
+    expect(card).not_to_contain_text("did not find")
 
 
 def test_labels_are_counted_for_each_persona(page, show):

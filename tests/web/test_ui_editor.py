@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from anek.logs.drafting.features import GoldenQuestion, page_feature
+from tests.web.pages import press
 
 GREETS = 'When the user says "hi"', 'Then the response should contain "Hello"'
 EDITOR = "#/edit/features%2Ftest.feature"
@@ -15,11 +16,7 @@ def text(page):
 
 
 def verdict_is(page, words):
-    expect(page.locator(".checked > p")).to_have_text(words, timeout=90_000)
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
+    expect(page.locator(".checked > p")).to_have_text(words)
 
 
 def test_write_a_feature_with_completion_and_marked_mistakes(page, project, ui, text):
@@ -113,7 +110,7 @@ def test_drafts_are_accepted_edited_or_dropped(page, project, ui, text):
     expect(page.get_by_role("heading", name="3 drafts to review")).to_be_visible()
     page.get_by_role("link", name="01_good", exact=True).click()
     press(page, "Accept")
-    expect(page.locator("h1")).to_have_text("02_wrong", timeout=90_000)
+    expect(page.locator("h1")).to_have_text("02_wrong")
     expect(page.locator(".notice")).to_contain_text("Accepted as features/good.feature")
 
     page.get_by_role("link", name="Edit").click()
@@ -139,7 +136,7 @@ def test_a_pause_checks_the_rows_that_a_key_leaves_out(page, project, ui, text):
     outline = 'Scenario Outline: A\nWhen I say "hi"\nThen the response should not be empty'
     project.write("features/test.feature", f"Feature: Rows\n@dataset:rows.csv\n{outline}")
     page.goto(f"{ui.url}{EDITOR}?line=5")
-    expect(page.locator(".mistakes")).to_contain_text("no step uses the dataset")
+    expect(page.locator(".mistakes")).to_contain_text("No step uses the dataset")
     page.keyboard.insert_text("\nAnd the response should be under <limit> words")
     expect(page.locator(".mistakes")).to_contain_text("features/rows.csv:52")
     verdict_is(page, "1 mistake")

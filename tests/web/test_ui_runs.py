@@ -35,7 +35,9 @@ def test_the_trend_keeps_errors_apart_from_the_agents_rate(page, project, ui):
     saved(project, "few-errors", 5, outcome=lambda t, _: "error" if "gen_z" in t.id else "passed")
     page.goto(ui.url)
     trend = page.locator(".trend")
-    expect(trend.locator("h2")).to_have_text("100% of trials passed in the latest run, as before.")
+    expect(trend.locator("h2")).to_have_text(
+        "100% of trials passed in the latest of these runs, as before."
+    )
     expect(trend.get_by_role("link")).to_have_count(3)
     assert trend.locator("polyline").get_attribute("points") == "0,0 100,0"
     expect(trend.locator(".unrated a")).to_have_accessible_name(re.compile("not measured, 10 err"))

@@ -54,8 +54,8 @@ def _blocks(results: Results) -> Iterator[str]:
         *overview.sections(results),
         ReportSection("This run", "", [listing("", facts)]),
     ):
-        yield f"### {section.title}"
-        yield from map(_block, filled([section.answer, *section.blocks]))
+        yield f"### {_inline(section.title)}"
+        yield from map(_block, filled([*section.answer.splitlines(), *section.blocks]))
         if details := "\n\n".join(map(_block, filled(section.details))):
             yield _folded("The figures", details)
     if results.causes:
@@ -66,7 +66,7 @@ def _blocks(results: Results) -> Iterator[str]:
 
 
 def _cause(results: Results, cause: FailureGroup) -> str:
-    allowed = f" {story.allowance(results, cause.trials[0])}" if cause.allowed else ""
+    allowed = f" {_inline(story.allowance(results, cause.example))}" if cause.allowed else ""
     reach = _inline(cause.reach + overview.on(results, cause.agents[0]))
     heading = f"**{MARKS[cause.status]}** {_inline(cause.title)}<br>{reach}.{allowed}"
     if not (example := results.trial(cause.example)).finished:

@@ -9,7 +9,7 @@ from anek.analysis.results import Results
 from anek.analysis.wording import title
 from anek.records import DRAFT_TAG, TrialResult
 from anek.report.answers import STANDINGS, answers
-from anek.report.overview import PERSONA_METHOD, plain_rates
+from anek.report.overview import PERSONA_METHOD, paired_rates
 from anek.report.rerun import rerun_command
 from anek.report.story import allowance, reason
 from anek.report.text import TACTICS, VOICES, one_line
@@ -58,7 +58,7 @@ def overview(results: Results, rows: Iterable[bytes] | None = None) -> Iterator[
         "voices": VOICES,
         "answers": answers(results),
         "persona_method": PERSONA_METHOD,
-        "plain_rates": {agent.name: plain_rates(results, agent) for agent in results.agents},
+        "paired_rates": {agent.name: paired_rates(results, agent) for agent in results.agents},
         "tactics": TACTICS,
         "unfair": UNFAIR,
         "standings": STANDINGS,

@@ -5,10 +5,9 @@ from rich.console import Console
 from anek.analysis.comparing.comparison import Comparison
 from anek.report.comparison import comparison_section
 from anek.report.terminal.drawing import gate_block, heading, print_lines, print_section
-from anek.report.text import one_line
 
 
 def print_comparison(console: Console, comparison: Comparison) -> None:
     print_section(console, comparison_section(comparison)._replace(answer=""), details=True)
     gates = gate_block(comparison.gates, naming_agents=True)
-    print_lines(console, [*gates, *heading(one_line(comparison.conclusion, 2000))])
+    print_lines(console, [*gates, *heading(comparison.conclusion)])

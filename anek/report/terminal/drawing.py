@@ -44,7 +44,7 @@ def print_lines(console: Console, lines: Sequence[Line]) -> None:
 
 
 def print_section(console: Console, section: ReportSection, *, details: bool) -> None:
-    answer = [Line("  ", one_line(section.answer, 2000))] if section.answer else []
+    answer = [Line("  ", one_line(line, 2000)) for line in section.answer.splitlines()]
     print_lines(console, [*heading(section.title), *answer])
     for block in filled([*section.blocks, *(section.details if details else ())]):
         if isinstance(block, str):
@@ -72,7 +72,11 @@ def _grid(table: Table) -> RichTable:
 
 
 def heading(title: str) -> list[Line]:
-    return [Line("", ""), Line("", title, style="bold")]
+    return [Line("", ""), Line("", one_line(title, 2000), style="bold")]
+
+
+def detail(label: str, text: str, style: str = "") -> Line:
+    return Line(f"    {label:<8}", one_line(text, 600), "dim", style)
 
 
 def gate_block(gates: Sequence[Gate], *, naming_agents: bool) -> Iterator[Line]:

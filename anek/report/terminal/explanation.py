@@ -10,8 +10,9 @@ from anek.analysis.wording import listed
 from anek.errors import counted
 from anek.records import Finding
 from anek.report.story import Line
-from anek.report.terminal.drawing import print_lines
+from anek.report.terminal.drawing import detail, print_lines
 from anek.report.text import dollars, one_line
+from anek.report.wordings import UNFAIR
 
 _MOST_GROUPS = 10
 _MOST_GROUPS_IN_A_REPORT = 5
@@ -69,23 +70,22 @@ def _reach(cause: SharedCause) -> str:
 
 
 def _example(example: Finding, *, with_reply: bool) -> Iterator[Line]:
-    yield _detail("in", _place(example))
+    yield detail("in", _place(example))
     for plain, failing in zip(example.plain_lines, example.failing_lines, strict=True):
         if plain != failing:
-            yield _detail("passes", plain, "green")
-            yield _detail("fails", failing, "magenta")
+            yield detail("passes", plain, "green")
+            yield detail("fails", failing, "magenta")
     if example.reply and with_reply:
-        yield _detail("agent", example.reply, "cyan")
-    yield _detail("check", example.step)
+        yield detail("agent", example.reply, "cyan")
+    yield detail("check", example.step)
     cut = "" if example.smallest else "; the budget ran out, so a smaller change may do"
-    yield _detail("proof", example.message + cut, "dim")
+    yield detail("proof", example.message + cut, "dim")
     if example.unfair:
-        blame = "The rewording changed the meaning, so this is the voice's fault, not the agent's."
-        yield _detail("unfair", f"{blame} {example.meaning_reason}", "yellow")
+        yield detail("unfair", f"{UNFAIR} {example.meaning_reason}", "yellow")
     elif example.same_meaning:
-        yield _detail("judge", "the failing line means the same", "dim")
+        yield detail("judge", "the failing line means the same", "dim")
     elif example.meaning_reason:
-        yield _detail("judge", example.meaning_reason, "yellow")
+        yield detail("judge", example.meaning_reason, "yellow")
 
 
 def _without_cause(findings: list[Finding]) -> Iterator[Line]:
@@ -119,7 +119,3 @@ def _left_out(proven: ProvenCauses) -> Iterator[Line]:
 
 def _place(finding: Finding) -> str:
     return f"{finding.scenario} ({finding.path}:{finding.line})"
-
-
-def _detail(label: str, text: str, style: str = "") -> Line:
-    return Line(f"    {label:<8}", one_line(text, 600), "dim", style)

@@ -6,6 +6,7 @@ from anek.analysis.hunting.summary import HuntFinding
 from anek.analysis.results import Results
 from anek.errors import counted
 from anek.report.story import Line
+from anek.report.terminal.drawing import detail
 from anek.report.text import MARKS, STYLES, TACTICS, one_line
 
 _MOST_FINDINGS = 20
@@ -41,13 +42,9 @@ def _finding(finding: HuntFinding) -> Iterator[Line]:
     place = one_line(f"{finding.path}:{finding.line}", 400)
     yield Line("", "")
     yield Line(f"{MARKS['failed']} ", name, style, style, f"  {place}")
-    yield from (_detail("passes", line, "green") for line in finding.plain_lines)
-    yield from (_detail("fails", line, "magenta") for line in finding.lines)
+    yield from (detail("passes", line, "green") for line in finding.plain_lines)
+    yield from (detail("fails", line, "magenta") for line in finding.lines)
     if finding.reply:
-        yield _detail("agent", finding.reply, "cyan")
-    yield _detail("check", finding.step)
-    yield _detail("proof", finding.evidence, "dim")
-
-
-def _detail(label: str, text: str, style: str = "") -> Line:
-    return Line(f"    {label:<8}", one_line(text, 600), "dim", style)
+        yield detail("agent", finding.reply, "cyan")
+    yield detail("check", finding.step)
+    yield detail("proof", finding.evidence, "dim")

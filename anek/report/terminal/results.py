@@ -1,4 +1,4 @@
-"""A run's results in the terminal: any comparison, the trials, the figures, and last the verdict."""
+"""A run's results in the terminal: any comparison, the trials, the figures and the verdict."""
 
 from collections.abc import Iterator
 from pathlib import Path

@@ -6,6 +6,7 @@ from itertools import chain
 from rich.console import Console
 
 from anek.analysis.results import FailureGroup, Results
+from anek.analysis.trials import grouped
 from anek.errors import counted
 from anek.records import DRAFT_TAG, TrialResult
 from anek.report import story
@@ -38,7 +39,9 @@ def print_trials(console: Console, results: Results, *, verbose: bool) -> None:
         steps = story.tell(trial, most_characters=_VERBOSE_CHARACTERS if verbose else _CHARACTERS)
         print_lines(console, [*_trial(results, trial, steps, trial.id in allowed)])
     untold = [c for c in results.causes if c.status not in told and not _is_traced(results, c)]
-    print_lines(console, [*_groups(results, untold)])
+    # Errors have a list of their own, so that many failures do not crowd out an outage.
+    for groups in grouped(untold, lambda group: group.status).values():
+        print_lines(console, [*_groups(results, groups)])
 
 
 def _is_traced(results: Results, group: FailureGroup) -> bool:
@@ -79,7 +82,8 @@ def _groups(results: Results, groups: Sequence[FailureGroup]) -> Iterator[Line]:
             yield from _trial(results, trial, steps, allowed=False)
         else:
             yield from [Line("", "")] * needs_gap
-            yield Line(mark, title, style, note=f"  ({reach})")
+            where = one_line(f"{trial.path}:{trial.line}", 400)
+            yield Line(mark, title, style, note=f"  {where}  ({reach})")
         needs_gap = was_told
     if rest := groups[MOST_GROUPS:]:
         trials = counted(sum(len(group.trials) for group in rest), "more trial")

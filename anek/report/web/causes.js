@@ -2,7 +2,7 @@
 
 import { el } from "./dom.js";
 import { exampleCard, exampleLine, markedPair, replyLine } from "./example.js";
-import { counted, groupBy, number, sentence } from "./format.js";
+import { counted, number, sentence } from "./format.js";
 import { answered, notice, paged } from "./widgets.js";
 
 export function causesSection(run) {
@@ -22,7 +22,7 @@ export function provenWords({ results }) {
 }
 
 function withoutCause(run, { findings }) {
-  const groups = groupBy(findings, (finding) => finding.conclusion);
+  const groups = Map.groupBy(findings, (finding) => finding.conclusion);
   groups.delete("cause");
   return [...groups.values()].map(([first, ...rest]) =>
     el(

@@ -2,7 +2,7 @@
 
 import { ARROWS, findingOf, intervalPlotter } from "./differences.js";
 import { el, fill } from "./dom.js";
-import { counted, fixed, groupBy, percent, sentence, spaced } from "./format.js";
+import { counted, fixed, percent, sentence, spaced } from "./format.js";
 import { columnTable, rateColumns } from "./personas.js";
 import { radarChart } from "./radar.js";
 import { answered, behind, notice, select, table } from "./widgets.js";
@@ -70,7 +70,7 @@ function headToHead(duel, comparison, trialLink) {
       `>Passed on ${duel.first}`,
       `>Passed on ${duel.second}`,
     ];
-    const alike = groupBy(list, (one) => `${one.scenario_id} ${one.before} ${one.after}`);
+    const alike = Map.groupBy(list, (one) => `${one.scenario_id} ${one.before} ${one.after}`);
     const scenarios = new Set(list.map((change) => change.scenario_id)).size;
     return (
       list.length > 0 && [

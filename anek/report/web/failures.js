@@ -16,12 +16,17 @@ export function failuresSection(run) {
   };
   const isTraced = ([, group]) =>
     run.results.hunt ? group.source === "check" : group.trials.every((id) => run.provenChanges(id));
-  const traced = groups.filter(isTraced);
+  const failures = groups.filter(([, group]) => group.status === "failed");
+  const errors = groups.filter(([, group]) => group.status === "error");
+  const traced = failures.filter(isTraced);
   return answered(
-    groups.some(([, group]) => group.status === "failed") ? "Failures" : "Errors",
+    failures.length ? "Failures" : "Errors",
     run.answers.failures,
-    cards(groups.filter((one) => !isTraced(one))),
-    traced.length > 0 && behind("Those told above, by the check that failed", cards(traced)),
+    cards(failures.filter((one) => !isTraced(one))),
+    traced.length > 0 &&
+      behind(run.results.hunt ? "The checks that failed" : "Those with a cause above", cards(traced)),
+    // In a list of their own, so that an outage does not hide behind "Show more".
+    errors.length > 0 && [failures.length > 0 && el("h3", "Not measured"), cards(errors)],
   );
 }
 
@@ -66,7 +71,7 @@ function agentLines(turn) {
     return exampleLine(label, shortened(texts.join(" · ")));
   };
   return [
-    line("Tools", "tool_call", (call) => call.name),
+    line("Tools", "tool_call", ({ name, error }) => (error ? `${name} (failed: ${error})` : name)),
     replyLine("Agent", turn?.reply),
     line("Offers", "choice", (choice) => choice.text),
     line("Agent", "handoff", () => "Handed off to a person"),
@@ -80,7 +85,9 @@ function exampleOf(run, { allowed, example_turn, fork, message, title }, trial) 
   const blameless = { sent: turn?.sent };
   const proven = run.provenChanges(trial.id, fork?.turn ?? example_turn);
   const words = turn && trial.status === "failed" ? userWords(astray ?? turn, proven) : blameless;
-  const repeated = message === title || (turn?.reply && message.endsWith(` in "${turn.reply}"`));
+  // A check's message quotes the reply on one line, and perhaps only its start.
+  const quoted = message.match(/.* in "(.+?)…?"$/s)?.[1];
+  const repeated = message === title || (quoted && turn?.reply.replace(/\s+/g, " ").startsWith(quoted));
   return [
     fork && el("p.turn-note", `At turn ${fork.turn}, it left the path that the plain wording took`),
     exampleLine("Plain line", words.plain),

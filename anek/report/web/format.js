@@ -28,7 +28,7 @@ export function percent(share) {
 }
 
 export function duration(ms) {
-  if (ms < 0.5) return "<1 ms";
+  if (ms <= 0.5) return "<1 ms";
   if (ms < 999.5) return `${fixed(ms, 0)} ms`;
   if (ms < 59950) return `${fixed(ms / 1000, 1)} s`;
   const seconds = Math.round(ms / 1000);
@@ -49,14 +49,4 @@ export function moment(iso) {
   return isNaN(date)
     ? iso
     : date.toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
-}
-
-export function groupBy(items, keyOf) {
-  const groups = new Map();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (groups.has(key)) groups.get(key).push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
 }

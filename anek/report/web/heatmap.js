@@ -1,18 +1,28 @@
 // Every scenario against every persona.
 
 import { el } from "./dom.js";
-import { counted } from "./format.js";
+import { counted, sum } from "./format.js";
 import { measuredPasses } from "./verdict.js";
 import { answered, paged, scroller, statusIcon, statusWord } from "./widgets.js";
 
 const shortfall = ({ rate }) => 1 - (rate.measured_rate ?? 1);
 
-const isClean = ({ row }) => row.status === "passed";
+const isDraft = (run, row) => run.byScenario.get(row.scenario_id)[0].draft;
+
+// The worst first, and drafts last. The rows of one scenario, one for each agent, stay together.
+function rankedRows(run) {
+  return [...Map.groupBy(run.results.scenarios, (row) => row.scenario_id).values()]
+    .map((rows) => ({
+      rows,
+      draft: isDraft(run, rows[0]),
+      trouble: sum(rows.flatMap((row) => row.cells).map(shortfall)),
+      clean: rows.every((row) => row.status === "passed"),
+    }))
+    .sort((a, b) => a.draft - b.draft || b.trouble - a.trouble || a.clean - b.clean)
+    .flatMap(({ rows }) => rows);
+}
 
 export function heatmapSection(run) {
-  const ranked = run.results.scenarios
-    .map((row) => ({ row, trouble: row.cells.reduce((total, cell) => total + shortfall(cell), 0) }))
-    .sort((a, b) => b.trouble - a.trouble || isClean(a) - isClean(b));
   // Names break after an underscore, so that many personas fit across.
   const heading = (name) =>
     el(
@@ -21,7 +31,7 @@ export function heatmapSection(run) {
       name.split(/(?<=_)/).map((part) => [part, el("wbr")]),
     );
   const body = el("tbody");
-  const more = paged(body, ranked, ({ row }) => heatmapRow(run, row), 15);
+  const more = paged(body, rankedRows(run), (row) => heatmapRow(run, row), 15);
   const head = el(
     "thead",
     el("tr", el("th", { scope: "col" }, "Scenario"), run.personas.map(heading)),
@@ -29,15 +39,18 @@ export function heatmapSection(run) {
   return answered(
     "Scenarios",
     run.answers.scenarios,
-    el("p.note", "The worst come first. A cell opens its trials."),
+    el(
+      "p.note",
+      "The worst come first. A cell opens its trials.",
+      run.repeated && " 2/3 means that 2 of 3 tries passed.",
+    ),
     scroller(el("table.heatmap", head, body)),
     more,
   );
 }
 
 function heatmapRow(run, row) {
-  const [{ draft }] = run.byScenario.get(row.scenario_id);
-  const about = [draft && "draft", run.agents.length > 1 && row.agent, row.blame?.label]
+  const about = [isDraft(run, row) && "draft", run.agents.length > 1 && row.agent, row.blame?.label]
     .filter(Boolean)
     .join(" · ");
   const name = el(

@@ -2,7 +2,7 @@
 
 import { ARROWS, findingOf, intervalPlotter } from "./differences.js";
 import { el } from "./dom.js";
-import { BASELINE, groupBy, number, percent } from "./format.js";
+import { BASELINE, number, percent } from "./format.js";
 import { bounds, measuredPasses } from "./verdict.js";
 import { answered, behind, statusBadge, table } from "./widgets.js";
 
@@ -16,7 +16,7 @@ export function personasSection(run) {
     return el("a", { href, title: run.results.personas[persona] }, persona);
   };
   const tables = (columns) =>
-    [...groupBy(rows, (row) => row.agent)].map(([agent, own]) => [
+    [...Map.groupBy(rows, (row) => row.agent)].map(([agent, own]) => [
       several && el("h3", `On ${agent}`),
       columnTable(columns, own),
     ]);
@@ -83,10 +83,10 @@ function plainGap(run, { persona, agent, gap }) {
       ? "The same"
       : `${difference < 0 ? "Lower" : "Higher"}, but not clearly`;
   const words = finding === "no_difference" ? unclear : `Clearly ${finding}`;
-  const plain = run.plain_rates[agent][persona];
+  const paired = run.paired_rates[agent][persona];
   return el(
     ".found",
     el(`p.${finding}`, ARROWS[finding], words),
-    plain && el("p.muted", `Plain wording passes ${plain} on the same scenarios`),
+    paired && el("p.muted", `On shared scenarios: ${paired}`),
   );
 }

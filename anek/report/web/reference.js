@@ -1,7 +1,7 @@
 // How each failing or fixed scenario stands beside the reference.
 
 import { el } from "./dom.js";
-import { groupBy, sentence } from "./format.js";
+import { sentence } from "./format.js";
 import { columnTable } from "./personas.js";
 import { answered, behind, statusBadge } from "./widgets.js";
 
@@ -18,7 +18,7 @@ export function referenceSection(run) {
   };
   const personas = (own) => own.map((one, place) => [place > 0 && ", ", opening(one, one.persona)]);
   const evidence = (own) =>
-    [...groupBy(own, (one) => one.message)].map(([message, alike]) =>
+    [...Map.groupBy(own, (one) => one.message)].map(([message, alike]) =>
       el("p", run.personas.length > 1 && [personas(alike), ": "], message),
     );
   const listing = (standings) =>
@@ -32,7 +32,7 @@ export function referenceSection(run) {
         ],
         ["Evidence", (own) => el(".prose.muted", evidence(own))],
       ],
-      [...groupBy(standings, (one) => `${one.kind} ${one.scenario_id} ${one.agent}`).values()],
+      [...Map.groupBy(standings, (one) => `${one.kind} ${one.scenario_id} ${one.agent}`).values()],
     );
   const known = ranked.filter((one) => one.kind === "known");
   const news = ranked.slice(0, ranked.length - known.length);

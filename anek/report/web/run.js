@@ -1,6 +1,6 @@
 // One run as the page knows it: its results, a row for each trial, and the trials on demand.
 
-import { BASELINE, groupBy } from "./format.js";
+import { BASELINE } from "./format.js";
 import { address } from "./router.js";
 import { searchText } from "./search.js";
 
@@ -16,9 +16,9 @@ export class Run {
     this.byId = new Map(rows.map((row) => [row.id, row]));
     this.#everyRow = rows;
     // A follow-up try stands under the trial that it repeats, and is in no list or count.
-    this.triesOf = groupBy(rows, (row) => row.of);
+    this.triesOf = Map.groupBy(rows, (row) => row.of);
     this.rows = rows = this.triesOf.get(null) ?? [];
-    this.byScenario = groupBy(rows, (row) => row.scenario_id);
+    this.byScenario = Map.groupBy(rows, (row) => row.scenario_id);
     this.personas = [...new Set(rows.map((row) => row.persona))];
     this.agents = [...new Set(rows.map((row) => row.agent))];
     this.repeated = rows.some((row) => row.repetition > 1);

@@ -2,7 +2,7 @@
 
 import { el, fill } from "./dom.js";
 import { ORDERS, chosenGroups, listedRows, matchingRows } from "./filters.js";
-import { counted, duration, groupBy, number, spaced } from "./format.js";
+import { counted, duration, number, spaced } from "./format.js";
 import { onKeys } from "./keys.js";
 import { viewSignal, whenShown } from "./router.js";
 import { VirtualList } from "./virtual_list.js";
@@ -97,7 +97,7 @@ function searchBox(query, onSearch, onLeave) {
 }
 
 function statusButtons(run, matching, query, change) {
-  const byStatus = groupBy(matching, (row) => row.status);
+  const byStatus = Map.groupBy(matching, (row) => row.status);
   const button = (status, label, count) => {
     const pressed = String((query.status ?? "") === status);
     const attributes = {

@@ -18,6 +18,7 @@ export function addCompletionMenu(box) {
   let offers = [];
   let chosen = -1;
   let asked = 0;
+  let asking = Promise.resolve();
 
   function close() {
     asked++;
@@ -25,10 +26,16 @@ export function addCompletionMenu(box) {
     input.removeAttribute("aria-activedescendant");
   }
 
-  async function ask() {
-    const { start, typed, after } = box.caret;
+  // One request at a time, for the latest key: a quick typist's would pile up and delay the check.
+  function ask() {
+    const { typed, after } = box.caret;
     const mine = ++asked;
     if (after.trim() || !typed.trim()) return close();
+    return (asking = asking.then(() => mine === asked && offer(mine)));
+  }
+
+  async function offer(mine) {
+    const { start, typed } = box.caret;
     const found = await post(["complete"], { typed, above: box.text.slice(0, start) }).catch(
       // The check of the same keystroke shows why.
       () => [],

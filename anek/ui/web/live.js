@@ -1,7 +1,7 @@
 // A run as it goes. When it ends, its report takes this view's place.
 
 import { el, fill } from "../../report/web/dom.js";
-import { counted, groupBy, number } from "../../report/web/format.js";
+import { counted, number } from "../../report/web/format.js";
 import { address, viewSignal } from "../../report/web/router.js";
 import { trialRow } from "../../report/web/trial_list.js";
 import { statusBar, statusKey } from "../../report/web/verdict.js";
@@ -39,7 +39,7 @@ export function liveView(id) {
 
   function redraw(extra = 0) {
     const rows = [...finished.values()];
-    const byStatus = groupBy(rows, (row) => row.status);
+    const byStatus = Map.groupBy(rows, (row) => row.status);
     const [passed, failed, errored, skipped] = ["passed", "failed", "error", "skipped"].map(
       (status) => byStatus.get(status)?.length ?? 0,
     );

@@ -1,7 +1,7 @@
 // Every step that the project knows, to search and to add with a click.
 
 import { el, fill } from "../../report/web/dom.js";
-import { groupBy, sentence } from "../../report/web/format.js";
+import { sentence } from "../../report/web/format.js";
 import { get } from "./api.js";
 import { actionButton } from "./page_parts.js";
 
@@ -42,7 +42,7 @@ export function stepGuide(box) {
     const matching = steps.filter(({ topic, summary, examples }) =>
       wanted.every((word) => [topic, summary, ...examples].join(" ").toLowerCase().includes(word)),
     );
-    const topics = [...groupBy(matching, (step) => step.topic)].map(([topic, own]) =>
+    const topics = [...Map.groupBy(matching, (step) => step.topic)].map(([topic, own]) =>
       el(
         "details",
         { open: wanted.length > 0 },

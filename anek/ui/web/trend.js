@@ -1,7 +1,7 @@
 // One agent's pass rate over past runs, oldest at the left.
 
 import { el, fill, svg } from "../../report/web/dom.js";
-import { counted, groupBy, moment, percent } from "../../report/web/format.js";
+import { counted, moment, percent } from "../../report/web/format.js";
 import { address } from "../../report/web/router.js";
 import { measuredPasses } from "../../report/web/verdict.js";
 import { select, statusIcon } from "../../report/web/widgets.js";
@@ -24,7 +24,7 @@ export function trendChart(entries) {
     .filter(({ counts }) => counts.total > counts.skipped);
   const nameOf = ({ agent, entry }) =>
     `${agent} · ${entry.kind === "demo" ? "the demo" : entry.scope}`;
-  const trends = new Map([...groupBy(points, nameOf)].filter(([, own]) => own.length > 1));
+  const trends = new Map([...Map.groupBy(points, nameOf)].filter(([, own]) => own.length > 1));
   if (!trends.size) return null;
   const names = [...trends.keys()];
   const first = trends.has(chosenTrend) ? chosenTrend : names[0];
@@ -47,8 +47,8 @@ function trendInWords(points) {
   const rates = points.map(({ counts }) => agentsRate(counts));
   const latest = rates.pop();
   const before = rates.findLast((rate) => rate !== null);
-  if (latest === null) return "The latest run could not be measured.";
-  const now = `${percent(latest)} of trials passed in the latest run`;
+  if (latest === null) return "The latest of these runs could not be measured.";
+  const now = `${percent(latest)} of trials passed in the latest of these runs`;
   if (before === undefined) return `${now}.`;
   if (percent(latest) === percent(before)) return `${now}, as before.`;
   return `${now}, ${latest > before ? "up" : "down"} from ${percent(before)}.`;
