@@ -18,6 +18,8 @@ REDACTED = "[redacted]"
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # Hiding one of these, or a field of fixed words, would make a record unreadable.
 _ID_FIELDS = {"id", "trial", "kind", "role", "scenario_id", "goal_endings"}
+# Records find each other by these, though a header such as `X-Api-Key: support` hides the word.
+_NAME_FIELDS = [("agent", str), ("persona", str)]
 # The rows of an outline share their knowledge, so a text this long is searched only once.
 _LONG = 4096
 
@@ -162,6 +164,7 @@ def _open_fields(kind: type) -> list[_Place]:
         _Place(name, kind, is_json=hint in (Any, dict[str, Any]))
         for name, hint in hints.items()
         if name not in _ID_FIELDS
+        and (name, hint) not in _NAME_FIELDS
         and get_origin(hint) is not Literal
         and hint not in (int, float, bool)
     ]

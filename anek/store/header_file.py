@@ -50,7 +50,7 @@ def without_secrets(header: Header, secrets: Secrets) -> Header:
     clean = secrets.scrub(header.model_copy(update={"plan": bare}))
     for start in range(0, len(plan.scenarios), _SCRUBBED_AT_ONCE):
         clean.plan.scenarios += secrets.scrub(plan.scenarios[start : start + _SCRUBBED_AT_ONCE])
-    # Trials find their agent and persona by name, though `X-Auth-Team: support` hides the word.
+    # Trials find their agent and persona by name, though `X-Api-Key: support` hides the word.
     clean.plan.trials = list(plan.trials)
     clean.plan.personas = dict(zip(plan.personas, clean.plan.personas.values(), strict=True))
     for shown_agent, agent in zip(clean.plan.agents, plan.agents, strict=True):

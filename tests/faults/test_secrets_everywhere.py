@@ -57,10 +57,22 @@ def test_a_secret_beside_a_placeholder_or_with_a_brace_is_hidden(project, serve)
 def test_a_secret_that_is_one_of_our_own_words_breaks_nothing(project, bot, word):
     url = bot(lambda line: "ok").chat
     project.scenario(*STEPS)
-    agent = f"{{type: http, url: '{url}', headers: {{X-Auth-Team: {word}}}}}"
+    agent = f"{{type: http, url: '{url}', headers: {{X-Api-Key: {word}}}}}"
     project.write("anek.config.yaml", f"agents: {{support: {agent}}}")
     for command in (["run"], ["report"], ["run", "--resume"], ["judge"], ["run", "--failed"]):
         assert project.anek(*command).code == 1
+
+
+@pytest.mark.parametrize("word", ["support", "gen_z_user"])
+def test_a_secret_that_is_also_a_name_breaks_no_follow_up(project, bot, word):
+    url = bot(lambda line: "ok" if line == "I forgot my password" else "what?").chat
+    steps = 'When the user says "I forgot my password"', 'Then the response should contain "ok"'
+    project.scenario(*steps, tags="@all_personas")
+    agent = f"{{type: http, url: '{url}', headers: {{X-Api-Key: {word}}}}}"
+    project.write("anek.config.yaml", f"offline: true\nagents: {{support: {agent}}}")
+    for command in (["run", "--confirm"], ["report"], ["hunt"]):
+        done = project.anek(*command)
+        assert done.code == 1, done.output
 
 
 def test_a_refusal_in_python_holds_no_secret(project):
