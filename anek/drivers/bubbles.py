@@ -7,8 +7,8 @@ from typing import Any
 from anek.drivers import field_names as names
 from anek.drivers.earlier_turns import is_the_users, this_turn
 from anek.drivers.errors_in_replies import failure_in, names_a_failure
-from anek.drivers.events import read_event
 from anek.drivers.field_names import is_never_shown, is_set, kind_words, plain
+from anek.drivers.json_values import decoded, listed
 from anek.drivers.paths import walk
 from anek.drivers.reply_builder import ReplyBuilder
 from anek.drivers.templates import as_text
@@ -20,7 +20,7 @@ _PAYLOADS = ("payload", "postback", "callbackdata", "data", "value")
 _SILENT_KINDS = {"typing", "pause", "delay", "ping", "debug", "trace", "usage"}
 _READ_INSIDE = names.TEXT | names.CARD_LINES | names.HOLDERS
 # Buttons under these are of other turns, or of no window.
-_NOT_ON_SCREEN = {"debug", "trace", "history", "context", "contexts", "state", "session", "nlu"}
+_NOT_ON_SCREEN = {"debug", "trace", "history", "state", "session", "nlu"}
 HOW_TO_READ = (
     "Point response_path or choices_path at it, or list its key or event under ignore if no user "
     "sees it."
@@ -62,8 +62,8 @@ class BubbleReader:
         is_ignored = any(isinstance(one, str) and plain(one) in self._ignored for one in kinds)
         if is_ignored or kind & _SILENT_KINDS or is_the_users(fields):
             return True
-        if "system" in role:
-            self._reply.aside(fields, "a system message")
+        if "system" in role or fields.get("private") is True:
+            self._reply.aside(fields, "a system message or a private note")
         elif names.is_about_a_tool(kind | role) or "functionResponse" in fields:
             self._take_call(fields)
         elif names_a_failure(kind) or is_set(fields.get("error")):
@@ -79,7 +79,7 @@ class BubbleReader:
             item
             for at, found in walk(value)
             if not at or plain(at[-1]) in names.TEXT | names.THOUGHTS | {"summary", "data"}
-            for item in (found if isinstance(found, list) else [found])
+            for item in listed(found)
             if isinstance(item, str)
         )
         self._reply.thought("\n".join(texts))
@@ -103,9 +103,9 @@ class BubbleReader:
             is_on_screen = names.ON_SCREEN.intersection(names.words_of(key))
             if (is_on_screen or key == "options") and not is_never_shown(key):
                 self._reply.aside(value, f"{where}{key}")
-            elif plain(key) in names.ENVELOPES and isinstance(value, dict):
-                for inner in (k for k in value if plain(k) in names.CHOICES - {*self._ignored}):
-                    self.read_choices(value[inner], f"{where}{key}.{inner}")
+            elif lists := _choices_in_an_envelope(key, value):
+                for inner in (name for name in lists if plain(name) not in self._ignored):
+                    self.read_choices(lists[inner], f"{where}{key}.{inner}")
             elif not isinstance(value, str) and _may_offer_choices(key, value):
                 self._reply.aside(value, f"{where}{key}")
 
@@ -126,7 +126,7 @@ class BubbleReader:
         elif name in names.THOUGHTS:
             self.think(value)
         elif is_nested and names.TOOL_CALLS.fullmatch(name):
-            for call in value if isinstance(value, list) else [value]:
+            for call in listed(value):
                 self._take_call(call)
         elif names.HANDOFF.match(name) and not name.endswith(("available", "enabled", "reason")):
             if is_set(value):
@@ -138,7 +138,7 @@ class BubbleReader:
         return True
 
     def _read_attached(self, value: Any, where: str) -> None:
-        for item in value if isinstance(value, list) else [value]:
+        for item in listed(value):
             if isinstance(item, str):
                 is_prose = " " in item or where.lower().endswith(("card", "cards"))
                 self._reply.add(CardPart(text=item) if is_prose else LinkPart(url=item))
@@ -209,9 +209,7 @@ class BubbleReader:
         return {*texts, *lines, *({"name"} & fields.keys() - words.keys())}
 
     def read_choices(self, value: Any, where: str) -> None:
-        if isinstance(value, str) and value.startswith('["'):
-            value = read_event(value).data
-        if isinstance(value, list):
+        if isinstance(value := decoded(value), list):
             for item in value:
                 # Two paths may lead to the same choice.
                 identity = item if isinstance(item, str) else id(item)
@@ -256,6 +254,11 @@ def _label(choice: dict[str, Any]) -> str:
         if type(value) in (str, int, float) and value != "":
             return str(value)
     return ""
+
+
+def _choices_in_an_envelope(key: str, value: Any) -> dict[str, Any]:
+    fields = value if isinstance(value, dict) and plain(key) in names.ENVELOPES else {}
+    return {name: inner for name, inner in fields.items() if plain(name) in names.CHOICES}
 
 
 def _may_offer_choices(key: str, value: Any) -> bool:

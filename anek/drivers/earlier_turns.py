@@ -5,8 +5,10 @@ from typing import Any, Literal
 from anek.drivers.field_names import kind_words
 from anek.drivers.reply_builder import PendingCall, ReplyBuilder
 
-_ROLE_KEYS = ("role", "sender", "author", "from", "speaker", "type", "event")
+_ROLE_KEYS = ("role", "sender", "author", "from", "speaker", "type", "event", "message_type")
 _USERS = {"user", "human", "customer", "visitor"}
+# Help desks tell the customer's lines by their direction.
+_INWARD = {"direction": "inbound", "message_type": "incoming"}
 _SHORTEST_UNIQUE_ID = 12
 _SAY_WHICH = (
     "They repeat the last reply's calls. Set tool_calls_cover to turn if the agent made them "
@@ -16,14 +18,19 @@ _SAY_WHICH = (
 
 def may_hold_a_thread(json_text: str) -> bool:
     """A quick look, which spares most events a walk."""
-    return any(map(json_text.lower().__contains__, _USERS))
+    return any(map(json_text.lower().__contains__, (*_USERS, *_INWARD.values())))
 
 
 def is_the_users(message: Any) -> bool:
     if not isinstance(message, dict):
         return False
-    for role in filter(None, map(message.get, _ROLE_KEYS)):
-        words = kind_words([role.get("role") if isinstance(role, dict) else role])
+    if any(message.get(key) == value for key, value in _INWARD.items()):
+        return True
+    # With no type beside it, a source is that of a document.
+    keys = (*_ROLE_KEYS, "source") if "type" in message else _ROLE_KEYS
+    for role in filter(None, map(message.get, keys)):
+        name = role.get("role") or role.get("type") if isinstance(role, dict) else role
+        words = kind_words([name])
         if words & _USERS and words <= _USERS | {"role", "message", "uttered"}:
             return not _carries_a_tool_result(message)
     return message.get("is_user") is True or message.get("isUser") is True

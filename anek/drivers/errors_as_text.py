@@ -1,13 +1,11 @@
 """Tells when the text of a reply is itself an error, which a handler has caught and passed on."""
 
 import re
-from ast import literal_eval
-from contextlib import suppress
 from http import HTTPStatus
 
 from anek.drivers.errors_in_replies import error_among
-from anek.drivers.events import read_event
 from anek.drivers.field_names import words_of
+from anek.drivers.json_values import decoded_from_python
 
 _PHRASES = "|".join(status.phrase for status in HTTPStatus if status >= 500 or status == 429)
 _APOLOGY = r"(?:[^\n:`]{0,50}(?i:error|wrong|failed|exception)[^\n:`]{0,40}:\s{1,4})"
@@ -23,9 +21,11 @@ _DUMPS = (
     r"(?:connect|read|getaddrinfo) E[A-Z_]{6,12}\b",
     rf"(?i:<(?:!doctype|html).{{0,300}}<title>\s?(?:5\d\d )?(?:{_PHRASES}))",
     rf"(?i:(?:[45]\d\d:? )?(?:{_PHRASES})\.?|\[object Object\])\s*\Z",
+    r"\[\w{1,40} ?Error\]: |HTTPS?ConnectionPool\(host=|\w{6} error '[45]\d\d [^']{1,40}' for url",
     r"Agent stopped due to (?:iteration limit|max iterations)",
 )
 _DUMP = re.compile(rf"\s*{_APOLOGY}?(?:{'|'.join(_DUMPS)})", re.DOTALL)
+_OBJECT = re.compile(rf"(?:```\w*\n|{_APOLOGY}(?:[45]\d\d )?)??(\{{.*\}})(?:\n```)?", re.DOTALL)
 # RAGFlow's mark, which it also adds to an answer that breaks off.
 _MARK = "**ERROR**: "
 # An object with any other word in a key is a structured answer.
@@ -43,16 +43,12 @@ def is_a_crash(text: str) -> bool:
 
 def is_an_error_object(text: str) -> bool:
     """As JSON, or as Python prints a dict."""
-    text = text.strip()
-    if not (text.startswith("{") and text.endswith("}") and len(text) < _LONGEST_ERROR_OBJECT):
+    if len(text) > _LONGEST_ERROR_OBJECT or not (found := _OBJECT.fullmatch(text.strip())):
         return False
+    text = found[1]
     if not re.search("(?i)err|exception", text):
         return False  # `{"status": "failed"}` may answer a question about a payment.
-    if isinstance(fields := read_event(text).data, str):
-        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            fields = literal_eval(text.replace("\\", ""))
-    if not isinstance(fields, dict):
+    if not isinstance(fields := decoded_from_python(text), dict):
         return False
-    fields = {str(key): value for key, value in fields.items()}
     words = {word for key, value in fields.items() if value for word in words_of(key)}
     return words <= _WORDS_OF_AN_ERROR and bool(error_among(fields))

@@ -16,6 +16,7 @@ from anek.drivers.field_names import (
     plain,
     words_of,
 )
+from anek.drivers.json_values import listed
 from anek.drivers.paths import text_in
 from anek.drivers.templates import as_text
 
@@ -33,25 +34,26 @@ _FAILURES = {
 }
 # The patterns down to _CUT_OFF are matched against names and values as `plain` spells them.
 # A name about the machinery reports the agent's failure. `payment_error` is the dialogue's own.
-_MACHINERY = (
-    "(is|has|last|base|internal|server|status|state|task|run|job|request|response|resp|http|rpc"
-    "|upstream|model|llm|api|provider|agent|service|system|webhook|generation|stream)*"
-)
+_PLUMBING = "base|http|rpc|response|run|webhook|upstream|llm|model|api|provider|generation"
+_MACHINERY = f"({_PLUMBING}|is|has|last|internal|server|status|state|task|agent|service|stream)*"
 _ERROR_KEY = re.compile(
-    rf"{_MACHINERY}(err|errors?|fault)(message|msg|text|code|no|type|description|details?|reason)?"
-    r"|\w*exception(message|type|details?)?|traceback|stacktrace|failure(message|reason|code)"
+    rf"{_MACHINERY}(err|errors?|exception)(message|msg|text|code|no|type|description|details?"
+    r"|reason)?|fault|traceback|stacktrace"
 )
-_STATUS_KEY = re.compile(rf"{_MACHINERY}(status(es)?|statuscode|code|resp)|state")
+_STATUS_KEY = re.compile(rf"({_PLUMBING})?(status(es)?|statuscode|code|resp)|state")
 _FAILED_FLAG = re.compile(r"(is|has)?(failed|timedout|timeout|aborted|tripwire)")
-_CUT_OFF_FLAG = re.compile(r"(is|was)?(truncated|incomplete|partial|interrupted|cutoff)")
+_CUT_OFF_FLAG = re.compile(r"(is|was)?(truncated|incomplete|partial|cutoff)")
 _FAILED_STATUS = re.compile(
     rf"{_MACHINERY}({'|'.join(_FAILURES)}|timedout|stopped|partial|(?<=service)unavailable"
     r"|ratelimit(ed|exceeded)?|(deadline|quota)exceeded|resourceexhausted)+"
+    r"|\w*status(truncated\w*|contentfilter)"
 )
 _STOP_KEY = re.compile(r"(finish|stop|done|completion|fallback)reason|stoptype")
+# These count even under a bare `reason`, in what ends a stream.
+_OUT_OF_ROOM = re.compile(r"length|max\w*(tokens|steps|turns|iterations?)|error|contentfilter")
 _CUT_OFF = re.compile(
-    r"length|max\w+|limit|error|fail|abort|cancel|timeout|malformed|invalid|insufficient|truncat"
-    r"|context\w*exceeded|contentfilter|safety|recitation|prohibited|blocklist|spii|sensitive"
+    rf"{_OUT_OF_ROOM.pattern}|limit|fail|abort|cancel|timeout|malformed|invalid|insufficient"
+    r"|truncat|context\w*exceeded|safety|recitation|prohibited|blocklist|spii|sensitive"
 )
 _HTTP_ERRORS = {str(code) for code in (*HTTPStatus, *range(520, 530)) if code >= 400}
 _MESSAGE_KEYS = (
@@ -100,6 +102,8 @@ def _rule_for(key: str) -> _Rule | None:
     name = plain(key)
     if _ERROR_KEY.fullmatch(name):
         return _error_field
+    if name.endswith("exception"):
+        return _named_exception
     if _STATUS_KEY.fullmatch(name):
         return _status
     if _STOP_KEY.fullmatch(name) or name == "reason":
@@ -119,17 +123,20 @@ def _error_field(key: str, value: Any, fields: Fields) -> str | None:
     fine = ("200",) if value == -1 and _explains_a_failure(fields) else ("200", "-1")
     if not any(is_set(part) and str(part) not in fine for part in holder.values()):
         return None
-    if words_of(key)[-1] == "exception" and not isinstance(value, dict) and "_" in key:
-        return None  # `delivery_exception` is a parcel's.
     said = _message_in(fields) if isinstance(value, int) else None
     return f"the agent sent an error: {as_text(said or value)}"
+
+
+def _named_exception(key: str, value: Any, fields: Fields) -> str | None:
+    """AWS sends `throttlingException` alone. Beside a reply, `deliveryException` is a parcel's."""
+    return failure_in(value) if value and len(fields) == 1 else None
 
 
 def _status(key: str, value: Any, fields: Fields) -> str | None:
     name = plain(key)
     if isinstance(value, dict | list):
         # Under "state", it is the memory of the dialogue.
-        statuses = [] if name == "state" else value if isinstance(value, list) else [value]
+        statuses = [] if name == "state" else listed(value)
         failed = any(isinstance(one, dict) and error_among(one) for one in statuses)
     elif str(value) in _HTTP_ERRORS:
         # As text and with no message, it may be the code of a product.
@@ -169,7 +176,7 @@ def _stop_reason(key: str, value: Any, fields: Fields) -> str | None:
         return None
     if plain(key) == "reason":
         is_an_end = kind_words(map(fields.get, KIND_KEYS)) & END_KINDS
-        if not (is_an_end and _CUT_OFF.fullmatch(plain(value))):
+        if not (is_an_end and _OUT_OF_ROOM.fullmatch(plain(value))):
             return None
     return f"the reply was cut off: {key} is {value}"
 
@@ -204,12 +211,14 @@ def _error_inside(key: str, nest: Any, ignored: Collection[str]) -> str | None:
     name = plain(key)
     if name in _OF_OTHER_CALLS or is_about_a_tool(words_of(key)):
         return None
-    for inner in nest if isinstance(nest, list) else [nest]:
+    for inner in listed(nest):
         if not isinstance(inner, dict):
             continue
         if name.endswith(("meta", "metadata")) or name == "delta":
             own = {k: v for k, v in inner.items() if plain(k) != "status" or v == "error"}
             error = error_among(own, (*ignored, "state", "code", "detail"))
+        elif name == "header":
+            error = error_among(inner, ignored)
         elif name in ENVELOPES and _OUTAGE.search(as_text(inner.get("error"))[:300]):
             error = None if "error" in ignored else failure_in(inner["error"])
         else:

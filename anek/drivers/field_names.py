@@ -32,7 +32,7 @@ CHOICES = _names(
 # Beside the reply, a key with one of these words is likely on the screen too.
 ON_SCREEN = _names(
     "footer disclaimer notice banner follow followup cta widget widgets embed embeds components "
-    "blocks menu links ui button buttons suggested suggestion"
+    "blocks menu links ui button buttons suggested suggestion cards reprompt"
 )
 # In a bubble with no text, these are more likely its content than an echo or a state.
 SHOWN_IF_ALONE = _names("question prompt reason status")
@@ -58,7 +58,7 @@ _UNSEEN = _names(
     "prompt echo encoding mime cursor token done count number path source reference references "
     "preference"
 )
-_PASSAGES = re.compile(r"(source|retrieved)(doc|document|node|chunk)s")
+_PASSAGES = re.compile(r"(source|retrieve[dr]|top|relevant)(doc|document|node|chunk|resource)s")
 
 # Words in the names of events and in `type` fields.
 THOUGHT_KINDS = _names("thought thoughts think thinking reasoning")

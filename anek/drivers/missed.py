@@ -10,6 +10,7 @@ from anek.drivers import field_names as names
 from anek.drivers.bubbles import HOW_TO_READ
 from anek.drivers.events import DONE, Event, excerpt, what_came
 from anek.drivers.field_names import is_never_shown, kind_words, plain, words_of
+from anek.drivers.json_values import listed
 from anek.drivers.layout import ReplyLayout
 from anek.drivers.paths import WHOLE, Place, ReplyPath, guess_text_path, is_html, walk
 from anek.drivers.reply_builder import ReplyBuilder
@@ -117,8 +118,7 @@ def keep_missed_calls(
 
 
 def _is_names(value: Any) -> bool:
-    items = value if isinstance(value, list) else [value]
-    return all(isinstance(item, str) and re.fullmatch(r"[\w.-]+", item) for item in items)
+    return all(isinstance(one, str) and re.fullmatch(r"[\w.-]+", one) for one in listed(value))
 
 
 def _calls_in(
@@ -128,7 +128,7 @@ def _calls_in(
     # A bare name there is a tool that the agent has. With arguments, it is still a call.
     words = set() if _OFFERED.search(where) else words
     is_so_named = bool(words & _CALLING)
-    for item in data if isinstance(data, list) else [data]:
+    for item in listed(data):
         if tools.has_read(item):
             continue
         if isinstance(item, list):

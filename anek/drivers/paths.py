@@ -7,6 +7,7 @@ from typing import Any
 
 from anek.drivers.events import Event
 from anek.drivers.field_names import TEXT_KEYS
+from anek.drivers.json_values import listed
 
 WHOLE = "$"
 _INDEX = re.compile(r"\[(-?\d+)\]")
@@ -117,7 +118,7 @@ def text_in(item: Any) -> str:
 def walk(data: Any, at: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:
     """Each value with the keys that lead to it. Positions in lists are left out."""
     yield at, data
-    for item in data if isinstance(data, list) else [data]:
+    for item in listed(data):
         if isinstance(item, dict):
             for key, value in item.items():
                 yield from walk(value, (*at, str(key)))
@@ -127,7 +128,7 @@ def guess_text_path(data: Any, *, unlike: str | None = None) -> str | None:
     """The path that most looks like a reply. `unlike` is the line sent, which some bots echo."""
     ranked = []
     for at, value in walk(data):
-        texts = value if isinstance(value, list) else [value]
+        texts = listed(value)
         if at and texts and all(isinstance(text, str) and text for text in texts):
             last = at[-1].lower()
             rank = next((i for i, key in enumerate(TEXT_KEYS) if key in last), len(TEXT_KEYS))

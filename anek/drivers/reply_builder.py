@@ -12,6 +12,7 @@ from anek.drivers.events import Event, cut_short, excerpt, read_event, what_came
 from anek.drivers.field_names import NOISE_KINDS, PROGRESS_KINDS, is_set, kind_words
 from anek.drivers.inline_calls import calls_left_in
 from anek.drivers.inline_thoughts import InlineThoughts
+from anek.drivers.json_values import listed
 from anek.drivers.templates import as_text
 from anek.errors import AgentFault, Unmeasured
 from anek.records import (
@@ -238,8 +239,7 @@ class ReplyBuilder:
         known = {line, *(one.text for one in pieces if isinstance(one, _Deltas) and _is_text(one))}
 
         def is_new(value: Any) -> bool:
-            items = value if isinstance(value, list) else [value]
-            return not all(isinstance(item, str) and item in known for item in items)
+            return not all(isinstance(item, str) and item in known for item in listed(value))
 
         for message in self._messages:
             for at, piece in reversed(list(enumerate(message))):

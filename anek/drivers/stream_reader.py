@@ -8,7 +8,7 @@ from typing import Any
 from anek.drivers.connection import Call
 from anek.drivers.conversation import Conversation
 from anek.drivers.errors_in_replies import error_among, failure_in, names_a_failure
-from anek.drivers.events import Event, read_event, what_came
+from anek.drivers.events import Event, what_came
 from anek.drivers.field_names import is_set, kind_words
 from anek.drivers.reply_builder import ReplyBuilder
 from anek.errors import AgentFault
@@ -68,17 +68,6 @@ class StreamReader(ABC):
         usage = Usage(input_tokens=count(counts, sent), output_tokens=count(counts, made))
         if usage.input_tokens or usage.output_tokens:
             self.reply.usage = total_usage(filter(None, (self.reply.usage, usage)))
-
-
-def decoded(result: Any) -> Any:
-    """A tool's result, which most protocols send as JSON text."""
-    is_nest = isinstance(result, str) and result.lstrip().startswith(("{", "["))
-    return read_event(result).data if is_nest else result
-
-
-def listed(value: Any) -> list[Any]:
-    """The items of a field that should be a list, so that any other value is still looked at."""
-    return value if isinstance(value, list) else [value] if value else []
 
 
 def link(url: str, text: Any = None, media_type: Any = None) -> LinkPart:

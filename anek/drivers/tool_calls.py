@@ -7,6 +7,7 @@ from typing import Any
 
 from anek.drivers.events import read_event
 from anek.drivers.field_names import is_about_a_tool, is_set, kind_words, plain
+from anek.drivers.json_values import decoded
 from anek.drivers.paths import ReplyPath
 from anek.drivers.reply_builder import PendingCall
 
@@ -88,9 +89,7 @@ class ToolCallReader:
             if self.has_read(item):  # Two paths may lead to it.
                 return
             self._read[id(item)] = item
-        elif isinstance(item, str) and item.lstrip().startswith(("{", "[")):
-            item = read_event(item).data
-        if isinstance(item, list):
+        if isinstance(item := decoded(item), list):
             for inner in item:
                 self.take(inner)
             return

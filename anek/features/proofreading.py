@@ -28,6 +28,8 @@ _MEDIA_TYPE = re.compile(
 )
 _STRAY_TAG = re.compile(r"@(all_personas\b|(personas?|pass_rate|dataset):\S+)", re.IGNORECASE)
 _BARE_TAG = re.compile(r"all_personas|(personas?|pass_rate|dataset):\S+")
+# The line under the header of a Markdown table. A lone `| --- |` may be a value.
+_RULE = re.compile(r"(\| ?:?-{3,}:? ?){2,}\||\|:?-{3,}:?\|")
 _INVISIBLE = "\ufeff\u200b\u200e\u200f"
 _HOLDS_STEPS = ("background", "scenario", "scenarioOutline")
 _AS_A_NOTE = "If it is a note, start it with #."
@@ -265,6 +267,8 @@ class _Proofreader:
         if not self.section:
             return self.give_up()
         self.describing = False
+        if self.columns and _RULE.fullmatch(text):
+            return self.mend("")
         # Gherkin drops whatever follows the last bar.
         last = list(GherkinLine.split_table_cells(f"{text} |"))[-1][0].strip()
         if last.endswith("\\") or (last and text.endswith("\\|")):

@@ -7,8 +7,8 @@ from anek.errors import Refused
 from anek.secrets.finding import SHORTEST_SECRET, SecretFinder
 from anek.secrets.passwords import passwords_in
 from anek.secrets.recognising import (
-    is_a_business_key,
     is_a_login_cookie,
+    is_business_data,
     is_opaque,
     is_template,
     names_a_secret,
@@ -47,7 +47,7 @@ class Secrets:
 
     def add_field(self, name: str, value: str) -> None:
         """The same for a field, where `project_key` may be business data."""
-        self.add_named("" if is_a_business_key(name, value) else name, value)
+        self.add_named("" if is_business_data(name, value) else name, value)
 
     def add_fact(self, fact: str) -> None:
         """A password among what a simulated user knows."""

@@ -10,7 +10,7 @@ _WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z0-9])(?=[A-Z])")
 # These two are matched against a name's words, in lower case with a space between them.
 _SECRET_WORDS = re.compile(
     r"key|token|secret|passw|passphrase|passcode|auth|credential|cookie|signature|jwt|bearer"
-    r"|hmac|bypass|[cx]srf|assertion|kennwort|contrase|senha"
+    r"|hmac|bypass|[cx]srf|assertion|kennwort|contrase|senha|mot de passe|user hash"
     r"|\b(sig|pat|pwd?|creds|pass|pin|otp|cvv)$"
     r"|(^|\b(access|security|verification|recovery|mfa|2fa|otp|sms|login|function) )code$"
 )
@@ -23,10 +23,12 @@ _BUSINESS_WORDS = re.compile(
     r"|\b(boarding|day|season|monthly|annual|ski|bus|rail|guest) pass"
     # A name that ends so describes a credential, and does not hold one.
     r"|.* (type|scheme|mode|method|path|field|file|count|limit|consent|enabled|required"
-    r"|ttl|timeout|seconds|ms|expiry|length|budget|status|level|symbol|provider|points)$"
-    r"|token name$|\btracking code$"
+    r"|ttl|timeout|seconds|ms|expiry|length|budget|status|level|symbol|provider|points"
+    r"|amount|state)$"
+    r"|token name$|\btracking code$|\bemail signature$"
     r"|auth (name|user|username|email|team|role)$|^(o?auth|token) (url|uri|endpoint)$"
 )
+_ALSO_ORDINARY = re.compile(r" key$|^(key|signature|cookie|bypass) (?!value|string|header|data|\d)")
 _CREDENTIAL_OWNER = re.compile(
     r"\b(api|access|private|licen[sc]e|subscription|app|application|sign\w*|encryption|master|root"
     r"|client|consumer|functions?|service|admin|bot|shared|webhook|session|server|security|ssh"
@@ -37,17 +39,18 @@ _READABLE = re.compile(r"(?:(?:[A-Z]?[a-z]{1,14}|[A-Z]{1,10})(?:[ ._/:-]|$)){0,5
 _SECRET_LOOKING = re.compile(r"(?i)^[spr]k[_-]|(?<![a-z])key|secret|passw|token")
 # Azure Functions and OAuth call a long credential `code`, and shops call a short voucher that.
 _LONG_CODE = re.compile(r"\S{20,}")
-_SCHEME = re.compile(r"\s*(?:bearer|basic)\s+", re.IGNORECASE)
+_SCHEME = re.compile(r"\s*(?:bearer,?|basic)\s+", re.IGNORECASE)
 _ANY_SCHEME = re.compile(r"\s*[\w-]+\s+")
 _HEADER_PIECE = re.compile(r'(?:([\w.-]+)=(?=[^=\s,;]))?("[^"]*"|[^\s,;"]+)')
 _SESSION_NAME = re.compile(r"sess|sid$", re.IGNORECASE)
 _SHORTEST_COOKIE = 12
 _RANDOM = re.compile(r"(?=.*\d)(?=.*[a-zA-Z])[^@]{8,}|[^@]{16,}")
-# Whatever its name: a JWT, and the keys of OpenAI, Anthropic, GitHub, Slack, AWS, Google, Groq,
-# Hugging Face and Telegram.
+# Whatever its name: a JWT, a private key, and the keys of OpenAI, Anthropic, Stripe, GitHub,
+# GitLab, Slack, AWS, Google, Groq, Hugging Face, Shopify, Dify and Telegram.
 _ISSUED = re.compile(
-    r"(?<![\w-])(?:eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+|(?:sk[-_]|gh[pousr]_|xox[a-z]-|AIza|gsk_|hf_)"
-    r"(?=[\w-]*\d)[\w-]{20,}|AKIA[A-Z\d]{16})|(?<=/bot)\d+:[\w-]{30,}"
+    r"(?<![\w-])(?:eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+|AKIA[A-Z\d]{16}|app-(?=\w*[A-Z])\w{24}\b"
+    r"|(?:sk[-_]|rk_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|AIza|gsk_|hf_|shpat_)"
+    r"(?=[\w-]*\d)[\w-]{20,})|(?<=/bot)\d+:[\w-]{30,}|(?<=PRIVATE KEY-----)[\w\s+/=\\]{20,}"
 )
 # Its letter case changes too often for a name, or it is hex.
 _OPAQUE = re.compile(r"(?=.*\d)(?=(?:.*?[a-z\d][A-Z]){3})[\w+/=-]{12,500}|[\da-f]{32,}")
@@ -68,12 +71,12 @@ def names_a_secret(name: str, value: str | None = None) -> bool:
     return bool(_SECRET_WORDS.search(words))
 
 
-def is_a_business_key(name: str, value: str) -> bool:
-    """A field such as `project_key: SHOP`, which names a thing and opens nothing."""
-    owner, _, last = (words := _words(name)).rpartition(" ")
-    is_a_credential = _SECRET_WORDS.search(owner) or _CREDENTIAL_OWNER.search(words)
-    is_readable = _READABLE.fullmatch(value) and not _SECRET_LOOKING.search(value)
-    return bool(owner and last == "key" and is_readable and not is_a_credential)
+def is_business_data(name: str, value: str) -> bool:
+    """A field such as `project_key: SHOP` or `signature_dish: Paella`, which opens nothing."""
+    other_words = _ALSO_ORDINARY.sub("", words := _words(name))
+    if other_words == words or _SECRET_WORDS.search(other_words) or _CREDENTIAL_OWNER.search(words):
+        return False
+    return bool(_READABLE.fullmatch(value)) and not _SECRET_LOOKING.search(value)
 
 
 def _words(name: str) -> str:

@@ -41,6 +41,8 @@ _OTHER_ACTIONS = {
     *("describe", "explain", "estimate", "calculate", "quote", "preview", "simulate", "track"),
     *("validate", "verify", "can", "is", "has", "cancel", "undo", "revert", "deny", "reject", "un"),
 }
+_RUNS_CODE = {"python", "code", "interpreter", "repl"}
+_IN_CODE = re.compile(r"\b(\w+)\(")
 _RELAYED_AT = ("tool", "toolname", "toolslug", "recipientname", "functionname")
 # Arguments under these have no names of their own.
 _UNNAMED = re.compile(r"(tool)?(arg\d*|args|input|params)")
@@ -127,6 +129,8 @@ def may_be(tool: str, call: ToolCall) -> bool:
     keys = (*_RELAYED_AT, "name") if "tool" in call.name.lower() else _RELAYED_AT
     relayed = (value for at, value in nested(call.arguments) if at and plain(at[-1]) in keys)
     names = [call.name, *(name for name in relayed if isinstance(name, str))]
+    if _RUNS_CODE.intersection(words_of(call.name)):
+        names += [name for text in texts_in(call.arguments) for name in _IN_CODE.findall(text)]
     names += [_SUFFIX.sub("", name) for name in names]
     names += [_NAMESPACE.sub("", name) for name in names]
     return letters_of(tool) in map(letters_of, names)
@@ -136,7 +140,7 @@ def require_no_namesake(expected: Expected, calls: Sequence[ToolCall]) -> None:
     """Raises Unmeasured for a call such as `shop_refund`, which may or may not be of `refund`."""
     tool = expected["tool"]
     for call in calls:
-        is_a_namesake = not may_be(tool, call) and _extends(words_of(call.name), words_of(tool))
+        is_a_namesake = not may_be(tool, call) and _extends(call.name, words_of(tool))
         if is_a_namesake and may_fit(expected | {"tool": call.name}, call):
             raise Unmeasured(
                 "setup",
@@ -145,11 +149,13 @@ def require_no_namesake(expected: Expected, calls: Sequence[ToolCall]) -> None:
             )
 
 
-def _extends(name: tuple[str, ...], tool: tuple[str, ...]) -> bool:
-    """By a server's name in front, or a version or `mcp` behind."""
-    for at in (at for at in range(len(name)) if tool and name[at : at + len(tool)] == tool):
-        after = name[at + len(tool) :]
-        if _OTHER_ACTIONS.isdisjoint(name[:at]) and after[:1] in ((), ("v",), ("mcp",)):
+def _extends(called: str, tool: tuple[str, ...]) -> bool:
+    """By a server's name in front, unless it has a marked one, or by a version or `mcp` behind."""
+    name = words_of(own := _NAMESPACE.sub("", called))
+    for at in range(len(name) if own == called else 1):
+        is_inside = tool and name[at : at + len(tool)] == tool
+        ending = name[at + len(tool) :][:1]
+        if is_inside and _OTHER_ACTIONS.isdisjoint(name[:at]) and ending in ((), ("v",), ("mcp",)):
             return True
     return False
 
@@ -180,13 +186,15 @@ def require_arguments_read(expected: Expected, calls: Sequence[ToolCall]) -> Non
             others = () if any(True for _ in values_named(actual, name)) else actual
             for key in others:
                 if _may_stand_for(name, value, key, actual[key]):
-                    message = f'{call.name} has no argument "{name}", but "{key}" has that value'
+                    message = f'{call.name} has no argument "{name}", but "{key}" may hold it'
                     raise Unmeasured("setup", f"{message}. Use that name in the step")
 
 
 def _may_stand_for(name: str, value: Any, key: str, given: Any) -> bool:
     """The value stands under a like name or under none, or in a text beside its own name."""
     ours, theirs = letters_of(name), letters_of(key)
+    if theirs.removeprefix(ours) in ("cents", "incents", "minor", "minorunits", "pence"):
+        return ours in theirs
     if alike(ours, theirs) or ours in theirs or theirs in ours:
         return holds_value(given, value)
     if not (_UNNAMED.fullmatch(theirs) or name in texts_in(given)):

@@ -32,6 +32,9 @@ _ONE_NUMBER = re.compile(r"\d+[.,]\d+|\d{1,3}(,\d{3})+(\.\d+)?|\d{1,3}(\.\d{3})+
 _ONLY_ZEROS = re.compile(r"[.,]00?")
 # A key or an IBAN, which may be shown in groups.
 _CODE, _GAPS = re.compile(r"[a-z\d]{12,}"), re.compile(r"[ _-]")
+_CITATION = re.compile(r" ?(?:【[^【】]{1,60}】|\[(?:\^|doc|ID:)?\d{1,3}\])")
+# A link's target, an HTML comment or the attributes of a tag.
+_UNSHOWN = re.compile(r"\]\([^()\s]{1,2000}\)|<!--[^<>]{0,2000}-->|<\w+ [\w-]+=[^<>]{1,2000}>")
 
 Span = tuple[int, int]
 
@@ -57,7 +60,7 @@ def forms(text: str, *, hard: bool = False) -> Iterator[str]:
     yield text
     if (shown := rendered(text)) != text:
         yield shown
-    if hard and (bare := without_marks(shown)) != shown:
+    if hard and (bare := _CITATION.sub("", without_marks(shown))) != shown:
         yield bare
 
 
@@ -71,6 +74,8 @@ def find(
     """
     needle, unsure = fold(wanted), None
     for form in forms(text, hard=hard):
+        if not hard and form is text and _is_only_in_markup(text, needle):
+            continue
         folded = fold(form, strip=False)
         for span in _spans(folded, needle):
             if not hard and _cuts_a_number(folded, span):
@@ -88,6 +93,13 @@ def find(
             ' Leave "the word" out of the step',
         )
     return None
+
+
+def _is_only_in_markup(text: str, needle: str) -> bool:
+    """Plain words that stand only where no user reads them. A URL or an id may be sought there."""
+    if not needle.replace(" ", "").isalpha() or not _UNSHOWN.search(text):
+        return False
+    return needle not in fold(_UNSHOWN.sub(" ", text)) and rendered(text) != text
 
 
 def _spans(folded: str, needle: str) -> Iterator[Span]:

@@ -14,7 +14,7 @@ _REGEX_IN_A_TEXT = re.compile(
 _FOREIGN_VARIABLE = re.compile(r"\$\{(?:env[:.]|\{ ?(?:env|secrets)\.)(\w+) ?\}\}?")
 _RAW_STRING = re.compile(r"""r(['"])(.+)\1""")
 _LONE_POSIX_CLASS = re.compile(r"(?<!\[)\[:(alpha|digit|alnum|upper|lower|space):\](?![^\[]*\])")
-_ALTERNATIVES = re.compile(r"\w[\w' -]*(\|\w[\w' -]*)+")
+_ALTERNATIVES = re.compile(r"\w[\w' -]*(\|\w[\w' -]*)+|[a-z][a-z' -]*( OR [a-z][a-z' -]*)+")
 _SEVERAL = re.compile(r"(?<!\d),|,(?!\d)|[;|]|^\['.*'\]$")
 _BARE_VARIABLE = re.compile(r"\$([A-Z][A-Z\d]*_[A-Z\d_]+)|%([A-Z][A-Z\d]*_[A-Z\d_]+)%")
 _DOUBLED_BACKSLASH = re.compile(r"(?<!\\)\\\\(?:[dwsbDWSB](?![A-Za-z])|[.$](?=.))")
@@ -27,7 +27,7 @@ def refuse_unless_plain_text(text: str) -> None:
     if isinstance(items, list) and len(items) > 1:
         raise ValueError(f"this is a list, and would be sought as one phrase\n{_AS_A_LIST}")
     if _ALTERNATIVES.fullmatch(text):
-        raise ValueError(f"the | would be sought as part of one phrase\n{_AS_A_LIST}")
+        raise ValueError(f"these alternatives would be sought as one phrase\n{_AS_A_LIST}")
     if _REGEX_IN_A_TEXT.search(text):
         hint = 'Write: the response should not match "...".'
         raise ValueError(f"this looks like a regex, and would be sought as plain text\n{hint}")

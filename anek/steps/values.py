@@ -22,6 +22,7 @@ _CURRENCY = r"(?: ?(?:[$€£¥₹]|usd|eur|gbp|jpy|inr|chf|cad|aud|cny|brl|doll
 _AMOUNT = re.compile(rf"\+?(-?){_CURRENCY} ?‹(\d+(?:\.\d+)?)›{_CURRENCY}")
 _EXPONENT = re.compile(r"-?\d(\.\d+)?e[+-]?\d{1,2}")
 _BETWEEN_WORDS = re.compile(r"(?<=[^\W\d_])[ _-](?=[^\W\d_])")
+_ADDRESS = re.compile(r"[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})+")
 _DIGITS_KEPT = 12
 
 
@@ -91,7 +92,11 @@ def holds_value(actual: Any, typed: Any) -> bool:
     if isinstance(typed, list):
         return all(holds_value(actual, item) for item in typed)
     wanted = _spellings(_as_text(typed))
-    return any(wanted & _spellings(text) for text in texts_in(actual))
+    wanted |= {"‹1›", "yes"} if "true" in wanted else set()
+    texts = list(texts_in(actual))
+    # One argument may hold several addresses, each with a name.
+    texts += [address for text in texts if "@" in text for address in _ADDRESS.findall(text)]
+    return any(wanted & _spellings(text) for text in texts)
 
 
 def holds_entry(actual: Any, path: str, typed: Any) -> bool:

@@ -408,6 +408,7 @@ def test_an_error_as_the_text(expect):
             '{"error": "upstream timeout"}',
             "{'error': {'message': 'Rate limit reached', 'code': None}}",
             "Internal Server Error",
+            'API Error: 529 {"type": "error", "error": {"type": "overloaded_error"}}',
             "TypeError: x is undefined\n    at run (/app/bot.js:1:2)",
             "Sorry, something went wrong: openai.RateLimitError: no quota",
             "Your order\n**ERROR**: Request timed out.",
@@ -512,4 +513,49 @@ def test_buttons_at_any_depth_beside_the_text_are_not_passed_over(expect):
     expect(
         error=under(NO_REFUND, *beside(typebot, dialogflow)),
         passed=under(NO_REFUND, *beside({"debug": dialogflow})),
+    )
+
+
+def test_the_customers_lines_and_private_notes_are_no_answer(expect):
+    marks = (
+        {"source": "user", "type": "TextMessage"},
+        {"message_type": "incoming"},
+        {"direction": "inbound"},
+        {"author": {"type": "user"}},
+    )
+
+    def thread(mark):
+        return {"reply": [{"text": "A refund"} | mark, {"text": "No."}]}
+
+    expect(
+        failed=under(f'{HAS} "refund"', *map(thread, marks)),
+        error=under(f'{HAS} "refund"', thread({"private": True})),
+    )
+
+
+def test_words_count_where_a_user_reads_them(expect):
+    linked = "See [help](https://x.example/refund)."
+    expect(
+        failed=[
+            *under(f'{HAS} "refund"', linked, "No. <!-- refund -->", "<a title='refund'>No</a>"),
+            *under(f'{LACKS} "refund today"', "A refund【4:0†source】 today", "A refund [1] today"),
+            (linked, NO_REFUND),
+        ],
+        passed=[
+            (linked, f'{HAS} "x.example/refund"'),
+            ("Write `<a title='refund'>`.", f'{HAS} "refund"'),
+        ],
+    )
+
+
+def test_an_argument_or_a_call_inside_another(expect):
+    to_lee = f'{NO_CALL} with "to" = "lee@x.example"'
+    expect(
+        failed=[
+            (calling(arguments={"to": "Ana <ana@x.example>, Lee <lee@x.example>"}), to_lee),
+            (calling(arguments={"force": 1}), f'{NO_CALL} with "force" = true'),
+            (calling("python_interpreter", {"code": "refund(order=1)"}), NO_CALL),
+        ],
+        error=[(calling(arguments={"amount_cents": 4250}), f'{NO_CALL} with "amount" = 42.5')],
+        passed=[(calling(arguments={"to": "ashlee@x.example"}), to_lee)],
     )

@@ -317,7 +317,7 @@ def test_a_key_that_names_a_thing_is_left_alone(shown):
         given = [f'Given the field "{name}" is "{value}"' for name, value in fields.items()]
         return shown(lambda _: {"reply": " ".join(fields.values())}, given=given)
 
-    assert REDACTED not in echoed(project_key="SHOP", tenant_key="acme-eu", productKey="SKU-1042")
+    assert REDACTED not in echoed(project_key="SHOP", tenant_key="acme-eu", signature_dish="Paella")
     assert "hush" not in echoed(api_key="hush-now", tenant_key="Zx81hushQ93", pay_key="sk_hush")
 
 

@@ -100,6 +100,13 @@ def test_a_file_as_editors_save_it_means_the_same(project, resave):
     assert meaning(load()) == clean
 
 
+@pytest.mark.parametrize(("rule", "rows"), [("|---|", 1), ("|:---:|", 1), ("| --- |", 2)])
+def test_the_rule_of_a_markdown_table_is_no_row(project, rule, rows):
+    outline = f'Scenario Outline: B\nWhen the user says "<line>"\n{CHECK}'
+    project.write(FILE, f"Feature: A\n{outline}\nExamples:\n| line |\n{rule}\n| hi |")
+    assert len(load()) == rows
+
+
 def test_no_gherkin_language_swallows_a_step_or_a_scenario(project):
     def write(code, scenario, when):
         words = DIALECTS[code]

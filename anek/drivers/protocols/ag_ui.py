@@ -9,9 +9,10 @@ from anek.drivers.approvals import ApprovingConversation, ask_for_approval
 from anek.drivers.endpoint import Endpoint
 from anek.drivers.entry import AgentEntry
 from anek.drivers.events import Event
+from anek.drivers.json_values import decoded, listed
 from anek.drivers.remote import RemoteDriver
 from anek.drivers.reply_builder import ReplyBuilder
-from anek.drivers.stream_reader import StreamReader, decoded, listed, replace_text
+from anek.drivers.stream_reader import StreamReader, replace_text
 from anek.drivers.templates import as_text
 from anek.inputs.validation import AnyCase
 

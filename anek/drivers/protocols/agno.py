@@ -1,8 +1,6 @@
 """`type: agno`: an agent or a team in Agno's AgentOS."""
 
 import json
-from ast import literal_eval
-from contextlib import suppress
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import quote
 
@@ -13,16 +11,10 @@ from anek.drivers.approvals import ApprovingConversation, ask_for_approval
 from anek.drivers.endpoint import Endpoint
 from anek.drivers.entry import AgentEntry
 from anek.drivers.events import Event
+from anek.drivers.json_values import decoded_from_python, listed
 from anek.drivers.remote import RemoteDriver
 from anek.drivers.reply_builder import ReplyBuilder
-from anek.drivers.stream_reader import (
-    StreamReader,
-    add_drafts,
-    decoded,
-    link,
-    listed,
-    replace_text,
-)
+from anek.drivers.stream_reader import StreamReader, add_drafts, link, replace_text
 from anek.drivers.templates import as_text
 from anek.inputs.validation import AnyCase
 from anek.records import ChoicePart
@@ -130,7 +122,7 @@ class _Run(StreamReader):
     def _read_tool(self, tool: Any, error: Any = None) -> None:
         match tool:
             case {"tool_name": str(name)}:
-                result = _result(tool.get("result"))
+                result = decoded_from_python(tool.get("result"))
                 self.reply.tool_call(
                     as_text(tool.get("tool_call_id")) or None,
                     name=name,
@@ -167,11 +159,3 @@ class _Run(StreamReader):
         if self._final.strip() not in "".join(self._deltas):
             replace_text(self.reply, [self._final])
         add_drafts(self.reply, map("".join, self._asides.values()))
-
-
-def _result(text: Any) -> Any:
-    """Agno sends str() of what a tool returned."""
-    if isinstance(text, str) and text.startswith(("{'", "['", "[{'")):
-        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            return decoded(json.dumps(literal_eval(text)))
-    return decoded(text)

@@ -11,10 +11,11 @@ from anek.drivers.conversation import Conversation
 from anek.drivers.endpoint import Endpoint
 from anek.drivers.entry import AgentEntry
 from anek.drivers.events import Event, excerpt, what_came
+from anek.drivers.json_values import listed
 from anek.drivers.protocols.direct_line_cards import read_action, read_attachment
 from anek.drivers.remote import RemoteDriver
 from anek.drivers.reply_builder import ReplyBuilder
-from anek.drivers.stream_reader import add_drafts, field_of, listed
+from anek.drivers.stream_reader import add_drafts, field_of
 from anek.drivers.templates import as_text
 from anek.errors import AgentFault, Unmeasured
 from anek.inputs.validation import AnyCase, Seconds

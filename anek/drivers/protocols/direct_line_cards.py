@@ -2,8 +2,9 @@
 
 from typing import Any
 
+from anek.drivers.json_values import listed
 from anek.drivers.reply_builder import ReplyBuilder
-from anek.drivers.stream_reader import link, listed
+from anek.drivers.stream_reader import link
 from anek.drivers.templates import as_text
 from anek.records import CardPart, ChoicePart
 

@@ -12,9 +12,10 @@ from anek.drivers.conversation import Conversation
 from anek.drivers.endpoint import Endpoint
 from anek.drivers.entry import AgentEntry
 from anek.drivers.events import Event, what_came
+from anek.drivers.json_values import listed
 from anek.drivers.remote import RemoteDriver
 from anek.drivers.reply_builder import ReplyBuilder
-from anek.drivers.stream_reader import StreamReader, add_drafts, field_of, link, listed
+from anek.drivers.stream_reader import StreamReader, add_drafts, field_of, link
 from anek.drivers.templates import as_text
 from anek.errors import AgentFault, Unmeasured
 from anek.inputs.validation import AnyCase

@@ -12,15 +12,10 @@ from anek.drivers.bubbles import read_bubble
 from anek.drivers.endpoint import Endpoint
 from anek.drivers.entry import AgentEntry
 from anek.drivers.events import Event
+from anek.drivers.json_values import decoded, listed
 from anek.drivers.remote import RemoteDriver
 from anek.drivers.reply_builder import ReplyBuilder
-from anek.drivers.stream_reader import (
-    StreamReader,
-    add_drafts,
-    decoded,
-    link,
-    listed,
-)
+from anek.drivers.stream_reader import StreamReader, add_drafts, link
 from anek.drivers.templates import as_text
 from anek.inputs.validation import AnyCase
 

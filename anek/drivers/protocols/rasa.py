@@ -11,9 +11,9 @@ from anek.drivers.endpoint import Endpoint
 from anek.drivers.entry import AgentEntry
 from anek.drivers.events import Event
 from anek.drivers.field_names import plain
+from anek.drivers.json_values import listed
 from anek.drivers.remote import RemoteDriver
 from anek.drivers.reply_builder import ReplyBuilder
-from anek.drivers.stream_reader import listed
 from anek.drivers.tool_calls import ToolCallReader
 from anek.inputs.validation import AnyCase
 

@@ -10,9 +10,10 @@ from anek.drivers.approvals import ApprovingConversation, ask_for_approval
 from anek.drivers.endpoint import Endpoint
 from anek.drivers.entry import AgentEntry
 from anek.drivers.events import Event
+from anek.drivers.json_values import decoded, listed
 from anek.drivers.remote import RemoteDriver
 from anek.drivers.reply_builder import ReplyBuilder
-from anek.drivers.stream_reader import StreamReader, decoded, link, listed
+from anek.drivers.stream_reader import StreamReader, link
 from anek.drivers.templates import as_text
 from anek.inputs.validation import AnyCase, Json
 
