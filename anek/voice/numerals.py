@@ -47,6 +47,11 @@ _UNIT = "|".join(f"(?P<{name}>{spellings})" for name, spellings in _UNIT_NAMES.i
 _UNIT_AFTER = re.compile(rf" ?(?:{_UNIT})(?![a-z\d])", re.IGNORECASE)
 _UNIT_BEFORE = re.compile(rf"(?:(?<![a-z])|(?=\W))(?:{_UNIT}) ?$", re.IGNORECASE)
 _HAN = "〇一二三四五六七八九十百千万億"
+_OTHER_SCALES = re.compile(r"(?<=\d)[십백천만억萬亿]+")
+_AS_HAN = str.maketrans("십백천만억萬亿", "十百千万億万億")
+_MILLIONS = re.compile(r"(?i) ?(?:m|mn|mil)\b")
+_CENTS = re.compile(r"(?i) ?(?:¢|cents?\b|p(?:ence)?\b(?!\.m))")
+_BEFORE_A_YEAR = re.compile(r"\d[/-]\d\d?[/-]$")
 _WORD = "|".join(sorted(NUMBER_WORDS.keys() - {"k", "oh"}, key=len, reverse=True))
 _DIGITS = r"\d{1,40}+(?:[.,]\d{1,40}+|[ '\xa0\u202f]\d{3}(?!\d)){0,8}+"
 _NUMBER = re.compile(
@@ -85,6 +90,7 @@ class Numeral:
 
 
 def numerals_in(text: str) -> Iterator[Numeral]:
+    text = _OTHER_SCALES.sub(lambda found: found[0].translate(_AS_HAN), text)
     for found in _NUMBER.finditer(text):
         start, end = found.span()
         values, parts = _read(found)
@@ -99,6 +105,7 @@ def numerals_in(text: str) -> Iterator[Numeral]:
             values = {value - Decimal("0.55") for value in values}
         if unit in ("pm", "clock") or text.startswith(("時", "点", "h", " Uhr"), end):
             values |= {value + 12 if value < 13 else value - 12 for value in values if value < 25}
+        values |= _short_forms(text, found, values)
         if found["words"]:
             stated = any(_CARDINALS.get(word, 1) != 1 for word in _split(found["words"]))
         else:
@@ -106,8 +113,19 @@ def numerals_in(text: str) -> Iterator[Numeral]:
             glued = re.match("[A-Za-z]", text[start - 1 : start]) or not _SUFFIX.match(text, end)
             stated = not (found["hint"] or found["han"] or glued)
         in_words = not (found["digits"] or found["clock"])
-        stated |= bool(unit) and not found["han"]
+        stated |= bool(re.match(r"\d+[百千万億]", found[0]) if found["han"] else unit)
         yield Numeral(start, end, frozenset(values), parts, unit, stated, in_words)
+
+
+def _short_forms(text: str, found: re.Match[str], values: set[Decimal]) -> set[Decimal]:
+    """What else it may stand for: "1.5m", "99 cents", or the year of "3/4/90"."""
+    if _MILLIONS.match(text, found.end()):
+        return {value * 10**6 for value in values}
+    if _CENTS.match(text, found.end()):
+        return {value / 100 for value in values}
+    if len(found[0]) == 2 and _BEFORE_A_YEAR.search(text, max(found.start() - 6, 0), found.start()):
+        return {value + century for value in values for century in (1900, 2000)}
+    return set()
 
 
 def _read(found: re.Match[str]) -> tuple[set[Decimal], tuple[Decimal, ...]]:
