@@ -9,6 +9,7 @@ from pathlib import Path
 
 from rich.progress import Progress
 
+from anek.analysis.wording import percent
 from anek.commands.coverage import DRAFTS_FOLDER, LogOptions, embedder_of, suite_of, survey_logs
 from anek.engine.project import Project
 from anek.errors import Problem, Refused, Unmeasured, counted
@@ -112,7 +113,7 @@ class Drafting:
         for rank, draft in enumerate(drafts, 1):
             text = topic_feature(draft, traffic.source, total, self._options.rows, options.seed)
             name = f"{rank:0{max(2, len(str(len(drafts))))}}_{file_stem(draft.group.name)}.feature"
-            summary = f"{len(draft.group.requests) / total:.1%} of requests"
+            summary = f"{percent(len(draft.group.requests) / total)} of requests"
             summary += "" if draft.expectations else ", and no Then is known"
             self._drafted.files.append(DraftFile(name, text, summary))
         pool = survey.all_topics()
@@ -122,7 +123,7 @@ class Drafting:
         self._drafted.files.append(DraftFile(f"{PERSONA_NAME}.yaml", text, "a persona"))
         notes += traffic.notes
         if share := survey.share_above(0):
-            notes.append(f"The suite already speaks to {share:.0%} of the requests.")
+            notes.append(f"The suite already speaks to {percent(share)} of the requests.")
         if left := len(groups) - len(drafts):
             notes.append(f"{counted(left, 'smaller topic')} got no draft. --topics allows more.")
 

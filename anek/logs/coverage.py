@@ -75,8 +75,9 @@ def measure_coverage(
     total, share = len(traffic.requests), survey.share_above(0)
     # Nothing is known of the rows that could not be read.
     read = 1 - traffic.bad_rows / traffic.rows
-    low = wilson(survey.share_above(DOUBT) * total, total).low * read
-    high = 1 - (1 - wilson(survey.share_above(-DOUBT) * total, total).high) * read
+    size = survey.effective_size()
+    low = wilson(survey.share_above(DOUBT) * size, size).low * read
+    high = 1 - (1 - wilson(survey.share_above(-DOUBT) * size, size).high) * read
     covered, uncovered = survey.covered(), survey.uncovered()
     topic_of = {id(each): group.name for group in covered + uncovered for each in group.requests}
 

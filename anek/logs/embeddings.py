@@ -1,5 +1,6 @@
 """Turns texts into vectors, with a small model that runs on this machine."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -18,13 +19,8 @@ if TYPE_CHECKING:
 
 Matrix = NDArray[np.float32]
 _LONGEST_TEXT = 400
-_ONNX_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
-_TOKENIZER_FILES = (
-    "config.json",
-    "tokenizer.json",
-    "tokenizer_config.json",
-    "special_tokens_map.json",
-)
+_ONNX_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx", "model_optimized.onnx")
+_TOKENIZER_FILES = ("tokenizer.json", "tokenizer_config.json")
 _UNRELATED = """The train leaves at noon|how to bake rye bread|My knee hurts|who won the match?
 |I play the cello|Paint the fence green|Is Saturn larger than Mars?|cheap tyres|She speaks Finnish
 |The tax is due in April|water the ferns|Why do cats purr?|a poem about snow|The jury is out
@@ -107,6 +103,8 @@ def _find_files(name: str) -> tuple[Path, str]:
 
     if (folder := Path(name)).is_dir():
         file = next((file for file in _ONNX_FILES if (folder / file).is_file()), None)
+    elif not re.fullmatch(r"\w[\w.-]*/[\w.-]+", name):
+        raise FileNotFoundError("it is no folder, and no name such as owner/model")
     else:
         file = next(filter(cached, _ONNX_FILES), None)
         file = file or next((file for file in _ONNX_FILES if file_exists(name, file)), None)

@@ -1,5 +1,6 @@
 """How alike a log's messages are to each other, and to the lines of a suite."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -16,6 +17,12 @@ Indexes = NDArray[np.intp]
 # Spelling tells what the model has never seen: product names, shorthand and typos.
 _SPELLING_WEIGHT = 0.3
 _CELLS_AT_ONCE = 2_000_000
+_VALUE = re.compile(r"(?<![!-~])[!-~]*(?:\d{4}|\w@\w)[!-~]*")
+
+
+def gist(text: str) -> str:
+    """What is compared. Messages that differ only in an id or an email ask the same."""
+    return _VALUE.sub(lambda value: "me@mail.com" if "@" in value[0] else "12345", text[:400])
 
 
 class Neighbourhood(NamedTuple):
@@ -34,10 +41,11 @@ class Likeness:
 
     def __init__(self, embedder: Embedder, messages: Sequence[str], lines: Sequence[str]) -> None:
         self.messages, self.lines = messages, lines
-        self.vectors, self._line_vectors = embedder.embed(messages), embedder.embed(lines)
+        asked, said = [*map(gist, messages)], [*map(gist, lines)]
+        self.vectors, self._line_vectors = embedder.embed(asked), embedder.embed(said)
         spelling = TfidfVectorizer(
             analyzer="char_wb", ngram_range=(3, 5), sublinear_tf=True, dtype=np.float32
-        ).fit_transform([text[:400] for text in (*messages, *lines)])
+        ).fit_transform([*asked, *said])
         self._spelling, self._line_spelling = spelling[: len(messages)], spelling[len(messages) :]
 
     def to_lines(self) -> Iterator[Matrix]:

@@ -8,6 +8,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+import regex
+
 from anek.logs.reading import LoggedChat, LoggedTurn
 
 _LONGEST = 2000
@@ -22,7 +24,8 @@ _SMALL_TALK = frozenset(
     oui non merci bonjour salut ja nein danke hallo bitte sim não obrigado obrigada
     olá ciao grazie haan nahi namaste はい いいえ ありがとう こんにちは 是 好 好的 谢谢 你好
     да нет спасибо
-    привет نعم لا شكرا
+    привет نعم لا شكرا مرحبا muchas beaucoup vielen dank muito ありがとうございます
+    よろしくお願いします です 네 감사합니다 안녕하세요 धन्यवाद नमस्ते हाँ नहीं
     """.split()  # noqa: SIM905
 )
 _GIVING_DETAILS = frozenset(
@@ -30,8 +33,8 @@ _GIVING_DETAILS = frozenset(
     account user code zip name reference booking reservation ticket
     """.split()  # noqa: SIM905
 )
-_WORD = re.compile(r"[^\W\d_]+")
-_VALUE = re.compile(r"\S*[\d@]\S*")
+_WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*")
+_VALUE = re.compile(r"(?<![!-~])[!-~]*[\d@][!-~]*")
 _CLAUSE = re.compile(r"(?:[^.,;!?\n]|[.,](?=\w))+\??")
 _COURTESY = re.compile(
     r"(?:(?:ok(?:ay)?|no|yes|oh|well|and|many|i (?:think|guess|really)|i) )*(?:"

@@ -8,7 +8,7 @@ from anek.errors import Problem, Refused
 from anek.logs.covering import DOUBT, cover
 from anek.logs.embeddings import Embedder
 from anek.logs.intents import intents_of_lines
-from anek.logs.likeness import Likeness
+from anek.logs.likeness import Likeness, gist
 from anek.logs.requests import LoggedRequest, asks_something
 from anek.logs.topics import group_messages, most_typical, name_groups
 from anek.logs.traffic import Traffic
@@ -82,6 +82,12 @@ class LogSurvey:
     def share_above(self, log_odds: float) -> float:
         requests = self.traffic.requests
         return sum(self.log_odds[each.text] > log_odds for each in requests) / len(requests)
+
+    def effective_size(self) -> float:
+        """Kish's. A message that is sent a thousand times is judged once, and may be misjudged."""
+        counts = Counter(gist(request.text).casefold() for request in self.traffic.requests)
+        repeats = sum(count**2 for count in counts.values()) / counts.total()
+        return counts.total() / (1 if self._trusts_intents else repeats)
 
     def covered(self) -> list[RequestGroup]:
         """By scenario, the largest first."""

@@ -6,6 +6,8 @@ from collections.abc import Callable, Sequence
 from math import log
 from statistics import mean
 
+import regex
+
 from anek.logs.embeddings import unit
 from anek.logs.extra import needs_extra
 from anek.logs.likeness import Likeness
@@ -18,7 +20,7 @@ with needs_extra():
 MAX_TOPICS = 100
 _BLENDED_WITH = 4
 _LONGEST_NAME = 45
-_WORD = re.compile(r"[^\W\d_]{2,}(?:['’][a-z]+)?")
+_WORD = regex.compile(r"\p{L}[\p{L}\p{M}]+(?:['’][a-z]+)?")
 EMPTY_WORDS = (ENGLISH_STOP_WORDS - {"bill", "call", "back", "top", "name", "interest"}).union(
     """hi hello hey pls plz ok want need know like does did thanks im ur just got tell
     help
@@ -68,7 +70,9 @@ def name_groups(groups: Sequence[Sequence[str]], is_made_up: Callable[[str], boo
             and not (word in EMPTY_WORDS or re.search("['’]", word) or is_made_up(word))
         }
         best = sorted(scores, key=lambda word: -scores[word])[:3]
-        name = ", ".join(best) or " ".join(texts[0].split()[:6])
+        name = ", ".join(
+            best if len("".join(best).encode()) < _LONGEST_NAME else best[:1]
+        ) or " ".join(texts[0].split()[:6])
         # Words that few of its messages hold would promise a topic where there is none.
         if len(texts) > 4 and sum(own[word] for word in best) < len(texts) / 4:
             name = f"various, such as {name}"

@@ -17,8 +17,8 @@ from anek.secrets import Secrets
 
 _LONGEST_MESSAGE = 2000
 # An odd space or an unseen character inside a value would hide it from the scrubber.
-_UNSEEN = "\0\u00ad\u200b\u200e\u200f\u202a\u202b\u202c\u202d\u2060\ufeff"
-_PLAIN_SPACES = str.maketrans("\u00a0\u2009\u202f", "   ", _UNSEEN)
+_ODD_SPACE = re.compile("[\u00a0\u2009\u202f]")
+_UNSEEN = re.compile("[\0\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
 _ROLE_FLAGS = (
     "Say which roles mean what, with --user-role or --agent-role. "
     "If every row is a user's, give --role-column none."
@@ -66,8 +66,8 @@ def read_traffic(
     kept = [turn for each in chosen for turn in (each.turn, *each.follow_ups)]
 
     def cut(text: str) -> str:
-        # At a space, so that no half of a value is left, which would not be recognised.
-        hidden = secrets.scrub(text[: 2 * _LONGEST_MESSAGE].translate(_PLAIN_SPACES).strip())
+        seen = _UNSEEN.sub("", _ODD_SPACE.sub(" ", text[: 2 * _LONGEST_MESSAGE]))
+        hidden = secrets.scrub(seen.strip())
         return hidden if len(hidden) <= _LONGEST_MESSAGE else _cut_at_a_word(hidden)
 
     texts = {text: cut(text) for turn in kept for text in (turn.text, *turn.replies[-3:])}
@@ -119,6 +119,7 @@ def _introductions(chat: LoggedChat) -> Iterator[str]:
 
 
 def _cut_at_a_word(text: str) -> str:
+    """So that no half of a value is left, which would not be recognised."""
     return re.sub(r"[!-~]{0,200}(?:[\d ().-]{0,40})$", "", text[:_LONGEST_MESSAGE]) + "…"
 
 

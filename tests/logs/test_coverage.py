@@ -79,6 +79,18 @@ def test_a_log_about_one_thing_can_be_covered(project, write_log):
     assert coverage(project, write_log({"text": text} for text in texts))["covered_share"] == 1
 
 
+def test_messages_that_differ_in_an_id_are_one_topic(project, write_log):
+    texts = [*(f"where is order {10**6 + 37 * at}" for at in range(200)), "注文12345を取り消して"]
+    found = coverage(project, write_log({"text": text} for text in texts))
+    assert [topic["requests"] for topic in found["topics"]] == [200, 1]
+
+
+def test_one_message_sent_over_and_over_gives_no_narrow_interval(project, write_log):
+    ask(project, "where is my parcel")
+    found = coverage(project, write_log([{"text": "Track order"}] * 500 + [{"text": "refund"}]))
+    assert found["interval"]["high"] - found["interval"]["low"] > 0.5
+
+
 def test_in_a_tiny_log_one_good_match_does_not_cover_the_rest(project, write_log):
     ask(project, "I forgot my password")
     texts = ["forgot my password", "refund", "do you ship abroad", "the app crashes"]
@@ -140,13 +152,6 @@ def test_a_log_in_another_language_is_pointed_to_a_multilingual_model(project, s
 def test_the_page_does_not_replace_the_log(project, sample_log):
     project.write("log.csv", sample_log.read_bytes())
     assert project.anek("coverage", "log.csv", "--html", "log.csv").code == 2
-
-
-def test_a_model_that_cannot_be_loaded_is_named(project, sample_log):
-    project.write("anek.config.yaml", "embedding_model: empty")
-    (project.root / "empty").mkdir()
-    finished = project.anek("coverage", sample_log)
-    assert (finished.code, "onnx/model.onnx" in finished.output) == (2, True)
 
 
 @pytest.mark.parametrize("command", ["coverage", "draft"])

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from random import Random
 
+import regex
+
 from anek.errors import counted
 from anek.features.writing import step_lines, table_lines, title
 from anek.logs.drafting.expectations import NOTHING_KNOWN, Expectation
@@ -39,12 +41,13 @@ class GoldenQuestion:
 
 
 def file_stem(name: str) -> str:
-    return re.sub(r"[\W_]+", "_", name.lower())[:40].strip("_") or "topic"
+    return regex.sub(r"[^\p{L}\p{M}\d]+", "_", name.lower())[:40].strip("_") or "topic"
 
 
 def topic_feature(draft: TopicDraft, source: str, total: int, rows: int, seed: int) -> str:
     requests = draft.group.requests
     drawn = Random(f"{seed} {draft.group.name}").sample(requests, min(rows, len(requests)))
+    drawn = drawn if len({request.text for request in drawn}) > 1 else drawn[:1]
     share = f"{100 * len(requests) / total:.4f}".rstrip("0").rstrip(".")
     lines = [
         f"# Drafted from {title(source)}: {len(requests):,} of {counted(total, 'request')}.",

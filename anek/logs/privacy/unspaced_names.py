@@ -9,6 +9,7 @@ from anek.logs.privacy.vocabulary import frequencies, vocabulary
 _KANJI, _KATAKANA = r"[\p{Han}々]", r"[\p{Katakana}ー・]"
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}ー々"
 _RUN = regex.compile(rf"[{UNSPACED}]+")
+_KANJI_RUN = regex.compile(rf"{_KANJI}{{1,5}}")
 _KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
 _JAPANESE_NAME = rf"({_KANJI}{{1,4}} ?{_KANJI}{{0,3}}|{_KATAKANA}{{2,12}}(?: {_KATAKANA}{{2,8}})?)"
 _THAI_WORD = r"\p{Thai}{2,20}?(?=ค่ะ|คะ|ครับ|นะ|จ้า|[^\p{Thai}]|$)"
@@ -38,54 +39,64 @@ def find_unspaced_names(text: str, told: Collection[str]) -> Iterator[tuple[int,
         letters, at = run[0], 0
         while at < len(letters):
             rest = letters[at : at + 15]
-            size = max((n for n in range(2, len(rest) + 1) if rest[:n] in told), default=0)
+            size = next((n for n in range(len(rest), 1, -1) if rest[:n] in told), 0)
             if size := size or _listed_at(rest, at == 0, is_japanese):
                 yield run.start() + at, run.start() + at + size
             at += size or _chinese_word(rest) or 1
 
 
 def _listed_at(rest: str, opens: bool, is_japanese: bool) -> int:
-    """The length of the name with which `rest` starts, or 0."""
+    """The length of the name with which `rest` starts, or 0. It `opens` where a mark precedes."""
+    if "가" <= rest[0] <= "힣":
+        return _korean_name(rest) if opens else 0
+    if "ก" <= rest[0] <= "๛":
+        return _longest_listed(rest, 5)
+    return _japanese_name(rest, opens) if is_japanese else _chinese_name(rest, opens)
+
+
+def _longest_listed(rest: str, least: int) -> int:
     known = vocabulary()
-    if regex.match(r"\p{Hangul}", rest):
-        name = _KOREAN_END.sub("", rest) if opens else ""
-        is_full = len(name) == 3 and name[0] in known.family
-        is_listed = name[-2:] in known.given and (is_full or len(name) == 2)
-        is_rare = is_full and not _is_korean_word(name)
-        return len(name) if is_listed or is_rare else 0
-    if is_japanese or regex.match(r"\p{Thai}", rest):
-        sizes = range(2 if is_japanese else 5, len(rest) + 1)
-        size = max(
-            (n for n in sizes if rest[:n] in known.family or rest[:n] in known.given), default=0
-        )
-        whole = regex.match(rf"{_KANJI}{{2,5}}(?=です)", rest)
-        if whole and opens and len(whole[0]) > 2 and not _is_japanese_words(whole[0]):
-            return whole.end()
-        kanji = regex.match(rf"{_KANJI}{{1,5}}", rest)
-        return max(size, kanji.end()) if size and kanji else size
+    sizes = range(len(rest), least - 1, -1)
+    return next((n for n in sizes if rest[:n] in known.family or rest[:n] in known.given), 0)
+
+
+def _korean_name(word: str) -> int:
+    name, known = _KOREAN_END.sub("", word), vocabulary()
+    is_full = len(name) == 3 and name[0] in known.family
+    is_listed = name[-2:] in known.given and (is_full or len(name) == 2)
+    is_rare = is_full and not _has_a_word(name, "ko", 3.5)
+    return len(name) if is_listed or is_rare else 0
+
+
+def _japanese_name(rest: str, opens: bool) -> int:
+    kanji = len(run[0]) if (run := _KANJI_RUN.match(rest)) else 0
+    listed = _longest_listed(rest, 2)
+    if opens and kanji > 2 and rest.startswith("です", kanji):
+        return 0 if _has_a_word(rest[:kanji], "ja", 4.3) and not listed else kanji
+    return listed and max(listed, kanji)
+
+
+def _chinese_name(rest: str, opens: bool) -> int:
+    known = vocabulary()
     if "zh" not in known.family.get(rest[0], ()):
         return 0
     if _CHINESE_TITLE.match(rest, 1):
         return 1
-    # A surname, and then characters that make no word and are no particles.
-    usual = frequencies("zh")
-    loose = [
-        not _chinese_word(rest[at:]) and usual.get(rest[at], 0) < 5.6 for at in range(len(rest))
-    ]
-    size = [*loose[:3], False].index(False)
     if rest[1:3] in known.given and not _chinese_word(rest):
         return min(3, len(rest))
+    # A surname, and then characters that make no word and are no particles.
+    loose = [
+        not _chinese_word(rest[at:]) and frequencies("zh").get(letter, 0) < 5.6
+        for at, letter in enumerate(rest[:4])
+    ]
+    size = [*loose, False].index(False)
     # Dishes and brands make no word either, but they run on into more that is none.
-    return size if size > 1 and (opens or size == 3) and not any(loose[3:4]) else 0
+    return size if size == 3 or (size == 2 and opens) else 0
 
 
 def _chinese_word(text: str) -> int:
     return next((n for n in (4, 3, 2) if len(text) >= n and text[:n] in frequencies("zh")), 0)
 
 
-def _is_korean_word(text: str) -> bool:
-    return any(frequencies("ko").get(each, 0) > 3.5 for each in (text, text[:2], text[1:]))
-
-
-def _is_japanese_words(text: str) -> bool:
-    return any(frequencies("ja").get(each, 0) > 4.3 for each in (text, text[:2], text[-2:]))
+def _has_a_word(text: str, language: str, least: float) -> bool:
+    return any(frequencies(language).get(each, 0) > least for each in (text, text[:2], text[-2:]))

@@ -7,9 +7,10 @@ import calendar
 import pkgutil
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache, lru_cache
 from importlib import import_module
+from itertools import repeat
 from statistics import mean, median
 from typing import Any
 
@@ -29,17 +30,27 @@ _ENDING = re.compile("(?:ой|ей|ом|ем|ою|ас|ος|ης|ας|ου|οσ|
 _SEMITIC_PREFIX = re.compile("^[לושبلو]")
 
 
-@lru_cache(_REMEMBERED)
 def plain(word: str) -> str:
     return word.lower() if word.isascii() else without_accents(word.casefold())
 
 
-@cache
-def frequencies(language: str, least: float = 3) -> dict[str, float]:
-    """wordfreq's own look-ups would keep every rare word of every language in memory."""
+def _read(language: str, least: float) -> Iterator[tuple[str, float]]:
+    """The rarest first. wordfreq's own look-ups would keep every list whole in memory."""
     path = wordfreq.available_languages("small" if least >= 3 else "large")[language]
     bands = list(enumerate(wordfreq.read_cBpack(path)[: round(100 * (9 - least))]))
-    return {plain(word): 9 - at / 100 for at, words in reversed(bands) for word in words}
+    for at, words in reversed(bands):
+        yield from zip(words, repeat(9 - at / 100))
+
+
+@cache
+def frequencies(language: str) -> dict[str, float]:
+    return {plain(word): usual for word, usual in _read(language, 2 if language == "en" else 3)}
+
+
+@cache
+def _abroad(language: str) -> dict[str, float]:
+    english = frequencies("en")
+    return {word: usual for word, usual in _read(language, 2) if word in english}
 
 
 class Vocabulary:
@@ -64,9 +75,8 @@ class Vocabulary:
         words = [*lorem.word_list, *(w for each in lorem.parts_of_speech.values() for w in each)]
         self._everyday = set(map(plain, (*words, *calendar.month_name, *calendar.month_abbr)))
         self._languages: dict[str, list[str]] = defaultdict(list)
-        for language, path in sorted(wordfreq.available_languages("small").items()):
-            common = {plain(word) for band in wordfreq.read_cBpack(path)[:470] for word in band}
-            for word in common:
+        for language in sorted(wordfreq.available_languages("small")):
+            for word in {plain(word) for word, _ in _read(language, 4.3)}:
                 self._languages[word].append(language)
         self.odds = lru_cache(_REMEMBERED)(self._odds)
 
@@ -90,7 +100,7 @@ class Vocabulary:
         )
         odds = 4 if language in given else 2.5 if given else 1.75 if family else 0.25
         odds -= 1.25 * (len(word) < 4 and word.isascii() and 1 < odds < 4)
-        usual = (frequencies("en", 2) if language == "en" else frequencies(language)).get(word, 0)
+        usual = frequencies(language).get(word, 0)
         if language != "en":
             odds -= 2 * max(0, usual - (4.1 if language in given | family else 3.2))
         elif word in self._everyday:
@@ -111,15 +121,15 @@ vocabulary = cache(Vocabulary)
 
 def _how_english(word: str) -> float:
     """A name is about as common in other languages. An English word is far rarer there."""
-    usual = frequencies("en", 2).get(word, 0)
-    abroad = median(frequencies(other, 2).get(word, 1.9) for other in ("de", "es", "fr"))
+    usual = frequencies("en").get(word, 0)
+    abroad = median(_abroad(other).get(word, 1.9) for other in ("de", "es", "fr"))
     return max(0, min(6 * (usual - abroad - 0.55), 1.5 * (usual - 2.2), 3.5))
 
 
 def _is_inflected(word: str) -> bool:
     """Whether English has it with another ending, as it has "refill" and no name."""
     stem = re.sub("(?:e|s|es|ed|ing|ly)$", "", word)
-    return any(stem + end in frequencies("en", 2) for end in ("ed", "ing", "ation", "ness"))
+    return any(stem + end in frequencies("en") for end in ("ed", "ing", "ation", "ness"))
 
 
 def _is_a_typo(word: str, language: str) -> bool:
