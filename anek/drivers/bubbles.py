@@ -21,6 +21,7 @@ _SILENT_KINDS = {"typing", "pause", "delay", "ping", "debug", "trace", "usage"}
 _READ_INSIDE = names.TEXT | names.CARD_LINES | names.HOLDERS
 # Buttons under these are of other turns, or of no window.
 _NOT_ON_SCREEN = {"debug", "trace", "history", "state", "session", "nlu"}
+_OF_BUTTONS = names.CHOICES | {"displaytext"}
 HOW_TO_READ = (
     "Point response_path or choices_path at it, or list its key or event under ignore if no user "
     "sees it."
@@ -266,7 +267,8 @@ def _may_offer_choices(key: str, value: Any) -> bool:
     if key.startswith("_") or _NOT_ON_SCREEN.intersection(names.words_of(key)):
         return False
     return any(
-        plain(at[-1]) in names.CHOICES
+        plain(at[-1]) in _OF_BUTTONS
+        or at[-2:] == ("payload", "title")
         or (at[-1] == "type" and not names.CHOICE_KINDS.isdisjoint(kind_words([inner])))
         for at, inner in walk(value)
         if at and inner

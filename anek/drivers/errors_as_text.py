@@ -3,7 +3,7 @@
 import re
 from http import HTTPStatus
 
-from anek.drivers.errors_in_replies import error_among
+from anek.drivers.errors_in_replies import OUTAGE, error_among
 from anek.drivers.field_names import words_of
 from anek.drivers.json_values import decoded_from_python
 
@@ -14,7 +14,9 @@ _CLASS = r"[\w.$]{0,80}(?:Error|Exception)"
 _DUMPS = (
     r"Traceback \(most recent call last\)",
     # JavaScript, Java and .NET print the error, then its frames.
-    rf"{_CLASS}\b.{{0,500}}\n\s+at \S",
+    rf"{_CLASS}\b.{{0,500}}\n\s+at [^\n]{{1,200}}(?::\d|\))",
+    rf"(?:Error|Exception): (?i:[^\n]{{0,80}}(?:{OUTAGE.pattern})[^\n]{{0,80}})\Z",
+    r"rpc error: code =",
     rf"(?:openai|anthropic|litellm|httpx|requests|botocore|google)\.{_CLASS}: ",
     r"Error code: [45]\d\d - [{\[]|[45]\d\d [A-Z_]{8,40}\. \{",
     r"An error occurred \(\w{1,80}\) when calling the ",
@@ -24,7 +26,7 @@ _DUMPS = (
     r"\[\w{1,40} ?Error\]: |HTTPS?ConnectionPool\(host=|\w{6} error '[45]\d\d [^']{1,40}' for url",
     r"Agent stopped due to (?:iteration limit|max iterations)",
 )
-_DUMP = re.compile(rf"\s*{_APOLOGY}?(?:{'|'.join(_DUMPS)})", re.DOTALL)
+_DUMP = re.compile(rf"\s*+{_APOLOGY}?(?:{'|'.join(_DUMPS)})", re.DOTALL)
 _OBJECT = re.compile(rf"(?:```\w*\n|{_APOLOGY}(?:[45]\d\d )?)??(\{{.*\}})(?:\n```)?", re.DOTALL)
 # RAGFlow's mark, which it also adds to an answer that breaks off.
 _MARK = "**ERROR**: "

@@ -48,23 +48,27 @@ _FAILED_STATUS = re.compile(
     r"|ratelimit(ed|exceeded)?|(deadline|quota)exceeded|resourceexhausted)+"
     r"|\w*status(truncated\w*|contentfilter)"
 )
-_STOP_KEY = re.compile(r"(finish|stop|done|completion|fallback)reason|stoptype")
+_STOP_KEY = re.compile(r"(finish|(force)?stop|done|completion|fallback)reason|stoptype")
 # These count even under a bare `reason`, in what ends a stream.
 _OUT_OF_ROOM = re.compile(r"length|max\w*(tokens|steps|turns|iterations?)|error|contentfilter")
 _CUT_OFF = re.compile(
     rf"{_OUT_OF_ROOM.pattern}|limit|fail|abort|cancel|timeout|malformed|invalid|insufficient"
-    r"|truncat|context\w*exceeded|safety|recitation|prohibited|blocklist|spii|sensitive"
+    r"|truncat|context\w*exceeded|safety|recitation|prohibited|block(ed|list)|spii|sensitive"
+    r"|throttl"
 )
 _HTTP_ERRORS = {str(code) for code in (*HTTPStatus, *range(520, 530)) if code >= 400}
 _MESSAGE_KEYS = (
     *("message", "msg", "status_msg", "errmsg", "error", "errorText", "detail", "content", "text"),
     *("reason", "data"),
 )
-_OUTAGE = re.compile(
+OUTAGE = re.compile(
     r"timed?.?out|rate.?limit|overloaded|upstream|internal.(server.)?error|exception|traceback",
     re.IGNORECASE,
 )
-_TROUBLE = re.compile(rf"error|fail|invalid|denied|busy|{_OUTAGE.pattern}", re.IGNORECASE)
+_TROUBLE = re.compile(
+    rf"erro|fail|invalid|denied|busy|fehler|失败|错误|异常|超时|繁忙|{OUTAGE.pattern}",
+    re.IGNORECASE,
+)
 _ENDS_AS_A_SENTENCE = re.compile(r"(?<!\.\.)[.!?。！？][\W_]{0,5}\Z")
 # An object with one of these describes a run of the agent, so its status is not an order's.
 _OF_A_RUN = {"runid", "taskid", "jobid", "workflowid", "object", "incompletedetails"}
@@ -75,7 +79,8 @@ _OF_OTHER_CALLS = {"debug", "trace", "steps", "history", "choices", "candidates"
 
 def names_a_failure(kind: Collection[str]) -> bool:
     """A tool's error is not the agent's."""
-    return not _FAILURES.isdisjoint(kind) and not is_about_a_tool(kind)
+    has_failed = not _FAILURES.isdisjoint(kind) or ("run" in kind and "expired" in kind)
+    return has_failed and not is_about_a_tool(kind)
 
 
 def failure_in(fields: Any) -> str:
@@ -219,7 +224,7 @@ def _error_inside(key: str, nest: Any, ignored: Collection[str]) -> str | None:
             error = error_among(own, (*ignored, "state", "code", "detail"))
         elif name == "header":
             error = error_among(inner, ignored)
-        elif name in ENVELOPES and _OUTAGE.search(as_text(inner.get("error"))[:300]):
+        elif name in ENVELOPES and OUTAGE.search(as_text(inner.get("error"))[:300]):
             error = None if "error" in ignored else failure_in(inner["error"])
         else:
             reasons = {k: v for k, v in inner.items() if _rule_for(k) is _stop_reason}

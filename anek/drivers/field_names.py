@@ -56,7 +56,7 @@ _UNSEEN = _names(
     "layout status state reason fingerprint tier signature obfuscation channel provider session "
     "thread conversation annotations citations sources context schema json question query input "
     "prompt echo encoding mime cursor token done count number path source reference references "
-    "preference"
+    "preference instructions"
 )
 _PASSAGES = re.compile(r"(source|retrieve[dr]|top|relevant)(doc|document|node|chunk|resource)s")
 
@@ -73,7 +73,7 @@ PIECE_KINDS = _names("delta token chunk partial")
 NOISE_KINDS = _names(
     "ping pong heartbeat keepalive alive typing pause ack usage metrics meta metadata debug log "
     "trace start started begin created init open ready connected session sources source citations "
-    "references context retrieval node step chain verbose tts"
+    "references context retrieval node step chain verbose tts search"
 )
 
 

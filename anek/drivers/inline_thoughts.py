@@ -37,7 +37,7 @@ _PREAMBLES = (
     r"(Thought:)(.*?)(\nFinal Answer:)",
     r"(/\*(?:PLANNING|REASONING)\*/)(.*?)(/\*FINAL_ANSWER\*/)",
 )
-_PREAMBLE = re.compile(rf"\s*(?:{'|'.join(_PREAMBLES)})\s*", re.DOTALL)
+_PREAMBLE = re.compile(rf"\s*+(?:{'|'.join(_PREAMBLES)})\s*", re.DOTALL)
 # Open WebUI's form. Its closing tag alone ends no thought.
 _FOLDED = re.compile(r'<details type="reasoning"[^<>]{0,100}>(.*?)(?:</details>|\Z)', re.DOTALL)
 
@@ -57,7 +57,8 @@ class InlineThoughts:
         while preamble := _PREAMBLE.match(text, at):
             opening, thought, close = (group for group in preamble.groups() if group is not None)
             thoughts.append(thought)
-            at, marks = preamble.end(), marks + opening + close
+            marks += opening + close
+            at = preamble.end()
         tags = list(_THINK_TAG.finditer(text, at)) if any(start in text for start in "<[◁&") else []
         last_close = max((tag.start() for tag in tags if tag[1]), default=-1)
         for tag in tags:

@@ -89,6 +89,7 @@ def keep_missed_calls(
     events: Sequence[Event], layout: ReplyLayout, tools: ToolCallReader, reply: ReplyBuilder
 ) -> None:
     """Keeps as unread whatever looks like a tool call, unless it repeats one that was read."""
+    calls = layout.tool_calls
     missed: dict[str, list[Any]] = {}
     for event in events:
         if tools.has_read(event.data):
@@ -98,14 +99,14 @@ def keep_missed_calls(
                 reply.aside(event.data[key], key, "tools")
         kind = kind_words(event.names) if event.streamed else set()
         if names.is_about_a_tool(kind) and not kind & _NOT_THIS_TURNS:
-            is_read = bool(layout.tool_calls and layout.tool_calls.items(event))
+            is_read = bool(calls and calls.covers(event) and calls.path.find(event.data))
             if not is_read and not tools.adds_nothing(event.data):
                 missed.setdefault(f'the "{min(event.kinds)}" event', []).append(event.data)
             continue
         for where, value in _calls_in(event.data, "", tools, layout.ignored):
             if not tools.adds_nothing(value):
                 missed.setdefault(where, []).append(value)
-    path = layout.tool_calls.path if layout.tool_calls else None
+    path = calls.path if calls else None
     if path and not missed and not tools.calls and (near := _list_named_like(path, events)):
         missed[near] = []
     how = f'tool_calls_path "{path.text}" (or tool_calls_event) misses it. ' if path else ""

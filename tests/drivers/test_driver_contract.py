@@ -26,6 +26,7 @@ from tests.support.agent_runs import (
     says,
     trial_of,
     turns_of,
+    untimed_ms,
 )
 from tests.support.servers import HangUp, Response
 
@@ -185,11 +186,10 @@ def test_one_deadline_stops_a_slow_drip(project, start):
 @each([*REMOTE, Hosted])
 def test_a_429_is_retried_and_its_wait_is_not_latency(project, start, kind):
     peer = refusing(start, kind, [Response({}, 429, {"Retry-After": 1})], lambda lines: "ok")
-    done = converse(
-        project, peer.config, *says("hi"), "Then the response time should be under 900ms"
-    )
+    done = converse(project, peer.config, *says("hi", "and?"))
     assert done.code == 0, done.output
     assert turns_of(project)[0]["waited_ms"] >= 1000
+    assert untimed_ms(project) >= 1000
 
 
 @each(REMOTE)

@@ -6,7 +6,15 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from tests.support.agent_peers import SSE, sse
-from tests.support.agent_runs import configure, converse, fault_of, replies_of, says, turns_of
+from tests.support.agent_runs import (
+    configure,
+    converse,
+    fault_of,
+    replies_of,
+    says,
+    turns_of,
+    untimed_ms,
+)
 from tests.support.servers import Response
 
 
@@ -334,7 +342,7 @@ def test_a_token_is_fetched_and_a_session_opened_first(project, serve):
         ["/sessions", "/sessions/s%2F0", "/sessions/s%2F1"] * 2
     )
     assert {r.headers["Authorization"] for r in server.requests} == {"Bearer tok-abcdef123456"}
-    assert project.results["trials"][0]["turns"][0]["latency_ms"] < 300
+    assert untimed_ms(project) >= 300
     assert "tok-abcdef123456" not in done.output + project.everything_saved()
 
 

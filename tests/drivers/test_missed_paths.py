@@ -83,3 +83,10 @@ def test_a_stream_with_no_tool_event_has_no_call(project, serve):
     server = serve(lambda _: Response(sse({"reply": "ok"}), headers=SSE))
     keys = {"tool_calls_path": "$", "tool_calls_event": "tool_call"}
     assert converse(project, {"type": "http", "url": server.url} | keys, *NO_TOOLS).code == 0
+
+
+def test_a_tool_event_with_an_empty_list_has_no_call(project, serve):
+    events = sse({"reply": "ok"}) + sse({"type": "tool_calls", "calls": []})
+    server = serve(lambda _: Response(events, headers=SSE))
+    agent = {"type": "http", "url": server.url, "tool_calls_path": "calls"}
+    assert converse(project, agent, *NO_TOOLS).code == 0

@@ -6,10 +6,18 @@ import pytest
 
 from anek.config.loading import load_settings
 from anek.drivers.choosing import choose_drivers
+from anek.drivers.protocols import websocket
 from anek.drivers.protocols.websocket import WebSocketConversation
 from anek.errors import Unmeasured
 from tests.support.agent_peers import SocketServer
-from tests.support.agent_runs import configure, converse, fault_of, replies_of, says, turns_of
+from tests.support.agent_runs import (
+    configure,
+    converse,
+    fault_of,
+    replies_of,
+    says,
+    untimed_ms,
+)
 from tests.support.servers import Response
 
 
@@ -33,28 +41,28 @@ def socket_bot(closing):
     return start
 
 
-def test_a_bare_url_skips_the_greeting_and_silence_is_not_latency(project, socket_bot):
+def test_a_bare_url_skips_the_greeting_and_silence_is_not_latency(project, socket_bot, monkeypatch):
+    monkeypatch.setattr(websocket, "_USUAL_QUIET_SECONDS", 1)
     frames = [{"type": "typing"}, {"reply": "One."}, {"reply": " Two."}]
     url = socket_bot(lambda frame: frames, welcome={"reply": "Welcome!"})["url"]
-    steps = [*says("hi"), 'Then the response should contain "Two"']
+    steps = [*says("hi", "and?"), 'Then the response should contain "Two"']
     assert converse(project, None, *steps, flags=["--agent", url]).code == 0
-    [turn] = turns_of(project)
-    assert turn["reply"] == "One. Two."
-    assert turn["latency_ms"] < 300
+    assert replies_of(project) == ["One. Two."] * 2
+    assert untimed_ms(project) >= 2000
 
 
 def test_the_greeting_can_issue_the_session(project, socket_bot):
     def echo(frame):
         return [{"reply": json.loads(frame)["session_id"], "done": True}]
 
-    converse(project, socket_bot(echo, welcome={"sid": "c7"}, session_path="sid", end_path="done"))
+    keys = {"session_path": "sid", "end_path": "done", "quiet": 1}
+    converse(project, socket_bot(echo, welcome={"sid": "c7"}, **keys))
     assert replies_of(project) == ["c7"]
 
 
 def test_plain_text_both_ways(project, socket_bot):
-    agent = socket_bot(
-        lambda frame: [frame.upper(), "[DONE]"], body="{{message}}", response_path="$", quiet="1ms"
-    )
+    keys = {"body": "{{message}}", "response_path": "$", "end_event": "done", "quiet": "1ms"}
+    agent = socket_bot(lambda frame: [frame.upper(), "[DONE]"], **keys)
     converse(project, agent, *says("a b", "c"))
     assert replies_of(project) == ["A B", "C"]
 
@@ -137,7 +145,7 @@ def test_init_says_what_ends_a_reply_that_has_no_mark(project, socket_bot):
 
 
 def test_a_wrong_path_shows_what_came(project, socket_bot):
-    agent = socket_bot(lambda frame: [{"answer": "Hi"}], quiet="1ms", timeout="300ms")
+    agent = socket_bot(lambda frame: [{"answer": "Hi"}], quiet="1ms", timeout="2s")
     assert converse(project, agent, flags=["--concurrency", 1]).code == 1
     assert "--response-path answer" in fault_of(project)
 

@@ -38,3 +38,9 @@ def replies_of(project):
 
 def fault_of(project):
     return trial_of(project)["fault"]["message"]
+
+
+def untimed_ms(project):
+    """How much of the first turn was not latency. A slow machine can only add to it."""
+    first, second, *_ = project.results["trials"][0]["turns"]
+    return round(second["start_ms"] - first["start_ms"] - first["latency_ms"]) + 1
