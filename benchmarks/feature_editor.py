@@ -1,6 +1,7 @@
 """Times the UI's editor in Chromium: from a key to the painted mark, in a file of many scenarios.
 
-From the checkout: python -m benchmarks.feature_editor [SCENARIOS]
+From the checkout: python -m benchmarks.feature_editor [SCENARIOS] [ROWS]
+With ROWS, each scenario takes that many rows from a dataset.
 """
 
 import sys
@@ -41,9 +42,13 @@ def time_key(page, key, selector):
 
 def main():
     scenarios = int(sys.argv[1]) if sys.argv[1:] else 200
+    rows = int(sys.argv[2]) if sys.argv[2:] else 0
     print(describe_machine())
     with empty_project() as project, sync_playwright() as playwright, launch(playwright) as browser:
         body = "".join(map(SCENARIO.format, range(100, 100 + scenarios)))
+        if rows:
+            body = f"  @dataset:rows.csv{SCENARIO.format('<order>')}" * scenarios
+            project.write("features/rows.csv", "\n".join(["order", *map(str, range(9, 9 + rows))]))
         project.write("features/orders.feature", f"Feature: Orders\n{body}".encode())
         with closing(Ui(project, "--no-open")) as ui:
             page, marking, mending = browser.new_page(), [], []

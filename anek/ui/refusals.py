@@ -36,4 +36,4 @@ def in_ui_words(text: str, controls: Mapping[str, str] | None = None) -> str:
         verb = {"Pass ": "Use ", "pass ": "use "}.get(found["verb"], "")
         return verb + words + (" and " if found["more"] else "")
 
-    return _FLAG.sub(reworded, text)
+    return _FLAG.sub(reworded, text.replace("`anek steps` lists", "“Steps”, in the editor, lists"))

@@ -13,7 +13,6 @@ const GATE_WORDS = {
 };
 
 export const runStatus = (status) => (status === "interrupted" ? "error" : status);
-export const passes = (rate) => `${number(rate.passed)} of ${number(rate.total - rate.skipped)}`;
 // Of the trials that were measured: an error says nothing about the agent.
 export const measuredPasses = ({ passed, failed }) =>
   passed + failed ? `${number(passed)} of ${number(passed + failed)}` : "–";
