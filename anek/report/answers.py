@@ -111,6 +111,8 @@ def _personas(results: Results, agent: AgentRow) -> str:
     rows = [row for row in results.persona_rows if row.agent == agent.name]
     if agent.rate.measured_rate is None:
         return "No persona was fully checked."
+    if not agent.rate.passed and not agent.rate.skipped:
+        return "No trial passed, whoever asked."
     gaps = [row.gap for row in rows if row.gap and row.gap.difference is not None]
     if not gaps:
         return f"No persona was measured beside {BASELINE}, the plain wording, so none is compared."

@@ -43,7 +43,7 @@ def sections(results: Results) -> Iterator[ReportSection]:
     yield ReportSection(
         "Personas",
         said["personas"] if compared else "",
-        [_personas(results, agent) for agent in agents],
+        [block for agent in agents for block in _personas(results, agent)],
         [*(_persona_figures(results, agent) for agent in agents), PERSONA_METHOD],
     )
     blamed = [(r.title + on(results, r.agent), r.blame) for r in results.scenarios if r.blame]
@@ -98,7 +98,7 @@ def paired_rates(results: Results, agent: AgentRow) -> dict[str, str]:
         return abs(paired - (rows[persona].rate.measured_rate or 0)) >= _NOTABLE_SHIFT
 
     return {
-        name: f"{percent(gap.value)}, and plain wording {percent(gap.reference)}"
+        name: f"{percent(gap.value)} against {percent(gap.reference)}"
         for name, row in rows.items()
         if (gap := row.gap) and gap.value is not None and gap.reference is not None
         if differs(gap.value, name) or differs(gap.reference, BASELINE)
@@ -133,21 +133,21 @@ def _whose(results: Results, agent: AgentRow) -> str:
     return f"On {agent.name}" if len(results.agents) > 1 else ""
 
 
-def _personas(results: Results, agent: AgentRow) -> Table:
+def _personas(results: Results, agent: AgentRow) -> list[Table | str]:
     own = [row for row in results.persona_rows if row.agent == agent.name]
-    paired = paired_rates(results, agent)
     rows = [
         {
             "Persona": row.persona,
             "Status": f"{MARKS[row.status]} {row.status}",
             **rate_cells(row.rate),
-            "On shared scenarios": paired.get(row.persona, ""),
             ">Turns": f"{row.turns:,}",
             ">Failed steps": f"{row.failed_steps:,}",
         }
         for row in own
     ]
-    return table(_whose(results, agent), rows)
+    paired = ", ".join(map(" ".join, paired_rates(results, agent).items()))
+    note = paired and f"On the scenarios that each shares with plain wording: {paired}."
+    return [table(_whose(results, agent), rows), note]
 
 
 def _persona_figures(results: Results, agent: AgentRow) -> Table:

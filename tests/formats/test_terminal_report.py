@@ -210,3 +210,8 @@ def test_a_comparison_stands_before_the_failures(project, saved):
     saved(make_run(6, agents=("old", "new"), outcome=maria_fails))
     output = project.anek("report").stdout
     assert output.lstrip().startswith("Comparison") and "rerun: " in output
+
+
+def test_an_agent_that_fails_everyone_is_not_called_even_handed(project, saved):
+    saved(make_run(6, outcome=lambda *_: "crashed"))
+    assert "Personas\n  No trial passed, whoever asked." in project.anek("report").stdout

@@ -48,11 +48,12 @@ def test_each_figure_has_one_weighting_and_names_it(page, show):
 def test_a_persona_is_set_against_the_baseline_on_its_own_scenarios(project, page):
     save_run(uneven_run(), project.root / "anek-results")
     terminal = squeezed(project.anek("report").stdout)
-    assert "maria_garcia ✗ failed 6 of 12 50% 50%, and plain wording 50%" in terminal
+    assert "maria_garcia ✗ failed 6 of 12 50%" in terminal
+    assert "maria_garcia 50% against 50%" in terminal
     assert "24 of 30 80%" in terminal
     page.goto((project.run_folder / "report.html").as_uri())
     row = section(page, "Personas").get_by_role("row", name="maria_garcia").last
-    expect(row).to_contain_text("6 of 1250%The sameOn shared scenarios: 50%, and plain wording 50%")
+    expect(row).to_contain_text("6 of 1250%The sameOn shared scenarios: 50% against 50%")
 
 
 def test_the_comparison_and_regressions_come_first_and_each_card_names_its_agent(page, show):

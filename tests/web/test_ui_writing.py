@@ -215,6 +215,7 @@ def test_what_is_offered_first(above, typed, first):
     [
         ("Or pass --offline --tags: why", "Or use “Offline” and “Tags”: why"),
         ("as in --model ollama/llama3.1.", "as in model: ollama/llama3.1 in the config."),
+        ("`anek steps` lists every step.", "“Steps”, in the editor, lists every step."),
         ("Pass --frozen.", "Use --frozen (in a terminal)."),
         ("Write it: anek run --repeat 5 --offline", None),
         ('    | When I say --tags\nno persona "--tags" in a--tags.feature', None),
