@@ -203,3 +203,9 @@ def test_each_run_loads_the_code_as_it_is_then(project, edited):
     project.write(edited, files[edited].replace("good", "evil").encode())
     os.utime(edited, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert anek.run(agent="bot.py:bot").trials[0].status == "failed"
+
+
+@pytest.mark.parametrize("said", ["anek.Reply('ok', [])", "{'text': 'ok', 'tool_calls': []}"])
+def test_an_empty_list_says_that_no_tool_was_called(project, said):
+    write_bot(project, f"import anek\ndef bot(line): return {said}")
+    assert converse(project, AGENT, *says("hi"), "Then the agent should use no tools").code == 0

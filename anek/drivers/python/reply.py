@@ -21,7 +21,10 @@ from anek.errors import AgentFault
 from anek.records import Message, Reply, Span, TextPart, ToolCall, Usage
 from anek.secrets import Secrets
 
-_LAYOUT = ReplyLayout(tool_calls=Place(ReplyPath("tool_calls")), usage=ReplyPath("usage"))
+# An agent that does not show its calls leaves `sees_tools` unset, so tool steps are errors.
+_LAYOUT = ReplyLayout(
+    tool_calls=Place(ReplyPath("tool_calls")), usage=ReplyPath("usage"), shows_tool_calls=True
+)
 _TEXTS = {key: Place(ReplyPath(key)) for key in (*TEXT_KEYS, "messages", WHOLE)}
 
 
