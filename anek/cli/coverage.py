@@ -8,6 +8,7 @@ import click
 from anek.cli import log_options, options
 from anek.cli.output import console, print_json, print_text
 from anek.errors import ExitCode, Problem, Refused
+from anek.logs.extra import needs_extra
 
 
 @click.command("coverage")
@@ -32,7 +33,8 @@ def command(
 
     Exit codes: 0 measured; 1 below --min-coverage; 2 wrong input.
     """
-    from anek.commands.coverage import coverage
+    with needs_extra():
+        from anek.commands.coverage import coverage
     from anek.commands.outputs import check_outputs
     from anek.config.settings import read_share
     from anek.engine.project import Project

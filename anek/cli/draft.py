@@ -10,6 +10,7 @@ import click
 from anek.cli import log_options, options
 from anek.cli.output import print_text
 from anek.errors import ExitCode, counted
+from anek.logs.extra import needs_extra
 
 if TYPE_CHECKING:
     from anek.commands.draft import Drafted
@@ -40,7 +41,8 @@ def command(sources: tuple[Path, ...], **flags: Any) -> None:
 
     Exit codes: 0 drafted; 2 wrong input; 3 some call to the model failed.
     """
-    from anek.commands.draft import Drafting, DraftOptions
+    with needs_extra():
+        from anek.commands.draft import Drafting, DraftOptions
     from anek.engine.project import Project
 
     own = DraftOptions(*map(flags.pop, ("output", "kind", "topics", "rows", "intent_field")))

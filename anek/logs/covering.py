@@ -8,12 +8,10 @@ from collections.abc import Sequence
 from math import log
 from typing import NamedTuple
 
-from anek.logs.embeddings import Matrix
-from anek.logs.extra import needs_extra
-from anek.logs.likeness import Indexes, Likeness
+import numpy as np
 
-with needs_extra():
-    import numpy as np
+from anek.logs.embeddings import Matrix
+from anek.logs.likeness import Indexes, Likeness
 
 WEIGHTS = (14.87, -1.04, -0.14)
 """Of the terms of `evidence`. benchmarks/logs/held_out.py fits them, and tries them held out."""

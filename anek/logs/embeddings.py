@@ -7,12 +7,11 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from anek.errors import Problem, Refused, shorten
 from anek.logs.extra import needs_extra
-
-with needs_extra():
-    import numpy as np
-    from numpy.typing import NDArray
 
 if TYPE_CHECKING:
     from fastembed import TextEmbedding

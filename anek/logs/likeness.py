@@ -5,13 +5,11 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from anek.logs.embeddings import Embedder, Matrix
-from anek.logs.extra import needs_extra
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.feature_extraction.text import TfidfVectorizer
 
-with needs_extra():
-    import numpy as np
-    from numpy.typing import NDArray
-    from sklearn.feature_extraction.text import TfidfVectorizer
+from anek.logs.embeddings import Embedder, Matrix
 
 Indexes = NDArray[np.intp]
 # Spelling tells what the model has never seen: product names, shorthand and typos.

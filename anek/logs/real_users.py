@@ -11,6 +11,7 @@ from anek.engine.plan import narrow
 from anek.engine.project import Project
 from anek.errors import Problem, Refused, shorten
 from anek.llm.models import Models
+from anek.logs.extra import needs_extra
 from anek.personas import Persona
 from anek.records import Plan, Scenario, Spend
 from anek.voice.meaning import MeaningCheck, checking_model
@@ -94,8 +95,9 @@ class RealUsers:
         missing: Sequence[str],
         check: MeaningCheck | None,
     ) -> None:
-        from anek.logs.embeddings import Embedder
-        from anek.logs.matching import PoolMatcher, confirm_by_model, deal
+        with needs_extra():
+            from anek.logs.embeddings import Embedder
+            from anek.logs.matching import PoolMatcher, confirm_by_model, deal
 
         settings, voice = self.project.settings, self.project.voice
         embedder = Embedder(settings.embedding_model, settings.base)

@@ -6,16 +6,13 @@ from collections.abc import Callable, Sequence
 from math import log
 from statistics import mean
 
+import numpy as np
 import regex
+from scipy.cluster.hierarchy import fcluster, ward
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from anek.logs.embeddings import unit
-from anek.logs.extra import needs_extra
 from anek.logs.likeness import Likeness
-
-with needs_extra():
-    import numpy as np
-    from scipy.cluster.hierarchy import fcluster, ward
-    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 MAX_TOPICS = 100
 _BLENDED_WITH = 4

@@ -16,6 +16,9 @@ from anek.records import ToolCall
 from anek.secrets import Secrets
 
 _LONGEST_MESSAGE = 2000
+# Scrubbing takes most of the time in a log of long replies, and drafts need only this much.
+_LONGEST_REPLY = 600
+_MOST_WITH_FOLLOW_UPS = 1000
 # An odd space or an unseen character inside a value would hide it from the scrubber.
 _ODD_SPACE = re.compile("[\u00a0\u2009\u202f]")
 _UNSEEN = re.compile("[\0\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
@@ -63,26 +66,31 @@ def read_traffic(
     chosen = found
     if len(found) > sample:
         chosen = [found[at] for at in sorted(Random(seed).sample(range(len(found)), sample))]
+    longer = [each for each in chosen if each.follow_ups]
+    for each in Random(seed).sample(longer, max(0, len(longer) - _MOST_WITH_FOLLOW_UPS)):
+        each.follow_ups = []
+
+    def cut(text: str, longest: int = _LONGEST_MESSAGE) -> str:
+        seen = _UNSEEN.sub("", _ODD_SPACE.sub(" ", text[: longest + _LONGEST_MESSAGE]))
+        return _cut_at_a_word(secrets.scrub(seen.strip()), longest)
+
     kept = [turn for each in chosen for turn in (each.turn, *each.follow_ups)]
-
-    def cut(text: str) -> str:
-        seen = _UNSEEN.sub("", _ODD_SPACE.sub(" ", text[: 2 * _LONGEST_MESSAGE]))
-        hidden = secrets.scrub(seen.strip())
-        return hidden if len(hidden) <= _LONGEST_MESSAGE else _cut_at_a_word(hidden)
-
-    texts = {text: cut(text) for turn in kept for text in (turn.text, *turn.replies[-3:])}
-    told = dict.fromkeys(cut(text) for chat in log.chats for text in _introductions(chat))
-    scrubber = LogScrubber([*texts.values(), *told])
+    for turn in kept:
+        turn.text = cut(turn.text)
+        turn.replies = [cut(reply, _LONGEST_REPLY) for reply in turn.replies[-3:]]
+    told = [cut(text) for chat in log.chats for text in _introductions(chat)]
+    texts = [text for turn in kept for text in (turn.text, *turn.replies)]
+    scrubber = LogScrubber(dict.fromkeys([*texts, *told]))
 
     def scrubbed(turn: LoggedTurn) -> LoggedTurn:
         known = turn.intent and not _NO_INTENT.fullmatch(turn.intent)
         return replace(
             turn,
             path=scrubber.scrub_path(turn.path),
-            text=scrubber.scrub(texts[turn.text]),
+            text=scrubber.scrub(turn.text),
             intent=scrubber.scrub_label(shorten(turn.intent or "", 100)) if known else None,
             after="",
-            replies=[scrubber.scrub(texts[reply]) for reply in turn.replies[-3:]],
+            replies=[*map(scrubber.scrub, turn.replies)],
             calls=[ToolCall(name=scrubber.scrub_label(call.name)) for call in turn.calls],
         )
 
@@ -118,9 +126,11 @@ def _introductions(chat: LoggedChat) -> Iterator[str]:
         yield "my name is " * bool(is_the_answer) + turn.text[:200]
 
 
-def _cut_at_a_word(text: str) -> str:
+def _cut_at_a_word(text: str, longest: int) -> str:
     """So that no half of a value is left, which would not be recognised."""
-    return re.sub(r"[!-~]{0,200}(?:[\d ().-]{0,40})$", "", text[:_LONGEST_MESSAGE]) + "…"
+    if len(text) <= longest:
+        return text
+    return re.sub(r"(?<![!-~])[!-~]{0,200}[\d ().-]{0,40}$", "", text[:longest]) + "…"
 
 
 def _notes(log: Log, problems: Sequence[Problem], kept_share: float, seed: int) -> list[str]:

@@ -17,11 +17,13 @@ MESSAGES = 1_000_000
 def exchanges(data, count):
     """Each request has an order number of its own, so that none is embedded for free."""
     dice = Random(0)
+    # As long as a model's replies, and seldom the same.
+    advice = [" ".join(t for t, _ in dice.sample(data.bank_train, 8)) for _ in range(20_000)]
     for _ in range(count):
         text, intent = dice.choice(data.bank_train)
         yield (
             {"role": "user", "content": f"{text} Order {dice.randrange(10**7, 10**8)}"},
-            {"role": "assistant", "content": f"Here is help with {intent}. Anything else?"},
+            {"role": "assistant", "content": f"Here is help with {intent}. {dice.choice(advice)}"},
         )
 
 

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from difflib import get_close_matches
 from random import Random
 from statistics import quantiles
 from typing import Any
@@ -11,6 +10,7 @@ from typing import Any
 import yaml
 
 from anek.features.writing import title
+from anek.logs.privacy.vocabulary import is_a_typo, plain, vocabulary
 
 PERSONA_NAME = "real_users"
 _MOST_MESSAGES = 2000
@@ -72,15 +72,16 @@ def _style(texts: Sequence[str]) -> dict[str, Any]:
     short, usual, long = map(round, quantiles(lengths * 2, n=4, method="inclusive"))
     lower = sum(text.islower() for text in texts) / len(texts)
     unended = sum(text[-1] not in ".?!。？！" for text in texts) / len(texts)
-    words = Counter(word for text in texts for word in re.findall(r"[a-z']+", text.lower()))
-    typos = _typo_share(words)
+    words = Counter(word for text in texts for word in re.findall(r"[a-z']+", plain(text)))
+    language = vocabulary().language(word for word, _ in words.most_common(100))
+    typos = sum(is_a_typo(word, language) for word in words.elements()) / (words.total() or 1)
     swaps = {
-        plain: typed
-        for plain, forms in _SHORTHAND.items()
+        full: typed
+        for full, forms in _SHORTHAND.items()
         if (typed := [form for form in forms if words[form] > 1])
     }
     shortened = sum(words[form] for typed in swaps.values() for form in typed)
-    swap_rate = shortened / max(1, shortened + sum(words[plain.lower()] for plain in swaps))
+    swap_rate = shortened / max(1, shortened + sum(words[full.lower()] for full in swaps))
     traits = [
         f"Messages have about {usual} words, and half of them {short} to {long}.",
         f"{lower:.0%} of messages are all in lower case.",
@@ -97,13 +98,3 @@ def _style(texts: Sequence[str]) -> dict[str, Any]:
     }
     swapping = {"swaps": swaps, "swap_rate": f"{swap_rate:.0%}"} if swaps else {}
     return {"traits": traits, "rules": rules | swapping}
-
-
-def _typo_share(words: Counter[str]) -> float:
-    """A word seen once that is a letter or so off a common one, and not just at its end."""
-    common = [word for word, count in words.most_common(300) if count > 2 and len(word) > 3]
-    mistyped = 0
-    for word in (word for word, count in words.items() if count == 1 and len(word) > 4):
-        near = get_close_matches(word, common, n=1, cutoff=0.8)
-        mistyped += bool(near) and near[0][:-1] not in word and word[:-1] not in near[0]
-    return mistyped / max(1, words.total())

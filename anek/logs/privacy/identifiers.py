@@ -101,15 +101,16 @@ def find_identifiers(text: str) -> Iterator[Private]:
         if match[1].isdigit() or not _is_business_data(text, match, 1):
             yield Private("id", *match.span(1))
     for match in re.finditer(_TOKEN, text):
-        if _looks_like_an_id(match[0], text[: match.start()][-1:]) and not _is_business_data(
-            text, match
-        ):
+        before = text[match.start() - 1 : match.start()]
+        if _looks_like_an_id(match[0], before) and not _is_business_data(text, match):
             yield Private("id", *match.span())
     if not text.isupper():
         yield from (Private("id", *match.span(1)) for match in re.finditer(_CUED_LETTERS, text))
 
 
 def _looks_like_an_id(token: str, before: str) -> bool:
+    if token.isalpha():
+        return False
     digits = sum(map(str.isdigit, token))
     if token.isdigit():
         return digits >= (3 if before == "#" else 5)

@@ -6,14 +6,12 @@ from random import Random
 from string import ascii_lowercase, ascii_uppercase, digits
 from unicodedata import name as unicode_name
 
-from anek.logs.extra import needs_extra
+from faker import Faker
+
 from anek.logs.privacy.identifiers import Private, find_certain, find_identifiers
 from anek.logs.privacy.names import NameFinder
 from anek.logs.privacy.vocabulary import plain, vocabulary
 from anek.personal_data import luhn_remainder
-
-with needs_extra():
-    from faker import Faker
 
 _PIECE = re.compile(r"[^\W_]+(?:[_.-][^\W_]+)*|[^\W_]+")
 _PREFIX = re.compile(r"[A-Za-z]{1,4}[-_](?=[^\W_]*\d)|[A-Z](?=\d{4})")

@@ -14,13 +14,11 @@ from itertools import repeat
 from statistics import mean, median
 from typing import Any
 
-from anek.inputs.normalising import without_accents
-from anek.logs.extra import needs_extra
-from anek.logs.privacy.cues import CHAT_WORDS, NAMING
+import wordfreq
+from faker.providers import person
 
-with needs_extra():
-    import wordfreq
-    from faker.providers import person
+from anek.inputs.normalising import without_accents
+from anek.logs.privacy.cues import CHAT_WORDS, NAMING
 
 _NO_NAME = -9.0
 ORDINARY = -3.0
@@ -112,7 +110,7 @@ class Vocabulary:
             odds -= _how_english(word) if usual > 3.6 or _is_inflected(word) else 0
         if not (given or family):
             # What many have written, and no list has, is likelier a brand or a place.
-            odds -= 0.4 * (usual > 2.5) + 1.5 * (usual < 3 and _is_a_typo(word, language))
+            odds -= 0.4 * (usual > 2.5) + 1.5 * is_a_typo(word, language)
         return min(odds, -1 if language in given else -2) if word in self._places else odds
 
 
@@ -132,10 +130,11 @@ def _is_inflected(word: str) -> bool:
     return any(stem + end in frequencies("en") for end in ("ed", "ing", "ation", "ness"))
 
 
-def _is_a_typo(word: str, language: str) -> bool:
+def is_a_typo(word: str, language: str) -> bool:
     """A short name is a letter off some word by chance, so that word must be commoner."""
     near = _misspellings(language, 4 if len(word) > 5 else 5)
-    return len(word) > 4 and not near.isdisjoint(_less_a_letter(word))
+    is_rare = len(word) > 4 and frequencies(language).get(word, 0) < 3
+    return is_rare and not near.isdisjoint(_less_a_letter(word))
 
 
 @cache
