@@ -62,7 +62,9 @@ def _open_file(path: Path) -> sqlite3.Connection:
 
 
 def _connect(place: Path | str) -> sqlite3.Connection:
-    database = sqlite3.connect(place, _LOCK_SECONDS, isolation_level=None, check_same_thread=False)
+    database = sqlite3.connect(
+        place, timeout=_LOCK_SECONDS, isolation_level=None, check_same_thread=False
+    )
     database.executescript(
         "PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL;"
         "CREATE TABLE IF NOT EXISTS answers (key TEXT PRIMARY KEY, value TEXT)"
