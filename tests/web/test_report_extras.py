@@ -64,6 +64,14 @@ def test_a_count_that_leaves_drafts_out_opens_a_list_that_does_too(page, show):
     expect(page.locator(".trial-row .who").last).to_have_text(f"{BASELINE} · draft")
 
 
+def test_failing_drafts_stand_below_the_scenarios_that_count(page, show):
+    run = make_run(3, [BASELINE], outcome=lambda _, index: "passed" if index else "failed")
+    run.scenarios["s00000"].tags = [DRAFT_TAG]
+    show(run)
+    expect(page.locator(".heatmap tbody th").last).to_contain_text("draft")
+    expect(section(page, "Scenarios").locator(".answer")).to_contain_text("Counting drafts, 1 of 3")
+
+
 def test_opening_clicking_and_starting_anew_are_not_typing(page, show):
     run = make_run(1, ["maria_garcia"], outcome=lambda *_: "passed")
     first, second = run.transcripts[MARIA].turns

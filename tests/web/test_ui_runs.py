@@ -129,3 +129,8 @@ def test_a_tab_from_before_a_restart_says_what_to_do(page, project, closing):
     expect(page.locator(".notice")).to_contain_text("This address is out of date")
     page.reload()
     expect(page.locator("h1")).to_have_text("This address is out of date")
+
+
+def test_runs_names_every_path_that_a_run_took(project, ui):
+    saved(project, "both", 1, header={"flags": {"paths": ["anek-drafts", "features"]}})
+    assert ui.api.get("/runs").json()[0]["scope"] == "anek-drafts, all features"

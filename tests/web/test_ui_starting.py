@@ -41,7 +41,7 @@ def test_a_cancelled_run_names_itself_and_resumes_though_another_ran(
 ):
     cancelled = ui.start(agent=[f"{stalling_bot.chat}?api_key={SECRET}"])
     page.goto(f"{ui.url}#/live/{cancelled}")
-    expect(page.get_by_text("1 of 2 trials finished")).to_be_visible(timeout=90_000)
+    expect(page.get_by_text("1 of 2 trials finished")).to_be_visible()
     wait_until(lambda: "slow" in stalling_bot.heard)
     press(page, "Cancel run")
     ends_as(page, "Interrupted")
