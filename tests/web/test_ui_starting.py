@@ -45,7 +45,8 @@ def test_a_cancelled_run_names_itself_and_resumes_though_another_ran(
     wait_until(lambda: "slow" in stalling_bot.heard)
     press(page, "Cancel run")
     ends_as(page, "Interrupted")
-    expect(page.locator("code", has_text="--resume")).to_have_text(f"anek run --resume {cancelled}")
+    command = f"anek run --resume {cancelled} --results-dir anek-results"
+    expect(page.locator("code", has_text="--resume")).to_have_text(command)
     ui.ending(ui.start(agent=[stalling_bot.chat], paths=["features/quick.feature"]))
 
     stalling_bot.release.set()
