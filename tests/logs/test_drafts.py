@@ -159,3 +159,9 @@ def test_a_folder_of_pages_gives_a_feature_for_each(project, closing):
         project.write(name, PAGE)
     assert project.anek("draft", "help", *model.flags).code == 0
     assert list(drafts()) == ["help_returns.feature", "help_uk_returns.feature"]
+
+
+def test_markdown_that_holds_a_chat_does_not_go_to_a_model_unasked(project):
+    page = project.write("chat.md", "# Monday\nUser: I am Ana Ruiz\nBot: Hello.\nHow are you?\n")
+    finished = project.anek("draft", page)
+    assert (finished.code, "--as page or --as log" in finished.output) == (2, True)

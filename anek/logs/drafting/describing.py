@@ -6,7 +6,7 @@ from typing import Any
 
 from anek.features.writing import step_lines
 from anek.llm.answers import ask
-from anek.llm.protocol import Model, ModelMessage, Request
+from anek.llm.protocol import Model, ModelMessage, Request, closed_object
 from anek.logs.drafting.expectations import Expectation
 from anek.logs.drafting.features import DraftGoal, TopicDraft
 
@@ -27,17 +27,7 @@ exactly. With no chat, [].
 """
 _KEYS = ["name", "criterion", "goal", "knows"]
 _TEXT = {"type": "string"}
-_SCHEMA = {
-    "type": "object",
-    "properties": {
-        "name": _TEXT,
-        "criterion": _TEXT,
-        "goal": _TEXT,
-        "knows": {"type": "array", "items": _TEXT},
-    },
-    "required": _KEYS,
-    "additionalProperties": False,
-}
+_SCHEMA = closed_object(dict.fromkeys(_KEYS, _TEXT) | {"knows": {"type": "array", "items": _TEXT}})
 
 
 async def describe_topic(model: Model, draft: TopicDraft) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from anek.llm.answers import ask
-from anek.llm.protocol import Model, ModelMessage, Request
+from anek.llm.protocol import Model, ModelMessage, Request, closed_object
 from anek.logs.drafting.features import GoldenQuestion
 
 _LONGEST_SECTION = 4000
@@ -24,18 +24,8 @@ who has not read the section, and does not give the answer away.
 - "passage": the sentences of the section that support the answer, copied exactly, in one piece.
 """
 _KEYS = ["question", "answer", "passage"]
-_TEST = {
-    "type": "object",
-    "properties": {key: {"type": "string"} for key in _KEYS},
-    "required": _KEYS,
-    "additionalProperties": False,
-}
-_SCHEMA = {
-    "type": "object",
-    "properties": {"tests": {"type": "array", "items": _TEST}},
-    "required": ["tests"],
-    "additionalProperties": False,
-}
+_TEST = closed_object({key: {"type": "string"} for key in _KEYS})
+_SCHEMA = closed_object({"tests": {"type": "array", "items": _TEST}})
 
 
 class PageSection(NamedTuple):

@@ -52,11 +52,11 @@ def _is_a_page(path: Path) -> bool:
         text = file.read(20_000).strip()
     lines = [line for line in text.split("\n") if line.strip()]
     speaker = speaker_pattern(lines)
-    if speaker and 2 * sum(bool(speaker.match(line)) for line in lines) > len(lines):
-        return False
+    is_a_chat = speaker and 2 * sum(bool(speaker.match(line)) for line in lines) > len(lines)
     if suffix != ".txt" and not speaker:
         return True
-    if suffix == ".txt" and (text.startswith(("{", "[")) or is_a_table(text, HEADER_NAMES)):
+    is_data = text.startswith(("{", "[")) or is_a_table(text, HEADER_NAMES)
+    if suffix == ".txt" and (is_a_chat or is_data):
         return False
     paragraphs = re.split(r"\n\s*\n", text)
     is_a_list = len(lines) > 5 and (
