@@ -14,13 +14,7 @@ from anek.analysis.explanation import saved_causes
 from anek.analysis.figures import Gate, Standing, Summary
 from anek.analysis.forecast import forecasts
 from anek.analysis.gaps import persona_rows
-from anek.analysis.gates import (
-    failure_label_gate,
-    in_shard,
-    persona_gap_gate,
-    threshold_gates,
-    tool_calls_gates,
-)
+from anek.analysis.gates import failure_label_gate, in_shard, persona_gap_gate, threshold_gates
 from anek.analysis.headline import EXIT_CODES, headline, notes, run_status
 from anek.analysis.hunting.verdict import hunt_verdict
 from anek.analysis.on_demand import OnDemand
@@ -143,7 +137,7 @@ def _rerun_agents(header: Header) -> dict[str, str | None]:
 def _quality_gates(
     asked: Gates, entrant: Entrant, rows: Sequence[PersonaRow], labels: Sequence[LabelGroup]
 ) -> list[Gate]:
-    gates = tool_calls_gates(entrant.trials)
+    gates = []
     if asked.max_persona_gap is not None:
         gates.append(persona_gap_gate(asked.max_persona_gap, rows, entrant.trials))
     for metric, limit in asked.thresholds.items():

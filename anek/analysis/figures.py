@@ -9,7 +9,6 @@ from anek.records import Agent, Record, Usage
 
 GateKind = Literal[
     "answered",
-    "tool_calls",
     "pass_rate",
     "persona_gap",
     "threshold",

@@ -33,20 +33,6 @@ def left_open(errors: int, noun: str = "trial") -> str:
     return f" {counted(errors, noun)} could not be measured." if errors else ""
 
 
-def tool_calls_gates(trials: Sequence[TrialFacts]) -> list[Gate]:
-    """A check against a call cannot fail if the agent leaves its calls out of its replies."""
-    if any(trial.called_tool or trial.has_calls_key for trial in trials):
-        return []
-    if not any(trial.passed_tool_check and trial.has_calls_key is False for trial in trials):
-        return []
-    message = (
-        "No reply had a call, or even an empty list, at tool_calls_path, so the checks against a "
-        "call could not have failed. Correct that path. If the agent does list its calls there "
-        "whenever it makes one, set shows_tool_calls: true."
-    )
-    return [Gate("tool_calls", "Tool calls can be seen", trials[0].agent, "error", message)]
-
-
 def persona_gap_gate(
     limit: float, rows: Sequence[PersonaRow], trials: Sequence[TrialFacts]
 ) -> Gate:

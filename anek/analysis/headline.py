@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from anek.analysis.figures import Gate, Summary
-from anek.analysis.trials import READ_BY_PATH, TrialFacts
+from anek.analysis.trials import TrialFacts
 from anek.analysis.wording import listed
 from anek.errors import ExitCode, counted
 from anek.records import Run
@@ -120,7 +120,7 @@ def _follow_up_note(trials: Sequence[TrialFacts]) -> str:
 
 def _never_seen_to_call(run: Run, trials: Sequence[TrialFacts]) -> list[str]:
     """Agents whose calls are read from a path, and that passed a tool check by showing none."""
-    by_path = {a.name for a in run.header.plan.agents if a.type in READ_BY_PATH}
+    by_path = {a.name for a in run.header.plan.agents if a.type in ("http", "websocket", "a2a")}
     calling = {trial.agent for trial in trials if trial.called_tool}
-    passing = {t.agent for t in trials if t.passed_tool_check and t.has_calls_key is not False}
+    passing = {trial.agent for trial in trials if trial.passed_tool_check}
     return sorted((by_path & passing) - calling)

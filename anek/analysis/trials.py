@@ -27,20 +27,18 @@ Key = TypeVar("Key", bound=Hashable)
 
 _NO_SCRIPT = Script()
 # The steps that can pass with no tool call.
-TOOL_CHECKS = {
+_TOOL_CHECKS = {
     *("avoids_tool", "uses_no_tools", "uses_tools", "uses_some_tools"),
     *("call_count", "call_order", "tool_succeeds"),
 }
-READ_BY_PATH = ("http", "websocket", "a2a")
 
 
 class TrialFacts:
     # Without slots, each of a large run's trials would take a kilobyte more.
     __slots__ = (
         "agent", "called_tool", "content_digest", "failed_checks", "failed_negatives",
-        "failed_steps", "failures", "faulted", "finished", "follow_ups", "has_calls_key",
-        "has_judged_step", "held", "id", "incomplete", "judged", "labelled_turns", "of", "opening",
-        "passed_tool_check",
+        "failed_steps", "failures", "faulted", "finished", "follow_ups", "has_judged_step", "held",
+        "id", "incomplete", "judged", "labelled_turns", "of", "opening", "passed_tool_check",
         "persona", "purpose", "repetition", "rerun_alone", "scenario", "score_labels", "scores",
         "status", "talk_digest", "times", "trouble", "unanswered", "usages", "voices", "words",
     )  # fmt: skip
@@ -83,10 +81,8 @@ class TrialFacts:
         scripted = turns and turns[0].voice != "simulated"
         self.opening = (hash(turns[0].intent), hash(turns[0].sent)) if scripted else None
         self.called_tool = any(turn.tool_calls for turn in turns)
-        known = [turn.has_calls_key for turn in turns if turn.has_calls_key is not None]
-        self.has_calls_key = any(known) if known else None
         self.passed_tool_check = bool(turns and turns[0].sees_tools) and any(
-            step.kind in TOOL_CHECKS and step.status == "passed" for step in steps
+            step.kind in _TOOL_CHECKS and step.status == "passed" for step in steps
         )
         self.scores, self.score_labels = read_scores(trial.scores)
         self.failures = tuple((sys.intern(own.label), own.severity) for own in trial.failures)

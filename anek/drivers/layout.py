@@ -1,6 +1,5 @@
 """Where the parts of a reply are, by the path keys of an agent's config."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Literal, Self
 
@@ -9,7 +8,7 @@ from pydantic import Field
 from anek.drivers.entry import AgentEntry
 from anek.drivers.events import Event
 from anek.drivers.field_names import plain
-from anek.drivers.paths import Place, ReplyPath, walk
+from anek.drivers.paths import Place, ReplyPath
 from anek.drivers.protocol import Ability
 from anek.inputs.validation import AnyCase, Input, TextList
 
@@ -32,9 +31,6 @@ class ToolKeys(Input):
     tool_calls_cover: Annotated[Literal["turn", "conversation"], AnyCase] | None = Field(
         None, description="Whether a reply lists the calls of its own turn, or all so far."
     )
-    shows_tool_calls: bool = Field(
-        False, description="A reply with nothing at tool_calls_path has called no tool."
-    )
 
 
 @dataclass
@@ -51,7 +47,6 @@ class ReplyLayout:
     end_path: ReplyPath | None = None
     tool_fields: dict[str, ReplyPath] = field(default_factory=dict)
     ignored: frozenset[str] = frozenset()
-    shows_tool_calls: bool = False
 
     @classmethod
     def of(cls, entry: AgentEntry, config: Input) -> Self:
@@ -86,7 +81,6 @@ class ReplyLayout:
                 if (found := entry.path(text, "tool_fields", name))
             },
             ignored=frozenset(map(plain, keys.get("ignore", ()))),
-            shows_tool_calls=keys.get("shows_tool_calls", False),
         )
 
     @property
@@ -96,18 +90,6 @@ class ReplyLayout:
     def ends(self, event: Event) -> bool:
         is_flagged = self.end_path and any(self.end_path.find(event.data))
         return bool(is_flagged or (self.end_events and self.end_events & event.kinds))
-
-    def finds_calls_key(self, events: Sequence[Event]) -> bool | None:
-        """A body can list no calls by an empty list. A stream just has no event for them."""
-        if self.shows_tool_calls:
-            return True
-        if not self.tool_calls or any(event.streamed for event in events):
-            return None
-        path = self.tool_calls.path
-        return any(
-            path.find(event.data) or any([*at[-1:]] == path.keys[-1:] for at, _ in walk(event.data))
-            for event in events
-        )
 
     def lacks(self, *, has_events: bool = False) -> dict[Ability, str | None]:
         """For each ability that rests on a path: None, or how to set that path."""

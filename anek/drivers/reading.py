@@ -188,7 +188,6 @@ class PathReader:
         keep_missed_text(self._without_text, layout, self._stream.heard + line, reply)
         if reply.sees_tools:
             keep_missed_calls(self._events, layout, self.tools, reply)
-            reply.has_calls_key = layout.finds_calls_key(self._events)
         if layout.context and not reply.context:
             check_context_path(layout.context.path, self._events)
 

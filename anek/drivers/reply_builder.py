@@ -112,7 +112,6 @@ class ReplyBuilder:
     def __init__(self, secrets: Secrets, on_text: Callable[[], None] = lambda: None) -> None:
         self.secrets = secrets
         self.sees_tools = False
-        self.has_calls_key: bool | None = None
         self.context: list[str] | None = None
         self.usage: Usage | None = None
         self.http_status: int | None = None
@@ -282,7 +281,6 @@ class ReplyBuilder:
         return Reply(
             messages=[Message(parts=parts) for parts in self.parts()],
             sees_tools=self.sees_tools,
-            has_calls_key=self.has_calls_key,
             context=self.context,
             usage=self.usage,
             http_status=self.http_status,

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from anek.analysis.analyse import analyse
 from anek.analysis.results import Results
-from anek.analysis.trials import READ_BY_PATH, TOOL_CHECKS
 from anek.cli.watching import watch
 from anek.commands.outputs import write_reports
 from anek.commands.prepare import Job, prepare, refuse_if_all_skipped
@@ -89,12 +88,7 @@ class Suite:
     @property
     def has_gates(self) -> bool:
         scenarios = self._job.plan.scenarios if self._job else []
-        agents = self._job.plan.agents if self._job else []
-        may_hide_calls = any(agent.type in READ_BY_PATH for agent in agents) and any(
-            step.kind in TOOL_CHECKS for scenario in scenarios for step in scenario.steps
-        )
-        has_rates = any(scenario.pass_rate is not None for scenario in scenarios)
-        return self.settings.gates != Gates() or has_rates or may_hide_calls
+        return self.settings.gates != Gates() or any(s.pass_rate is not None for s in scenarios)
 
     @property
     def has_begun(self) -> bool:

@@ -125,8 +125,6 @@ class ReplyContent(Record):
     messages: list[Message]
     sees_tools: bool = False
     """False when the driver cannot see tool calls, which is not the same as none called."""
-    has_calls_key: bool | None = None
-    """Whether a whole body had anything at tool_calls_path, if only an empty list."""
     context: list[str] | None = None
     usage: Usage | None = None
     spans: list[Span] = Field(default_factory=list)

@@ -313,10 +313,3 @@ def test_a_failure_shows_what_its_teardown_printed(project, bot):
         """,
     )
     assert "the agent's log" in Session(project, f"--anek-agent={bot(moody).chat}").output
-
-
-def test_a_check_against_a_call_does_not_pass_where_no_call_can_be_seen(project, bot):
-    agent = f"{{type: http, url: '{bot(moody).chat}', tool_calls_path: calls}}"
-    project.write("anek.config.yaml", f"agents: {{bot: {agent}}}")
-    project.scenario('When the user says exactly "hi"', "Then the agent should use no tools")
-    assert Session(project, "--anek", OFFLINE).outcomes["gates"] == "error"

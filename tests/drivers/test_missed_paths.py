@@ -45,9 +45,10 @@ def test_a_tool_event_that_is_not_read(project, serve, keys):
 @pytest.mark.parametrize(
     "fields",
     [
+        {},
         {"tool_calls": None, "tool_call_ids": []},
         {"tool_calls": [], "earlier": [CALL]},
-        {"tool_calls": [], "tools": [{"name": "refund", "parameters": {}}]},
+        {"tools": [{"name": "refund", "parameters": {}}]},
     ],
 )
 def test_a_reply_with_no_call_passes_and_the_run_says_what_is_unproven(project, answering, fields):
@@ -61,28 +62,6 @@ def test_one_call_proves_the_path(project, answering):
     done = converse(project, agent, *says("hi"), 'Then the agent should not use the tool "erase"')
     assert done.code == 0
     assert NOTE not in done.output
-
-
-def test_an_agent_that_leaves_its_calls_out_cannot_pass_a_check_against_one(project, answering):
-    agent = answering({}, tool_calls_path="calls")
-    done = converse(project, agent, *NO_TOOLS)
-    assert done.code == 3
-    assert "shows_tool_calls" in done.output
-    assert converse(project, agent | {"shows_tool_calls": True}, *NO_TOOLS).code == 0
-    assert converse(project, agent).code == 0
-
-
-def test_a_call_in_any_trial_shows_that_a_reply_without_the_key_has_none(project, bot):
-    server = bot(lambda line: {"reply": "ok"} | ({"calls": [CALL]} if line == "pay" else {}))
-    project.scenario(*says("pay"), 'Then the agent should call "refund"', name="features/z.feature")
-    agent = {"type": "http", "url": server.chat, "tool_calls_path": "calls"}
-    assert converse(project, agent, *NO_TOOLS).code == 0
-
-
-def test_a_stream_with_no_tool_event_has_no_call(project, serve):
-    server = serve(lambda _: Response(sse({"reply": "ok"}), headers=SSE))
-    keys = {"tool_calls_path": "$", "tool_calls_event": "tool_call"}
-    assert converse(project, {"type": "http", "url": server.url} | keys, *NO_TOOLS).code == 0
 
 
 def test_a_tool_event_with_an_empty_list_has_no_call(project, serve):

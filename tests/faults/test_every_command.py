@@ -150,7 +150,7 @@ def test_python_gets_the_text_and_no_secret(hostile, models):
 def test_pytest_shows_text_as_text_and_no_secret(hostile, models):
     command = [sys.executable, "-m", "pytest", "--anek", "-v", "--junitxml=out/junit", "features"]
     done = subprocess.run(command, capture_output=True, text=True)
-    assert (done.returncode, "3 failed, 3 passed" in done.stdout) == (1, True), done.stdout
+    assert (done.returncode, "3 failed, 2 passed" in done.stdout) == (1, True), done.stdout
     assert not COMMANDS_A_LOG.search(done.stdout + done.stderr)
     assert "[/help]" in ElementTree.parse("out/junit").find(".//failure").text
     assert_no_leak(hostile, models, done.stdout + done.stderr)

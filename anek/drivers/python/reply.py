@@ -21,10 +21,7 @@ from anek.errors import AgentFault
 from anek.records import Message, Reply, Span, TextPart, ToolCall, Usage
 from anek.secrets import Secrets
 
-# An agent that does not show its calls leaves `sees_tools` unset, so tool steps are errors.
-_LAYOUT = ReplyLayout(
-    tool_calls=Place(ReplyPath("tool_calls")), usage=ReplyPath("usage"), shows_tool_calls=True
-)
+_LAYOUT = ReplyLayout(tool_calls=Place(ReplyPath("tool_calls")), usage=ReplyPath("usage"))
 _TEXTS = {key: Place(ReplyPath(key)) for key in (*TEXT_KEYS, "messages", WHOLE)}
 
 
