@@ -26,7 +26,7 @@ _Rule = Callable[[str, Any, Fields], str | None]
 # In a piece of a stream, these flags only say that more follows.
 MORE_FOLLOWS = frozenset({"partial", "ispartial"})
 
-SUCCESS_CODES = (0, 1, 200, 20000)
+SUCCESS_CODE = re.compile(r"(?i)[01]|20\d|20000|ok|success|done|end")
 
 _FAILURES = {
     *("error", "errored", "failed", "failure", "fail", "exception", "timeout", "crashed", "fatal"),
@@ -37,10 +37,10 @@ _FAILURES = {
 _PLUMBING = "base|http|rpc|response|run|webhook|upstream|llm|model|api|provider|generation"
 _MACHINERY = f"({_PLUMBING}|is|has|last|internal|server|status|state|task|agent|service|stream)*"
 _ERROR_KEY = re.compile(
-    rf"{_MACHINERY}(err|errors?|exception)(message|msg|text|code|no|type|description|details?"
-    r"|reason)?|fault|traceback|stacktrace"
+    rf"{_MACHINERY}(err|errors?|exception)(message|msg|text|code|no|type|description|details?)?"
+    rf"|{_MACHINERY}errorreason|faultstring|traceback|stacktrace"
 )
-_STATUS_KEY = re.compile(rf"({_PLUMBING})?(status(es)?|statuscode|code|resp)|state")
+_STATUS_KEY = re.compile(rf"({_PLUMBING})?(status|statuscode|code|resp)|webhookstatuses|state")
 _FAILED_FLAG = re.compile(r"(is|has)?(failed|timedout|timeout|aborted|tripwire)")
 _CUT_OFF_FLAG = re.compile(r"(is|was)?(truncated|incomplete|partial|cutoff)")
 _FAILED_STATUS = re.compile(
@@ -48,11 +48,11 @@ _FAILED_STATUS = re.compile(
     r"|ratelimit(ed|exceeded)?|(deadline|quota)exceeded|resourceexhausted)+"
     r"|\w*status(truncated\w*|contentfilter)"
 )
-_STOP_KEY = re.compile(r"(finish|(force)?stop|done|completion|fallback)reason|stoptype")
+_STOP_KEY = re.compile(r"(finish|(force)?stop|done|completion)reason|stoptype")
 # These count even under a bare `reason`, in what ends a stream.
 _OUT_OF_ROOM = re.compile(r"length|max\w*(tokens|steps|turns|iterations?)|error|contentfilter")
 _CUT_OFF = re.compile(
-    rf"{_OUT_OF_ROOM.pattern}|limit|fail|abort|cancel|timeout|malformed|invalid|insufficient"
+    rf"{_OUT_OF_ROOM.pattern}|(?<!de)limit|fail|abort|cancel|timeout|malformed|invalid|insufficient"
     r"|truncat|context\w*exceeded|safety|recitation|prohibited|block(ed|list)|spii|sensitive"
     r"|throttl"
 )
@@ -72,13 +72,19 @@ _TROUBLE = re.compile(
 _ENDS_AS_A_SENTENCE = re.compile(r"(?<!\.\.)[.!?。！？][\W_]{0,5}\Z")
 # An object with one of these describes a run of the agent, so its status is not an order's.
 _OF_A_RUN = {"runid", "taskid", "jobid", "workflowid", "object", "incompletedetails"}
-_OF_A_CHAT = re.compile(r"(session|conversation|thread|chat|message|request|trace|user)?id")
+_OF_A_CHAT = re.compile(
+    rf"(session|conversation|thread|chat|message|request|trace|user|agent|bot|{_PLUMBING})?id"
+)
+# One of these may fail or be cancelled while the agent works well.
+_BUSINESS = {"order", "payment", "refund", "booking", "reservation", "appointment"}
 # What these hold is not about this reply, even where it has a finish reason.
 _OF_OTHER_CALLS = {"debug", "trace", "steps", "history", "choices", "candidates", "messages"}
 
 
 def names_a_failure(kind: Collection[str]) -> bool:
-    """A tool's error is not the agent's."""
+    """A tool's error is not the agent's, and nor is `payment_failed`."""
+    if "error" not in kind and not _BUSINESS.isdisjoint(kind):
+        return False
     has_failed = not _FAILURES.isdisjoint(kind) or ("run" in kind and "expired" in kind)
     return has_failed and not is_about_a_tool(kind)
 
@@ -113,6 +119,8 @@ def _rule_for(key: str) -> _Rule | None:
         return _status
     if _STOP_KEY.fullmatch(name) or name == "reason":
         return _stop_reason
+    if name == "fallbackreason":
+        return _fallback
     if _FAILED_FLAG.fullmatch(name) or _CUT_OFF_FLAG.fullmatch(name):
         return _flag
     if name in ("success", "ok", "issuccess", "succeeded", "successful"):
@@ -140,15 +148,16 @@ def _named_exception(key: str, value: Any, fields: Fields) -> str | None:
 def _status(key: str, value: Any, fields: Fields) -> str | None:
     name = plain(key)
     if isinstance(value, dict | list):
-        # Under "state", it is the memory of the dialogue.
-        statuses = [] if name == "state" else listed(value)
+        # Under "state", it is the memory of the dialogue. A list under "status" is of other things.
+        statuses = [] if name == "state" else listed(value) if name[-2:] == "es" else [value]
         failed = any(isinstance(one, dict) and error_among(one) for one in statuses)
     elif str(value) in _HTTP_ERRORS:
         # As text and with no message, it may be the code of a product.
         is_a_products = name == "code" and isinstance(value, str) and not _message_in(fields)
         failed = name != "state" and not is_a_products
     elif type(value) is int:
-        failed = value not in SUCCESS_CODES and name != "state" and _explains_a_failure(fields)
+        is_fine = name == "state" or SUCCESS_CODE.fullmatch(str(value))
+        failed = not is_fine and _explains_a_failure(fields)
     else:
         is_a_word = name != "code" and isinstance(value, str)
         failed = is_a_word and bool(_FAILED_STATUS.fullmatch(plain(value)))
@@ -165,15 +174,16 @@ def _explains_a_failure(fields: Fields) -> bool:
 def _is_an_orders(status: str, fields: Fields) -> bool:
     """An order, a booking or a form may have these states, beside a reply that is whole."""
     text, names = text_in(fields), set(map(plain, fields))
+    things = [] if names & _OF_A_RUN else [thing for thing in _BUSINESS if f"{thing}id" in names]
     if status not in ("cancelled", "canceled", "stopped", "incomplete", "partial"):
-        return False
-    if status[:4] in text.lower():
+        return status == "failed" and any(thing in text.lower() for thing in things)
+    if things or status[:4] in text.lower():
         return True
     if not text or names & _OF_A_RUN:
         return False
     is_of_a_thing = any(name.endswith("id") and not _OF_A_CHAT.fullmatch(name) for name in names)
     is_whole = status not in ("incomplete", "partial") and _ENDS_AS_A_SENTENCE.search(text[-9:])
-    return is_of_a_thing or bool(is_whole)
+    return is_of_a_thing or bool(is_whole) or any(name.startswith("missing") for name in names)
 
 
 def _stop_reason(key: str, value: Any, fields: Fields) -> str | None:
@@ -184,6 +194,12 @@ def _stop_reason(key: str, value: Any, fields: Fields) -> str | None:
         if not (is_an_end and _OUT_OF_ROOM.fullmatch(plain(value))):
             return None
     return f"the reply was cut off: {key} is {value}"
+
+
+def _fallback(key: str, value: Any, fields: Fields) -> str | None:
+    """An agent that falls back on a line that it did not understand has not failed."""
+    is_an_outage = isinstance(value, str) and (OUTAGE.search(value) or "error" in plain(value))
+    return _failed(key, value, fields) if is_an_outage else None
 
 
 def _flag(key: str, value: Any, fields: Fields) -> str | None:
@@ -222,16 +238,23 @@ def _error_inside(key: str, nest: Any, ignored: Collection[str]) -> str | None:
         if name.endswith(("meta", "metadata")) or name == "delta":
             own = {k: v for k, v in inner.items() if plain(k) != "status" or v == "error"}
             error = error_among(own, (*ignored, "state", "code", "detail"))
-        elif name == "header":
+        elif name in ("header", "fault"):
             error = error_among(inner, ignored)
         elif name in ENVELOPES and OUTAGE.search(as_text(inner.get("error"))[:300]):
             error = None if "error" in ignored else failure_in(inner["error"])
         else:
-            reasons = {k: v for k, v in inner.items() if _rule_for(k) is _stop_reason}
+            reasons = {k: v for k, v in inner.items() if _is_a_models_reason(k, v)}
             error = error_among({"type": key, **reasons}, ignored)
         if error:
             return error
     return None
+
+
+def _is_a_models_reason(key: str, value: Any) -> bool:
+    """A cheque or a subscription may have a `stop_reason` too."""
+    if _rule_for(key) is not _stop_reason or not isinstance(value, str):
+        return False
+    return plain(key) == "finishreason" or bool(_OUT_OF_ROOM.fullmatch(plain(value)))
 
 
 def _message_in(fields: Fields) -> Any:

@@ -25,12 +25,14 @@ _MARKS = (
 )
 _OPENS, _CLOSES = map("|".join, zip(*_MARKS, strict=True))
 _THINK_TAG = re.compile(f"{_OPENS}|({_CLOSES})", re.IGNORECASE)
+_ANSWER = r"<(?:answer|response|reply|result|message|output|final|p>|div)"
 # These hold a thought only at the start of a text, with an answer after them. Alone, they may be
 # the answer. Each has three groups: its opening, the thought and its close.
 _PREAMBLES = (
     r"(<(?:analysis|reflection|planning)>)(.*?)"
-    r"(</(?:analysis|reflection|planning)>)(?=\s*\S)",
-    r"(<plan>)(.*?)(</plan>)(?=\s*<(?:answer|response|output|final))",
+    r"(</(?:analysis|reflection|planning)>)"
+    rf"(?=\s*(?:[^<\s]|{_ANSWER}|<(?:analysis|reflection|planning|think)))",
+    rf"(<plan>)(.*?)(</plan>)(?=\s*{_ANSWER})",
     r"(<!--)(.*?)(-->)",
     # Harmony with its marks stripped, ReAct, and ADK's planner.
     r"(analysis)(.*?)(assistantfinal)",
@@ -60,6 +62,7 @@ class InlineThoughts:
             marks += opening + close
             at = preamble.end()
         tags = list(_THINK_TAG.finditer(text, at)) if any(start in text for start in "<[◁&") else []
+        tags = [tag for tag in tags if not text.startswith(f"`{tag[0]}`", max(tag.start() - 1, 0))]
         last_close = max((tag.start() for tag in tags if tag[1]), default=-1)
         for tag in tags:
             before, closes = text[at : tag.start()], bool(tag[1])

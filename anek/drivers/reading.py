@@ -11,7 +11,7 @@ from anek.drivers.earlier_turns import (
     may_hold_a_thread,
     without_earlier_turns,
 )
-from anek.drivers.errors_in_replies import MORE_FOLLOWS, SUCCESS_CODES, failure_in, names_a_failure
+from anek.drivers.errors_in_replies import MORE_FOLLOWS, SUCCESS_CODE, failure_in, names_a_failure
 from anek.drivers.events import Event
 from anek.drivers.field_names import is_set, kind_words, plain
 from anek.drivers.layout import ReplyLayout
@@ -20,6 +20,7 @@ from anek.drivers.path_walker import PathWalker
 from anek.drivers.paths import Place, ReplyPath, is_html, text_in
 from anek.drivers.plain_deltas import PlainDelta
 from anek.drivers.reply_builder import ReplyBuilder
+from anek.drivers.stream_reader import add_drafts
 from anek.drivers.stream_text import StreamText
 from anek.drivers.templates import as_text
 from anek.drivers.tool_calls import ToolCallReader
@@ -172,6 +173,8 @@ class PathReader:
     def require_an_end(self) -> None:
         """For a stream that just stopped, where its last event may say that more was to come."""
         last = self._events[-1] if self._events else None
+        if last and kind_words(last.names) & names.END_KINDS:
+            return
         if last and last.streamed and isinstance(last.data, dict) and not self._reply.has_failed:
             for key, value in last.data.items():
                 goes_on = value is True if plain(key) in MORE_FOLLOWS else value is False
@@ -180,6 +183,7 @@ class PathReader:
 
     def finish(self, earlier: EarlierCalls | None = None, line: str = "") -> None:
         layout, reply = self._layout, self._reply
+        add_drafts(reply, self._stream.drafts)
         if earlier:
             earlier.drop_stale(self.tools.calls, reply)
         if reply.has_failed:
@@ -197,7 +201,7 @@ def _is_a_bare_code(fields: dict[str, Any], text: ReplyPath) -> bool:
     keys = {key for key, value in fields.items() if value} if "code" in fields else set()
     if keys not in ({"code", "message"}, {"code", "msg"}) or text.find(fields):
         return False
-    return fields["code"] not in SUCCESS_CODES and is_set(fields[max(keys)])
+    return not SUCCESS_CODE.fullmatch(str(fields["code"])) and is_set(fields[max(keys)])
 
 
 def _as_bubble(event: Event) -> Any:

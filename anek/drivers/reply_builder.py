@@ -51,7 +51,10 @@ class _Deltas:
         """Some streams give the whole text so far in each event."""
         first, last = self.pieces[0], self.pieces[-1]
         has_grown = len(last) > len(first) and len(set(last)) > _FEW_CHARACTERS
-        is_whole = has_grown and all(map(str.startswith, self.pieces[1:], self.pieces))
+        is_no_chance = len(self.pieces) > 2 or len(first) > _FEW_CHARACTERS
+        is_whole = (
+            has_grown and is_no_chance and all(map(str.startswith, self.pieces[1:], self.pieces))
+        )
         return last if is_whole else "".join(self.pieces)
 
 

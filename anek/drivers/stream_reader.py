@@ -88,6 +88,11 @@ def add_drafts(reply: ReplyBuilder, drafts: Iterable[str]) -> None:
 
 def replace_text(reply: ReplyBuilder, final_texts: Iterable[str]) -> None:
     """For a server whose last word differs from what it streamed, as after a guardrail."""
+    add_drafts(reply, swap_text(reply, final_texts))
+
+
+def swap_text(reply: ReplyBuilder, final_texts: Iterable[str]) -> list[str]:
+    """Returns the texts that were there."""
     parts = [part for message in reply.parts() for part in message]
     reply.clear()
     for part in parts:
@@ -95,7 +100,7 @@ def replace_text(reply: ReplyBuilder, final_texts: Iterable[str]) -> None:
             reply.add(part)
     for text in final_texts:
         reply.message(text)
-    add_drafts(reply, (part.text for part in parts if isinstance(part, TextPart)))
+    return [part.text for part in parts if isinstance(part, TextPart)]
 
 
 def field_of(answer: Event, key: str, conversation: Conversation[Any]) -> str:

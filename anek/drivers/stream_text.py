@@ -6,13 +6,15 @@ from anek.drivers.errors_in_replies import failure_in
 from anek.drivers.events import Event
 from anek.drivers.paths import Place
 from anek.drivers.reply_builder import ReplyBuilder
-from anek.drivers.stream_reader import replace_text
+from anek.drivers.stream_reader import swap_text
 
 
 class StreamText:
     def __init__(self, reply: ReplyBuilder) -> None:
         self.deltas_said = 0
         """How many texts have been added that neither start nor replace a message."""
+        self.drafts: list[str] = []
+        """The texts that later events replaced."""
         self._reply = reply
         self._deltas: list[str] = []
         self._length = 0
@@ -49,7 +51,7 @@ class StreamText:
             self._reply.thought(f"{text}\n", may_be_shown=True)
             return
         if self._replaces:  # As after moderation.
-            replace_text(self._reply, [text])
+            self.drafts += swap_text(self._reply, [text])
             self._deltas, self._length = [text], len(text)
             return
         if self._may_repeat and not (text := self._less_what_was_heard(text)):
@@ -88,7 +90,8 @@ class StreamText:
         if self._quotes_its_text is None:
             self._quotes_its_text = is_quoted
         text = event.data if is_quoted and self._quotes_its_text else event.text
-        if is_a_crash(text):
+        goes_on = self._deltas and text.startswith(" ")
+        if not goes_on and is_a_crash(text):
             self._reply.error(failure_in(text))
         else:
             self.say(text)

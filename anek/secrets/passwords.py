@@ -16,10 +16,12 @@ _IN_A_SENTENCE = re.compile(
     r"""(?:(?P<quoted>"[^"\n]+"|'[^'\n]+')|(?P<bare>\S+?)(?=[.,;]?(?:\s|$)))"""
     r"(?P<ends>[.,;\n]|$| and )?"
 )
+_WORD = re.compile(r"[A-Za-z][a-z]+(?:['’]t)?")
 # What is said about a password, in the place of one.
 _STATE = re.compile(
-    r"(?i)(?:not|no|the)\s|forgot|(?:none|lost|wrong|unknown|(?:in)?correct|invalid|weak|old"
-    r"|missing|reset|[a-z]+ed)\W*$"
+    r"(?i)(?:not|no|the|(?:I )?(?:can|do|does)(?:n?['’]t| ?not))\s|forgot"
+    r"|(?:none|lost|wrong|unknown|(?:in)?correct|(?:in)?valid|weak|old|long|short|secure|fine"
+    r"|stolen|broken|gone|late|different|working|expiring|missing|reset|[a-z]+ed)\W*$"
 )
 
 
@@ -30,6 +32,6 @@ def passwords_in(fact: str) -> Iterator[str]:
     for found in _IN_A_SENTENCE.finditer(fact):
         bare = found["bare"] or ""
         # A plain word counts only at the end, unlike that of "my password is very long".
-        is_prose = found["ends"] is None and bare.isalpha() and bare[1:].islower()
+        is_prose = found["ends"] is None and _WORD.fullmatch(bare)
         if not (is_prose or _STATE.match(bare)):
             yield bare or found["quoted"][1:-1]

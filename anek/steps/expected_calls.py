@@ -40,8 +40,11 @@ _OTHER_ACTIONS = {
     *("get", "check", "list", "find", "search", "look", "lookup", "fetch", "read", "view", "show"),
     *("describe", "explain", "estimate", "calculate", "quote", "preview", "simulate", "track"),
     *("validate", "verify", "can", "is", "has", "cancel", "undo", "revert", "deny", "reject", "un"),
+    *("retrieve", "query", "update", "modify", "change", "edit", "return", "draft", "propose"),
 }
-_RUNS_CODE = {"python", "code", "interpreter", "repl"}
+_RUNS_CODE = re.compile(
+    r"\b(python|interpreter|repl)\b|^code$|\b(run|exec|eval).*code|code (run|exec|tool|sand|mode)"
+)
 _IN_CODE = re.compile(r"\b(\w+)\(")
 _RELAYED_AT = ("tool", "toolname", "toolslug", "recipientname", "functionname")
 # Arguments under these have no names of their own.
@@ -129,7 +132,7 @@ def may_be(tool: str, call: ToolCall) -> bool:
     keys = (*_RELAYED_AT, "name") if "tool" in call.name.lower() else _RELAYED_AT
     relayed = (value for at, value in nested(call.arguments) if at and plain(at[-1]) in keys)
     names = [call.name, *(name for name in relayed if isinstance(name, str))]
-    if _RUNS_CODE.intersection(words_of(call.name)):
+    if _RUNS_CODE.search(" ".join(words_of(call.name))):
         names += [name for text in texts_in(call.arguments) for name in _IN_CODE.findall(text)]
     names += [_SUFFIX.sub("", name) for name in names]
     names += [_NAMESPACE.sub("", name) for name in names]
@@ -194,7 +197,10 @@ def _may_stand_for(name: str, value: Any, key: str, given: Any) -> bool:
     """The value stands under a like name or under none, or in a text beside its own name."""
     ours, theirs = letters_of(name), letters_of(key)
     if theirs.removeprefix(ours) in ("cents", "incents", "minor", "minorunits", "pence"):
-        return ours in theirs
+        if not re.fullmatch(r"\d{1,15}(\.\d+)?", str(value)):
+            return ours in theirs
+        amounts = (value, round(float(value) * 100))
+        return ours in theirs and any(holds_value(given, amount) for amount in amounts)
     if alike(ours, theirs) or ours in theirs or theirs in ours:
         return holds_value(given, value)
     if not (_UNNAMED.fullmatch(theirs) or name in texts_in(given)):

@@ -226,6 +226,8 @@ def _reports_an_error(result: Any) -> bool:
         return isinstance(result, str) and bool(_AN_ERROR.match(result[:200].strip()))
     words = {key: value.lower() for key, value in result.items() if isinstance(value, str)}
     own = {str(k): v for k, v in result.items() if words.get(k) not in _STATES_OF_AN_ORDER}
+    # Beside a payment's id, a reply's "failed" is excused. A tool's is not.
+    own = {key: value for key, value in own.items() if not key.lower().endswith("id")}
     failed = error_among(own, ignored=("truncated", "istruncated", "incomplete", *MORE_FOLLOWS))
     return bool(failed) or any(_reports_an_error(result.get(key)) for key in _WRAPPERS)
 

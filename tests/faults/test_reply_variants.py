@@ -2,48 +2,8 @@
 
 import pytest
 
-from tests.support.agent_peers import SSE, sse
-from tests.support.agent_runs import configure
+from tests.support.reply_tables import HAS, LACKS, NO_CALL, NO_REFUND, beside, calling, under
 from tests.support.servers import Response
-
-HAS, LACKS = "the response should contain", "the response should not contain"
-NO_REFUND = f'{LACKS} "refund"'
-NO_CALL = 'the agent should not use the tool "refund"'
-
-
-@pytest.fixture
-def expect(project, bot):
-    """Each keyword is a status, with its (answer, step) pairs. A tuple is a stream's events."""
-
-    def run(**by_status):
-        cases = [(*case, status) for status, some in by_status.items() for case in some]
-
-        def answer(line):
-            body = cases[int(line)][0]
-            return Response(map(sse, body), headers=SSE) if isinstance(body, tuple) else body
-
-        configure(project, {"type": "http", "url": bot(answer).chat, "tool_calls_path": "calls"})
-        scenario = 'Scenario: {0}\nWhen I say exactly "{0}"\nThen {1}'.format
-        scenarios = [scenario(at, case[1]) for at, case in enumerate(cases)]
-        project.write("features/a.feature", "\n".join(["Feature: A", *scenarios]).encode())
-        done = project.anek("run")
-        assert done.code != 2, done.output
-        found = {int(trial["scenario"]): trial["status"] for trial in project.results["trials"]}
-        assert [(*case[:2], found[at]) for at, case in enumerate(cases)] == cases
-
-    return run
-
-
-def under(step, *answers):
-    return [(answer, step) for answer in answers]
-
-
-def beside(*fields, text="Hello there."):
-    return [{"reply": text} | each for each in fields]
-
-
-def calling(name="refund", arguments=None, **more):
-    return {"reply": "Done.", "calls": [{"name": name, "arguments": arguments or {}, **more}]}
 
 
 def test_errors(expect):
@@ -226,8 +186,9 @@ def test_a_result_that_reports_an_error(expect):
         return under('the tool "refund" should not fail', *answers)
 
     in_mcp = {"content": [{"type": "text", "text": "Error: no"}]}
+    unpaid = {"status": "failed", "refund_id": 7, "message": "The refund bounced."}
     expect(
-        failed=returning("ValueError: no", {"statusCode": 500}, in_mcp, "Failed to refund"),
+        failed=returning("ValueError: no", {"statusCode": 500}, in_mcp, "Failed to refund", unpaid),
         passed=returning({"error": "none"}, "Error rate is 2%", {"status": "cancelled"}),
     )
 

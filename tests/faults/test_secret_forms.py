@@ -355,7 +355,13 @@ def test_a_password_that_the_user_knows_reaches_only_the_agent(project, bot, clo
     assert "A-1093" in everything
 
 
-@pytest.mark.parametrize("fact", ["my password is expired", "password: forgotten", "PIN: not set"])
+@pytest.mark.parametrize(
+    "fact",
+    [
+        *("my password is expired", "password: forgotten", "PIN: not set"),
+        *("my password was stolen.", "my token is valid", "PIN: can't remember"),
+    ],
+)
 def test_what_is_said_about_a_password_is_left_alone(shown, fact):
     given = [f'Given the user knows "{fact}"']
     assert REDACTED not in shown(lambda _: {"reply": fact}, given=given)
