@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 from time import perf_counter
+from urllib.parse import parse_qsl, urlsplit
 
 from anek.errors import Refused, Unmeasured, shorten
 from anek.llm.billing import Bill
@@ -22,7 +23,7 @@ from anek.secrets import Secrets
 FAILURES_THAT_STOP_A_RUN = 20
 # A flagged or overlong prompt says little of the next, and nothing once any call was answered.
 _WEIGHT_OF_A_REFUSED_PROMPT = 0.5
-# A gateway may choose the model by a header.
+# A gateway may choose the model by a header or in the query.
 _ROUTING = re.compile(r"(?i)model|provider|deployment|config|route|target")
 
 
@@ -41,7 +42,8 @@ class ModelClient:
         self.name = secrets.scrub(route.name)
         # Not a part of `name`, since reports show that and an address may be private.
         self.identity = f"{route.name} at {public(route.url) if route.url else route.config.region}"
-        routing = [f"{k}: {v}" for k, v in route.config.headers.items() if _ROUTING.search(k)]
+        sent = [*route.config.headers.items(), *parse_qsl(urlsplit(route.url or "").query)]
+        routing = [f"{k}: {v}" for k, v in sent if _ROUTING.search(k)]
         self.identity += "".join(f", {header}" for header in sorted(secrets.scrub(routing)))
         self._options = route.options
         self._secrets = secrets

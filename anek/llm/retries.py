@@ -114,7 +114,8 @@ class Caller:
             if tokens:
                 bill.charge(tokens)
             raise CallFailed(Trouble.PASSING, f"sent an answer that is unusable: {error}") from None
-        bill.charge(tokens)
+        # A gateway that does not count fills in zeros, though no answer takes no tokens.
+        bill.charge(tokens if tokens and tokens.sent + tokens.made else None)
         return answer
 
     def _first_dialect(self, request: Request) -> Dialect:
