@@ -1,5 +1,6 @@
 """Gives each step of one trial its verdict."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from anek.engine.grade.literal import check_privately, check_redacted
@@ -9,7 +10,7 @@ from anek.records import Grading, Step, Transcript, Verdict
 from anek.secrets import Secrets
 from anek.steps.context import Outcome
 from anek.steps.reading import require_whole
-from anek.steps.registry import Registry
+from anek.steps.registry import EVERY_TURN, Registry
 from anek.steps.variables import variable_values
 
 
@@ -44,6 +45,10 @@ class StepVerdicts:
             verdict.status, verdict.message = fault.status, fault.message
         elif fault_step is not None and index > fault_step:
             verdict.status = "not_run"
+            if verdict.negative and self._is_open_to_failure(step):
+                with suppress(Unmeasured):
+                    if not (outcome := await self._outcome(index, step)).passed:
+                        _write(outcome, verdict)
         elif mistake := self.asked.mistakes.get(index):
             verdict.status, verdict.message, verdict.hint = "error", mistake.message, mistake.hint
             self.faults.append(Unmeasured("setup", mistake.message))
@@ -61,6 +66,15 @@ class StepVerdicts:
                 verdict.status, verdict.message = "error", str(unmeasured)
                 self.faults.append(unmeasured)
         return verdict
+
+    def _is_open_to_failure(self, step: Step) -> bool:
+        """Whether a `never` after the break can fail on the turns before it, whatever came next."""
+        fault, turns = self.transcript.fault, self.transcript.turns
+        # A set-up that was found broken after whole replies makes them no evidence.
+        if not fault or not turns or (fault.source == "setup" and turns[-1].complete):
+            return False
+        never_calls = step.kind == "avoids_tool" and step.args["negation"] == "never"
+        return EVERY_TURN in step.args or (never_calls and not step.args.get("scope"))
 
     async def _outcome(self, index: int, step: Step) -> Outcome:
         turns = [turn for turn in self.asked.whole.turns if turn.action <= step.action]
