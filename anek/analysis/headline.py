@@ -81,20 +81,26 @@ def notes(run: Run, trials: Sequence[TrialFacts]) -> list[str]:
     unfinished = sum([not trial.finished for trial in trials])
     skipped = sum([trial.status == "skipped" and trial.finished for trial in trials])
     partly = sum([trial.status == "failed" and trial.incomplete for trial in trials])
+    resume = f"`anek run --resume {shlex.join(run.header.locator)}`"
+    is_saved = run.header.flags.get("save", True)
     found = []
     if ending and ending.fault:
         found.append(f"The run stopped: {ending.fault.message}")
     if unfinished and ending and ending.reason == "fail_fast":
         found.append(f"--fail-fast left {counted(unfinished, 'trial')} unfinished.")
     elif unfinished:
-        resume = f"`anek run --resume {shlex.join(run.header.locator)}` goes on."
-        found.append(f"{counted(unfinished, 'trial')} did not finish. {resume}")
+        advice = f" {resume} goes on." if is_saved else ""
+        found.append(f"{counted(unfinished, 'trial')} did not finish.{advice}")
     if any(trial.follow_ups for trial in trials):
         found.append(_follow_up_note(trials))
     if skipped:
         found.append(f"--skip-judged left judged steps unchecked in {counted(skipped, 'trial')}.")
     if partly:
-        found.append(f"In {counted(partly, 'failed trial')}, something also went unmeasured.")
+        advice = f" {resume} asks the judge again. Only a new run sends a failed trial again."
+        found.append(
+            f"In {counted(partly, 'failed trial')}, something also went unmeasured."
+            + (advice if is_saved else "")
+        )
     for agent in _never_seen_to_call(run, trials):
         found.append(
             f"No tool call of {agent} was seen in this run, so its checks against a call would "

@@ -19,6 +19,7 @@ from anek.records import (
     TrialResult,
     content_digest,
     digest,
+    is_partly_graded,
     talk_digest,
 )
 
@@ -163,12 +164,7 @@ def by_cell(trials: Iterable[TrialFacts]) -> dict[tuple[str, str], list[TrialFac
 
 
 def incomplete(trial: TrialResult) -> bool:
-    """Some of it was not measured. A failed trial can have lost its judge as well."""
-    if trial.status != "failed":
-        return trial.status == "error" or not trial.finished
-    if trial.fault and trial.fault.source != "agent":
-        return True
-    return any(step.status == "error" for step in trial.steps)
+    return not trial.finished or is_partly_graded(trial)
 
 
 def _words(trial: TrialResult) -> str:

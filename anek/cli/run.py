@@ -48,7 +48,7 @@ def command(
     settings = options.settings_from(flags)
     if resume:
         scheduler = resuming.resume(resume, options.given(flags))
-        if resuming.is_complete(scheduler.run):
+        if scheduler.run.is_complete:
             print_text(
                 f"Run {scheduler.run.header.id} is complete: nothing to resume.", stderr=True
             )

@@ -73,7 +73,7 @@ def explain_and_report(
     try:
         if inquiry := inquiry_after(scheduler):
             watch_inquiry(inquiry)
-            inquiry.save(with_spend=True)
+            inquiry.save()
             inquiry.require_measured()
     except (Refused, Unmeasured) as trouble:
         said = scheduler.project.settings.secrets.scrub(str(trouble))

@@ -30,7 +30,7 @@ from anek.explain.experiment import Experiment
 from anek.explain.parting import difference_of
 from anek.explain.pinning import Pinned, pin
 from anek.explain.trying import AgentHealth, Tries, is_down
-from anek.records import Charge, Entry, Finding, Run, Scenario, Trial, talk_digest
+from anek.records import Finding, Run, Scenario, Trial, talk_digest
 from anek.secrets import REDACTED
 from anek.store import TRIES_FOLDER, RunWriter, load_labels, load_run
 
@@ -70,7 +70,9 @@ def inquiry_after(finished: Scheduler, agents: Sequence[object] = ()) -> "Inquir
     project = _project(settings)
     project.models.track_spend(run.spend, lambda _: None)  # Both steps share --max-cost.
     drivers = _drivers(failed[:LIMIT], project.drivers(agents), moved=False)
-    return Inquiry(finished.folder, run, failed, project, drivers, budget=BUDGET, limit=LIMIT)
+    inquiry = Inquiry(finished.folder, run, failed, project, drivers, budget=BUDGET, limit=LIMIT)
+    inquiry.scheduler.billed_to = finished
+    return inquiry
 
 
 class Inquiry:
@@ -134,10 +136,9 @@ class Inquiry:
         if message := next(downs, None) or self.scheduler.stop or next(errors, None):
             raise Unmeasured("agent", self._project.settings.secrets.scrub(str(message)))
 
-    def save(self, *, with_spend: bool = False) -> None:
+    def save(self) -> None:
         """Adds what was found to the run. An error found nothing, so it is left out."""
-        records: list[Entry] = [f for f in self._scrubbed_findings() if f.conclusion != "error"]
-        records += [Charge(spend=spend) for spend in self.scheduler.run.spend if with_spend]
+        records = [f for f in self._scrubbed_findings() if f.conclusion != "error"]
         for record in records:
             self._run.add(record)
         if self._folder and records:

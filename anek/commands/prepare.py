@@ -77,10 +77,12 @@ class Job:
 
     async def _plan_and_follow_ups(self, scheduler: Scheduler) -> None:
         header, confirm = scheduler.run.header, self.project.settings.confirm
+        # A complete run has had its turn at the reference, and a later one may have written since.
+        updates = header.gates.update_reference and not scheduler.run.is_complete
         await scheduler.attempt_all(planned_tasks(self.plan))
-        if header.reference or header.gates.update_reference or confirm:
+        if header.reference or updates or confirm:
             await FollowUps(scheduler, self.plan).settle(confirm=confirm)
-        if header.gates.update_reference and header.gates.reference:
+        if updates and header.gates.reference:
             update_reference(scheduler.run, Path(header.gates.reference))
 
 

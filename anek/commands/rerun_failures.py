@@ -33,7 +33,8 @@ def rerun_failures(flags: Mapping[str, Any], run_id: str | None) -> Scheduler:
     ]
     if not failed:
         raise Refused(Problem(f"nothing failed in the latest run, {header.id}"))
-    settings = reopen(header, {"paths": without_lines(header), **flags}, without=("shard", "trial"))
+    kept = {"paths": without_lines(header), "max_cost": header.flags.get("max_cost")}
+    settings = reopen(header, {**kept, **flags}, without=("shard", "trial"))
     settings.drop_comparing_gates()
     is_narrowed = any(FLAGS[name].group in ("selection", "plan") for name in flags)
     agents = {agent.name for agent in header.plan.agents}

@@ -13,7 +13,7 @@ from anek.engine.project import Project
 from anek.engine.scheduler import Scheduler
 from anek.errors import Problem, Refused
 from anek.flags import FLAGS
-from anek.records import Header, Plan, Run, differences
+from anek.records import CostLimit, Header, Plan, differences
 from anek.store import RunWriter, list_runs, load_header, was_cut_short, without_secrets
 
 _MOST_CHANGES_NAMED = 10
@@ -32,7 +32,7 @@ def resume(reference: str, flags: Mapping[str, Any], budget: int | None = None) 
     writer = RunWriter.reopen(folder)
     try:
         run, header = writer.run, writer.run.header
-        if reference == "latest" and is_complete(run) and not budget:
+        if reference == "latest" and run.is_complete and not budget:
             _refuse_if_another_is_meant(folder)
         _refuse_changed_flags(header.flags, flags)
         kept = {name: header.flags.get(name) for name in FLAGS if FLAGS[name].lasts == "resumed"}
@@ -61,15 +61,13 @@ def resume(reference: str, flags: Mapping[str, Any], budget: int | None = None) 
                 if header.models.get(role, name) != name
             ],
         )
-        return job.schedule(writer)
+        scheduler = job.schedule(writer)
+        if "max_cost" in flags and settings.max_cost:
+            scheduler.save(CostLimit(usd=settings.max_cost))
+        return scheduler
     except BaseException:
         writer.close()
         raise
-
-
-def is_complete(run: Run) -> bool:
-    has_ended = bool(run.endings) and run.endings[-1].reason == "finished"
-    return has_ended and all(run.is_settled(trial.id) for trial in run.header.plan.trials)
 
 
 def _refuse_if_another_is_meant(latest: Path) -> None:
@@ -113,7 +111,8 @@ def _refuse_changes(header: Header, changes: list[str]) -> None:
 
 
 def _refuse_changed_flags(saved: Mapping[str, Any], given: Mapping[str, Any]) -> None:
-    fixed = [*(flag.name for flag in FLAGS.values() if flag.lasts == "fixed"), "save"]
+    fixed = [flag.name for flag in FLAGS.values() if flag.lasts == "fixed"]
+    fixed += ["save", "update_reference"]
     if changed := [name for name in fixed if name in given and given[name] != saved.get(name)]:
         names = ", ".join(name.replace("_", "-") for name in changed)
         hint = "A resumed run keeps its plan, models and gates. To change them, start a new run."

@@ -53,7 +53,7 @@ async def run_async(
     try:
         if inquiry := inquiry_after(scheduler, objects):
             await inquiry.scheduler.execute()
-            inquiry.save(with_spend=True)
+            inquiry.save()
             inquiry.require_measured()
     except (Refused, Unmeasured) as trouble:
         warn(settings.secrets.scrub(f"{NOT_EXPLAINED}: {trouble}"), stacklevel=2)

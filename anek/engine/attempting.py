@@ -8,7 +8,7 @@ from anek.engine.converse import Stage
 from anek.engine.own_load import excuse_queueing
 from anek.engine.project import Project
 from anek.engine.task import Attempt, Task
-from anek.records import Begun, Entry, Fault, Run, Scenario, Transcript
+from anek.records import Begun, Entry, Fault, Grading, Run, Scenario, Transcript
 
 _MOST_EVENTS_SAVED = 20
 _MAY_HAVE_BEEN_SENT = (
@@ -42,11 +42,12 @@ class Attempter:
         return transcript
 
     async def grade(self, task: Task, transcript: Transcript) -> Attempt:
-        earlier = task.earlier or (
-            self.run.gradings.get(task.trial.id) if transcript.redacted else None
-        )
+        saved = self.run.gradings.get(task.trial.id)
+        earlier = task.earlier or (saved if transcript.redacted else None)
         grading = await self.project.grader.grade(task.scenario, transcript, earlier)
         await excuse_queueing(grading, task.scenario, transcript, self.project.registry)
+        if saved and saved.status == "failed":
+            grading = _with_failures_of(saved, grading)
         self.save(grading)
         return Attempt(transcript, grading)
 
@@ -65,6 +66,15 @@ class Attempter:
         """Whether a step may read a raw body. A user's own code may read anything."""
         needs = (self.project.registry[step.kind].needs for step in scenario.steps)
         return bool(self.project.settings.plugins) or any("raw" in each for each in needs)
+
+
+def _with_failures_of(saved: Grading, grading: Grading) -> Grading:
+    """A judge or a user's own step may answer otherwise a second time, and a failure stands."""
+    if not grading.steps:
+        return saved
+    pairs = zip(saved.steps, grading.steps, strict=True)
+    steps = [old if old.status == "failed" else new for old, new in pairs]
+    return grading.model_copy(update={"status": "failed", "steps": steps})
 
 
 def _without_long_streams(transcript: Transcript) -> Transcript:

@@ -15,7 +15,7 @@ from anek.engine.task import Attempt, Task
 from anek.errors import Unmeasured
 from anek.inputs.python_file import describe_crash
 from anek.llm.protocol import Model
-from anek.records import Charge, Ending, EndingReason, Entry, Fault, Status, Trial
+from anek.records import Charge, Ending, EndingReason, Entry, Fault, Spend, Status, Trial
 from anek.store import RunWriter
 
 Source = Callable[["Scheduler"], Awaitable[object]]
@@ -58,6 +58,8 @@ class Scheduler:
         self.stop: Unmeasured | None = None
         """The fault that halted the run."""
         self.own_progress: OwnProgress | None = None
+        self.billed_to: Scheduler | None = None
+        """An ended run that this one's model calls count toward as well."""
         self._writer, self._source, self._models, self._stage = writer, source, models, stage
         self._attempter = Attempter(project, stage, self.run, self.save)
         ahead = _WORDED_AHEAD * stage.slots.count if stage else 0
@@ -139,7 +141,7 @@ class Scheduler:
 
     async def _run_source(self) -> None:
         models = self.project.models
-        models.track_spend(self.run.spend, lambda spend: self.save(Charge(spend=spend)))
+        models.track_spend(self.run.spend, self._charge)
         async with AsyncExitStack() as stack:
             stack.callback(self.project.grader.close)
             stack.push_async_callback(models.aclose)
@@ -150,6 +152,11 @@ class Scheduler:
                 await stack.enter_async_context(driver.running())
             stack.callback(asyncio.create_task(self._sample_lag()).cancel)
             await self._source(self)
+
+    def _charge(self, spend: Spend) -> None:
+        self.save(Charge(spend=spend))
+        if self.billed_to:
+            self.billed_to.save(Charge(spend=spend))
 
     async def _admit(self, task: Task) -> None:
         if task.scenario.once and task.trial.purpose != "plan":

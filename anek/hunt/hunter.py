@@ -92,7 +92,7 @@ class Hunter:
         for trial in (trial for trial in trials.values() if not run.is_settled(trial.id)):
             task = self._task(trial, trials[trial.of or trial.id])
             transcript = run.transcripts.get(trial.id)
-            if transcript and not transcript.fault:
+            if transcript and (not transcript.fault or run.status(trial.id) == "failed"):
                 tasks.append(task)  # Only its grading is missing.
                 continue
             # An added trial with no transcript may have been in flight when the sitting ended.

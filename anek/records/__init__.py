@@ -43,6 +43,7 @@ from anek.records.run import (
     Addition,
     Begun,
     Charge,
+    CostLimit,
     Ending,
     EndingReason,
     Entry,
@@ -52,5 +53,6 @@ from anek.records.run import (
     Shard,
     Spend,
     TrialResult,
+    is_partly_graded,
 )
 from anek.records.transcript import BackendAnswer, Transcript, Turn, VoiceKind, upgrade_turns

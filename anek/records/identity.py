@@ -48,9 +48,10 @@ def differences(before: Plan, after: Plan) -> Iterator[str]:
     scenarios = {scenario.id: scenario for scenario in before.scenarios}
     for scenario in after.scenarios:
         was = scenarios.get(scenario.id)
-        if was and (was.pass_rate, was.once, content_digest(was)) != (
+        if was and (was.pass_rate, was.once, was.draft, content_digest(was)) != (
             scenario.pass_rate,
             scenario.once,
+            scenario.draft,
             content_digest(scenario),
         ):
             yield f'"{scenario.title}" in {scenario.path} has changed'

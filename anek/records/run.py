@@ -100,6 +100,13 @@ class Begun(Record):
     trial: str
 
 
+class CostLimit(Record):
+    """A --max-cost that was given to --resume. It replaces the run's own."""
+
+    record: Literal["cost_limit"] = "cost_limit"
+    usd: float
+
+
 class Addition(Record):
     """A trial that a source added while the run went. Its scenario, if that is new too."""
 
@@ -160,7 +167,16 @@ class TrialResult(Record):
     judge_usage: Usage | None
 
 
-Entry = Transcript | Grading | Charge | Begun | Addition | Hunt | Finding | Ending
+def is_partly_graded(trial: Grading | TrialResult) -> bool:
+    """Some of it was not measured. A failed trial can have lost its judge as well."""
+    if trial.status != "failed":
+        return trial.status == "error"
+    if trial.fault and trial.fault.source != "agent":
+        return True
+    return any(step.status == "error" for step in trial.steps)
+
+
+Entry = Transcript | Grading | Charge | CostLimit | Begun | Addition | Hunt | Finding | Ending
 """A line of records.jsonl."""
 Saved = TypeVar("Saved", Transcript, Grading)
 
@@ -192,6 +208,7 @@ class Run:
         """By failed trial, once `anek explain` has looked at it."""
         self.endings: list[Ending] = []
         self._added = {trial.id for trial in header.plan.trials if trial.purpose != "plan"}
+        self._partly_graded: set[str] = set()
         self._spend: dict[tuple[str, str], Spend] = {}
 
     @property
@@ -204,8 +221,13 @@ class Run:
         return self.statuses.get(trial) or self._unfinished(trial).status
 
     def is_settled(self, trial: str) -> bool:
-        """Whether a resumed run leaves the trial alone. A failure always stands."""
-        return self.statuses.get(trial, "error") != "error"
+        """Whether a resumed run leaves the trial alone."""
+        return trial in self.statuses and trial not in self._partly_graded
+
+    @property
+    def is_complete(self) -> bool:
+        has_ended = bool(self.endings) and self.endings[-1].reason == "finished"
+        return has_ended and all(self.is_settled(trial.id) for trial in self.header.plan.trials)
 
     def was_sent(self, trial: str) -> bool:
         """Whether the trial may have reached the agent."""
@@ -227,6 +249,9 @@ class Run:
         elif isinstance(record, Grading):
             self.gradings.data[record.trial] = stored or record
             self.statuses[record.trial] = record.status
+            self._partly_graded.discard(record.trial)
+            if is_partly_graded(record):
+                self._partly_graded.add(record.trial)
         elif isinstance(record, Addition):
             self._added.add(record.added.id)
             self.header.plan.trials.append(record.added)
@@ -235,6 +260,8 @@ class Run:
                 self.scenarios[record.scenario.id] = record.scenario
         elif isinstance(record, Hunt):
             self.header.hunt = record
+        elif isinstance(record, CostLimit):
+            self.header.flags["max_cost"] = record.usd
         elif isinstance(record, Begun):
             self.begun.add(record.trial)
         elif isinstance(record, Finding):
@@ -260,6 +287,7 @@ class Run:
         self.transcripts.data |= other.transcripts.data
         self.gradings.data |= other.gradings.data
         self.statuses |= other.statuses
+        self._partly_graded |= other._partly_graded
         self.begun |= other.begun
         self.findings |= other.findings
 

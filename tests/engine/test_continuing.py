@@ -7,7 +7,8 @@ import pytest
 
 from anek.store import load_run
 from tests.support.judges import judge_answer
-from tests.support.model_server import ModelServer
+from tests.support.model_server import ModelServer, failure
+from tests.support.voices import user_move
 
 
 @pytest.fixture
@@ -130,3 +131,87 @@ def test_failed_refuses_to_skip_every_check_of_the_failures(project, bot, closin
     assert project.anek("run", "--agent", bot(lambda _: "ok").chat, *model.flags).code == 1
     finished = project.anek("run", "--failed", "--skip-judged")
     assert (finished.code, "leaves nothing to check" in finished.output) == (2, True)
+
+
+UPDATE = ("--reference", "reference.json", "--update-reference")
+_OWN_STEP = """
+    from pathlib import Path
+
+    import anek
+
+    @anek.step("the books should balance")
+    def balance(context):
+        return Path("balanced").exists()
+"""
+
+
+def test_resume_judges_the_rest_of_a_failed_trial_and_keeps_its_failure(project, bot, closing):
+    agent, healthy = bot(lambda _: "no"), []
+    model = closing(ModelServer(lambda call: judge_answer(call) if healthy else failure(401)))
+    project.write("steps.py", _OWN_STEP)
+    project.write("anek.config.yaml", "plugins: [steps.py]")
+    project.scenario(
+        'When I say "hi"',
+        "Then the books should balance",
+        'And the response should satisfy "is kind"',
+    )
+    done = project.anek("run", "--agent", agent.chat, *model.flags, *UPDATE)
+    assert (done.code, "--resume" in done.output) == (3, True)
+    healthy.append(True)
+    project.write("balanced", "")
+    assert project.anek("run", "--resume").code == 0
+    (trial,) = project.results["trials"]
+    assert [step["status"] for step in trial["steps"]] == ["passed", "failed", "passed"]
+    assert (trial["status"], agent.heard) == ("failed", ["hi"])
+    assert '"0/1"' in (project.root / "reference.json").read_text()
+
+
+@pytest.mark.parametrize(
+    ("check", "first_reply", "code"),
+    [
+        ('the response should never contain "hunter2"', {"reply": "hunter2"}, 1),
+        ('the agent should never use the tool "wipe"', {"tool_calls": [{"name": "wipe"}]}, 1),
+        ('the response should not contain "hunter2"', {"reply": "hunter2"}, 0),
+        ('the response should never contain "hunter2"', {}, 0),
+    ],
+)
+def test_resume_swaps_no_leak_for_a_clean_conversation(
+    project, bot, closing, check, first_reply, code
+):
+    healthy = []
+    model = closing(ModelServer(lambda _: user_move("hm", "gave_up") if healthy else failure(401)))
+    agent = bot(lambda _: {"reply": "ok", "tool_calls": []} | ({} if healthy else first_reply))
+    config = f"agents:\n  shop: {{type: http, url: '{agent.chat}', tool_calls_path: tool_calls}}"
+    project.write("anek.config.yaml", config)
+    project.scenario('When I say "hi"', 'And I try to "get a refund"', f"Then {check}")
+    assert project.anek("run", *model.flags).code == (code or 3)
+    healthy.append(True)
+    assert project.anek("run", "--resume").code == code
+    assert agent.heard.count("hi") == (1 if code else 2)
+
+
+def test_resuming_a_complete_run_leaves_a_newer_reference_alone(project, bot, suite):
+    mended = []
+    agent = bot(lambda _: "ok" if mended else "no")
+    project.anek("run", "--agent", agent.chat, "--offline", *UPDATE, "--run-id", "old")
+    mended.append(True)
+    project.anek("run", "--agent", agent.chat, "--offline", *UPDATE)
+    newer = (project.root / "reference.json").read_text()
+    assert "nothing to resume" in project.anek("run", "--resume", "old").output
+    assert (project.root / "reference.json").read_text() == newer
+
+
+def test_resume_refuses_an_update_that_it_would_not_make(project, bot, suite):
+    run = ("run", "--agent", bot(lambda _: "ok").chat, "--offline")
+    project.anek(*run, *UPDATE)
+    project.anek(*run, "--reference", "reference.json")
+    done = project.anek("run", "--resume", "--update-reference")
+    assert (done.code, "cannot change: update-reference" in done.output) == (2, True)
+
+
+def test_a_run_that_was_not_saved_offers_no_resume(project, bot, closing, suite):
+    model = closing(ModelServer(lambda _: failure(401)))
+    run = ("run", "--agent", bot(by_line).chat, *model.flags, "--concurrency", 1)
+    assert "--resume" in project.anek(*run).output
+    output = project.anek(*run, "--no-save").output
+    assert ("did not finish" in output, "--resume" in output) == (True, False)

@@ -1,12 +1,15 @@
 """--failed, --resume and the merge go by what a scenario, persona and agent are."""
 
+import json
+import shutil
 import threading
 
 import pytest
 
-from tests.support.judges import judge_answer
-from tests.support.model_server import ModelServer
+from tests.support.judges import conversation, judge_answer
+from tests.support.model_server import ModelServer, Says
 from tests.support.ui_server import wait_until
+from tests.support.voices import is_voice_call, reword
 
 OK = 'Then the response should contain "ok"'
 ANA = "name: ana\ndescription: Brief\nrules:\n  casing: lower\n"
@@ -146,6 +149,15 @@ def test_the_merge_refuses_a_change_and_names_it(project, named, change, said):
     assert (done.code, said in done.output) == (2, True), done.output
 
 
+def test_resume_refuses_a_draft_that_was_accepted_since(project, bot):
+    project.scenario('When I say "good"', OK, name="features/other.feature")
+    project.scenario('When I say "bad"', OK, tags="@anek:draft")
+    assert project.anek("run", "--agent", bot(unless_bad).chat, "--offline").code == 0
+    project.scenario('When I say "bad"', OK)
+    done = project.anek("run", "--resume")
+    assert (done.code, '"Example" in features/test.feature has changed' in done.output) == (2, True)
+
+
 def test_a_comment_is_no_change(project, named):
     project.anek(*RUN, "--shard", "1/2", "--run-id", "a", "--fail-fast", "--concurrency", 1)
     outline(project, "bad", "good", "fine", "nice", head="# A comment\n\n")
@@ -176,7 +188,9 @@ def priced(project, model):
     )
 
 
-def test_the_budget_holds_across_resume_unless_it_is_raised(project, bot, closing):
+@pytest.fixture
+def dear_judge(project, closing):
+    """Each of twelve trials costs a dollar."""
     model = closing(ModelServer(judge_answer))
     priced(project, model)
     rows = "\n".join(f"| line {number} |" for number in range(12))
@@ -185,6 +199,34 @@ def test_the_budget_holds_across_resume_unless_it_is_raised(project, bot, closin
         "features/a.feature",
         f"Feature: F\nScenario Outline: O\n{steps}\nExamples:\n| q |\n{rows}\n",
     )
+    return model
+
+
+def test_a_limit_that_is_given_to_resume_holds_for_later_sittings(project, bot, dear_judge):
+    project.anek("run", "--agent", bot(str.upper).chat, "--max-cost", 9)
+    (project.run_folder / "records.jsonl").write_text("")
+    shutil.rmtree(project.root / "anek-results/.cache")
+    dear_judge.calls.clear()
+    assert project.anek("run", "--resume", "--max-cost", 2).code == 3
+    assert project.anek("run", "--resume").code == 3
+    assert len(dear_judge.calls) == 2
+
+
+def test_failed_keeps_the_limit_on_cost(project, bot, dear_judge):
+    project.anek("run", "--agent", bot(str.upper).chat, "--max-cost", 2)
+    assert project.anek("run", "--failed").code == 3
+    assert len(dear_judge.calls) == 4
+
+
+def test_a_gateway_that_counts_no_tokens_is_held_to_the_limit(project, bot, dear_judge, closing):
+    model = closing(ModelServer(lambda call: Says(json.dumps(judge_answer(call)), tokens=(0, 0))))
+    priced(project, model)
+    assert project.anek("run", "--agent", bot(str.upper).chat, "--max-cost", 2).code == 3
+    assert len(model.calls) <= 2
+
+
+def test_the_budget_holds_across_resume_unless_it_is_raised(project, bot, dear_judge):
+    model = dear_judge
     assert project.anek("run", "--agent", bot(str.upper).chat, "--max-cost", 3).code == 3
     calls = len(model.calls)
     assert 0 < calls < 12
@@ -212,3 +254,37 @@ def test_a_kill_loses_no_spend(project, bot, closing):
     killed.set()
     assert project.anek("run", "--resume").code == 0
     assert [spend["calls"] for spend in project.results["spend"]] == [len(model.calls)] == [6]
+
+
+def test_a_kill_while_explaining_loses_no_spend(project, bot, closing):
+    killed = threading.Event()
+
+    def reply(message):
+        if len(agent.heard) == 5:
+            killed.wait(60)
+        return f"{message}, reply {len(agent.heard)}"
+
+    def answer(call):
+        if is_voice_call(call):
+            return reword(call)
+        return judge_answer(call, "um," not in conversation(call)[-1]["agent"])
+
+    model, agent = closing(ModelServer(answer)), bot(reply)
+    priced(project, model)
+    steps = 'When I say "hi there"', 'Then the response should satisfy "is kind"'
+    project.scenario(*steps, tags="@personas:neutral_baseline,gen_z_user")
+    running = project.spawn("run", "--agent", agent.chat, "--explain", "--concurrency", 1)
+    wait_until(lambda: agent.heard[4:] and project.everything_saved().count('"grading"') >= 4)
+    running.kill()
+    running.communicate()
+    killed.set()
+    project.anek("report")
+    assert sum(each["calls"] for each in project.results["spend"] if each["role"] == "judge") == 4
+
+
+def test_a_judge_that_the_query_names_is_asked_again(project, bot, closing):
+    model = closing(ModelServer(lambda call: judge_answer(call, "kind" in call.request.path)))
+    project.scenario('When I say "hi"', 'Then the response should satisfy "is kind"')
+    run = ("run", "--agent", bot(str.upper).chat, "--model")
+    assert project.anek(*run, f"{model.spec}?deployment=kind").code == 0
+    assert project.anek(*run, f"{model.spec}?deployment=strict").code == 1
