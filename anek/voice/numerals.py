@@ -56,7 +56,7 @@ _WORD = "|".join(sorted(NUMBER_WORDS.keys() - {"k", "oh"}, key=len, reverse=True
 _DIGITS = r"\d{1,40}+(?:[.,]\d{1,40}+|[ '\xa0\u202f]\d{3}(?!\d)){0,8}+"
 _NUMBER = re.compile(
     rf"""
-      (?P<clock>(?<![\d.,])\d\d?(?:[:h]|\.(?=\d\d\ ?(?:[ap]\.?m|uhr)))[0-5]\d(?::\d\d)?(?!\d))
+      (?P<clock>(?<![\d.,])\d\d?(?:[:h]|\.(?=\d\d\ ?(?:[ap]\.?m|uhr)))\d\d(?::\d\d)?(?!\d))
     | (?P<han>\d{{0,8}}[{_HAN}][{_HAN}\d]{{0,20}})
     | (?P<digits>{_DIGITS})(?P<scale>\ ?(?:{"|".join(_SCALES)})\b)?
     | \b(?P<words>(?:{_WORD})(?:(?:[-\ ]|(?<=[dhn])\ and\ )(?:{_WORD}|oh)\b){{0,20}})\b

@@ -137,6 +137,10 @@ def test_changing_any_digit_is_caught(case, data):
     assert "must keep" in fact_fault(line, line.replace(fact, changed))
 
 
+def test_a_time_that_no_clock_shows_is_a_changed_time():
+    assert "must keep" in fact_fault("Book it for 1:00", "Book it for 1:70")
+
+
 @given(FACTS)
 def test_a_fact_that_no_source_gives_is_invented(extra):
     assert invented_facts(["I need my account"], f"I need {extra}")
