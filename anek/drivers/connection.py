@@ -138,7 +138,8 @@ class Connection:
             raise AgentFault(f'the reply is compressed as "{shown}", though anek asked for none')
         watch.stop()
         accepted = response.is_success or response.status_code in call.accept_statuses
-        if accepted and (splitter := splitter_for(response.headers.get("content-type", ""))):
+        content_type = response.headers.get("content-type", "")
+        if accepted and (splitter := splitter_for(content_type)):
             async for chunk in chunks():
                 for event in splitter.feed(chunk):
                     watch.count_event()
@@ -157,7 +158,7 @@ class Connection:
         if not accepted:
             raise BadStatus(response.status_code, text, self._secrets)
         whole = read_event(text, streamed=False)
-        for event in (not whole.is_json and events_in_a_body(body)) or [whole]:
+        for event in (not whole.is_json and events_in_a_body(body, content_type)) or [whole]:
             if event.streamed:
                 watch.count_event()
             if take(event):

@@ -72,11 +72,11 @@ def splitter_for(content_type: str) -> LineSplitter | None:
     return LineSplitter() if media_type.endswith(_NDJSON) else None
 
 
-def events_in_a_body(body: bytes) -> Iterator[Event] | None:
+def events_in_a_body(body: bytes, content_type: str) -> Iterator[Event] | None:
     """A stream that came under another content type, as n8n's does under application/json."""
     if re.match(rb"(event:.*\n)?data: ?\{", body):
         splitter: LineSplitter = SseSplitter()
-    elif re.match(rb'\{".*\}\r?\n\{"', body):
+    elif "text/plain" not in content_type.lower() and re.match(rb'\{".*\}\r?\n\{"', body):
         splitter = LineSplitter()
     else:
         return None

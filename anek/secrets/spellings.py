@@ -11,7 +11,7 @@ from urllib.parse import unquote
 # Those of URLs, JSON, Python, Markdown and HTML, however many times each was applied.
 _ESCAPE = re.compile(
     r"%(?:25)*[0-7][0-9a-fA-F]|%[c-fC-F][0-9a-fA-F](?:%[89abAB][0-9a-fA-F]){1,3}"
-    r"|\\+(?:u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|[nrt]|[^\\a-zA-Z0-9]|)"
+    r"|\\+(?:u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|[nrt]|(?!&#?\w{1,8};)[^\\a-zA-Z0-9]|)"
     r"|&(?:amp;)*#?\w{1,8};"
 )
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t", "": "\\"}

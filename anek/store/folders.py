@@ -74,4 +74,6 @@ def _started_at(header_file: Path) -> bytes:
     # The time stands ahead of the plan, which can be large.
     with header_file.open("rb") as file:
         found = re.search(rb'"started_at":\s*"([^"]*)"', file.read(1024))
-    return found[1] if found else b""
+    # A damaged run keeps its place, or an older one would be taken for the latest.
+    written = datetime.fromtimestamp(header_file.stat().st_mtime, UTC)
+    return found[1] if found else written.isoformat().encode()

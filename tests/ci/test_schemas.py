@@ -3,6 +3,7 @@ import re
 from functools import cache
 from pathlib import Path
 
+import pydantic
 import pytest
 import yaml
 from jsonschema import Draft7Validator
@@ -119,6 +120,8 @@ def anek_accepts(project, name, text):
 def test_the_committed_copy_is_current(project, name):
     printed = json.loads(project.anek("schema", name).stdout)
     Draft7Validator.check_schema(printed)
+    if name == "results" and pydantic.VERSION.startswith("2.12."):
+        pytest.skip("this pydantic leaves out the docstrings of dataclasses")
     file = f"schemas/{name}.schema.json"
     assert printed == json.loads((ROOT / file).read_bytes()), f"Run: anek schema {name} > {file}"
 

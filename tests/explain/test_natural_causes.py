@@ -75,13 +75,17 @@ lines = st.lists(st.tuples(st.sampled_from(pieces), st.sampled_from([" ", ", ", 
 texts = lines.map(lambda parts: "".join(map("".join, parts[:8]))) | st.text(max_size=8)
 
 
+def words_in(text):
+    """A full stop with no space after it joins no two words into a new one."""
+    return {*LineWords.of(text.replace(".", ". ")).keys}
+
+
 @given(texts, texts, st.booleans())
 def test_any_two_texts_are_parted_and_no_word_is_made_up(plain, worded, checked):
     line = part_by_alignment(plain, worded, checked=checked)
     assert (line.with_parts([]), line.with_parts(range(len(line.parts)))) == (plain, worded)
     for number in range(len(line.parts)):
-        words = LineWords.of(line.with_parts([number])).keys
-        assert {*words} <= {*LineWords.of(plain).keys, *LineWords.of(worded).keys}
+        assert words_in(line.with_parts([number])) <= words_in(plain) | words_in(worded)
 
 
 def rule_voice(name):

@@ -137,3 +137,12 @@ def test_text_that_is_replaced_often_is_copied_once(expect, monkeypatch):
     drafts = [{"event": "replace", "reply": f"Refund, step {at}."} for at in range(100)]
     expect(failed=under(NO_REFUND, (*drafts, {"event": "replace", "reply": "No."})))
     assert len(added) == len(drafts)
+
+
+def test_a_plain_text_answer_in_json_lines_is_no_stream(project, serve):
+    rows = '{"city": "Lyon"}\n{"city": "Porto"}'
+    server = serve(lambda _: Response(rows, headers={"Content-Type": "text/plain"}))
+    agent = {"type": "http", "url": server.url, "response_path": "$"}
+    assert (
+        converse(project, agent, *says("hi"), 'Then the response should contain "Porto"').code == 0
+    )

@@ -163,3 +163,12 @@ def test_a_run_of_format_1_gives_every_report(project):
     for text in (done.output, *reports.values()):
         assert "Go away." in text
     assert len(ElementTree.parse("out/junit").findall(".//failure")) == 2
+
+
+def test_a_damaged_latest_run_is_not_passed_over_for_an_older_one(project, bot):
+    project.scenario('When the user says exactly "hi"', 'Then the response should contain "ok"')
+    for name in ("older", "newer"):
+        project.anek("run", "--agent", bot(lambda _: "ok").chat, "--run-id", name)
+    project.write("anek-results/newer/run.json", "")
+    done = project.anek("report")
+    assert (done.code, "damaged" in done.output) == (2, True), done.output

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from urllib.parse import quote, quote_plus
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from anek.records import ChoicePart, Message, Reply, TextPart, ThoughtPart
@@ -261,7 +261,7 @@ TOKENS = st.text(string.ascii_letters + string.digits + string.punctuation, max_
 )
 
 
-@settings(derandomize=True)
+@example("QZ7J\\<XV9K", "HTML")
 @given(TOKENS, st.sampled_from(sorted(ECHOES)))
 def test_any_token_is_hidden_in_any_form_and_its_neighbours_stay(token, form):
     echo = ECHOES[form](token)
@@ -269,7 +269,6 @@ def test_any_token_is_hidden_in_any_form_and_its_neighbours_stay(token, form):
     assert re.fullmatch(r"Before: .{0,7}\[redacted\].{0,7} \(after\)", clean, re.S)
 
 
-@settings(derandomize=True)
 @given(TOKENS, st.data())
 def test_any_token_is_hidden_however_it_is_split_among_parts(token, data):
     cuts = [0, *sorted(data.draw(st.sets(st.integers(1, len(token) - 1), max_size=5))), len(token)]
