@@ -1,5 +1,6 @@
 """Claude through the anthropic SDK: direct, on Bedrock or on Vertex. Slow to import."""
 
+import gc
 import os
 import re
 from collections.abc import Callable
@@ -45,6 +46,8 @@ class ClaudeWire:
         fields = self._write(Request("", [ModelMessage("user", ".")], 1), Dialect("schema", ""))
         async with self._unconnected.messages.with_streaming_response.create(**fields):
             pass
+        # Loading the SDK makes a full collection due, which must not fall in an agent's time.
+        gc.collect()
 
     async def send(self, request: Request, dialect: Dialect) -> dict[str, Any]:
         create = self._client.messages.with_streaming_response.create
