@@ -11,7 +11,7 @@ from anek.drivers.json_values import listed
 
 WHOLE = "$"
 _INDEX = re.compile(r"\[(-?\d+)\]")
-_QUOTED = re.compile(r"""(['"])(?:\\.|(?!\1).)*+\1""")
+_QUOTED = re.compile(r"""(['"])(?>(?:\\.|(?!\1).)*)\1""")
 _USES_A_REGEX = re.compile(r"=~|\b(?:match|search)\s*\(")
 _JSONPATH_ONLY = re.compile(r"[\[\]*?]|\.\.")
 

@@ -14,7 +14,7 @@ SHORTEST_SECRET = 4
 _SHORTEST_INSIDE_WORDS = 8
 # From this many letters and digits, case, spacing and punctuation no longer matter.
 _SHORTEST_LOOSE, _SHORTEST_LOOSE_WORDS = 8, 12
-_WORDS_OR_NUMBER = re.compile(r"([A-Z]?[a-z]++[\W_]*+)++|[\d\W]+")
+_WORDS_OR_NUMBER = re.compile(r"(?>(?:[A-Z]?[a-z]++[\W_]*+)+)|[\d\W]+")
 # A stretch of a token this long is hidden too, if it mixes letters and digits. A URL, a login or a
 # list of cookies is no token: it has stretches that are public.
 _SHORTEST_FRAGMENT = 12

@@ -21,7 +21,7 @@ _INNER_PAIR = (
 )
 _QUOTE_OR_COMMENT = re.compile(
     rf"[{_DOUBLE}]((?:[^{_DOUBLE}\\]++|\\[{_DOUBLE}]|\\|{_INNER_PAIR})*)[{_DOUBLE}]"
-    rf"|(?<!\w)[{_SINGLE}]((?:[^{_SINGLE}]++|(?<=\w)[{_SINGLE}](?=\w))*+)[{_SINGLE}]"
+    rf"|(?<!\w)[{_SINGLE}]((?>(?:[^{_SINGLE}]++|(?<=\w)[{_SINGLE}](?=\w))*))[{_SINGLE}]"
     r"|«\s?([^«»]*?)\s?»|「([^「」]*)」|`([^`]*)`"
     r"|(?<=\s)#(?!\d).*"
 )

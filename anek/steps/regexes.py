@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 TIMEOUT_SECONDS = 1.0
 MAX_UNROLLED = 100_000
-_ATOM = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*+\]|\{\s*(\d{1,20})[\d,\s]*\}|.", re.DOTALL)
+_ATOM = re.compile(r"\\.|\[\^?\]?(?>(?:\\.|[^\]\\])*)\]|\{\s*(\d{1,20})[\d,\s]*\}|.", re.DOTALL)
 
 
 @lru_cache(maxsize=512)

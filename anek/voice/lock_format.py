@@ -18,7 +18,7 @@ HEADER = """\
 # Edit `says` to choose the words yourself. Delete a block to have its line worded again.
 """
 
-_TEXT = r'"[^"\\\n]*+(?:\\["\\nrt][^"\\\n]*+)*+"'
+_TEXT = r'"[^"\\\n]*+(?>(?:\\["\\nrt][^"\\\n]*+)*)"'
 # A block exactly as `render` writes it. These are nearly the whole file, and reading them
 # without the YAML parser is many times quicker.
 _UNTOUCHED = re.compile(

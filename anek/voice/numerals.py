@@ -53,7 +53,7 @@ _MILLIONS = re.compile(r"(?i) ?(?:m|mn|mil)\b")
 _CENTS = re.compile(r"(?i) ?(?:¢|cents?\b|p(?:ence)?\b(?!\.m))")
 _BEFORE_A_YEAR = re.compile(r"\d[/-]\d\d?[/-]$")
 _WORD = "|".join(sorted(NUMBER_WORDS.keys() - {"k", "oh"}, key=len, reverse=True))
-_DIGITS = r"\d{1,40}+(?:[.,]\d{1,40}+|[ '\xa0\u202f]\d{3}(?!\d)){0,8}+"
+_DIGITS = r"\d{1,40}+(?>(?:[.,]\d{1,40}+|[ '\xa0\u202f]\d{3}(?!\d)){0,8})"
 _NUMBER = re.compile(
     rf"""
       (?P<clock>(?<![\d.,])\d\d?(?:[:h]|\.(?=\d\d\ ?(?:[ap]\.?m|uhr)))\d\d(?::\d\d)?(?!\d))

@@ -15,12 +15,12 @@ _TOKEN = re.compile(
         \{{\{{[^{{}}\n]{{1,100}}\}}\}}
       | (?i:(?:https?|ftp)://|www\.)[^\s<>"“”`\u2e80-\ud7ff\uff00-\uffef]*
         [^\s<>"“”`.,;:!?'’)\]}}*\u2e80-\ud7ff\uff00-\uffef]
-      | {_LETTER}(?:{_LETTER}|[.+%'-]){{0,63}}+@{_LETTER}++(?:[.-]{_LETTER}++)++
+      | {_LETTER}(?>(?:{_LETTER}|[.+%'-]){{0,63}})@{_LETTER}++(?>(?:[.-]{_LETTER}++)+)
     )
     | (?i:[ap]\.m\b\.?|o['’"` ]clock)
     | (?:(?<!\S)[-+](?=[{CURRENCY_SIGNS}\d]))?
       (?:[A-Z]{{0,2}}[{CURRENCY_SIGNS}]\.?(?=\d)|[\#@]|(?<!\S)\.(?=\d))?
-      {_LETTER}++(?:{_JOINER}{_LETTER}++)*+ (?:(?<=\d)[%{CURRENCY_SIGNS}])?
+      {_LETTER}++(?>(?:{_JOINER}{_LETTER}++)*) (?:(?<=\d)[%{CURRENCY_SIGNS}])?
     | \S
     """,
     re.VERBOSE,

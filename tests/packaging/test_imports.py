@@ -1,4 +1,4 @@
-"""What the package imports, read from its source."""
+"""What the package needs of other packages and of Python, read from its source."""
 
 import ast
 import re
@@ -47,3 +47,10 @@ def test_every_import_is_a_declared_dependency():
 
 def test_no_import_is_posix_only():
     assert [(file.name, module) for file, module in imports() if module in POSIX_ONLY] == []
+
+
+def test_no_regex_repeats_a_group_possessively():
+    """Python before 3.11.5, as in Debian 12, matches those wrongly. (?>(?:...)*) is safe."""
+    possessive = re.compile(r"(?<!\\)\)(?:[*+?]|\{+[\d,]+\}+)\+")
+    files = (ROOT / "anek").rglob("*.py")
+    assert [file.name for file in files if possessive.search(file.read_text("utf-8"))] == []

@@ -15,7 +15,7 @@ from anek.logs.privacy.vocabulary import ORDINARY, plain, vocabulary
 _LETTERS = rf"[[\p{{L}}\p{{M}}]--[{UNSPACED}]]"
 _WORD = regex.compile(
     rf"(?V1)(?<!{_LETTERS}|[\d_@]){_LETTERS}++"
-    rf"(?:[-'’](?!(?i:ll|ve|re|s)\b){_LETTERS}++)*+(?![\d_@])"
+    rf"(?>(?:[-'’](?!(?i:ll|ve|re|s)\b){_LETTERS}++)*)(?![\d_@])"
 )
 _A_NAME = 1.5
 _SURE = 3
